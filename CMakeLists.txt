@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/cuload/core/config.hpp cuload_version_lines REGEX "^#define CULOAD_VERSION_")
+file(STRINGS include/cuload/config.hpp cuload_version_lines REGEX "^#define CULOAD_VERSION_")
 string(REGEX MATCHALL "[0-9]+" cuload_version_parts "${cuload_version_lines}")
 list(JOIN cuload_version_parts . cuload_version)
 
@@ -30,7 +30,7 @@ if(CULOAD_CLI OR CULOAD_EXAMPLES OR CULOAD_TESTS OR CULOAD_BENCHMARKS)
   include(cmake/development.cmake)
 endif()
 if(CULOAD_CLI)
-  add_subdirectory(examples/cli)
+  add_subdirectory(cli)
 endif()
 if(CULOAD_EXAMPLES)
   add_subdirectory(examples)

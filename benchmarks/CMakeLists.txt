@@ -1,7 +1,7 @@
 # benchmarks/run.sh builds these, runs them and prints the table.
 cuload_wheels(cu129 wheels)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT wheels)
-  message(FATAL_ERROR "The benchmarks need Linux and NVIDIA's wheels: python3 cmake/fetch.py cu129")
+  message(FATAL_ERROR "The benchmarks need Linux and NVIDIA's wheels: python3 scripts/fetch.py cu129")
 endif()
 cuload_require(catch2 catch2/catch.hpp catch2 https://github.com/catchorg/Catch2 v2.13.10)
 cuload_require(fmt fmt/format.h libfmt-dev https://github.com/fmtlib/fmt 9.1.0)

@@ -3,8 +3,8 @@
 # Usage: benchmarks/run.sh [PART...]. The parts: load python folders calls handle archs compile.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 build=$root/build/bench
 python=$cache/benchmarks/bin/python
 

@@ -4,7 +4,7 @@
 function(_cuload_catalog_text name out)
   get_target_property(folders cuload::cuload INTERFACE_INCLUDE_DIRECTORIES)
   string(REGEX REPLACE "^\\$<BUILD_INTERFACE:([^>]*)>.*" "\\1" folder "${folders}")
-  file(READ "${folder}/cuload/catalog/${name}.hpp" text)
+  file(READ "${folder}/cuload/detail/catalog/${name}.hpp" text)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 

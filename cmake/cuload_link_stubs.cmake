@@ -62,7 +62,7 @@ function(cuload_link_stubs target)
     list(APPEND options CUDA ${arg_CUDA})
   endif()
 
-  set(text "// Written by cuload_link_stubs.\n#include <cuload/api/link_stubs.hpp>\n")
+  set(text "// Written by cuload_link_stubs.\n#include <cuload/link_stubs.hpp>\n")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_stubs")
   set(includes "")
   set(stubbed "")

@@ -2,8 +2,8 @@
 # Builds cuload, and loads the real cudart, cuBLAS, cuSOLVER and cuDNN. It gets what is missing.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 cd "$root"
 need_build_tools
 cmake --preset default

@@ -4,7 +4,7 @@ cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nloh
 # Pinned headers, so that a test gives the same result whatever CUDA the machine has.
 file(GLOB includes LIST_DIRECTORIES true "${cuload_cache}/cu13/*/nvidia/*/include" "${cuload_cache}/cu13/*/nvidia/*/include/cccl")
 if(NOT includes)
-  message(FATAL_ERROR "The tests need NVIDIA's headers: run cmake/fetch.py cu13, or just tests/run.sh")
+  message(FATAL_ERROR "The tests need NVIDIA's headers: run scripts/fetch.py cu13, or just tests/run.sh")
 endif()
 add_library(nvidia_headers INTERFACE)
 target_include_directories(nvidia_headers SYSTEM INTERFACE ${includes})

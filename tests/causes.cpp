@@ -2,7 +2,7 @@
 #include <cuda.h>
 #include <nvml.h>
 
-#include <cuload/device/nvidia_api.hpp>
+#include <cuload/detail/diagnose/nvidia_api.hpp>
 
 #include "support/diagnosis.hpp"
 

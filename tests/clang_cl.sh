@@ -2,8 +2,8 @@
 # Checks the headers' syntax as MSVC's driver would, with clang-cl on wine's and libc++'s headers.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 install_packages clang-tools-19
 fetch cu13
 mkdir -p "$cache/clang-cl" && cd "$cache/clang-cl"

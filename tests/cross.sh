@@ -2,8 +2,8 @@
 # Builds and runs the tests for another platform. Usage: tests/cross.sh mingw|aarch64
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 cd "$root"
 need_build_tools
 case ${1:-} in

@@ -11,7 +11,7 @@ namespace {
 std::string built(const std::string& name) {
   std::string path = BUILD_FOLDER "/tests/device/" + name;
   if (read_file(path).empty())
-    skip("it needs nvcc (cmake/fetch.py nvcc129 nvcc13), and MinGW for the DLL");
+    skip("it needs nvcc (scripts/fetch.py nvcc129 nvcc13), and MinGW for the DLL");
   return path;
 }
 

@@ -3,13 +3,13 @@
 # Usage: tests/lint.sh [FILE.cpp...]. With files, only clang-tidy runs, on those.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 cd "$root"
 
 tidy() {
   file=$1
-  set -- -std=c++17 -Iinclude -Iexamples/cli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
+  set -- -std=c++17 -Iinclude -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
     '-DBUILD_FOLDER="/build"' '-DCACHE_FOLDER="/cache"' '-DEMULATOR=""' -DSANITIZED=false
   for folder in "$cache"/cu13/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
     "$cache"/tools/lib/*/site-packages/nanobind/include "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')"; do
@@ -44,7 +44,7 @@ git ls-files -z '*.hpp' '*.cpp' '*.cu' | xargs -0 clang-format --dry-run --Werro
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 ruff check .
 ruff format --check .
-mypy --strict --ignore-missing-imports cmake/fetch.py benchmarks
+mypy --strict --ignore-missing-imports scripts/fetch.py benchmarks
 (cd examples/python && mypy --strict .)
 git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" "$0"
 echo "lint: all clean"

@@ -3,8 +3,8 @@
 # Usage: tests/run.sh [--all]. Without --all, tests of releases other than CUDA 13 are skipped.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 cd "$root"
 need_build_tools
 install_packages python3

@@ -2,7 +2,7 @@
 #undef NOMINMAX
 #include <windows.h>
 
-#include <cuload/os/os.hpp>
+#include <cuload/detail/os/os.hpp>
 
 #include "support/support.hpp"
 

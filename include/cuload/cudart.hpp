@@ -3,8 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include "api/cudart_overloads.hpp"
 #include "cuload.hpp"
+#include "detail/cudart_overloads.hpp"
 
 CULOAD_BEGIN_DETAIL
 inline constexpr version headers_cuda{CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10};

@@ -5,17 +5,17 @@
 // adds its tag, its typed functions and its handles.
 #pragma once
 
-#include "api/check.hpp"
-#include "api/devices.hpp"
-#include "api/function.hpp"
-#include "api/handle.hpp"
-#include "api/module.hpp"
-#include "api/resolver.hpp"
+#include "check.hpp"
+#include "devices.hpp"
+#include "function.hpp"
+#include "handle.hpp"
+#include "module.hpp"
+#include "resolver.hpp"
 
 #if !defined(CULOAD_COMPILED) || defined(CULOAD_IMPLEMENTATION)
-#include "impl/devices.hpp"
-#include "impl/diagnosing.hpp"
-#include "impl/doctor.hpp"
-#include "impl/handles.hpp"
-#include "impl/loading.hpp"
+#include "detail/diagnose/devices.hpp"
+#include "detail/diagnose/diagnosing.hpp"
+#include "detail/diagnose/doctor.hpp"
+#include "detail/diagnose/handles.hpp"
+#include "detail/load/loading.hpp"
 #endif

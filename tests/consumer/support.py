@@ -13,7 +13,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT / "cmake"), str(ROOT / "tests" / "frameworks")]
+sys.path += [str(ROOT / "scripts"), str(ROOT / "tests" / "frameworks")]
 import fetch  # noqa: E402
 
 WORK = Path(tempfile.mkdtemp(prefix="cuload-consumer-")).resolve()
@@ -54,10 +54,10 @@ def need(*programs: str) -> None:
 
 
 def fetched(name: str) -> Path:
-    """The folder of a set in cmake/downloads.ini."""
+    """The folder of a set in scripts/downloads.ini."""
     folder = fetch.cache() / name
     if not (folder / fetch.MARK).exists() and not any(folder.glob(f"*/{fetch.MARK}")):
-        raise unittest.SkipTest(f"run: python3 cmake/fetch.py {name}")
+        raise unittest.SkipTest(f"run: python3 scripts/fetch.py {name}")
     return folder.resolve()
 
 

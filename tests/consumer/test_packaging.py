@@ -11,7 +11,7 @@ from support import WORK, run
 
 @functools.cache
 def version() -> str:
-    config = (support.ROOT / "include/cuload/core/config.hpp").read_text().splitlines()
+    config = (support.ROOT / "include/cuload/config.hpp").read_text().splitlines()
     return ".".join(line.split()[2] for line in config if "#define CULOAD_VERSION_" in line)
 
 

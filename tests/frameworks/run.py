@@ -17,7 +17,7 @@ from pathlib import Path
 
 import package
 
-sys.path.insert(0, str(package.ROOT / "cmake"))
+sys.path.insert(0, str(package.ROOT / "scripts"))
 from fetch import cache  # noqa: E402
 
 
@@ -34,7 +34,7 @@ CUDA_12 = "cu121/*/nvidia/*/lib cu13/nvidia-cudnn-cu13/nvidia/*/lib"
 CUDA_13 = "cu129/nvidia-cudnn-cu12/nvidia/*/lib cu13/*/nvidia/cu13/lib"
 A_DRIVER = " driver595/cuda-compat"  # for those whose libraries need one, though no GPU
 
-# Each is a set in cmake/downloads.ini.
+# Each is a set in scripts/downloads.ini.
 FRAMEWORKS = {
     "torch113": Framework(
         "torch",
@@ -142,7 +142,7 @@ def main() -> int:
     failed = []
     for name in names:
         rivals = {pattern.partition("/")[0] for pattern in FRAMEWORKS[name].rivals.split()}
-        fetch = [sys.executable, package.ROOT / "cmake" / "fetch.py", name, *sorted(rivals)]
+        fetch = [sys.executable, package.ROOT / "scripts" / "fetch.py", name, *sorted(rivals)]
         subprocess.run(fetch, check=True)
         print(name, flush=True)
         if not Trial(python, name).passes():

@@ -3,8 +3,8 @@
 # Usage: tests/fuzz/run.sh [SECONDS [TARGET...]]. With 0 seconds, a short pass from a fixed seed.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
-# shellcheck source=cmake/setup.sh
-. "$root/cmake/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$root/scripts/setup.sh"
 seconds=${1:-600}
 [ $# -gt 0 ] && shift
 [ $# -gt 0 ] || set -- elf pe archive fatbin ld_cache metadata constraint

@@ -1,11 +1,11 @@
 // Drives each parser over one input, as the resolver does. The tests replay findings through these.
 #pragma once
 
-#include <cuload/binary/ld_cache.hpp>
-#include <cuload/report/code_report.hpp>
-#include <cuload/resolve/goal.hpp>
-#include <cuload/resolve/metadata.hpp>
-#include <cuload/search/python.hpp>
+#include <cuload/detail/formats/ld_cache.hpp>
+#include <cuload/detail/messages/code_report.hpp>
+#include <cuload/detail/packages/metadata.hpp>
+#include <cuload/detail/resolve/goal.hpp>
+#include <cuload/detail/search/python.hpp>
 
 namespace fuzz {
 

@@ -12,7 +12,7 @@ BUILD = Path(os.environ["CULOAD_BUILD"])
 def wheels(*sets):
     for name in sets:
         if not (CACHE / name).is_dir():
-            raise unittest.SkipTest(f"it needs NVIDIA's files: cmake/fetch.py {name}")
+            raise unittest.SkipTest(f"it needs NVIDIA's files: scripts/fetch.py {name}")
     return [folder for name in sets for folder in sorted((CACHE / name).glob("*-*"))]
 
 

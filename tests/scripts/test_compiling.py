@@ -72,7 +72,7 @@ class Compiling(unittest.TestCase):
 
     def test_the_whole_library_compiles_with_nvcc_12(self):
         if not NVCC12[0].exists():
-            self.skipTest("it needs NVIDIA's files: cmake/fetch.py nvcc129")
+            self.skipTest("it needs NVIDIA's files: scripts/fetch.py nvcc129")
         line = [*NVCC12, "-std=c++17", "-I", ROOT / "include", *includes("cu129")]
         result = run(*line, ROOT / "examples/versions.cpp", "-arch=sm_80", "-o", self.folder / "o")
         self.passes(result)
@@ -159,7 +159,7 @@ class Compiling(unittest.TestCase):
     def test_musl_refuses_a_library_built_for_glibc(self):
         zig = CACHE / "zig/bin/zig"
         if not zig.exists() or not Path("/lib/ld-musl-x86_64.so.1").exists():
-            self.skipTest("it needs musl, and a C++ compiler for it: cmake/fetch.py zig")
+            self.skipTest("it needs musl, and a C++ compiler for it: scripts/fetch.py zig")
         (self.folder / "musl.cpp").write_text("""#include <cuload/cuload.hpp>
         int main() { auto set = cuload::try_load(cuload::request{}.need("cudart"));
           std::printf("%s %s", set.error().cause.c_str(), set.error().message.c_str()); }""")

@@ -97,7 +97,7 @@ int logged(const std::string& event) {
 
 std::string fetched(const std::string& set) {
   std::string folder = host(CACHE_FOLDER "/" + set);
-  if (files_in(folder).empty()) skip("it needs NVIDIA's files: cmake/fetch.py " + set);
+  if (files_in(folder).empty()) skip("it needs NVIDIA's files: scripts/fetch.py " + set);
   return folder;
 }
 

@@ -95,7 +95,7 @@ std::string put_machine(const std::string& gpus);
 /// How often the stand-ins have logged `event`.
 int logged(const std::string& event);
 
-/// The folder of a set in cmake/downloads.ini. Skips the test if it has not been fetched.
+/// The folder of a set in scripts/downloads.ini. Skips the test if it has not been fetched.
 std::string fetched(const std::string& set);
 /// Its wheels, each a site-packages folder.
 strings wheels(const std::string& set);

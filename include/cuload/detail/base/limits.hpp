@@ -1,0 +1,27 @@
+// Bounds on what cuload reads, far above real use. docs/safety.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <cuload/config.hpp>
+
+CULOAD_BEGIN_DETAIL
+namespace limits {
+
+inline constexpr std::size_t places = 100'000;            // on one search path
+inline constexpr std::size_t folder_entries = 1'000'000;  // in one folder
+inline constexpr std::size_t text_file = 16U << 20U;      // ld.so.cache, RECORD, .pth
+inline constexpr std::size_t name = 4096;                 // of a library, symbol or section
+inline constexpr std::size_t run_path = 1U << 20U;
+inline constexpr std::size_t table = 65'536;        // dynamic entries, segments, versions
+inline constexpr std::size_t needed = 4096;         // libraries that one file names
+inline constexpr std::size_t symbols = 4'000'000;   // or sections, or fat binary entries
+inline constexpr std::size_t names = 64U << 20U;    // bytes of names taken from one file
+inline constexpr std::uint64_t scan = 256U << 20U;  // of constants, searched for a library's name
+inline constexpr std::size_t plan = 256;            // libraries in one plan
+inline constexpr std::size_t followed = 4096;       // other libraries behind one file
+inline constexpr std::size_t steps = 200'000;       // candidates tried for one CUDA major
+
+}  // namespace limits
+CULOAD_END_DETAIL

@@ -1,0 +1,82 @@
+// What the ELF and PE readers learn of a library, in common terms.
+#pragma once
+
+#include <cuload/detail/base/fault.hpp>
+#include "reader.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+struct section {
+  std::string name;
+  extent range;
+  bool is_data = false;  // loaded, and not code
+};
+
+/// Turns an address into an offset in the file.
+class address_map {
+ public:
+  void add(std::uint64_t address, extent range) { segments_.push_back({address, range}); }
+
+  /// An offset that no file holds, where nothing is mapped.
+  [[nodiscard]] std::uint64_t offset(std::uint64_t address) const {
+    for (const segment& part : segments_) {
+      const std::uint64_t distance = address - part.address;
+      if (distance < part.range.size) return part.range.offset + distance;
+    }
+    return 1ULL << 62U;
+  }
+
+ private:
+  struct segment {
+    std::uint64_t address;
+    extent range;
+  };
+  std::vector<segment> segments_;
+};
+
+/// A symbol version that a file needs of a library, such as GLIBC_2.28 of libc.so.6.
+struct version_need {
+  std::string library;
+  std::string name;
+  std::uint16_t index = 0;
+};
+
+struct image {
+  bool is_program = false;
+  std::string soname;  // PE: the export name
+  strings needed;
+  strings delayed;                  // PE: those of `needed` that are loaded at the first call
+  strings run_path;                 // with $ORIGIN unexpanded
+  bool run_path_inherited = false;  // an RPATH, which also serves dependencies
+  std::vector<version_need> version_needs;
+  strings versions_defined;
+
+  // Where the tables lie; 0 for one that is absent.
+  address_map addresses;
+  std::uint64_t strings_at = 0, symbols_at = 0, symbol_versions_at = 0;
+  std::uint64_t gnu_hash_at = 0, hash_at = 0;
+  std::uint64_t exports_at = 0;
+  std::vector<std::uint64_t> import_lists;  // PE: one for each of `needed`
+  extent resources;
+};
+
+inline maybe_fault truncated(const reader& in, std::uint64_t expected) {
+  return refuse(reason::truncated,
+                {"is cut short: it has ", in.size(), " bytes of at least ", expected});
+}
+
+inline maybe_fault damaged(const reader& in) {
+  if (in.trouble()) return refuse(reason::unreadable, {"cannot be read: ", in.trouble().words});
+  return refuse(reason::not_a_library, {"has damaged or oversized tables"});
+}
+
+inline maybe_fault other_processor(std::uint16_t machine, std::uint16_t os::processor::*format) {
+  std::string name = cat({"processor type ", machine});
+  for (const os::processor& known : os::processors) {
+    if (known.*format == machine && machine != 0) name = known.name;
+  }
+  return refuse(reason::wrong_machine,
+                {"is built for ", name, ", and this process for ", os::cpu.name});
+}
+
+CULOAD_END_DETAIL

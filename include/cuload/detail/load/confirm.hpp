@@ -1,0 +1,59 @@
+// Asks a loaded library what it is.
+#pragma once
+
+#include <cuload/detail/catalog/names.hpp>
+#include <cuload/detail/catalog/versions.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+/// A library's exports, under whichever loader opened it.
+struct exported {
+  void* handle = nullptr;
+  void* (*find_symbol)(void*, const char*) = nullptr;
+
+  /// Calls a function that returns a status; -1 where it is absent.
+  template <class... Arguments>
+  int call(const char* name, Arguments... arguments) const {
+    void* address = handle ? find_symbol(handle, name) : nullptr;
+    return address ? reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) : -1;
+  }
+};
+
+/// Unknown where it cannot, or must not, be asked. None of these calls touches a device.
+inline version reported_version(const library_name& library, const exported& code) {
+  const catalog::version_source* row = catalog::version_source_of(*library.entry);
+  if (!row) return {};
+  const catalog::span cuda = catalog::cuda_of(library);
+  if (cuda.first / 100 < row->ask_from) return {};
+  int parts[3] = {-1, -1, -1};
+  switch (row->shape) {
+    case catalog::query::property:
+      for (int i = 0; i < 3; ++i) {
+        if (code.call(row->function, i, &parts[i]) != 0) return {};
+      }
+      return version{parts[0], parts[1], parts[2]};
+    case catalog::query::major_minor:
+      return code.call(row->function, &parts[0], &parts[1]) == 0 ? version{parts[0], parts[1]}
+                                                                 : version{};
+    case catalog::query::cuda_number:
+      return code.call(row->function, &parts[0]) == 0
+                 ? version{parts[0] / 1000, parts[0] % 1000 / 10}
+                 : version{};
+    case catalog::query::nccl_number: {
+      if (code.call(row->function, &parts[0]) != 0) return {};
+      const int unit = parts[0] < 10000 ? 1000 : 10000;
+      return version{parts[0] / unit, parts[0] % unit / 100, parts[0] % 100};
+    }
+    case catalog::query::none: break;
+  }
+  return {};
+}
+
+/// The CUDA major that cuDNN says it was built for; 0 for any other library.
+inline int reported_cuda(const library_name& library, const exported& code) {
+  void* address =
+      library.name == "cudnn" ? code.find_symbol(code.handle, "cudnnGetCudartVersion") : nullptr;
+  return address ? static_cast<int>(reinterpret_cast<std::size_t (*)()>(address)() / 1000) : 0;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,77 @@
+// Paths as strings. <filesystem> is slow to include, and on Windows it mangles UTF-8.
+#pragma once
+
+#include <cuload/detail/base/escape.hpp>
+#include "types.hpp"
+
+CULOAD_BEGIN_DETAIL
+namespace os {
+
+inline constexpr string_view separators = windows ? "\\/" : "/";
+inline constexpr string_view list_separator = windows ? ";" : ":";
+inline constexpr string_view loader_path_variable = windows ? "PATH" : "LD_LIBRARY_PATH";
+
+constexpr bool is_separator(char c) { return c == '/' || (windows && c == '\\'); }
+
+constexpr std::size_t last_separator(string_view path) {
+  return windows ? path.find_last_of(separators) : path.rfind('/');
+}
+
+constexpr bool is_absolute(string_view path) {
+  if (!windows) return starts_with(path, "/");
+  return path.size() > 2 && ((path[1] == ':' && is_separator(path[2])) ||
+                             (is_separator(path[0]) && is_separator(path[1])));
+}
+
+constexpr string_view file_name(string_view path) { return path.substr(last_separator(path) + 1); }
+
+/// The folder that holds `path`. A root is its own parent.
+constexpr string_view parent(string_view path) {
+  const std::size_t last = last_separator(path);
+  if (last == npos) return {};
+  const bool root = last == 0 || (windows && path[last - 1] == ':');
+  return path.substr(0, root ? last + 1 : last);
+}
+
+/// `folder` followed by each part of `relative`, with this system's separator.
+inline std::string join(string_view folder, string_view relative) {
+  std::string path;
+  path.reserve(folder.size() + 1 + relative.size());
+  path += folder;
+  while (!relative.empty()) {
+    const string_view part =
+        relative.substr(0, windows ? relative.find_first_of(separators) : relative.find('/'));
+    relative.remove_prefix((std::min)(part.size() + 1, relative.size()));
+    if (part.empty() || part == ".") continue;
+    if (path.empty() || !is_separator(path.back())) path += separators[0];
+    path += part;
+  }
+  return path;
+}
+
+/// The form in which file names compare equal.
+inline std::string folded(string_view name) { return windows ? lower(name) : std::string(name); }
+
+constexpr bool same_name(string_view a, string_view b) {
+  bool same = windows ? a.size() == b.size() : a == b;
+  for (std::size_t i = 0; windows && same && i < a.size(); ++i) same = lower(a[i]) == lower(b[i]);
+  return same;
+}
+
+/// The advice to remove a variable. Windows' two shells have no command in common for that.
+inline std::string unset(string_view name) {
+  return cat({windows ? "remove the variable " : "unset ", name});
+}
+
+/// `text` as one word of a suggested command.
+inline std::string quoted(string_view text) {
+  const string_view plain = windows ? "abcdefghijklmnopqrstuvwxyz0123456789_-+./:\\"
+                                    : "abcdefghijklmnopqrstuvwxyz0123456789_-+./:=";
+  if (!text.empty() && only(lower(text), plain)) return std::string(text);
+  if (windows) return cat({"\"", printable(replaced(text, "\"", "\\\"")), "\""});
+  if (printable(text) == text) return cat({"'", replaced(text, "'", "'\\''"), "'"});
+  return cat({"$'", printable(replaced(replaced(text, "\\", "\\\\"), "'", "\\'")), "'"});
+}
+
+}  // namespace os
+CULOAD_END_DETAIL

@@ -1,0 +1,105 @@
+// Step by step: a request becomes a plan, and a plan becomes loaded libraries.
+#pragma once
+
+#include "library.hpp"
+#include "plan.hpp"
+#include "request.hpp"
+#include "result.hpp"
+#include "system_loader.hpp"
+
+CULOAD_BEGIN
+class loaded_set;
+CULOAD_END
+
+CULOAD_BEGIN_DETAIL
+CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
+                                const loader_functions& loader);
+CULOAD_API result<loaded_set> load_plan(const plan& planned, const loader_functions& loader);
+CULOAD_API result<loaded_library> member_of(const loaded_set& set, const tag_info& tag);
+
+template <class Tag>
+result<library<Tag>> typed(const result<loaded_library>& loaded) {
+  if (!loaded) return loaded.forward();
+  return access::make<library<Tag>>(*loaded);
+}
+CULOAD_END_DETAIL
+
+CULOAD_BEGIN
+
+/// The libraries of one load. Immutable, so any thread may use it.
+class loaded_set {
+ public:
+  /// The CUDA major; 0 where nothing tells.
+  [[nodiscard]] int cuda() const noexcept { return data_->cuda; }
+  /// In load order.
+  [[nodiscard]] const std::vector<loaded_library>& libraries() const& noexcept {
+    return libraries_;
+  }
+  /// Those of the plan, and those of loading it.
+  [[nodiscard]] const std::vector<std::string>& warnings() const& noexcept {
+    return data_->warnings;
+  }
+
+  /// Fails with `load_error` if it is not in the set, as a library that was only wanted may be.
+  [[nodiscard]] CULOAD_HIDDEN result<loaded_library> try_get(std::string_view name) const {
+    return detail::member_of(*this, {name, {}, {}, {}, {}});
+  }
+  [[nodiscard]] CULOAD_HIDDEN CULOAD_THROWS loaded_library get(std::string_view name) const {
+    return try_get(name).value();
+  }
+
+  /// Also fails if the library does not suit the tag's headers.
+  template <class Tag>
+  [[nodiscard]] CULOAD_HIDDEN result<library<Tag>> try_get() const {
+    return detail::typed<Tag>(detail::member_of(*this, detail::info_of<Tag>()));
+  }
+  template <class Tag>
+  [[nodiscard]] CULOAD_HIDDEN CULOAD_THROWS library<Tag> get() const {
+    return try_get<Tag>().value();
+  }
+
+  // A temporary gives copies, so that a loop over them does not dangle.
+  [[nodiscard]] std::vector<loaded_library> libraries() const&& { return libraries(); }
+  [[nodiscard]] std::vector<std::string> warnings() const&& { return warnings(); }
+
+ private:
+  friend detail::access;
+  loaded_set(std::shared_ptr<const detail::load_summary> data,
+             std::vector<loaded_library> libraries)
+      : data_(std::move(data)), libraries_(std::move(libraries)) {}
+
+  std::shared_ptr<const detail::load_summary> data_;
+  std::vector<loaded_library> libraries_;
+};
+
+/// Finds and loads libraries on one search path. It remembers nothing between calls, and any number
+/// of threads may use it at once.
+template <class Loader>
+class CULOAD_PROTECTED basic_resolver {
+ public:
+  explicit basic_resolver(search_path paths = search_path::defaults()) : paths_(std::move(paths)) {}
+
+  /// Chooses a set that fits, and runs none of its code. Fails with `load_error` if there is none,
+  /// and with `error` if the request makes no sense.
+  [[nodiscard]] result<plan> try_resolve(const request& asked) const {
+    return detail::resolve(paths_, asked, detail::functions_of<Loader>());
+  }
+  [[nodiscard]] CULOAD_THROWS plan resolve(const request& asked) const {
+    return try_resolve(asked).value();
+  }
+
+  /// Loads a plan for good, and confirms the versions. Fails with `load_error`, which lists what
+  /// stays loaded.
+  [[nodiscard]] result<loaded_set> try_load(const plan& planned) const {
+    return detail::load_plan(planned, detail::functions_of<Loader>());
+  }
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the load is the point
+  CULOAD_THROWS loaded_set load(const plan& planned) const { return try_load(planned).value(); }
+
+ private:
+  search_path paths_;
+};
+
+using resolver = basic_resolver<system_loader>;
+
+CULOAD_END

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "detail/base/access.hpp"
+#include "detail/base/path_text.hpp"
+#include "enums.hpp"
+
+CULOAD_BEGIN
+
+/// Where to look, in order. A plain value: nothing here fails or touches the file system, and the
+/// environment is read when a search runs. An empty folder name is ignored.
+class search_path {
+  using path = detail::path_text;
+  using list = std::initializer_list<path>;
+  template <class Range>
+  using if_range = std::enable_if_t<!std::is_convertible_v<const Range&, path>, int>;
+
+ public:
+  /// Searches nowhere.
+  search_path() = default;
+
+  /// Every source, in the order of the `source` enumeration.
+  static search_path defaults() {
+    search_path all;
+    for (const source from :
+         {source::override, source::bundle, source::site_packages, source::conda,
+          source::loader_path, source::toolkit, source::user_site, source::system}) {
+      all.data_.push_back({from, {}, nullptr});
+    }
+    return all;
+  }
+
+  /// The folders of the module that holds `address`: its own, those of its run path, and the
+  /// site-packages tree that it lies in.
+  static search_path beside(const void* address) {
+    search_path own;
+    if (address) own.data_ = {{source::bundle, {}, address}, {source::site_packages, {}, address}};
+    return own;
+  }
+  template <class Function, std::enable_if_t<std::is_function_v<Function>, int> = 0>
+  static search_path beside(Function* function) {
+    return beside(reinterpret_cast<const void*>(function));
+  }
+
+  /// Adds a library folder, or the root of an install, ahead of all but the overrides.
+  search_path& prepend(const path& folder) {
+    return insert(named(source::caller, {folder}), source::caller);
+  }
+  search_path& append(const path& folder) { return append(named(source::caller, {folder})); }
+
+  /// Adds all that `other` searches, ahead of all but the overrides.
+  search_path& prepend(const search_path& other) { return insert(other, source::caller); }
+  search_path& append(const search_path& other) { return insert(other, source::process); }
+
+  /// Adds one folder of wheels, or any range of them such as `sys.path`, ahead of the other
+  /// site-packages folders.
+  search_path& prepend_site_packages(const path& folder) {
+    return prepend_site_packages<list>({folder});
+  }
+  template <class Range, if_range<Range> = 0>
+  search_path& prepend_site_packages(const Range& folders) {
+    return insert(named(source::site_packages, folders), source::site_packages);
+  }
+  search_path& prepend_site_packages(list folders) { return prepend_site_packages<list>(folders); }
+
+  /// The same, but last.
+  search_path& append_site_packages(const path& folder) {
+    return append_site_packages<list>({folder});
+  }
+  template <class Range, if_range<Range> = 0>
+  search_path& append_site_packages(const Range& folders) {
+    return append(named(source::site_packages, folders));
+  }
+  search_path& append_site_packages(list folders) { return append_site_packages<list>(folders); }
+
+  /// Removes one source.
+  search_path& remove(source from) {
+    std::vector<step> kept;
+    for (step& item : data_) {
+      if (item.from != from) kept.push_back(std::move(item));
+    }
+    data_.swap(kept);
+    return *this;
+  }
+
+ private:
+  friend detail::access;
+
+  /// With neither a folder nor an address, a step stands for its source's default places.
+  struct step {
+    source from;
+    std::string folder;
+    const void* address;
+  };
+
+  template <class Range = list>
+  static search_path named(source from, const Range& folders) {
+    search_path made;
+    for (const auto& folder : folders) {
+      std::string text = path(folder).text;
+      if (!text.empty()) made.data_.push_back({from, std::move(text), nullptr});
+    }
+    return made;
+  }
+
+  /// Inserts before the first step whose source is `rank` or later.
+  search_path& insert(search_path other, source rank) {
+    auto at = data_.begin();
+    while (at != data_.end() && at->from < rank) ++at;
+    data_.insert(at, other.data_.begin(), other.data_.end());
+    return *this;
+  }
+
+  std::vector<step> data_;
+};
+
+CULOAD_END
