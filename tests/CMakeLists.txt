@@ -16,7 +16,7 @@ endif()
 if(WIN32)
   list(APPEND files windows)
 else()
-  list(APPEND files linux held broken_machines threads generated)
+  list(APPEND files linux already_loaded broken_machines threads generated)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   list(APPEND files arm)
@@ -30,8 +30,8 @@ if(CULOAD_TEST_FILES)
   set(files ${CULOAD_TEST_FILES})
 endif()
 
-add_executable(cuload_tests support/main.cpp support/files.cpp support/installs.cpp support/process.cpp
-  $<$<NOT:$<BOOL:${WIN32}>>:support/machine.cpp>)
+add_executable(cuload_tests support/main.cpp support/build_paths.cpp support/files.cpp support/installs.cpp
+  support/process.cpp $<$<NOT:$<BOOL:${WIN32}>>:support/machine.cpp>)
 find_package(Threads REQUIRED)
 target_link_libraries(cuload_tests PRIVATE cuload::compiled cuload_doctest cuload_json nvidia_headers cuload_warnings Threads::Threads)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
@@ -40,8 +40,10 @@ if(CULOAD_SANITIZER)
   set(sanitized true)
 endif()
 target_compile_definitions(cuload_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-  BUILD_FOLDER="${PROJECT_BINARY_DIR}" CACHE_FOLDER="${cuload_cache}" EMULATOR="${emulator}"
-  SANITIZED=${sanitized})
+  EMULATOR="${emulator}" SANITIZED=${sanitized})
+# On this source alone: a path on every command line would make ccache miss in each checkout.
+set_property(SOURCE support/build_paths.cpp PROPERTY COMPILE_DEFINITIONS
+  BUILD_DIRECTORY="${PROJECT_BINARY_DIR}" CACHE_DIRECTORY="${cuload_cache}")
 if(TARGET cuload_cli)
   add_dependencies(cuload_tests cuload_cli)
 endif()

@@ -26,8 +26,8 @@ TEST_CASE("the real x86-64 wheels are for another machine") {
 TEST_CASE("an older Jetson's toolkit and driver are found") {
   const std::string runtime = read_file(standin("cudart12"));
   const std::string driver = read_file(standin("driver"));
-  replace_folder("/usr/local");
-  replace_folder("/usr/lib");
+  replace_directory("/usr/local");
+  replace_directory("/usr/lib");
   write_file("/usr/local/cuda-12.6/targets/aarch64-linux/lib/libcudart.so.12", runtime);
   write_file("/usr/lib/aarch64-linux-gnu/tegra/libcuda.so.1", driver);
   const cuload::plan plan = plan_of(search_path::defaults(), request{}.need("cudart"));

@@ -106,7 +106,7 @@ TEST_CASE("a library too large for the address limit says so, and loads once it 
 
 TEST_CASE("with no descriptors left the error says so, and two are enough") {
   if (sanitized) skip("a sanitizer needs descriptors of its own");
-  cuload::configure(folders({put_solver(at("a"), 13)}));
+  cuload::configure(directories({put_solver(at("a"), 13)}));
   limit(RLIMIT_NOFILE, 32);
   int last = -1;
   for (int next = 0; (next = open("/dev/null", O_RDONLY)) >= 0;) last = next;
@@ -119,7 +119,7 @@ TEST_CASE("with no descriptors left the error says so, and two are enough") {
 TEST_CASE("loading and the diagnosis work with no /proc") {
   if (sanitized) skip("a sanitizer needs /proc");
   put_machine("A,8,6,8192,96,0");
-  replace_folder("/proc");
+  replace_directory("/proc");
   CHECK_FALSE(check_cause("out_of_memory", {}).memory->host_available.has_value());
   set_variable("CULOAD_PATH", at("machine"));
   CHECK(plan_of(search_path::defaults(), request{}.need("cudart")).libraries().size() == 2);
@@ -129,8 +129,8 @@ TEST_CASE("a set-uid program ignores the environment") {
   if (getuid() != 0 || emulated || sanitized)
     skip("it needs root, to make a plain set-uid program");
   put("cudart12", at("a"));
-  replace_folder(parent(write_file(at("bin/x"), "")));
-  const std::string program = write_file(at("bin/cuload"), read_file(BUILD_FOLDER "/bin/cuload"));
+  replace_directory(parent(write_file(at("bin/x"), "")));
+  const std::string program = write_file(at("bin/cuload"), read_file(build_path("bin/cuload")));
   set_variable("CULOAD_PATH", at("a"));
   chmod(program.c_str(), 0755);
   CHECK(run(program, {"find", "cudart"}).status == 0);

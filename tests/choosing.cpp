@@ -40,7 +40,7 @@ TEST_CASE("built with cuDNN 7.1.1: 7.0.5 is refused unloaded, and a later 7.1.2 
 
 TEST_CASE("a version that only loading reveals is refused then, for good") {
   const std::string hidden = put("cudnn7", at("a"), "7.0.5");
-  const cuload::resolver resolver{folders({at("a")})};
+  const cuload::resolver resolver{directories({at("a")})};
   const auto loaded = resolver.try_load(resolver.resolve(request{}.need<cudnn_7_1_1>()));
   REQUIRE_FALSE(loaded.has_value());
   CHECK(loaded.error().cause == "wrong_version");
@@ -53,7 +53,7 @@ TEST_CASE("a version that only loading reveals is refused then, for good") {
 TEST_CASE("under a constraint a known version outranks an unknown one") {
   const std::string unknown = put("cudnn7", at("a"), "7.0.5");
   const std::string known = put_cudnn7("b", "7.1.2");
-  const search_path paths = folders({at("a")}).append_site_packages(at("b"));
+  const search_path paths = directories({at("a")}).append_site_packages(at("b"));
   CHECK(chosen(plan_of(paths, request{}.need("cudnn", ">=7.1")), "cudnn").path == known);
   CHECK(chosen(plan_of(paths, request{}.need("cudnn")), "cudnn").path == unknown);
 }
@@ -62,15 +62,16 @@ TEST_CASE("a version is learnt from conda's records and from headers") {
   const std::string lib = on_windows ? "Library/bin" : "lib";
   put("cudnn7", at("conda/" + lib));
   write_file(at("conda/conda-meta/cudnn-7.6.5.32-h1.json"), "{}");
-  CHECK(chosen(plan_of(folders({at("conda")}), request{}.need("cudnn")), "cudnn").version.str() ==
-        "7.6.5");
-  CHECK_HAS(failure_of(folders({at("conda")}), request{}.need("cudnn", ">=8")).message,
+  CHECK(
+      chosen(plan_of(directories({at("conda")}), request{}.need("cudnn")), "cudnn").version.str() ==
+      "7.6.5");
+  CHECK_HAS(failure_of(directories({at("conda")}), request{}.need("cudnn", ">=8")).message,
             "fix: conda install");
   put("cudnn7", at("archive/lib"));
   write_file(at("archive/include/cudnn.h"),
              "#define CUDNN_MAJOR 7\r\n#define CUDNN_MINOR 3\r\n#define CUDNN_PATCHLEVEL 1\r\n");
-  CHECK(chosen(plan_of(folders({at("archive")}), request{}.need("cudnn")), "cudnn").version.str() ==
-        "7.3.1");
+  CHECK(chosen(plan_of(directories({at("archive")}), request{}.need("cudnn")), "cudnn")
+            .version.str() == "7.3.1");
 }
 
 TEST_CASE("cuSOLVER a patch older than the headers is accepted, and a minor older warned of") {
@@ -85,8 +86,8 @@ TEST_CASE("cuSOLVER a patch older than the headers is accepted, and a minor olde
 }
 
 TEST_CASE("the headers and the request must agree on the CUDA major") {
-  const cuload::failure clash =
-      failure_of(folders({put_solver(at("a"), 13)}), request{}.cuda(13).need<cusolver_11_7_5>());
+  const cuload::failure clash = failure_of(directories({put_solver(at("a"), 13)}),
+                                           request{}.cuda(13).need<cusolver_11_7_5>());
   CHECK(clash.cause == "wrong_cuda");
   CHECK_HAS(clash.message, "CUDA 12.9");
 }
@@ -94,7 +95,7 @@ TEST_CASE("the headers and the request must agree on the CUDA major") {
 TEST_CASE("with no major stated, the first install that serves the request decides") {
   put("cudart13", at("partial"));
   const search_path paths =
-      folders({at("partial"), put_solver(at("12"), 12), put_solver(at("13"), 13)});
+      directories({at("partial"), put_solver(at("12"), 12), put_solver(at("13"), 13)});
   const cuload::plan plan = plan_of(paths, request{}.need("cudart").need("cublas"));
   CHECK(plan.cuda() == 12);
   CHECK(plan.warnings().empty());
@@ -105,7 +106,7 @@ TEST_CASE("with no major stated, the first install that serves the request decid
 }
 
 TEST_CASE("with no major stated, the one that is loaded decides") {
-  const search_path paths = folders({put_solver(at("13"), 13), put_solver(at("12"), 12)});
+  const search_path paths = directories({put_solver(at("13"), 13), put_solver(at("12"), 12)});
   REQUIRE(load_directly(join(at("12"), name_of(standin("cudart12")))));
   CHECK(plan_of(paths, request{}.need("cusolver")).cuda() == 12);
   CHECK_HAS(plan_of(paths, request{}.cuda(13).need("cusolver")).warnings().at(0), "of CUDA 12");
@@ -114,8 +115,8 @@ TEST_CASE("with no major stated, the one that is loaded decides") {
 TEST_CASE("a cuSPARSE of another CUDA is told by what it needs") {
   const std::string other = put("cusparse13", at("a"));
   const cuload::plan plan =
-      plan_of(folders({at("a"), put_solver(at("b"), 12)}), request{}.cuda(12).need("cusparse"));
-  CHECK(refusal(plan.rejected(), other) == "wrong_cuda");
+      plan_of(directories({at("a"), put_solver(at("b"), 12)}), request{}.cuda(12).need("cusparse"));
+  CHECK(rejection_reason(plan.rejected(), other) == "wrong_cuda");
 }
 
 TEST_CASE("dependencies come from the same install, else from where they fit") {
@@ -134,22 +135,22 @@ TEST_CASE("a choice that cannot be completed gives way to the next") {
   put("old_cublas12", at("old"));
   const std::string modest = put("old_cusolver12", at("old"));
   const cuload::plan plan =
-      plan_of(folders({at("new"), at("old")}), request{}.need("cublas").need("cusolver"));
+      plan_of(directories({at("new"), at("old")}), request{}.need("cublas").need("cusolver"));
   CHECK(chosen(plan, "cusolver").path == modest);
-  CHECK(refusal(plan.rejected(), hopeful) == "missing_symbol");
+  CHECK(rejection_reason(plan.rejected(), hopeful) == "missing_symbol");
   CHECK(logged("loaded") == 0);
 }
 
 TEST_CASE("a symbol missing two levels down is named, with both files") {
   put_solver(at("a"), 12);
   const std::string provider = put("old_nvjitlink12", at("a"));
-  const cuload::failure wrong = failure_of(folders({at("a")}), request{}.need("cusolver"));
+  const cuload::failure wrong = failure_of(directories({at("a")}), request{}.need("cusolver"));
   CHECK(wrong.cause == "missing_symbol");
   for (const std::string& part : strings{"its nvJitLink is too old", "nvJitLinkNewFunction",
                                          provider, name_of(standin("cusparse12"))})
     CHECK_HAS(wrong.message, part);
   remove_path(provider);
-  const cuload::failure absent = failure_of(folders({at("a")}), request{}.need("cusolver"));
+  const cuload::failure absent = failure_of(directories({at("a")}), request{}.need("cusolver"));
   CHECK(absent.cause == "missing_dependency");
   CHECK_HAS(absent.message, "fix: pip install nvidia-nvjitlink-cu12");
 }
@@ -157,8 +158,9 @@ TEST_CASE("a symbol missing two levels down is named, with both files") {
 TEST_CASE("a family comes from one folder") {
   const std::string alone = put("cublas12", at("a"));
   put("cublaslt12", at("b"));
-  const cuload::failure wrong = failure_of(folders({at("a"), at("b")}), request{}.need("cublas"));
-  CHECK(refusal(wrong.rejected, alone) == "missing_dependency");
+  const cuload::failure wrong =
+      failure_of(directories({at("a"), at("b")}), request{}.need("cublas"));
+  CHECK(rejection_reason(wrong.rejected, alone) == "missing_dependency");
   CHECK_HAS(wrong.message, name_of(standin("cublaslt12")));
 }
 
@@ -200,17 +202,17 @@ TEST_CASE("cuDNN brings the cuBLAS that it opens by name, or a warning") {
 TEST_CASE("a cuDNN part whose zlib is absent names it, and one on the path is used") {
   for (const std::string& key : cudnn_keys()) put(key, at("a"), "9.1.0");
   put("cudnn_cnn_with_zlib", at("a"));
-  const cuload::failure wrong = failure_of(folders({at("a")}), request{}.need("cudnn"));
+  const cuload::failure wrong = failure_of(directories({at("a")}), request{}.need("cudnn"));
   CHECK(wrong.cause == "missing_dependency");
   CHECK_HAS(wrong.message, name_of(standin("zlib")));
   put("zlib", at("b"));
-  check_mapped(load_from(folders({at("a"), at("b")}), request{}.need("cudnn")), at());
+  check_mapped(load_from(directories({at("a"), at("b")}), request{}.need("cudnn")), at());
 }
 
 TEST_CASE("only another CUDA's cuSOLVER exists: not found, with the near miss") {
   const std::string near = put("cusolver12", at("a"));
   const cuload::failure wrong =
-      failure_of(folders({at("a")}), request{}.cuda(11, 0).need("cusolver"));
+      failure_of(directories({at("a")}), request{}.cuda(11, 0).need("cusolver"));
   CHECK(wrong.cause == "not_found");
   CHECK_HAS(wrong.message, on_windows ? "cusolver64_10.dll" : "libcusolver.so.10");
   CHECK_HAS(wrong.message, near);
@@ -235,16 +237,16 @@ TEST_CASE("damaged files before a good one are each noted") {
     list.push_back(parent(write_file(at(std::to_string(list.size()) + '/' + name), kind.first)));
   list.push_back(parent(parent(write_file(at("folder/" + name + "/x"), ""))));
   list.push_back(parent(put("cudart12", at("good"), "12.9")));
-  const cuload::plan plan = plan_of(folders(list), request{}.cuda(12).need("cudart"));
+  const cuload::plan plan = plan_of(directories(list), request{}.cuda(12).need("cudart"));
   for (std::size_t i = 0; i < std::size(kinds); ++i)
-    CHECK(refusal(plan.rejected(), join(list[i], name)) == kinds[i].second);
-  CHECK(refusal(plan.rejected(), at("folder/" + name)) == "not_a_library");
+    CHECK(rejection_reason(plan.rejected(), join(list[i], name)) == kinds[i].second);
+  CHECK(rejection_reason(plan.rejected(), at("folder/" + name)) == "not_a_library");
   check_mapped(cuload::resolver{}.load(plan), at());
 }
 
 TEST_CASE("a wanted library may be absent, and never disturbs a needed one") {
   const cuload::loaded_set set =
-      load_from(folders({put_solver(at("a"), 12)}),
+      load_from(directories({put_solver(at("a"), 12)}),
                 request{}.need("cublas").want("cufft").want("cudart", ">=13"));
   CHECK(set.libraries().size() == 2);
   CHECK(set.warnings().size() == 2);
@@ -261,23 +263,23 @@ TEST_CASE("lenient lets a wrong version through, but never a missing symbol") {
   CHECK(failure_of(sites({at("a")}), request{}.need("cublas", ">=12.9")).cause == "wrong_version");
   set_variable("CULOAD_LENIENT", "1");
   put("old_cublas12", put_solver(at("c"), 12));
-  CHECK(failure_of(folders({at("c")}), request{}.need("cusolver")).cause == "missing_symbol");
+  CHECK(failure_of(directories({at("c")}), request{}.need("cusolver")).cause == "missing_symbol");
   CHECK(load_from(sites({at("a")}), request{}.need("cublas", ">=12.9"))
             .get("cublas")
             .version()
             .str() == "12.1.3");
-  CHECK(failure_of(folders({put_solver(at("b"), 12)}), request{}.need("cusolver")).cause ==
+  CHECK(failure_of(directories({put_solver(at("b"), 12)}), request{}.need("cusolver")).cause ==
         "already_loaded");
 }
 
 TEST_CASE("a cuDNN part that links the driver does not stop a load where there is none") {
   for (const std::string& key : cudnn_keys()) put(key, at("a"), "9.28.1", 13);
   const std::string part = put("cudnn_cnn_with_driver", at("a"));
-  const cuload::loaded_set set = load_from(folders({at("a")}), request{}.need("cudnn"));
+  const cuload::loaded_set set = load_from(directories({at("a")}), request{}.need("cudnn"));
   CHECK(set.warnings().back() == part + " is left out: it needs the driver, and there is none");
   check_mapped(set, at());
   put("driver", at("a"));
-  CHECK(load_from(folders({at("a")}), request{}.need("cudnn")).get("cudnn_cnn").path() == part);
+  CHECK(load_from(directories({at("a")}), request{}.need("cudnn")).get("cudnn_cnn").path() == part);
 }
 
 TEST_CASE("a broken file of unknown CUDA does not let two majors into one plan") {
@@ -295,7 +297,7 @@ TEST_CASE("conda's records say nothing of a file that lies elsewhere in its pref
   write_file(at("conda/conda-meta/cuda-cudart-12.1.105-h1_0.json"), "{}");
   const std::string folder = parent(put("cudart12", at("conda/opt/mine")));
   CHECK_FALSE(
-      chosen(plan_of(folders({folder}), request{}.need("cudart")), "cudart").version.known());
+      chosen(plan_of(directories({folder}), request{}.need("cudart")), "cudart").version.known());
 }
 
 TEST_CASE("an override holds for a family's parts, and its fault is told as the variable's") {
@@ -314,6 +316,6 @@ TEST_CASE("an override holds for a family's parts, and its fault is told as the 
 TEST_CASE("a constraint that cannot be checked is a warning") {
   const std::string path = put("greeter", at("a"));
   const cuload::loaded_set set =
-      load_from(folders({at("a")}), request{}.need(name_of(path), ">=2.3"));
+      load_from(directories({at("a")}), request{}.need(name_of(path), ">=2.3"));
   CHECK_HAS(set.warnings().at(0), "to check >=2.3");
 }

@@ -133,7 +133,7 @@ TEST_CASE("colour is for a terminal only, and NO_COLOR is honoured") {
   if (on_windows) skip("there is no console under wine");
   const auto on_terminal = [] {
     return run("/usr/bin/python3", {"-c", "import pty, sys; pty.spawn(sys.argv[1:])",
-                                    join(BUILD_FOLDER, "bin/cuload"), "find", "cublas", "--only"})
+                                    build_path("bin/cuload"), "find", "cublas", "--only"})
         .text;
   };
   if (emulated) skip("the emulator is not on the terminal's command line");

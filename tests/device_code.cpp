@@ -9,7 +9,7 @@
 namespace {
 
 std::string built(const std::string& name) {
-  std::string path = BUILD_FOLDER "/tests/device/" + name;
+  std::string path = build_path("tests/device/" + name);
   if (read_file(path).empty())
     skip("it needs nvcc (scripts/fetch.py nvcc129 nvcc13), and MinGW for the DLL");
   return path;
@@ -61,7 +61,7 @@ TEST_CASE("a plug-in picks the devices it runs on, and its errors are explained"
   built("plugin.fatbin");
   set_variable("CULOAD_PATH", put_machine("Quadro GP100,6,0,16384,16000,0;Quadro "
                                           "GP100,6,0,16384,16000,0;Quadro P600,6,1,2048,2000,0"));
-  const std::string path = BUILD_FOLDER "/tests/libdevice_plugin.so";
+  const std::string path = build_path("tests/libdevice_plugin.so");
   void* plugin = load_directly(path);
   REQUIRE(plugin);
   CHECK(reinterpret_cast<int (*)()>(dlsym(plugin, "first_usable_device"))() == 2);

@@ -53,7 +53,7 @@ TEST_CASE("where a fitting set exists it is found, loads at once, and maps just 
     request asked;
     if (cuda != 0) asked.cuda(cuda);
     if (random() % 2 == 0) asked.need("cublas").need("nvjitlink");
-    const cuload::resolver resolver{folders(list)};
+    const cuload::resolver resolver{directories(list)};
     const auto plan = resolver.try_resolve(asked.need("cusolver"));
     INFO("round ", round, ": ", plan ? "" : plan.error().message);
     REQUIRE(plan.has_value() ==
@@ -86,11 +86,12 @@ TEST_CASE("hundreds of conflicting installs do not make the search exponential")
       link(standin(key), join(list.back(), name_of(standin(key))));
   }
   const cuload::failure wrong =
-      failure_of(folders(list), request{}.need("cusolver").need("cublas"));
+      failure_of(directories(list), request{}.need("cusolver").need("cublas"));
   CHECK(wrong.cause == "missing_symbol");
   CHECK(wrong.message.size() < 6000);
   list.push_back(parent(put("nvjitlink12", at("last"))));
-  CHECK(plan_of(folders(list), request{}.need("cusolver").need("cublas")).libraries().size() == 5);
+  CHECK(plan_of(directories(list), request{}.need("cusolver").need("cublas")).libraries().size() ==
+        5);
 }
 
 TEST_CASE("a thousand installs that each lack one library are told to lack it") {
@@ -102,6 +103,6 @@ TEST_CASE("a thousand installs that each lack one library are told to lack it") 
       link(standin(key), join(list.back(), name_of(standin(key))));
   }
   for (const char* key : {"cublas12", "cublaslt12"}) put(key, at("0"));
-  CHECK_HAS(failure_of(folders(list), request{}.need("cusolver")).message,
+  CHECK_HAS(failure_of(directories(list), request{}.need("cusolver")).message,
             "its nvJitLink was not found");
 }

@@ -128,7 +128,7 @@ TEST_CASE("a status of cuDNN 7 has its old name") {
   put("cudnn7", at("a"), "7.6.5");
   set_variable("STANDIN_CREATE", "2");
   const auto started =
-      cuload::try_start(load_from(folders({at("a")}), request{}.need("cudnn")).get("cudnn"));
+      cuload::try_start(load_from(directories({at("a")}), request{}.need("cudnn")).get("cudnn"));
   CHECK(started.error().status_name == "CUDNN_STATUS_ALLOC_FAILED");
 }
 

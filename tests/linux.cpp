@@ -26,9 +26,10 @@ TEST_CASE("a file may be named by its SONAME, its full version or the developer 
   for (const std::string name : {"libcudart.so.11.0", "libcudart.so.11.1.74", "libcudart.so"}) {
     const std::string path =
         write_file(at("toolkit-" + name + "/targets/sbsa-linux/lib/" + name), bytes);
-    CHECK(chosen(plan_of(folders({at("toolkit-" + name)}), request{}.cuda(11, 1).need("cudart")),
-                 "cudart")
-              .path == path);
+    CHECK(
+        chosen(plan_of(directories({at("toolkit-" + name)}), request{}.cuda(11, 1).need("cudart")),
+               "cudart")
+            .path == path);
   }
 }
 
@@ -66,7 +67,7 @@ TEST_CASE("a pipe, a 32-bit copy, a half-zeroed file and bad links are passed ov
   REQUIRE(mkfifo(place("pipe").c_str(), 0644) == 0);
   write_file(place("small"), bytes.substr(0, 4) + '\1' + bytes.substr(5));
   write_file(place("zeroed"), bytes.substr(0, 4096) + std::string(bytes.size() - 4096, '\0'));
-  write_file(place("program"), read_file(BUILD_FOLDER "/bin/cuload"));
+  write_file(place("program"), read_file(build_path("bin/cuload")));
   link("absent", place("dangling"));
   link("libcudart.so.12", place("looping"));
   const std::pair<std::string, std::string> kinds[] = {
@@ -76,7 +77,8 @@ TEST_CASE("a pipe, a 32-bit copy, a half-zeroed file and bad links are passed ov
   for (const auto& kind : kinds) paths.append(at(kind.first));
   const cuload::plan plan =
       plan_of(paths.append(parent(put("cudart12", at("good")))), request{}.cuda(12).need("cudart"));
-  for (const auto& kind : kinds) CHECK(refusal(plan.rejected(), place(kind.first)) == kind.second);
+  for (const auto& kind : kinds)
+    CHECK(rejection_reason(plan.rejected(), place(kind.first)) == kind.second);
 }
 
 TEST_CASE("unreadable, over-long and looping entries come before a good one") {
@@ -98,11 +100,11 @@ TEST_CASE("unreadable, over-long and looping entries come before a good one") {
     skip("it needs a user other than root");
   CHECK(in_child([&] {
           drop_privileges();
-          const cuload::plan plan = plan_of(folders(entries), request{}.need("cudart"));
+          const cuload::plan plan = plan_of(directories(entries), request{}.need("cudart"));
           const bool passed = plan.libraries()[0].path == good &&
-                              refusal(plan.rejected(), secret) == "unreadable" &&
+                              rejection_reason(plan.rejected(), secret) == "unreadable" &&
                               has(plan.searched()[0].note, "denied");
-          return passed && plan_of(folders({at("unlistable")}), request{}.need("cudart"))
+          return passed && plan_of(directories({at("unlistable")}), request{}.need("cudart"))
                                    .libraries()
                                    .size() == 1
                      ? 0
@@ -121,11 +123,11 @@ TEST_CASE("an empty entry never means the current folder") {
 
 TEST_CASE("a folder named $LIB is not expanded") {
   put("cudart12", at("$LIB"), "12.9");
-  check_mapped(load_from(folders({at("$LIB")}), request{}.need("cudart")), at());
+  check_mapped(load_from(directories({at("$LIB")}), request{}.need("cudart")), at());
 }
 
 TEST_CASE("symbols are local unless the request says global") {
-  const search_path paths = folders({put_solver(at("a"), 12)});
+  const search_path paths = directories({put_solver(at("a"), 12)});
   load_from(paths, request{}.need("cublas"));
   CHECK(dlsym(RTLD_DEFAULT, "cublasNewFunction") == nullptr);
   load_from(paths, request{}.need("cublas").global());
@@ -136,7 +138,7 @@ TEST_CASE("a loaded library whose file was replaced is still reused") {
   const std::string held = put("cudart12", at("a"), "12.1");
   REQUIRE(load_directly(held));
   write_file(held, "pip has been here");
-  CHECK(load_from(folders({put_solver(at("b"), 12)}), request{}.need("cudart"))
+  CHECK(load_from(directories({put_solver(at("b"), 12)}), request{}.need("cudart"))
             .get("cudart")
             .version()
             .str() == "12.1");
@@ -145,7 +147,7 @@ TEST_CASE("a loaded library whose file was replaced is still reused") {
 
 TEST_CASE("a library that needs a newer glibc names both versions") {
   patch(put("cudart12", at("a")), "GLIBC_2.", "GLIBC_9.");
-  const cuload::failure wrong = failure_of(folders({at("a")}), request{}.need("cudart"));
+  const cuload::failure wrong = failure_of(directories({at("a")}), request{}.need("cudart"));
   CHECK(wrong.cause == "host_too_old");
   CHECK_HAS(wrong.message, "needs glibc 9.");
   CHECK_HAS(wrong.message, "runs on glibc 2.");
@@ -153,13 +155,13 @@ TEST_CASE("a library that needs a newer glibc names both versions") {
 
 TEST_CASE("Python's symbols and a renamed bundled copy are no fault, and NCCL's are checked") {
   for (const char* key : {"bundled", "framework"}) put(key, at("package"));
-  CHECK(plan_of(folders({put_solver(at("a"), 12)}),
+  CHECK(plan_of(directories({put_solver(at("a"), 12)}),
                 request{}.for_binary(put("extension", at("package"))))
             .libraries()
             .size() == 5);
   put("nccl", at("a"));
   const cuload::failure wrong =
-      failure_of(folders({at("a")}), request{}.for_binary(standin("nccl_user")));
+      failure_of(directories({at("a")}), request{}.for_binary(standin("nccl_user")));
   CHECK(wrong.cause == "missing_symbol");
   CHECK_HAS(wrong.message, "ncclNewFunction");
 }
@@ -178,14 +180,14 @@ TEST_CASE("the driver is found in the folders of NixOS, WSL and Jetson, with no 
   const auto driver = [] {
     return chosen(plan_of(search_path::defaults(), request{}.need("driver")), "driver").path;
   };
-  replace_folder("/opt");
+  replace_directory("/opt");
   const std::string jetson = write_file("/opt/nvidia/l4t-gpu-libs/openrm/libcuda.so.1", bytes);
   CHECK(driver() == jetson);
-  replace_folder("/run");
+  replace_directory("/run");
   const std::string nixos = write_file("/run/opengl-driver/lib/libcuda.so.1", bytes);
   CHECK(driver() == nixos);
   // The program is loaded already, so it can do without the system's libraries.
-  replace_folder("/usr/lib");
+  replace_directory("/usr/lib");
   const std::string wsl = write_file("/usr/lib/wsl/lib/libcuda.so.1", bytes);
   const auto planned = cuload::resolver{}.try_resolve(request{}.need("driver"));
   CHECK_HAS(planned ? planned->libraries()[0].path : planned.error().message, wsl);
@@ -198,7 +200,7 @@ TEST_CASE("a library is found through ld.so.cache") {
   REQUIRE(
       run("/sbin/ldconfig", {"-X", "-C", at("cache"), "-f", write_file(at("conf"), at("listed"))})
           .status == 0);
-  replace_folder("/etc");
+  replace_directory("/etc");
   write_file("/etc/ld.so.cache", read_file(at("cache")));
   const cuload::library_info found =
       chosen(plan_of(search_path::defaults(), request{}.need("cudart")), "cudart");
@@ -210,7 +212,7 @@ TEST_CASE("a library is found through ld.so.cache") {
 TEST_CASE("a file that is named as a folder, and a wheel of another machine, are told as such") {
   const std::string path =
       put_wheel(at("site"), "nvidia_cuda_runtime_cu12", "12.9.79", "cuda_runtime", {"cudart12"});
-  CHECK_HAS(failure_of(folders({path}), request{}.need("cudart")).message,
+  CHECK_HAS(failure_of(directories({path}), request{}.need("cudart")).message,
             path + "  is not a folder");
   patch(path, "\177ELF", "\177ELF\001");
   CHECK_HAS(failure_of(sites({at("site")}), request{}.need("cudart")).message, "--force-reinstall");
@@ -244,7 +246,7 @@ TEST_CASE("cuDNN whose links were copied as files is loaded under its full names
     write_file(path + ".10.2", read_file(path));
   }
   restart_with_loader_path(at("lib"));
-  const cuload::loaded_set set = load_from(folders({at("lib")}), request{}.need("cudnn"));
+  const cuload::loaded_set set = load_from(directories({at("lib")}), request{}.need("cudnn"));
   for (const cuload::loaded_library& library : set.libraries())
     CHECK_HAS(library.path(), ".9.10.2");
   check_mapped(set, at());
@@ -258,7 +260,7 @@ TEST_CASE("a part that is left over from a later cuDNN is no part of this one") 
   const std::string left =
       write_file(at("lib/libcudnn_ext.so.9.21.0"), read_file(standin("cudnn_ops")));
   patch(left, "libcudnn_ops.so.9", "libcudnn_ext.so.9");
-  CHECK(plan_of(folders({at("lib")}), request{}.need("cudnn")).libraries().size() == 8);
+  CHECK(plan_of(directories({at("lib")}), request{}.need("cudnn")).libraries().size() == 8);
 }
 
 TEST_CASE(
@@ -267,7 +269,7 @@ TEST_CASE(
   patch(user, "libcusolver.so.11", std::string("libcusolver.so\0\0\0", 17));
   link(join(put_solver(at("lib"), 12), "libcusolver.so.11"), at("lib/libcusolver.so"));
   restart_with_loader_path(at("lib"));
-  const search_path paths = folders({put_solver(at("first"), 12)});
+  const search_path paths = directories({put_solver(at("first"), 12)});
   CHECK(chosen(plan_of(paths, request{}.for_binary(user)), "cusolver").path ==
         at("lib/libcusolver.so"));
   CHECK(failure_of(paths, request{}.cuda(13).for_binary(user)).cause == "wrong_cuda");
@@ -277,16 +279,15 @@ TEST_CASE("a file of the same size under the full name is no copy, unless it sta
   const std::string stale =
       write_file(at("a/libcudart.so.12.1.105"), read_file(put("cudart12", at("a"), "12.1.105")));
   const std::string fresh = put("cudart12", at("a"), "12.9.79");
-  CHECK(load_from(folders({at("a")}), request{}.need("cudart")).get("cudart").path() == fresh);
+  CHECK(load_from(directories({at("a")}), request{}.need("cudart")).get("cudart").path() == fresh);
   CHECK(mapped(name_of(stale)).empty());
 }
 
 TEST_CASE("a release may be asked for by the name of its file") {
   const std::string path = write_file(at("a/libcudart.so.11.1.74"), read_file(standin("cudart11")));
-  CHECK(
-      chosen(plan_of(folders({at("a")}), request{}.need("libcudart.so.11.1.74")), "cudart").path ==
-      path);
-  CHECK(failure_of(folders({at("a")}), request{}.need("libcudart.so.11.2.72")).cause ==
+  CHECK(chosen(plan_of(directories({at("a")}), request{}.need("libcudart.so.11.1.74")), "cudart")
+            .path == path);
+  CHECK(failure_of(directories({at("a")}), request{}.need("libcudart.so.11.2.72")).cause ==
         "wrong_version");
 }
 
@@ -308,8 +309,9 @@ TEST_CASE("a file whose relocations or start-up code lie outside it is passed ov
     if (tags.count(number(entry, 8)) == 0) continue;
     const std::string bad =
         write_file(at("bad/libcudart.so.12"), std::string(bytes).replace(entry + 11, 1, "\x7F"));
-    CHECK(refusal(plan_of(folders({at("bad"), at("good")}), request{}.need("cudart")).rejected(),
-                  bad) == "not_a_library");
+    CHECK(rejection_reason(
+              plan_of(directories({at("bad"), at("good")}), request{}.need("cudart")).rejected(),
+              bad) == "not_a_library");
     ++tried;
   }
   CHECK(tried >= 10);

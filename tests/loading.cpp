@@ -40,13 +40,13 @@ TEST_CASE("the driver loads first, then dependencies, and nothing calls cuInit")
 
 TEST_CASE("a cudart before 12 is never asked for its version") {
   put("cudart11", at("a"), "11.8");
-  CHECK_FALSE(load_from(folders({at("a")}), request{}.cuda(11).need("cudart"))
+  CHECK_FALSE(load_from(directories({at("a")}), request{}.cuda(11).need("cudart"))
                   .get("cudart")
                   .version()
                   .known());
   CHECK(logged("cudaRuntimeGetVersion") == 0);
   put("cudart12", at("a"), "12.4");
-  CHECK(load_from(folders({at("a")}), request{}.cuda(12).need("cudart"))
+  CHECK(load_from(directories({at("a")}), request{}.cuda(12).need("cudart"))
             .get("cudart")
             .version()
             .str() == "12.4");
@@ -84,12 +84,13 @@ TEST_CASE("of two packages with the same cuDNN names, the loaded family is reuse
 TEST_CASE("a look-alike of cudart in the process is not taken for it") {
   REQUIRE(load_directly(put("lookalike", at("other"))));
   const std::string path = put("cudart12", at("a"), "12.9");
-  CHECK(load_from(folders({at("other"), at("a")}), request{}.need("cudart")).get("cudart").path() ==
-        path);
+  CHECK(load_from(directories({at("other"), at("a")}), request{}.need("cudart"))
+            .get("cudart")
+            .path() == path);
 }
 
 TEST_CASE("a plan that has gone stale loads nothing") {
-  const cuload::resolver resolver{folders({put_solver(at("a"), 12)})};
+  const cuload::resolver resolver{directories({put_solver(at("a"), 12)})};
   const cuload::plan plan = resolver.resolve(request{}.need("cusolver"));
   write_file(chosen(plan, "cusolver").path, read_file(standin("cusolver12")).substr(0, 5000));
   CHECK_HAS(resolver.try_load(plan).error().message, "has changed since it was checked");
@@ -102,7 +103,7 @@ TEST_CASE("a plan that has gone stale loads nothing") {
 }
 
 TEST_CASE("a loader of the user's own is used, and its refusal lists what stays loaded") {
-  const cuload::basic_resolver<recording_loader> resolver{folders({put_solver(at("a"), 12)})};
+  const cuload::basic_resolver<recording_loader> resolver{directories({put_solver(at("a"), 12)})};
   const auto loaded = resolver.try_load(resolver.resolve(request{}.need("cusolver")));
   REQUIRE_FALSE(loaded.has_value());
   CHECK(opened.size() == 5);
@@ -112,11 +113,11 @@ TEST_CASE("a loader of the user's own is used, and its refusal lists what stays 
 }
 
 TEST_CASE("the first typed call loads, and a failure is not remembered") {
-  cuload::configure(folders({at("absent")}));
+  cuload::configure(directories({at("absent")}));
   int major = 0;
   CHECK_THROWS_AS(CULOAD_FN(cublasGetProperty), cuload::load_error);
   CHECK(cuload::try_load<cuload::cublas>().error().cause == "not_found");
-  cuload::configure(folders({put_solver(at("a"), 13)}));
+  cuload::configure(directories({put_solver(at("a"), 13)}));
   cuload::check(CULOAD_FN(cusolverGetProperty)(MAJOR_VERSION, &major));
   CHECK(major == 12);
   CHECK(cuload::load<cuload::cublas>().source() == cuload::source::caller);
@@ -137,7 +138,7 @@ TEST_CASE("an absent function is null to FIND and a symbol_error to FN") {
 }
 
 TEST_CASE("FN_IN calls the library that it is given, and a set checks a tag's headers") {
-  const search_path paths = folders({put_solver(at("13"), 13), put_solver(at("12"), 12)});
+  const search_path paths = directories({put_solver(at("13"), 13), put_solver(at("12"), 12)});
   const cuload::loaded_set old = load_from(paths, request{}.cuda(12).need("cublas"));
   const auto current = load_from(paths, request{}.need<cuload::cublas>()).get<cuload::cublas>();
   for (const cuload::loaded_library& library :
@@ -151,8 +152,8 @@ TEST_CASE("FN_IN calls the library that it is given, and a set checks a tag's he
 
 TEST_CASE("a tag of the user's own loads by the same rules") {
   const std::string broken = write_file(join(at("a"), greeter::soname), "");
-  cuload::configure(folders({at("a"), at("b")}));
-  CHECK(refusal(cuload::try_load<greeter>().error().rejected, broken) == "not_a_library");
+  cuload::configure(directories({at("a"), at("b")}));
+  CHECK(rejection_reason(cuload::try_load<greeter>().error().rejected, broken) == "not_a_library");
   put("greeter", at("b"));
   CHECK(CULOAD_FN_IN(cuload::load<greeter>(), greeting)() == 42);
   CHECK(cuload::load<greeter>().name() == "greeter");

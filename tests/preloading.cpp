@@ -13,7 +13,7 @@ std::string put_framework() {
 TEST_CASE("preload_for loads what a bundled library needs, and not the file itself") {
   const std::string framework = put_framework();
   REQUIRE_FALSE(load_directly(framework));
-  cuload::configure(folders({put_solver(at("13"), 13), put_solver(at("12"), 12)}));
+  cuload::configure(directories({put_solver(at("13"), 13), put_solver(at("12"), 12)}));
   const cuload::loaded_set set = cuload::preload_for(framework);
   CHECK(set.cuda() == 12);
   check_mapped(set, at());
@@ -22,7 +22,7 @@ TEST_CASE("preload_for loads what a bundled library needs, and not the file itse
 
 TEST_CASE("a framework's needs must agree with the request, and be somewhere") {
   const std::string framework = put_framework();
-  const search_path paths = folders({put_solver(at("12"), 12)});
+  const search_path paths = directories({put_solver(at("12"), 12)});
   CHECK(failure_of(paths, request{}.cuda(13).for_binary(framework)).cause == "wrong_cuda");
   const cuload::failure absent = failure_of({}, request{}.for_binary(framework));
   CHECK_HAS(absent.message, "cuSOLVER was not found");
@@ -52,7 +52,7 @@ TEST_CASE("a library in an nvidia tree is found by its SONAME alone") {
 
 TEST_CASE("a CUDA newer than the catalog works when a binary names it") {
   const std::string path = put("cudart14", at("a"), "14.0");
-  const cuload::loaded_set set = load_from(folders({put_solver(at("13"), 13), at("a")}),
+  const cuload::loaded_set set = load_from(directories({put_solver(at("13"), 13), at("a")}),
                                            request{}.for_binary(standin("cuda14_user")));
   CHECK(set.cuda() == 14);
   CHECK(set.get("cudart").path() == path);

@@ -13,7 +13,7 @@ std::string driver(const std::string& branch) {
 void check_all_three(const strings& list, cuload::cause cause) {
   need_private_machine();
   cuload::configure(
-      search_path::defaults().prepend(folders(list)).prepend_site_packages(wheels("cu13")));
+      search_path::defaults().prepend(directories(list)).prepend_site_packages(wheels("cu13")));
   for (const cuload::failure& failed : {cuload::cublas_handle::try_create().error(),
                                         cuload::cusolver_dn_handle::try_create().error(),
                                         cuload::cudnn_handle::try_create().error()}) {
@@ -78,18 +78,18 @@ TEST_CASE("the stubs folder comes before the real driver, and is never loaded") 
 }
 
 TEST_CASE("the stubs of NVML and cuBLAS are refused too") {
-  CHECK(failure_of(folders({stubs()}), request{}.need("nvml")).cause == "stub");
+  CHECK(failure_of(directories({stubs()}), request{}.need("nvml")).cause == "stub");
   for (const char* name : {"cublas", "cublaslt"})
-    CHECK(failure_of(folders({stubs()}), request{}.need(name)).cause == "stub");
+    CHECK(failure_of(directories({stubs()}), request{}.need(name)).cause == "stub");
 }
 
 TEST_CASE("a compat driver older than the kernel module gives way, and a newer one does not") {
   const auto version = [](const strings& list) {
-    return chosen(plan_of(folders(list), request{}.need("driver")), "driver").version.str();
+    return chosen(plan_of(directories(list), request{}.need("driver")), "driver").version.str();
   };
   set_kernel_module("595.45.04");
   CHECK(version({driver("575"), driver("595")}) == "595.45.04");
-  CHECK_HAS(plan_of(folders({driver("575")}), request{}.need("driver")).warnings().at(0),
+  CHECK_HAS(plan_of(directories({driver("575")}), request{}.need("driver")).warnings().at(0),
             "kernel module is 595.45.04");
   set_kernel_module("575.57.08");
   CHECK(version({driver("595"), driver("575")}) == "595.45.04");
@@ -123,13 +123,13 @@ TEST_CASE("cuDNN 9.19 on a 6.1 device is unsupported_device") {
 
 TEST_CASE("the examples explain themselves with no GPU, and link no CUDA library") {
   need_private_machine();
-  if (read_file(BUILD_FOLDER "/bin/versions").empty()) skip("the examples were not built");
+  if (read_file(build_path("bin/versions")).empty()) skip("the examples were not built");
   std::string sites;
   for (const std::string& site : wheels("cu13")) sites += site + ':';
   set_variable("PYTHONPATH", sites);
   CHECK_HAS(run("bin/versions", {}).text, "cublasGetProperty gives major 13");
   for (const std::string name : {"matrix_product", "linear_solve"}) {
     CHECK_HAS(run("bin/" + name, {}).text, "no NVIDIA driver is installed");
-    CHECK_FALSE(has(run("/usr/bin/readelf", {"-d", BUILD_FOLDER "/bin/" + name}).text, "libcu"));
+    CHECK_FALSE(has(run("/usr/bin/readelf", {"-d", build_path("bin/" + name)}).text, "libcu"));
   }
 }

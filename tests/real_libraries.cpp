@@ -38,13 +38,13 @@ void check_release(const search_path& paths, int major, int minor,
   const cuload::loaded_set set = load_from(paths, asked.cuda(major, minor));
   for (const auto& [name, version] : versions) CHECK(set.get(name).version().str() == version);
   for (const std::string& words : set.warnings()) FAIL_CHECK(words);
-  check_mapped(set, CACHE_FOLDER);
+  check_mapped(set, cache_path(""));
 }
 
 }  // namespace
 
 TEST_CASE("CUDA 9.2 loads") {
-  check_release(folders({fetched("cuda92")}), 9, 2,
+  check_release(directories({fetched("cuda92")}), 9, 2,
                 {{"cudart", "9.2.148"},
                  {"cublas", "9.2.148"},
                  {"cusolver", "9.2.148"},
@@ -56,7 +56,7 @@ TEST_CASE("CUDA 9.2 loads") {
 }
 
 TEST_CASE("CUDA 10.1 loads, with cuDNN 7") {
-  check_release(folders({fetched("cuda101")}), 10, 1,
+  check_release(directories({fetched("cuda101")}), 10, 1,
                 {{"cudart", "10.1.243"},
                  {"cublas", "10.2.1"},
                  {"cusolver", "10.2.0"},
@@ -165,7 +165,7 @@ TEST_CASE("cuSOLVER of 12.9 with only cuBLAS 12.1 names the symbol, and loads no
 TEST_CASE("cuBLAS 12.1 beside cuBLASLt 12.9 is a mixed release") {
   gather("mixed", "cu121", {"libcublas.so.12"});
   const cuload::failure wrong = failure_of(
-      folders({gather("mixed", "cu129", {"libcublasLt.so.12"})}), request{}.need("cublas"));
+      directories({gather("mixed", "cu129", {"libcublasLt.so.12"})}), request{}.need("cublas"));
   CHECK(wrong.cause == "mixed_release");
   CHECK_HAS(wrong.message, "12.1.3");
   CHECK_HAS(wrong.message, "12.9.2");
@@ -173,7 +173,7 @@ TEST_CASE("cuBLAS 12.1 beside cuBLASLt 12.9 is a mixed release") {
 
 TEST_CASE("libcudnn.so.8 alone in a folder lists its missing parts") {
   const cuload::failure wrong = failure_of(
-      folders({parent(isolate("alone", "cu118", "libcudnn.so.8"))}), request{}.need("cudnn"));
+      directories({parent(isolate("alone", "cu118", "libcudnn.so.8"))}), request{}.need("cudnn"));
   CHECK(wrong.cause == "missing_dependency");
   CHECK_HAS(wrong.message, "libcudnn_ops_infer.so.8");
   CHECK_HAS(wrong.message, "libcudnn_adv_train.so.8");
@@ -187,20 +187,21 @@ TEST_CASE("cuDNN for CUDA 13 keeps its own parts, with cuDNN for 12 on LD_LIBRAR
 }
 
 TEST_CASE("a library with one SONAME for every CUDA is told by its contents") {
-  CHECK(failure_of(folders({fetched("cuda101")}), request{}.cuda(12).need("cudnn")).cause ==
+  CHECK(failure_of(directories({fetched("cuda101")}), request{}.cuda(12).need("cudnn")).cause ==
         "wrong_cuda");
-  CHECK(failure_of(folders({fetched("cudnn80")}), request{}.cuda(12).need("cudnn")).cause ==
+  CHECK(failure_of(directories({fetched("cudnn80")}), request{}.cuda(12).need("cudnn")).cause ==
         "wrong_cuda");
-  CHECK(failure_of(folders({fetched("cuda111")}), request{}.cuda(12).need("cusolver")).cause ==
+  CHECK(failure_of(directories({fetched("cuda111")}), request{}.cuda(12).need("cusolver")).cause ==
         "wrong_cuda");
-  CHECK(failure_of(folders({fetched("cuda111")}), request{}.cuda(13).need("curand")).cause ==
+  CHECK(failure_of(directories({fetched("cuda111")}), request{}.cuda(13).need("curand")).cause ==
         "wrong_cuda");
-  CHECK(plan_of(folders({parent(isolate("nccl", "cu118", "libnccl.so.2"))}), request{}.need("nccl"))
+  CHECK(plan_of(directories({parent(isolate("nccl", "cu118", "libnccl.so.2"))}),
+                request{}.need("nccl"))
             .cuda() == 11);
 }
 
 TEST_CASE("NVRTC in a private folder compiles a kernel, and needs its builtins") {
-  cuload::configure(folders({parent(isolate("private", "cu13", "libnvrtc.so.13"))}));
+  cuload::configure(directories({parent(isolate("private", "cu13", "libnvrtc.so.13"))}));
   CHECK(cuload::try_load<cuload::nvrtc>().error().cause == "missing_dependency");
   isolate("private", "cu13", "libnvrtc-builtins.so.13.0");
   nvrtcProgram program = nullptr;
@@ -226,7 +227,7 @@ TEST_CASE("an older NCCL in the process is named when a newer one is required") 
 TEST_CASE("CUDA 11.1 loads the file whose SONAME is 11.0, and a cuDNN built for 11.0") {
   const std::string lib = "toolkit/targets/x86_64-linux/lib";
   const std::string runtime = isolate(lib, "cuda111", "libcudart.so.11.1.74");
-  const search_path paths = folders({at("toolkit"), fetched("cudnn80")});
+  const search_path paths = directories({at("toolkit"), fetched("cudnn80")});
   const request asked = request{}.cuda(11, 1).need("cudart").need("cudnn");
   CHECK(chosen(plan_of(paths, asked), "cudart").path == runtime);
   link(runtime, at(lib + "/libcudart.so.11.1"));
@@ -237,7 +238,7 @@ TEST_CASE("CUDA 11.1 loads the file whose SONAME is 11.0, and a cuDNN built for 
   const std::string false_name = link(runtime, at(lib + "/libcudart.so.12"));
   const cuload::failure wrong = failure_of(paths, request{}.cuda(12).need("cudart"));
   CHECK(wrong.cause == "soname_mismatch");
-  CHECK(refusal(wrong.rejected, false_name) == "soname_mismatch");
+  CHECK(rejection_reason(wrong.rejected, false_name) == "soname_mismatch");
 }
 
 TEST_CASE("cuBLAS 11 and cuDNN 8 come from their wheels in any order, not from the system") {
@@ -268,12 +269,13 @@ TEST_CASE("a file that cuBLASLt 11 opens by name is a warning") {
 TEST_CASE("cuRAND and NVVM with no metadata are told apart by CUDA") {
   const std::string bare =
       write_file(at("bare/libcurand.so.10"), read_file(real_file("cu118", "libcurand.so.10")));
-  CHECK(chosen(plan_of(folders({at("bare")}), request{}.cuda(11).need("curand")), "curand").path ==
-        bare);
-  CHECK(failure_of(folders({at("bare")}), request{}.cuda(12).need("curand")).cause == "wrong_cuda");
+  CHECK(chosen(plan_of(directories({at("bare")}), request{}.cuda(11).need("curand")), "curand")
+            .path == bare);
+  CHECK(failure_of(directories({at("bare")}), request{}.cuda(12).need("curand")).cause ==
+        "wrong_cuda");
   for (const char* set : {"cuda92", "cuda101", "cuda111"}) {
-    CHECK(plan_of(folders({fetched(set)}), request{}.need("nvvm")).libraries().size() == 1);
-    CHECK(failure_of(folders({fetched(set)}), request{}.cuda(13).need("nvvm")).cause ==
+    CHECK(plan_of(directories({fetched(set)}), request{}.need("nvvm")).libraries().size() == 1);
+    CHECK(failure_of(directories({fetched(set)}), request{}.cuda(13).need("nvvm")).cause ==
           "not_found");
   }
 }
@@ -283,7 +285,7 @@ TEST_CASE(
   write_file(at("bare/libnvrtc.so.12"), read_file(real_file("cu129", "libnvrtc.so.12")));
   write_file(at("bare/libnvrtc-builtins.so.12.1"),
              read_file(real_file("cu121", "libnvrtc-builtins.so.12.1")));
-  const cuload::resolver resolver{folders({at("bare")})};
+  const cuload::resolver resolver{directories({at("bare")})};
   CHECK(resolver.try_load(resolver.resolve(request{}.need("nvrtc"))).error().cause ==
         "mixed_release");
 }
@@ -302,7 +304,7 @@ TEST_CASE("before CUDA 11 a SONAME fixes the minor for the other libraries") {
   patch(write_file(at("10.2/libnvrtc-builtins.so.10.2"),
                    read_file(real_file("cuda101", "libnvrtc-builtins.so.10.1"))),
         "builtins.so.10.1", "builtins.so.10.2");
-  const search_path paths = folders({at("10.2"), fetched("cuda101")});
+  const search_path paths = directories({at("10.2"), fetched("cuda101")});
   CHECK(chosen(plan_of(paths, request{}.need("nvrtc")), "nvrtc").path == other);
   CHECK(chosen(plan_of(paths, request{}.need("libcudart.so.10.1").need("nvrtc")), "nvrtc").soname ==
         "libnvrtc.so.10.1");

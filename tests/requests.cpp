@@ -40,7 +40,7 @@ TEST_CASE("constraints read as pip's do") {
 }
 
 TEST_CASE("names and releases are accepted as people type them") {
-  const search_path paths = folders({put_solver(at("13"), 13), put_solver(at("12"), 12)});
+  const search_path paths = directories({put_solver(at("13"), 13), put_solver(at("12"), 12)});
   for (const std::string& name :
        strings{"cuBLAS", "libcublas", " CUBLAS ", "cublas >= 12.1, <13", "cublas (>=12.1)",
                "cublas\t<13", "cublas_v2", name_of(standin("cublas12"))}) {
@@ -71,7 +71,7 @@ TEST_CASE("folders may have trailing slashes, quotes or spaces") {
   const std::string path = put("cudart12", at("my libs"));
   for (const std::string& folder : {at("my libs") + "//", '"' + at("my libs") + '"',
                                     ' ' + at("my libs") + ' ', at("my libs/../my libs")}) {
-    CHECK(chosen(plan_of(folders({folder}), request{}.need("cudart")), "cudart").path == path);
+    CHECK(chosen(plan_of(directories({folder}), request{}.need("cudart")), "cudart").path == path);
   }
 }
 

@@ -74,7 +74,7 @@ TEST_CASE("a .pth file adds its folders, and its code is not run") {
 TEST_CASE("a module's own folder and tree can be searched by its address") {
   const std::string module = put("greeter", at("site-packages/package"));
   const auto greeter =
-      load_from(folders({parent(module)}), request{}.need(name_of(module))).libraries()[0];
+      load_from(directories({parent(module)}), request{}.need(name_of(module))).libraries()[0];
   const search_path own = search_path::beside(greeter.symbol("greeting"));
   const std::string wheel = put_runtime(at("site-packages"));
   CHECK(runtime(own).path == wheel);

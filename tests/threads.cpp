@@ -85,7 +85,7 @@ TEST_CASE("a file that is cut or replaced while it is read gives an error or a p
   });
   for (int i = 0; i < 300; ++i) {
     const auto planned =
-        cuload::resolver{folders({at("a")})}.try_resolve(request{}.cuda(13).need("cusolver"));
+        cuload::resolver{directories({at("a")})}.try_resolve(request{}.cuda(13).need("cusolver"));
     // A read that meets the cut may give zeros, so any reason is possible.
     if (planned) CHECK(chosen(*planned, "cusolver").path == path);
     if (!planned && planned.error().cause != "not_found") CHECK_HAS(planned.error().message, path);

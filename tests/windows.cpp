@@ -56,7 +56,7 @@ TEST_CASE("of the folders of cuDNN's installer, that of the CUDA which is asked 
   for (const char* folder : {"11.8", "12.8/x64", "13.0"}) {
     for (const std::string& key : cudnn_keys()) put(key, join(at("v9.7/bin"), folder));
   }
-  CHECK(parent(chosen(plan_of(folders({at("v9.7")}), request{}.cuda(12).need("cudnn")), "cudnn")
+  CHECK(parent(chosen(plan_of(directories({at("v9.7")}), request{}.cuda(12).need("cudnn")), "cudnn")
                    .path) == at("v9.7/bin/12.8/x64"));
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("a DLL in a folder that the program has added is no missing dependency
   put("bundled", at("added"));
   CHECK(failure_of({}, request{}.for_binary(framework)).cause == "missing_dependency");
   REQUIRE(AddDllDirectory(cuload::detail::os::widen(at("added")).c_str()) != nullptr);
-  load_from(folders({put_solver(at("cuda"), 12)}), request{}.for_binary(framework));
+  load_from(directories({put_solver(at("cuda"), 12)}), request{}.for_binary(framework));
   CHECK(mapped("cusolver").size() == 1);
   CHECK(mapped("helper").empty());
 }
@@ -74,7 +74,7 @@ TEST_CASE("a renamed DLL is refused when it is loaded already, or tells only onc
   REQUIRE(load_directly(write_file(at("a/cudart64_110.dll"), read_file(standin("cudart12")))));
   CHECK(failure_of({}, request{}.cuda(11).need("cudart")).cause == "already_loaded");
   for (const char* key : {"cublaslt12", "cublas12"}) put(key, at("b"), "13.1.0");
-  const cuload::resolver resolver{folders({at("b")})};
+  const cuload::resolver resolver{directories({at("b")})};
   CHECK(resolver.try_load(resolver.resolve(request{}.cuda(12).need("cublas"))).error().cause ==
         "soname_mismatch");
 }
@@ -82,8 +82,8 @@ TEST_CASE("a renamed DLL is refused when it is loaded already, or tells only onc
 TEST_CASE("nvcuda64.dll is not the driver, and NCCL is not to be had") {
   write_file(at("a/nvcuda64.dll"), read_file(standin("driver")));
   const std::string driver = put("driver", at("a"));
-  CHECK(chosen(plan_of(folders({at("a")}), request{}.need("driver")), "driver").path == driver);
-  CHECK_HAS(failure_of(folders({at("a")}), request{}.need("nccl")).message, "none for Windows");
+  CHECK(chosen(plan_of(directories({at("a")}), request{}.need("driver")), "driver").path == driver);
+  CHECK_HAS(failure_of(directories({at("a")}), request{}.need("nccl")).message, "none for Windows");
 }
 
 TEST_CASE("another product's old cudart on PATH does not hide the requested major") {
@@ -96,8 +96,9 @@ TEST_CASE("another product's old cudart on PATH does not hide the requested majo
 
 TEST_CASE("a DLL that was renamed to another major is refused") {
   const std::string renamed = write_file(at("a/cublas64_11.dll"), read_file(standin("cublas12")));
-  const cuload::failure wrong = failure_of(folders({at("a")}), request{}.cuda(11).need("cublas"));
-  CHECK(refusal(wrong.rejected, renamed) == "soname_mismatch");
+  const cuload::failure wrong =
+      failure_of(directories({at("a")}), request{}.cuda(11).need("cublas"));
+  CHECK(rejection_reason(wrong.rejected, renamed) == "soname_mismatch");
   CHECK_HAS(wrong.message, "is really cublas64_12.dll");
 }
 
@@ -109,11 +110,11 @@ TEST_CASE("a folder with a Korean name loads, in any case, and the current folde
   const std::string bytes = read_file(at("한글 폴더/cublas64_12.dll"));
   remove_path(at("한글 폴더/cublas64_12.dll"));
   write_file(at("한글 폴더/CUBLAS64_12.DLL"), bytes);
-  check_mapped(load_from(folders({at("한글 폴더")}), request{}.need("cusolver")), at());
+  check_mapped(load_from(directories({at("한글 폴더")}), request{}.need("cusolver")), at());
 }
 
 TEST_CASE("error 1455 is about the host's commit memory") {
-  const cuload::basic_resolver<starved_loader> resolver{folders({put_solver(at("a"), 12)})};
+  const cuload::basic_resolver<starved_loader> resolver{directories({put_solver(at("a"), 12)})};
   const std::string message =
       resolver.try_load(resolver.resolve(request{}.need("cublas"))).error().message;
   CHECK_HAS(message, "commit memory (RAM and page file) ran out, not the GPU's");
@@ -121,24 +122,25 @@ TEST_CASE("error 1455 is about the host's commit memory") {
 }
 
 TEST_CASE("a delay import is held against its provider") {
-  const std::string user = join("Z:" BUILD_FOLDER, "tests/standins/delay_user.dll");
+  const std::string user = build_path("tests/standins/delay_user.dll");
   if (read_file(user).empty())
     skip("it needs clang and lld-link, to make a DLL with delay imports");
   put_solver(at("a"), 12);
-  CHECK(plan_of(folders({at("a")}), request{}.for_binary(user)).libraries().size() == 2);
+  CHECK(plan_of(directories({at("a")}), request{}.for_binary(user)).libraries().size() == 2);
   put("old_cublas12", at("a"));
-  CHECK_HAS(failure_of(folders({at("a")}), request{}.for_binary(user)).message,
+  CHECK_HAS(failure_of(directories({at("a")}), request{}.for_binary(user)).message,
             "cublasNewFunction");
 }
 
 TEST_CASE("a real DLL's version resource is read where there is no other hint") {
   write_file(at("a/cudart64_13.dll"), read_file(real_file("win13", "cudart64_13.dll")));
-  CHECK(chosen(plan_of(folders({at("a")}), request{}.need("cudart")), "cudart").version.str() ==
+  CHECK(chosen(plan_of(directories({at("a")}), request{}.need("cudart")), "cudart").version.str() ==
         "13.0.96");
   // With no version in its description there is only 6,14,11,13000, which is none.
   patch(at("a/cudart64_13.dll"), std::string(",\0 \0V\0e\0r", 9), std::string(";\0 \0V\0e\0r", 9));
-  CHECK(chosen(plan_of(folders({at("a")}), request{}.need("cudart>=13")), "cudart").version[0] !=
-        6);
+  CHECK(
+      chosen(plan_of(directories({at("a")}), request{}.need("cudart>=13")), "cudart").version[0] !=
+      6);
 }
 
 TEST_CASE("a driver's DLL gives the version that is a driver's, and no other") {
@@ -151,7 +153,8 @@ TEST_CASE("a driver's DLL gives the version that is a driver's, and no other") {
       write_file(at("a/nvcuda.dll"), read_file(real_file("win13", "cudart64_13.dll")));
   patch(path, "cudart64_13.dll", std::string("nvcuda.dll\0", 11));
   const auto told = [] {
-    return chosen(plan_of(folders({at("a")}), request{}.need("driver")), "driver").version.str();
+    return chosen(plan_of(directories({at("a")}), request{}.need("driver")), "driver")
+        .version.str();
   };
   CHECK(told() == "unknown");
   patch(path, wide("Version 13.0.96"), wide("Version 560.94 "));

@@ -14,18 +14,18 @@ fs::path native(const std::string& path) { return fs::u8path(path); }
 }  // namespace
 
 std::string at(const std::string& relative) {
-  if (!std::getenv("CULOAD_TEST_FOLDER")) {
-    const fs::path folder = fs::canonical(fs::temp_directory_path()) /
-                            ("test-" + std::to_string(std::random_device()()));
-    fs::create_directories(folder);
-    set_variable("CULOAD_TEST_FOLDER", folder.u8string());
+  if (!std::getenv("CULOAD_TEST_DIRECTORY")) {
+    const fs::path directory = fs::canonical(fs::temp_directory_path()) /
+                               ("test-" + std::to_string(std::random_device()()));
+    fs::create_directories(directory);
+    set_variable("CULOAD_TEST_DIRECTORY", directory.u8string());
   }
-  const char* folder = std::getenv("CULOAD_TEST_FOLDER");
-  return join(folder ? folder : "", relative);
+  const char* directory = std::getenv("CULOAD_TEST_DIRECTORY");
+  return join(directory ? directory : "", relative);
 }
 
-std::string join(const std::string& folder, const std::string& relative) {
-  std::string path = relative.empty() ? folder : folder + '/' + relative;
+std::string join(const std::string& directory, const std::string& relative) {
+  std::string path = relative.empty() ? directory : directory + '/' + relative;
   if (on_windows) std::replace(path.begin(), path.end(), '/', '\\');
   return path;
 }
@@ -36,10 +36,10 @@ std::string real(const std::string& path) {
   return on_windows ? path : fs::weakly_canonical(path).string();
 }
 
-strings files_in(const std::string& folder) {
+strings files_in(const std::string& directory) {
   strings found;
   std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(native(folder), ignored))
+  for (const auto& entry : fs::directory_iterator(native(directory), ignored))
     found.push_back(join(entry.path().u8string(), ""));
   std::sort(found.begin(), found.end());
   return found;

@@ -4,17 +4,12 @@
 
 namespace {
 
-/// A path of the build machine, as this process must write it.
-std::string host(const std::string& path) {
-  return join(on_windows && path[0] == '/' ? "Z:" + path : path, "");
-}
-
 std::string two_digits(int number) {
   return std::to_string(100 + std::max(number, 0) % 100).substr(1);
 }
 
-std::string find_below(const std::string& folder, const std::string& name) {
-  for (const std::string& path : files_in(folder)) {
+std::string find_below(const std::string& directory, const std::string& name) {
+  for (const std::string& path : files_in(directory)) {
     std::string found = name_of(path) == name        ? path
                         : name_of(path) == "include" ? ""
                                                      : find_below(path, name);
@@ -26,12 +21,12 @@ std::string find_below(const std::string& folder, const std::string& name) {
 }  // namespace
 
 std::string standin(const std::string& key) {
-  return files_in(host(BUILD_FOLDER "/tests/standins/" + key)).at(0);
+  return files_in(build_path("tests/standins/" + key)).at(0);
 }
 
-std::string put(const std::string& key, const std::string& folder, const std::string& release,
+std::string put(const std::string& key, const std::string& directory, const std::string& release,
                 int cuda) {
-  std::string path = write_file(join(folder, name_of(standin(key))), read_file(standin(key)));
+  std::string path = write_file(join(directory, name_of(standin(key))), read_file(standin(key)));
   const cuload::version number = cuload::version::parse(release);
   patch(path, "STANDIN-RELEASE=",
         "STANDIN-RELEASE=" + two_digits(number[0]) + '.' + two_digits(number[1]) + '.' +
@@ -43,9 +38,9 @@ std::string put(const std::string& key, const std::string& folder, const std::st
 }
 
 std::string put_wheel(const std::string& site, const std::string& package,
-                      const std::string& release, const std::string& folder, const strings& keys,
+                      const std::string& release, const std::string& directory, const strings& keys,
                       int cuda) {
-  const std::string relative = "nvidia/" + folder + (on_windows ? "/bin" : "/lib");
+  const std::string relative = "nvidia/" + directory + (on_windows ? "/bin" : "/lib");
   std::string record;
   for (const std::string& key : keys) {
     const std::string path = put(key, join(site, relative), release, cuda);
@@ -56,13 +51,13 @@ std::string put_wheel(const std::string& site, const std::string& package,
   return join(site, relative + '/' + name_of(standin(keys[0])));
 }
 
-std::string put_solver(const std::string& folder, int cuda) {
+std::string put_solver(const std::string& directory, int cuda) {
   const std::string major = std::to_string(cuda);
   for (const std::string key : {"cublas", "cublaslt", "nvjitlink", "cudart"})
-    put(key + major, folder, major + ".1.0");
-  put("cusparse" + major, folder, "12.6.3");
-  put("cusolver" + major, folder, std::to_string(cuda - 1) + ".0.4");
-  return folder;
+    put(key + major, directory, major + ".1.0");
+  put("cusparse" + major, directory, "12.6.3");
+  put("cusolver" + major, directory, std::to_string(cuda - 1) + ".0.4");
+  return directory;
 }
 
 strings cudnn_keys() {
@@ -77,13 +72,13 @@ strings cudnn_keys() {
 }
 
 std::string put_machine(const std::string& gpus) {
-  std::string folder = put_solver(at("machine"), 13);
-  for (const std::string& key : cudnn_keys()) put(key, folder, "9.19.0", 13);
-  put("driver", folder);
-  put("nvml", folder);
+  std::string directory = put_solver(at("machine"), 13);
+  for (const std::string& key : cudnn_keys()) put(key, directory, "9.19.0", 13);
+  put("driver", directory);
+  put("nvml", directory);
   set_variable("STANDIN_GPUS", gpus);
-  cuload::configure(folders({folder}));
-  return folder;
+  cuload::configure(directories({directory}));
+  return directory;
 }
 
 int logged(const std::string& event) {
@@ -96,9 +91,9 @@ int logged(const std::string& event) {
 }
 
 std::string fetched(const std::string& set) {
-  std::string folder = host(CACHE_FOLDER "/" + set);
-  if (files_in(folder).empty()) skip("it needs NVIDIA's files: scripts/fetch.py " + set);
-  return folder;
+  std::string directory = cache_path(set);
+  if (files_in(directory).empty()) skip("it needs NVIDIA's files: scripts/fetch.py " + set);
+  return directory;
 }
 
 strings wheels(const std::string& set) { return files_in(fetched(set)); }
@@ -109,9 +104,9 @@ std::string real_file(const std::string& set, const std::string& name) {
   return path;
 }
 
-search_path folders(const strings& list) {
+search_path directories(const strings& list) {
   search_path paths;
-  for (const std::string& folder : list) paths.append(folder);
+  for (const std::string& directory : list) paths.append(directory);
   return paths;
 }
 
@@ -138,7 +133,8 @@ const cuload::library_info& chosen(const cuload::plan& plan, const std::string& 
   return *found;
 }
 
-std::string refusal(const std::vector<cuload::rejection>& rejected, const std::string& path) {
+std::string rejection_reason(const std::vector<cuload::rejection>& rejected,
+                             const std::string& path) {
   for (const cuload::rejection& item : rejected) {
     if (item.path == path) return to_string(item.reason);
   }

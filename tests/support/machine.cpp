@@ -35,9 +35,9 @@ void enter_private_machine() {
   for (const char* path : {"/etc/ld.so.cache", "/opt/cuda", "/proc/driver", "/sys/module",
                            "/run/opengl-driver", "/usr/lib/wsl"})
     cover(path);
-  for (const char* folder :
+  for (const char* directory :
        {"/usr/local", "/usr/lib64", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu"}) {
-    for (const std::string& path : files_in(folder)) {
+    for (const std::string& path : files_in(directory)) {
       for (const char* start : {"cuda", "libcuda", "libcublas", "libcudnn", "libcusolver",
                                 "libcusparse", "libnv", "libnccl"}) {
         if (name_of(path).rfind(start, 0) == 0) cover(path);
@@ -62,13 +62,13 @@ void need_private_machine() {
     skip("it needs a mount namespace, to hide this machine's own CUDA");
 }
 
-void replace_folder(const std::string& folder) {
+void replace_directory(const std::string& directory) {
   need_private_machine();
-  REQUIRE(mount("none", folder.c_str(), "tmpfs", 0, "mode=755") == 0);
+  REQUIRE(mount("none", directory.c_str(), "tmpfs", 0, "mode=755") == 0);
 }
 
 void set_kernel_module(const std::string& version) {
-  replace_folder("/proc/driver");
+  replace_directory("/proc/driver");
   write_file("/proc/driver/nvidia/version",
              "NVRM version: NVIDIA UNIX x86_64 Kernel Module  " + version + "  Sat May 24 2025\n");
 }
@@ -79,11 +79,11 @@ void drop_privileges() {
   }
 }
 
-void restart_with_loader_path(const std::string& folders) {
+void restart_with_loader_path(const std::string& loader_path) {
   if (std::getenv("CULOAD_TEST_RESTARTED")) return;
   if (emulated) skip("an emulated program cannot start itself again");
   set_variable("CULOAD_TEST_RESTARTED", "1");
-  set_variable("LD_LIBRARY_PATH", folders);
+  set_variable("LD_LIBRARY_PATH", loader_path);
   std::string line = read_file("/proc/self/cmdline");
   std::vector<char*> words;
   for (std::size_t start = 0; start < line.size(); start = line.find('\0', start) + 1)

@@ -20,7 +20,7 @@ struct counter : doctest::ConsoleReporter {
 DOCTEST_REGISTER_REPORTER("one", 0, counter);
 
 int main(int count, char** values) {
-  if (!std::getenv("CULOAD_TEST_FOLDER")) {
+  if (!std::getenv("CULOAD_TEST_DIRECTORY")) {
     for (const char* name :
          {"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH",
           "PYTHONUSERBASE", "PYTHONNOUSERSITE", "CULOAD_PATH", "CULOAD_LENIENT", "CULOAD_DEBUG",

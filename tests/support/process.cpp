@@ -65,7 +65,7 @@ void* load_directly(const std::string& path) {
 }
 
 outcome run(const std::string& program, const strings& arguments) {
-  std::string line = "\"\"" + join("Z:" BUILD_FOLDER, program) + ".exe\"";
+  std::string line = "\"\"" + build_path(program) + ".exe\"";
   for (const std::string& word : arguments) line += " \"" + word + '"';
   const int status = _wsystem(wide(line + " >\"" + at("output") + "\" 2>&1\"").c_str());
   std::string text = read_file(at("output"));
@@ -94,7 +94,8 @@ std::set<std::string> mapped_files() {
 void* load_directly(const std::string& path) { return dlopen(path.c_str(), RTLD_NOW); }
 
 outcome run(const std::string& program, const strings& arguments) {
-  std::string line = program[0] == '/' ? program : EMULATOR " '" BUILD_FOLDER "/" + program + '\'';
+  std::string line = program;
+  if (program[0] != '/') line = EMULATOR " '" + build_path(program) + '\'';
   for (const std::string& word : arguments) line += " '" + word + '\'';
   const int status =
       std::system((line + " >'" + at("output") + "' 2>&1").c_str());  // NOLINT(cert-env33-c)

@@ -47,7 +47,7 @@ TEST_CASE("a library that was loaded lazily, and lacks an import, is not reused"
 TEST_CASE("a loaded provider that lacks an import is the cause, though a good one is installed") {
   REQUIRE(load_directly(put("old_nvjitlink12", at("old"))));
   const cuload::failure refused =
-      failure_of(folders({put_solver(at("a"), 12)}), request{}.need("cusparse"));
+      failure_of(directories({put_solver(at("a"), 12)}), request{}.need("cusparse"));
   CHECK(refused.cause == "already_loaded");
   CHECK_HAS(refused.message, at("old"));
 }
