@@ -32,6 +32,6 @@ TEST_CASE("a file that is cut or replaced after it was opened gives an error") {
                      150000) == 0);
     if (!replace) REQUIRE(truncate(path.c_str(), 5000) == 0);
     CHECK(in.u8(90000) == 0);
-    CHECK_HAS(d::damaged(in)->detail, "changed while it was being read");
+    CHECK(d::damaged(in)->error.kind == d::os::error::changed);
   }
 }

@@ -59,7 +59,7 @@ inline void metadata(std::string_view bytes) {
   d::version_in_header(bytes, "CUDART_VERSION");
   d::pth_lines(bytes);
   d::catalog::cuda_of_package(*d::catalog::find("cublas"), bytes);
-  d::os::quoted(bytes);
+  d::shell_word(bytes);
 }
 
 inline void constraint(std::string_view bytes) {

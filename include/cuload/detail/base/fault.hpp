@@ -3,14 +3,18 @@
 #include <memory>
 #include <optional>
 
+#include <cuload/detail/messages/fix_text.hpp>
+#include <cuload/detail/messages/problem_text.hpp>
 #include <cuload/failure.hpp>
-#include "escape.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// What is wrong with one file. The detail reads on from the file's name: "is empty".
 struct fault {
-  cuload::reason reason;
+  fault() = default;
+  fault(cuload::reason why, std::string words) : reason(why), detail(std::move(words)) {}
+  fault(const problem& wrong) : reason(reason_of(wrong)), detail(describe(wrong)) {}
+  cuload::reason reason = cuload::reason::unreadable;
   std::string detail;
 };
 

@@ -95,8 +95,8 @@ inline library_name identify(string_view file) {
 }
 
 /// The CUDA releases that the name allows.
-inline span cuda_of(const library_name& library) {
-  return cuda_of(*library.entry, library.abi, os::windows).value_or(span{});
+inline cuda_range cuda_of(const library_name& library) {
+  return cuda_of(*library.entry, library.abi, os::windows).value_or(cuda_range{});
 }
 
 /// Reads "cuBLAS", "libcublas" or "libcublas.so.12". Empty for a name that is not in the catalog

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include <cuload/detail/base/cuda_range.hpp>
 #include "libraries.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -12,33 +13,24 @@ namespace catalog {
 inline constexpr int oldest_cuda = 9;
 inline constexpr int newest_cuda = 13;
 
-/// A run of CUDA releases, each written as 100 * major + minor.
-struct span {
-  int first = 0;
-  int last = 9999;
+/// The newest major of `cuda` that is known to exist.
+constexpr int newest_major(cuda_range cuda) {
+  return (std::min)(cuda.last_major(), (std::max)(cuda.first_major(), newest_cuda));
+}
 
-  static constexpr span of_major(int cuda) { return {cuda * 100, cuda * 100 + 99}; }
+/// The one major that `cuda` stands for; 0 if it has several.
+constexpr int single_major(cuda_range cuda) {
+  return cuda.first_major() == newest_major(cuda) ? cuda.first_major() : 0;
+}
 
-  [[nodiscard]] constexpr bool empty() const { return first > last; }
-  [[nodiscard]] constexpr bool any() const { return first == 0 && last == 9999; }
-  [[nodiscard]] constexpr span operator&(span other) const {
-    return {(std::max)(first, other.first), (std::min)(last, other.last)};
-  }
-  [[nodiscard]] constexpr span majors() const { return {first / 100 * 100, last / 100 * 100 + 99}; }
-  /// What a name of these releases holds the other libraries to. From CUDA 11 on, minors mix.
-  [[nodiscard]] constexpr span binding() const { return last < 1100 ? *this : majors(); }
-  [[nodiscard]] constexpr bool admits(int cuda) const { return !(*this & of_major(cuda)).empty(); }
-  /// The newest major that is known to exist.
-  [[nodiscard]] constexpr int top() const {
-    return (std::min)(last / 100, (std::max)(first / 100, newest_cuda));
-  }
-  /// The one major that it stands for, or 0.
-  [[nodiscard]] constexpr int only() const { return first / 100 == top() ? top() : 0; }
-};
+/// The releases that may be mixed with a library of `cuda`. From CUDA 11 on, any minor may.
+constexpr cuda_range mixable_with(cuda_range cuda) {
+  return cuda.last_major() < 11 ? cuda : cuda.whole_majors();
+}
 
 struct release {
   string_view series;  // several, with spaces between
-  span cuda;
+  cuda_range cuda;
   string_view so;   // the SONAME's suffix
   string_view dll;  // the DLL's; "a-b" is a range
 };
@@ -99,7 +91,7 @@ inline constexpr string_view follow_the_major = "cudart cublas npp cupti nvrtc n
 inline constexpr struct {
   string_view library;
   version from, below;
-  span cuda;
+  cuda_range cuda;
 } by_version[] = {
     {"cusolver", version{10, 1}, version{10, 4}, {1000, 1099}},
     {"cusolver", version{10, 4}, version{11, 4, 2}, {1100, 1199}},
@@ -117,15 +109,15 @@ inline constexpr struct {
 /// For advice only: a file is never refused by this.
 inline constexpr struct {
   int major;
-  span cuda;
+  cuda_range cuda;
 } cudnn_releases[] = {{7, {900, 1099}}, {8, {1000, 1299}}, {9, {1100, 9999}}};
 
 /// The last CUDA 11, the only one of its major whose wheels pip would take.
-inline constexpr span cuda_11_wheels = {1108, 1108};
+inline constexpr cuda_range cuda_11_wheels = {1108, 1108};
 
 /// The CUDA releases that have `library` under the suffix `abi`. Empty if none is known to.
-inline std::optional<span> cuda_of(const entry& library, string_view abi, bool dll) {
-  if (library.series == "any" || is_driver(library)) return span{};
+inline std::optional<cuda_range> cuda_of(const entry& library, string_view abi, bool dll) {
+  if (library.series == "any" || is_driver(library)) return cuda_range{};
   const version number = version::parse(abi);
   for (const release& row : releases) {
     if (abi.empty() || !has_word(row.series, library.series)) continue;
@@ -136,11 +128,11 @@ inline std::optional<span> cuda_of(const entry& library, string_view abi, bool d
   const auto lead = static_cast<int>(leading_number(abi) % 10000);
   const int major = dll && contains(abi, "_") ? lead / 10 : lead;
   if (has_word(follow_the_major, library.series) && major > newest_cuda && major < 90)
-    return span::of_major(major);
+    return cuda_range::of_major(major);
   return std::nullopt;
 }
 
-inline span cuda_of(const entry& library, const version& found) {
+inline cuda_range cuda_of(const entry& library, const version& found) {
   for (const auto& row : by_version) {
     if (row.library == library.name && found[2] >= 0 && row.from <= found && found < row.below)
       return row.cuda;
@@ -149,7 +141,7 @@ inline span cuda_of(const entry& library, const version& found) {
 }
 
 /// The suffixes that `library` has in those releases, newest first.
-inline strings suffixes(const entry& library, span cuda, bool dll) {
+inline strings suffixes(const entry& library, cuda_range cuda, bool dll) {
   if (is_driver(library)) return {dll || library.name == "nvcudla" ? "" : "1"};
   strings found;
   for (const release& row : releases) {

@@ -57,9 +57,9 @@ inline bool has_release(const entry& library, const constraint& rule, int cuda) 
   if (cuda == 0 || cuda > newest_cuda || !version_source_of(library)) return true;
   const auto passes = [&](int major) { return rule.test(version{major}) != answer::no; };
   for (const auto& row : cudnn_releases) {
-    if (library.name == "cudnn" && row.cuda.admits(cuda) && passes(row.major)) return true;
+    if (library.name == "cudnn" && row.cuda.has_major(cuda) && passes(row.major)) return true;
   }
-  for (const std::string& abi : suffixes(library, span::of_major(cuda), false)) {
+  for (const std::string& abi : suffixes(library, cuda_range::of_major(cuda), false)) {
     if (passes(leading_version(abi)[0])) return true;
   }
   return library.series == "any" && library.name != "cudnn";

@@ -109,9 +109,9 @@ inline finding device_access(const evidence& seen) {
     if (node.exists && !node.usable && !(is_gpu(node) && has_a_gpu)) {
       return found(
           {"this user may not open ", node.path, ", which belongs to the group ", node.group},
-          {node.group == "root" ? cat({"sudo chmod a+rw ", os::quoted(node.path),
+          {node.group == "root" ? cat({"sudo chmod a+rw ", shell_word(node.path),
                                        "; in a container, pass the device in"})
-                                : cat({"sudo usermod -aG ", os::quoted(node.group),
+                                : cat({"sudo usermod -aG ", shell_word(node.group),
                                        " \"$USER\", and log in again"})});
     }
     if (!node.exists) missing.push_back(node.path);
@@ -169,7 +169,7 @@ inline finding no_device(const evidence& seen) {
         {setting, ", which leaves no device",
          seen.installed.empty() ? "" : cat({" of the ", seen.installed.size(), " installed"}),
          no_module ? "; nor is the driver's kernel module loaded" : ""},
-        {os::unset("CUDA_VISIBLE_DEVICES"),
+        {describe(fix(fix_action::unset_variable, {"CUDA_VISIBLE_DEVICES"})),
          ", or set it to numbers that nvidia-smi -L lists, each once"});
   }
   if (!seen.installed.empty()) {

@@ -57,13 +57,13 @@ inline std::vector<library_info> libraries_in_use(failed_call& call) {
     for (const library_info& loaded : view.confirmed) {
       if (loaded.path == info.path) info = loaded;
     }
-    const catalog::span cuda = cuda_of(search, subject);
+    const cuda_range cuda = cuda_of(search, subject);
     const bool failed =
         call.library.path.empty()
-            ? info.name == call.library.name && (!call.cuda.known() || cuda.admits(call.cuda[0]))
+            ? info.name == call.library.name && (!call.cuda.known() || cuda.has_major(call.cuda[0]))
             : info.path == call.library.path;
     if (failed) call.library = info;
-    if (failed && !cuda.any() && !call.cuda.known()) call.cuda = version{cuda.first / 100};
+    if (failed && !cuda.unbounded() && !call.cuda.known()) call.cuda = version{cuda.first / 100};
     if (failed && call.cuda[1] < 0 && catalog::cuda_of(library).first / 100 == call.cuda[0])
       call.cuda = version{call.cuda[0], catalog::cuda_of(library).first % 100};
     found.insert(failed ? found.begin() : found.end(), info);

@@ -3,6 +3,8 @@
 
 #include "evidence.hpp"
 
+#include <cuload/detail/base/fault.hpp>
+
 CULOAD_BEGIN_DETAIL
 namespace causes {
 

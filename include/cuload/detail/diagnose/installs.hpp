@@ -77,7 +77,8 @@ class install_survey {
           printable(cat({facts.origin.name, " and ", join(facts.origin.rivals, " and "),
                          " both wrote ", subject.path})));
     const bool by_folder = option.where->shape == place::layout::ld_cache;
-    install_for(option.from, by_folder ? subject.folder() : option.where->path, whole.cuda.only())
+    install_for(option.from, by_folder ? subject.folder() : option.where->path,
+                catalog::single_major(whole.cuda))
         .libraries.push_back(
             {subject.is.name, subject.path, subject.is.soname, facts.version, option.from});
   }

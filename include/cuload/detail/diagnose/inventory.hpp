@@ -6,6 +6,8 @@
 #include <cuload/detail/catalog/names.hpp>
 #include "code_rules.hpp"
 
+#include <cuload/detail/base/fault.hpp>
+
 CULOAD_BEGIN_DETAIL
 
 struct inventory_data : inventory_summary {
@@ -56,8 +58,9 @@ inline maybe_fault read_inventory(const std::string& path, inventory_data& out) 
   out.path = path;
   os::file opened;
   if (const os::error failed = opened.open(path)) {
-    return refuse(reason::unreadable,
-                  {failed.kind == os::error::missing ? "" : "cannot be opened: ", failed.words});
+    return refuse(
+        reason::unreadable,
+        {failed.kind == os::error::missing ? "" : "cannot be opened: ", describe(failed)});
   }
   if (opened.type != os::file_type::regular)
     return refuse(reason::not_a_library,

@@ -26,7 +26,7 @@ struct contents {
   maybe_fault problem;
   std::vector<library_name> needs;  // `image.needed`, less what the system supplies
   memo<strings> imports;            // by provider
-  std::optional<catalog::span> marked_cuda;
+  std::optional<cuda_range> marked_cuda;
 };
 
 /// Where a file came from, which decides how to repair it.
@@ -43,7 +43,7 @@ struct package {
 struct release_facts {
   cuload::version version;
   bool of_this_file = false;  // not merely of the headers beside it
-  catalog::span cuda;
+  cuda_range cuda;
   package origin;
 };
 
@@ -147,10 +147,10 @@ class file_cache {
     folders_.note(failed);
     found.is_link = opened.is_link;
     found.missing = failed.kind == os::error::missing && !opened.is_link;
-    if (found.missing) return refuse(reason::unreadable, {failed.words});
+    if (found.missing) return refuse(reason::unreadable, {describe(failed)});
     if (failed.kind == os::error::missing)
       return refuse(reason::unreadable, {"is a link to nothing"});
-    if (failed) return refuse(reason::unreadable, {"cannot be opened: ", failed.words});
+    if (failed) return refuse(reason::unreadable, {"cannot be opened: ", describe(failed)});
     if (opened.type == os::file_type::folder) return refuse(reason::not_a_library, {"is a folder"});
     if (opened.type == os::file_type::special)
       return refuse(reason::not_a_library, {"is a pipe or a device"});

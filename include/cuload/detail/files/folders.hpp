@@ -5,6 +5,8 @@
 #include <cuload/detail/base/memo.hpp>
 #include <cuload/detail/os/os.hpp>
 
+#include <cuload/detail/base/fault.hpp>
+
 CULOAD_BEGIN_DETAIL
 
 /// As in "cuda-12.9", "cuda-12.1", "cuda-9.2".
@@ -105,7 +107,7 @@ class folder_cache {
   /// Records a shortage of descriptors or memory. What was missed for that reason may well exist,
   /// so the search must not settle for a later copy.
   void note(const os::error& problem) {
-    if (problem.kind == os::error::exhausted) shortage_ = problem.words;
+    if (problem.kind == os::error::exhausted) shortage_ = describe(problem);
   }
   [[nodiscard]] const std::string& shortage() const { return shortage_; }
 

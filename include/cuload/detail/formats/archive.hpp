@@ -10,7 +10,7 @@ inline constexpr string_view magic = "!<arch>\n";
 
 /// Calls `visit(extent)` for each object, until it returns a fault.
 template <class Visit>
-maybe_fault for_each_member(reader& in, Visit visit) {
+maybe_problem for_each_member(reader& in, Visit visit) {
   constexpr std::uint64_t header_size = 60;
   std::size_t count = 0;
   for (std::uint64_t at = magic.size(); at < in.size();) {

@@ -10,29 +10,26 @@ class code_reader {
  public:
   code_reader(reader& in, file_code& out) : in_(in), out_(out) {}
 
-  maybe_fault read() {
+  maybe_problem read() {
     const std::string start = first_bytes(in_);
     const extent whole = {0, in_.size()};
-    maybe_fault problem;
+    maybe_problem wrong;
     if (starts_with(start, archive::magic)) {
-      problem = archive::for_each_member(in_, [&](extent member) { return read_object(member); });
+      wrong = archive::for_each_member(in_, [&](extent member) { return read_object(member); });
     } else if (starts_with(start, fatbin::magic.substr(0, 4))) {
-      problem = read_sections({{".nv_fatbin", whole, false}});
+      wrong = read_sections({{".nv_fatbin", whole, false}});
     } else if (starts_with(start, pe::magic)) {
-      problem = read_pe();
+      wrong = read_pe();
     } else if (starts_with(start, elf::magic)) {
-      problem = read_elf();
+      wrong = read_elf();
     } else if (is_coff(whole)) {
-      problem = read_object(whole);
+      wrong = read_object(whole);
     } else if (starts_with(start, "!<thin>")) {
-      return refuse(reason::not_a_library, {"is a thin archive: read the objects that it names"});
+      return problem(problem_kind::thin_archive);
     } else if (!in_.failed()) {
-      return refuse(
-          reason::not_a_library,
-          {start.empty() ? "is empty"
-                         : "is not an ELF or PE file, an archive, a fat binary or a cubin"});
+      return problem(start.empty() ? problem_kind::empty_file : problem_kind::unknown_code_format);
     }
-    return !problem && in_.failed() ? damaged(in_) : problem;
+    return !wrong && in_.failed() ? damaged(in_) : wrong;
   }
 
  private:
@@ -46,7 +43,7 @@ class code_reader {
     return (machine == 0x8664 || machine == 0xAA64) && in_.u16(object.offset + 16) == 0;
   }
 
-  maybe_fault read_object(extent object) {
+  maybe_problem read_object(extent object) {
     std::vector<section> sections;
     address_map unused;
     if (is_coff(object)) {
@@ -59,7 +56,7 @@ class code_reader {
     return read_sections(sections);
   }
 
-  maybe_fault read_pe() {
+  maybe_problem read_pe() {
     std::uint64_t header = 0;
     std::vector<section> sections;
     image file;
@@ -72,19 +69,19 @@ class code_reader {
     return read_sections(sections);
   }
 
-  maybe_fault read_elf() {
+  maybe_problem read_elf() {
     if (in_.size() < 64) return truncated(in_, 64);
     const extent table = {in_.u64(40), std::uint64_t{in_.u16(58)} * in_.u16(60)};
     if (in_.u8(4) == 2 && in_.u8(5) == 1 && !in_.holds(table)) return truncated(in_, table.end());
     if (in_.u16(18) == cuda_machine) return read_cubin();
     image file;
-    maybe_fault problem = elf::read(in_, file, in_.u16(18));
-    if (problem && problem->reason == reason::truncated) return problem;
+    maybe_problem wrong = elf::read(in_, file, in_.u16(18));
+    if (wrong && wrong->kind == problem_kind::truncated) return wrong;
     out_.soname = file.soname;
     return read_object({0, in_.size()});
   }
 
-  maybe_fault read_cubin() {
+  maybe_problem read_cubin() {
     const unsigned abi = in_.u8(8);
     const std::uint32_t flags = in_.u32(48);
     fatbin::target code = {fatbin::sass, static_cast<int>((abi == 7 ? flags : flags >> 8U) & 0xFFU),
@@ -149,7 +146,8 @@ class code_reader {
   }
 
   template <class Visit>
-  maybe_fault walk(const std::vector<section>& sections, bool (*named)(string_view), Visit visit) {
+  maybe_problem walk(const std::vector<section>& sections, bool (*named)(string_view),
+                     Visit visit) {
     const auto too_large = [&] { return out_.loaded.too_large() || out_.relocatable.too_large(); };
     for (const section& part : sections) {
       if (!named(part.name)) continue;
@@ -158,13 +156,12 @@ class code_reader {
         return !too_large();
       });
       if (in_.trouble() || too_large()) return damaged(in_);
-      if (!sound)
-        return refuse(reason::not_a_library, {"has damaged device code, or is cut short"});
+      if (!sound) return problem(problem_kind::damaged_device_code);
     }
     return {};
   }
 
-  maybe_fault read_sections(const std::vector<section>& sections) {
+  maybe_problem read_sections(const std::vector<section>& sections) {
     bool linked = false;
     for (const section& part : sections) {
       const bool main = fatbin::is_linked_section(part.name);
@@ -174,13 +171,13 @@ class code_reader {
         out_.other_data.push_back(part.range);
     }
     std::size_t objects = 0;
-    maybe_fault problem =
+    maybe_problem wrong =
         walk(sections, fatbin::is_relocatable_section, [&](const auto& entries, std::uint64_t) {
           (linked ? out_.relocatable : out_.loaded).add(entries, has_code(entries, false), false);
           out_.has_loose_objects = out_.has_loose_objects || !linked;
           ++objects;
         });
-    if (problem) return problem;
+    if (wrong) return wrong;
     const std::vector<device_link> links = device_links(sections);
     auto link = links.begin();
     std::size_t index = 0;

@@ -9,22 +9,22 @@ namespace elf {
 
 inline constexpr string_view magic = "\177ELF";
 
-inline maybe_fault check_machine(reader& in, std::uint16_t machine) {
+inline maybe_problem check_machine(reader& in, std::uint16_t machine) {
   if (in.size() < 52) return truncated(in, 64);
-  if (in.u8(4) == 1) return refuse(reason::wrong_machine, {"is a 32-bit file"});
-  if (in.u8(5) == 2) return refuse(reason::wrong_machine, {"is a big-endian file"});
+  if (in.u8(4) == 1) return problem(problem_kind::built_for_32_bits);
+  if (in.u8(5) == 2) return problem(problem_kind::big_endian);
   if (in.size() < 64) return truncated(in, 64);
   if (in.u8(4) != 2 || in.u8(5) != 1 || in.u8(6) != 1) return damaged(in);
   if (in.u16(18) != machine) return other_processor(in.u16(18), &os::processor::elf);
   if (in.u8(7) != 0 && in.u8(7) != 3) {
-    return refuse(reason::wrong_machine, {"is built for another operating system"});
+    return problem(problem_kind::other_os_abi);
   }
   return {};
 }
 
 /// Fills in the address map, and finds the dynamic section. Mapping a segment that the file does
 /// not hold would end the process with SIGBUS.
-inline maybe_fault read_segments(reader& in, image& out, extent& dynamic) {
+inline maybe_problem read_segments(reader& in, image& out, extent& dynamic) {
   constexpr std::uint64_t header_size = 56;
   const extent table = {in.u64(32), in.u16(56) * header_size};
   if (in.u16(54) != header_size || table.size > 1024 * header_size) return damaged(in);
@@ -138,10 +138,10 @@ inline void read_dynamic(reader& in, image& out, extent dynamic) {
 }
 
 /// Reads a library or a program that is built for `machine`.
-inline maybe_fault read(reader& in, image& out, std::uint16_t machine) {
+inline maybe_problem read(reader& in, image& out, std::uint16_t machine) {
   if (auto wrong = check_machine(in, machine)) return wrong;
   const unsigned type = in.u16(16);
-  if (type != 2 && type != 3) return refuse(reason::not_a_library, {"is an object or core file"});
+  if (type != 2 && type != 3) return problem(problem_kind::object_file);
   out.is_program = type == 2;
   extent dynamic;
   if (auto wrong = read_segments(in, out, dynamic)) return wrong;

@@ -1,7 +1,7 @@
 // What the ELF and PE readers learn of a library, in common terms.
 #pragma once
 
-#include <cuload/detail/base/fault.hpp>
+#include <cuload/detail/failures/problem.hpp>
 #include "reader.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -60,23 +60,23 @@ struct image {
   extent resources;
 };
 
-inline maybe_fault truncated(const reader& in, std::uint64_t expected) {
-  return refuse(reason::truncated,
-                {"is cut short: it has ", in.size(), " bytes of at least ", expected});
+inline maybe_problem truncated(const reader& in, std::uint64_t expected) {
+  return problem(problem_kind::truncated).with_found(in.size()).with_expected(expected);
 }
 
-inline maybe_fault damaged(const reader& in) {
-  if (in.trouble()) return refuse(reason::unreadable, {"cannot be read: ", in.trouble().words});
-  return refuse(reason::not_a_library, {"has damaged or oversized tables"});
+inline maybe_problem damaged(const reader& in) {
+  if (in.trouble()) return problem(problem_kind::cannot_read).with_error(in.trouble());
+  return problem(problem_kind::damaged_tables);
 }
 
-inline maybe_fault other_processor(std::uint16_t machine, std::uint16_t os::processor::*format) {
-  std::string name = cat({"processor type ", machine});
+inline maybe_problem other_processor(std::uint16_t machine, std::uint16_t os::processor::*format) {
   for (const os::processor& known : os::processors) {
-    if (known.*format == machine && machine != 0) name = known.name;
+    if (known.*format != machine || machine == 0) continue;
+    return problem(problem_kind::other_processor)
+        .with_found(known.name)
+        .with_expected(os::cpu.name);
   }
-  return refuse(reason::wrong_machine,
-                {"is built for ", name, ", and this process for ", os::cpu.name});
+  return problem(problem_kind::unknown_processor).with_found(machine).with_expected(os::cpu.name);
 }
 
 CULOAD_END_DETAIL

@@ -8,32 +8,32 @@
 CULOAD_BEGIN_DETAIL
 
 /// Says what a file is, given that it is not in this system's format.
-inline maybe_fault other_format(string_view start) {
+inline maybe_problem other_format(string_view start) {
   static constexpr struct {
     string_view magic;
-    cuload::reason reason;
-    string_view words;
-  } kinds[] = {
-      {elf::magic, reason::wrong_machine, "is built for Linux"},
-      {pe::magic, reason::wrong_machine, "is built for Windows"},
-      {"\xCF\xFA\xED\xFE", reason::wrong_machine, "is built for macOS"},
-      {"!<arch>", reason::not_a_library, "is a static archive"},
-      {"version https://git-lfs", reason::not_a_library, "is a Git LFS pointer, not the file"},
-      {"lib", reason::not_a_library, "is text: a link that was unpacked as a file"},
+    problem_kind kind;
+    string_view system;
+  } formats[] = {
+      {elf::magic, problem_kind::other_system, "Linux"},
+      {pe::magic, problem_kind::other_system, "Windows"},
+      {"\xCF\xFA\xED\xFE", problem_kind::other_system, "macOS"},
+      {"!<arch>", problem_kind::static_archive, ""},
+      {"version https://git-lfs", problem_kind::git_lfs_pointer, ""},
+      {"lib", problem_kind::link_unpacked_as_text, ""},
   };
-  if (start.empty()) return refuse(reason::not_a_library, {"is empty"});
-  for (const auto& kind : kinds) {
-    if (starts_with(start, kind.magic)) return refuse(kind.reason, {kind.words});
+  if (start.empty()) return problem(problem_kind::empty_file);
+  for (const auto& format : formats) {
+    if (starts_with(start, format.magic)) return problem(format.kind).with_found(format.system);
   }
   const bool text = printable_length(start) != 0;
-  return refuse(reason::not_a_library, {text ? "is text, not a library" : "is not a library"});
+  return problem(text ? problem_kind::text_file : problem_kind::unknown_format);
 }
 
 inline std::string first_bytes(reader& in) {
   return in.bytes(0, static_cast<std::size_t>((std::min<std::uint64_t>)(in.size(), 32)));
 }
 
-inline maybe_fault read_image(reader& in, image& out) {
+inline maybe_problem read_image(reader& in, image& out) {
   const std::string start = first_bytes(in);
   if (in.failed()) return damaged(in);
   if (!starts_with(start, os::windows ? pe::magic : elf::magic)) return other_format(start);

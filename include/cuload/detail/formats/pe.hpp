@@ -10,8 +10,8 @@ inline constexpr string_view magic = "MZ";
 
 /// The sections that follow the COFF header at `header`, in the file that occupies `whole`. An
 /// object file keeps long names in its string table; an image cuts them to 8 bytes.
-inline maybe_fault read_sections(reader& in, extent whole, std::uint64_t header,
-                                 std::vector<section>& found, address_map& addresses) {
+inline maybe_problem read_sections(reader& in, extent whole, std::uint64_t header,
+                                   std::vector<section>& found, address_map& addresses) {
   constexpr std::uint64_t header_size = 40;
   const bool big = in.u32(header) == 0xFFFF0000;  // an object compiled with /bigobj
   const std::uint64_t count = big ? in.u32(header + 44) : in.u16(header + 2);
@@ -37,7 +37,7 @@ inline maybe_fault read_sections(reader& in, extent whole, std::uint64_t header,
 }
 
 /// Finds the COFF header of an image.
-inline maybe_fault find_header(reader& in, std::uint64_t& header) {
+inline maybe_problem find_header(reader& in, std::uint64_t& header) {
   if (in.size() < 64) return truncated(in, 64);
   header = in.u32(60) + 4ULL;
   if (!in.holds({header, 24})) return truncated(in, header + 24);
@@ -59,11 +59,11 @@ inline void read_imports(reader& in, image& out, std::uint32_t table, unsigned s
 }
 
 /// Reads a DLL or a program that is built for `machine`.
-inline maybe_fault read(reader& in, image& out, std::uint16_t machine) {
+inline maybe_problem read(reader& in, image& out, std::uint16_t machine) {
   std::uint64_t header = 0;
   if (auto wrong = find_header(in, header)) return wrong;
   if (in.u16(header) != machine) return other_processor(in.u16(header), &os::processor::pe);
-  if (in.u16(header + 20) != 0x20B) return refuse(reason::wrong_machine, {"is a 32-bit file"});
+  if (in.u16(header + 20) != 0x20B) return problem(problem_kind::built_for_32_bits);
   if (in.u16(header + 2) > 1024) return damaged(in);
   std::vector<section> sections;
   if (auto wrong = read_sections(in, {0, in.size()}, header, sections, out.addresses)) return wrong;

@@ -180,7 +180,7 @@ class reader {
     const os::identity before = file_.id;
     if (!file_.is_open()) trouble_ = file_.open(path_);
     if (!trouble_ && !(file_.id.unchanged(before) && file_.read(offset, into, count) == count)) {
-      trouble_ = {os::error::other, "it changed while it was being read"};
+      trouble_ = {os::error::changed};
     }
     return !trouble_;
   }

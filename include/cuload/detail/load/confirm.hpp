@@ -23,7 +23,7 @@ struct exported {
 inline version reported_version(const library_name& library, const exported& code) {
   const catalog::version_source* row = catalog::version_source_of(*library.entry);
   if (!row) return {};
-  const catalog::span cuda = catalog::cuda_of(library);
+  const cuda_range cuda = catalog::cuda_of(library);
   if (cuda.first / 100 < row->ask_from) return {};
   int parts[3] = {-1, -1, -1};
   switch (row->shape) {

@@ -74,7 +74,8 @@ inline code_verdict describe(const weighed_code& code) {
         code.verdict,
         cat({"the driver compiles or links its code for this device, so the first start is slow",
              terms.no_sass.empty() ? "" : cat({" (", terms.no_sass, " is set)"})}),
-        terms.no_sass.empty() ? rebuild : os::unset(terms.no_sass)};
+        terms.no_sass.empty() ? rebuild
+                              : describe(fix(fix_action::unset_variable, {terms.no_sass}))};
   }
   const std::string scope =
       code.verdict == verdict::partial
@@ -84,7 +85,7 @@ inline code_verdict describe(const weighed_code& code) {
   if (counted[fit::turned_off] != 0) {
     const std::string& variable = terms.no_sass.empty() ? terms.no_ptx : terms.no_sass;
     return {code.verdict, cat({scope, variable, " turns off the code that fits this device"}),
-            os::unset(variable)};
+            describe(fix(fix_action::unset_variable, {variable}))};
   }
   if (counted[fit::ptx_too_new] != 0) {
     const version cuda = catalog::cuda_for_ptx(counted.ptx_needed);

@@ -16,27 +16,28 @@ inline std::string conda_package(const dead_end& stuck, int cuda) {
 
 /// The releases of CUDA that have the file which is sought, in the version that is wanted. Empty
 /// if there is none.
-inline catalog::span releases_with(const dead_end& stuck) {
+inline cuda_range releases_with(const dead_end& stuck) {
   const catalog::entry& library = *stuck.library.entry;
-  const catalog::span named = catalog::cuda_of(stuck.library);
+  const cuda_range named = catalog::cuda_of(stuck.library);
   const std::optional<constraint> rule = constraint::parse(stuck.wanted.for_pip(stuck.library));
   const auto offered = [&](int cuda) {
-    return named.admits(cuda) && catalog::has_release(library, rule.value_or(constraint{}), cuda);
+    return named.has_major(cuda) &&
+           catalog::has_release(library, rule.value_or(constraint{}), cuda);
   };
-  if (offered(stuck.releases.top())) return stuck.releases & named;
+  if (offered(catalog::newest_major(stuck.releases))) return stuck.releases & named;
   for (int cuda = catalog::newest_cuda; !stuck.cuda_is_stated && cuda >= catalog::oldest_cuda;
        --cuda) {
-    if (offered(cuda)) return catalog::span::of_major(cuda) & named;
+    if (offered(cuda)) return cuda_range::of_major(cuda) & named;
   }
   return {1, 0};
 }
 
 /// The wheel that has the file for those releases; empty if there is none.
-inline std::string wheel_for(const catalog::entry& library, catalog::span releases) {
+inline std::string wheel_for(const catalog::entry& library, cuda_range releases) {
   const strings newest = catalog::suffixes(library, catalog::cuda_11_wheels, false);
-  const bool renamed = releases.top() == 11 && !newest.empty() &&
+  const bool renamed = catalog::newest_major(releases) == 11 && !newest.empty() &&
                        !contains(catalog::suffixes(library, releases, false), newest[0]);
-  return renamed ? "" : catalog::package_for(library, releases.top());
+  return renamed ? "" : catalog::package_for(library, catalog::newest_major(releases));
 }
 
 /// Gets a copy that suits the request.
@@ -55,13 +56,13 @@ inline strings install_advice(const dead_end& stuck, bool upgrade) {
             elsewhere};
   }
   const std::string rule = stuck.wanted.for_pip(stuck.library);
-  const catalog::span releases = releases_with(stuck);
+  const cuda_range releases = releases_with(stuck);
   if (releases.empty()) {
     return {cat({"change the request: ", stuck.cuda_is_stated ? "CUDA " + stuck.cuda : "NVIDIA",
                  " has no ", replaced(title, "the ", ""), rule.empty() ? "" : " ", rule,
                  " that cuload knows of"})};
   }
-  const int cuda = releases.any() ? 0 : releases.top();
+  const int cuda = releases.unbounded() ? 0 : catalog::newest_major(releases);
   const std::string release = cuda < 12 && releases.first == releases.last
                                   ? cat({cuda, ".", releases.first % 100})
                                   : cat({cuda});
@@ -77,7 +78,7 @@ inline strings install_advice(const dead_end& stuck, bool upgrade) {
         cat({"conda install -c conda-forge cudatoolkit=", release == "11" ? "11.8" : release}));
   } else if (by_conda && !conda.empty()) {
     advice.push_back(cat({upgrade && rule.empty() ? "conda update" : "conda install",
-                          " -c conda-forge ", os::quoted(conda + rule),
+                          " -c conda-forge ", shell_word(conda + rule),
                           cuda != 0 && !upgrade ? cat({" cuda-version=", cuda}) : ""}));
   } else if (by_hand || wheel.empty()) {
     advice.push_back(
@@ -87,7 +88,7 @@ inline strings install_advice(const dead_end& stuck, bool upgrade) {
                      : " from NVIDIA's archive"}));
   }
   if (!wheel.empty() && (advice.empty() || by_hand))
-    advice.push_back(cat({"pip install ", upgrade ? "--upgrade " : "", os::quoted(wheel + rule)}));
+    advice.push_back(cat({"pip install ", upgrade ? "--upgrade " : "", shell_word(wheel + rule)}));
   if (stuck.path.empty() || by_hand) advice.push_back(elsewhere);
   return advice;
 }
@@ -103,10 +104,10 @@ inline strings reinstall_advice(const dead_end& stuck) {
   const package& origin = stuck.origin;
   if (origin.kind == package::manager::pip) {
     return {"pip install --force-reinstall --no-deps " +
-            os::quoted(cat({origin.name, "==", origin.release}))};
+            shell_word(cat({origin.name, "==", origin.release}))};
   }
   if (origin.kind == package::manager::conda && !conda_package(stuck, 0).empty()) {
-    return {"conda install --force-reinstall " + os::quoted(conda_package(stuck, 0))};
+    return {"conda install --force-reinstall " + shell_word(conda_package(stuck, 0))};
   }
   return {cat({"reinstall ", stuck.library.title(), " in ", os::parent(stuck.path),
                ", with all its files from one release"})};
@@ -139,15 +140,15 @@ inline strings advice_for(const dead_end& stuck) {
   if (!stuck.origin.rivals.empty()) {
     strings all = stuck.origin.rivals;
     all.push_back(stuck.origin.name);
-    for (std::string& name : all) name = os::quoted(name);
+    for (std::string& name : all) name = shell_word(name);
     return {cat({"pip uninstall -y ", join(all, " "), os::windows ? ", and then " : " && ",
                  install_advice(stuck, false)[0]})};
   }
-  const std::string path = os::quoted(stuck.path);
+  const std::string path = shell_word(stuck.path);
   switch (*stuck.why) {
     case reason::unreadable:
       if (contains(stuck.sentence, "denied") && !os::windows)
-        return {"chmod a+rX " + path + " " + os::quoted(os::parent(stuck.path))};
+        return {"chmod a+rX " + path + " " + shell_word(os::parent(stuck.path))};
       return reinstall_advice(stuck);
     case reason::soname_mismatch:
       if (!stuck.library.soname.empty() && stuck.library.abi.empty() && stuck.library.listed() &&

@@ -58,20 +58,5 @@ constexpr bool same_name(string_view a, string_view b) {
   return same;
 }
 
-/// The advice to remove a variable. Windows' two shells have no command in common for that.
-inline std::string unset(string_view name) {
-  return cat({windows ? "remove the variable " : "unset ", name});
-}
-
-/// `text` as one word of a suggested command.
-inline std::string quoted(string_view text) {
-  const string_view plain = windows ? "abcdefghijklmnopqrstuvwxyz0123456789_-+./:\\"
-                                    : "abcdefghijklmnopqrstuvwxyz0123456789_-+./:=";
-  if (!text.empty() && only(lower(text), plain)) return std::string(text);
-  if (windows) return cat({"\"", printable(replaced(text, "\"", "\\\"")), "\""});
-  if (printable(text) == text) return cat({"'", replaced(text, "'", "'\\''"), "'"});
-  return cat({"$'", printable(replaced(replaced(text, "\\", "\\\\"), "'", "\\'")), "'"});
-}
-
 }  // namespace os
 CULOAD_END_DETAIL

@@ -25,9 +25,11 @@ inline error last_error() {
   if (code == ENOENT || code == ENOTDIR) kind = error::missing;
   if (code == EACCES || code == EPERM) kind = error::denied;
   if (code == EMFILE || code == ENFILE || code == ENOMEM) kind = error::exhausted;
-  // A missing path is the common case, and needs no words from the C library.
-  return {kind, kind == error::missing ? "does not exist" : std::generic_category().message(code)};
+  return {kind, code};
 }
+
+/// The system's own words for an error.
+inline std::string system_message(int code) { return std::generic_category().message(code); }
 
 inline identity identity_of(const struct stat& status) {
   const auto seconds = static_cast<std::uint64_t>(status.st_mtim.tv_sec);
@@ -84,7 +86,7 @@ inline error list(const std::string& folder, std::string& names) {
     char name;
   };
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
-  if (descriptor < 0 && errno == ENOTDIR) return {error::missing, "is not a folder"};
+  if (descriptor < 0 && errno == ENOTDIR) return {error::not_a_directory, ENOTDIR};
   if (descriptor < 0) return last_error();
   alignas(entry) char bytes[8192];
   entry last = {};
@@ -99,7 +101,7 @@ inline error list(const std::string& folder, std::string& names) {
     }
   }
   ::close(descriptor);
-  return count > limits::folder_entries ? error{error::other, "has too many entries"} : error{};
+  return count > limits::folder_entries ? error{error::too_many_entries} : error{};
 }
 
 /// `path` with every link resolved, or unchanged where that fails.

@@ -6,14 +6,10 @@
 #include <cuload/detail/base/text.hpp>
 #include <cuload/loader_types.hpp>
 
+#include "platform.hpp"
+
 CULOAD_BEGIN_DETAIL
 namespace os {
-
-#ifdef _WIN32
-inline constexpr bool windows = true;
-#else
-inline constexpr bool windows = false;
-#endif
 
 /// This process's processor, as each format spells it.
 struct processor {
@@ -41,12 +37,16 @@ struct error {
   enum kind_type {
     none,
     missing,
+    not_a_directory,
     denied,
     exhausted,  // the process is out of descriptors or memory: says nothing of the file
+    too_many_entries,
+    being_written,
+    changed,  // while it was being read
     other
   };
   kind_type kind = none;
-  std::string words;
+  int code = 0;  // errno, or GetLastError
 
   explicit operator bool() const { return kind != none; }
 };

@@ -8,12 +8,16 @@ CULOAD_BEGIN_DETAIL
 namespace os {
 
 inline error last_error() {
-  const dword code = ::GetLastError();
-  if (code == 2 || code == 3 || code == 267) return {error::missing, "does not exist"};
-  if (code == 5) return {error::denied, "Access is denied"};
-  if (code == 32) return {error::other, "another program is writing it"};
+  const auto code = static_cast<int>(::GetLastError());
+  if (code == 2 || code == 3 || code == 267) return {error::missing, code};
+  if (code == 5) return {error::denied, code};
+  if (code == 32) return {error::being_written, code};
   const bool exhausted = code == 4 || code == 8 || code == 14 || code == 1450 || code == 1455;
-  return {exhausted ? error::exhausted : error::other, cat({"Windows error ", code})};
+  return {exhausted ? error::exhausted : error::other, code};
+}
+
+inline std::string system_message(int code) {
+  return code == 5 ? "Access is denied" : cat({"Windows error ", code});
 }
 
 /// An absolute path in the form that may exceed 260 characters, where it has to.
@@ -90,7 +94,7 @@ inline error list(const std::string& folder, std::string& names) {
     if (entry.name[0] != L'.') names.append(narrow(entry.name)) += '\0';
   } while (++count <= limits::folder_entries && ::FindNextFileW(stream, data) != 0);
   ::FindClose(stream);
-  return count > limits::folder_entries ? error{error::other, "has too many entries"} : error{};
+  return count > limits::folder_entries ? error{error::too_many_entries} : error{};
 }
 
 inline std::string without_long_prefix(const std::string& path) {

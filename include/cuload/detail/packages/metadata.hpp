@@ -92,7 +92,7 @@ inline bool read_wheel(folder_cache& folders, const std::string& path, const fil
     }
     // Bazel and some images drop RECORD. Then the name has to fit.
     const bool fits =
-        catalog::cuda_of(subject.is).admits(catalog::cuda_of_package(library, wheel.name));
+        catalog::cuda_of(subject.is).has_major(catalog::cuda_of_package(library, wheel.name));
     if (record.empty() ? !fits : !recorded) continue;
     claims.push_back(wheel);
     const std::uint64_t expected = recorded.value_or(0);
@@ -114,8 +114,8 @@ inline bool read_wheel(folder_cache& folders, const std::string& path, const fil
   if (matches.size() != 1) return true;
   if (!facts.version.known()) facts.version = leading_version(owner.release);
   const int cuda = catalog::cuda_of_package(library, owner.name);
-  facts.cuda = contains(owner.name, cat({"-cu", cuda})) ? catalog::span::of_major(cuda)
-                                                        : catalog::span{1300, 9999};
+  facts.cuda = contains(owner.name, cat({"-cu", cuda})) ? cuda_range::of_major(cuda)
+                                                        : cuda_range{1300, 9999};
   return true;
 }
 

@@ -22,7 +22,8 @@ inline bool mislabelled(const file& subject) {
   if (label.entry != subject.is.entry || label.abi.empty() || label.abi == subject.is.abi)
     return false;
   if (!contains(label.abi, ".")) return label.abi != leading(subject.is.abi, digits);
-  return !catalog::cuda_of(label).any() && !starts_with(label.abi, leading(subject.is.abi, digits));
+  return !catalog::cuda_of(label).unbounded() &&
+         !starts_with(label.abi, leading(subject.is.abi, digits));
 }
 
 /// What the SONAME selects comes before other releases that lie beside it. `cp` turns that link

@@ -12,8 +12,8 @@ inline std::vector<std::pair<int, std::string>> held_majors(context& search) {
   for (const mapped_module& module : search.process.mapped) {
     const library_name library = catalog::identify(module.soname);
     if (!library.listed() || catalog::is_driver(*library.entry)) continue;
-    int major = catalog::cuda_of(library).only();
-    if (major == 0) major = cuda_of(search, search.open_held(module)).only();
+    int major = catalog::single_major(catalog::cuda_of(library));
+    if (major == 0) major = catalog::single_major(cuda_of(search, search.open_held(module)));
     const auto known = [&](const auto& other) { return other.first == major; };
     if (major != 0 && std::none_of(found.begin(), found.end(), known))
       found.emplace_back(major, module.path);
@@ -87,16 +87,17 @@ class major_scan {
 
   void see(root& item, const candidate& option) {
     if (judge_.identify(option, *item.library).problem) return;
-    const catalog::span own = units_.of(search_, option).cuda;
-    const catalog::span cuda = own & goal_.cuda.majors();
+    const cuda_range own = units_.of(search_, option).cuda;
+    const cuda_range cuda = own & goal_.cuda.whole_majors();
     if (cuda.empty()) return;
-    if (own.any()) item.seen = ~majors{0};
-    if (own.any()) return;
-    for (int major = cuda.first / 100; major <= cuda.top() && major < 64; ++major) {
+    if (own.unbounded()) item.seen = ~majors{0};
+    if (own.unbounded()) return;
+    for (int major = cuda.first / 100; major <= catalog::newest_major(cuda) && major < 64;
+         ++major) {
       item.seen |= majors{1} << static_cast<unsigned>(major);
       definite_ |= majors{1} << static_cast<unsigned>(major);
     }
-    if (first_seen_ == 0) first_seen_ = cuda.top();
+    if (first_seen_ == 0) first_seen_ = catalog::newest_major(cuda);
   }
 
   context& search_;

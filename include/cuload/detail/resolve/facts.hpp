@@ -66,8 +66,8 @@ inline const release_facts& facts_of(context& search, file& subject) {
 }
 
 /// The CUDA major that the file's own constants or device code give away.
-inline catalog::span marked_cuda(context& search, file& subject) {
-  std::optional<catalog::span>& known = subject.data->marked_cuda;
+inline cuda_range marked_cuda(context& search, file& subject) {
+  std::optional<cuda_range>& known = subject.data->marked_cuda;
   if (known) return *known;
   known.emplace();
   reader& in = search.files.read(*subject.data);
@@ -76,20 +76,20 @@ inline catalog::span marked_cuda(context& search, file& subject) {
     if (mark.library != subject.is.name || text.empty()) continue;
     in.scan(constants(in), text, text.size() + 3, [&](std::uint64_t, string_view found) {
       const auto major = static_cast<int>(leading_number(found.substr(text.size())));
-      if (major >= catalog::oldest_cuda && major < 90) known = catalog::span::of_major(major);
-      return known->any();
+      if (major >= catalog::oldest_cuda && major < 90) known = cuda_range::of_major(major);
+      return known->unbounded();
     });
   }
-  if (known->any() && has_word(catalog::dated_by_ptx, subject.is.name)) {
+  if (known->unbounded() && has_word(catalog::dated_by_ptx, subject.is.name)) {
     const version toolkit = catalog::cuda_for_ptx(first_ptx_version(in));
-    if (toolkit.known()) known = catalog::span::of_major(toolkit[0]);
+    if (toolkit.known()) known = cuda_range::of_major(toolkit[0]);
   }
   return *known;
 }
 
 /// The CUDA major in the name of a folder near the file: nvidia/cu13, or on Windows the bin\12.8 of
 /// cuDNN's installer and the CUDA\v12.4 of a toolkit.
-inline catalog::span cuda_of_folder(string_view path) {
+inline cuda_range cuda_of_folder(string_view path) {
   string_view at = os::parent(path);
   for (int depth = 0; depth < 3; ++depth, at = os::parent(at)) {
     const string_view name = os::file_name(at);
@@ -98,23 +98,23 @@ inline catalog::span cuda_of_folder(string_view path) {
         starts_with(name, "cu") && name.size() == 4 && contains(os::folded(at), "nvidia");
     const bool installer = os::windows && (above == "bin" || above == "cuda");
     const int major = version::parse(wheel ? name.substr(2) : installer ? trim(name, "v") : "")[0];
-    if (major >= catalog::oldest_cuda && major < 90) return catalog::span::of_major(major);
+    if (major >= catalog::oldest_cuda && major < 90) return cuda_range::of_major(major);
   }
   return {};
 }
 
 /// The CUDA majors that a sound file may have been built for. What the file says of itself
 /// outranks what its surroundings say.
-inline catalog::span cuda_of(context& search, file& subject) {
-  catalog::span cuda = catalog::cuda_of(subject.is).majors();
-  const auto narrow = [&](catalog::span other) {
-    if (!(cuda & other.majors()).empty()) cuda = cuda & other.majors();
+inline cuda_range cuda_of(context& search, file& subject) {
+  cuda_range cuda = catalog::cuda_of(subject.is).whole_majors();
+  const auto narrow = [&](cuda_range other) {
+    if (!(cuda & other.whole_majors()).empty()) cuda = cuda & other.whole_majors();
   };
   if (!subject.data || catalog::is_driver(*subject.is.entry)) return cuda;
   for (const library_name& needed : subject.data->needs) narrow(catalog::cuda_of(needed));
   if (subject.is.name == "nvrtc-builtins" && contains(subject.is.abi, "."))
-    narrow(catalog::span::of_major(leading_version(subject.is.abi)[0] % 100));
-  if (cuda.only() == 0) narrow(marked_cuda(search, subject));
+    narrow(cuda_range::of_major(leading_version(subject.is.abi)[0] % 100));
+  if (catalog::single_major(cuda) == 0) narrow(marked_cuda(search, subject));
   if (cuda.first / 100 == cuda.last / 100) return cuda;
   const release_facts& facts = facts_of(search, subject);
   narrow(facts.cuda);

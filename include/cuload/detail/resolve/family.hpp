@@ -18,7 +18,7 @@ struct flaw : fault {
 
 struct unit {
   std::vector<member> members;  // the head first
-  catalog::span cuda;
+  cuda_range cuda;
   std::vector<flaw> flaws;
 
   [[nodiscard]] file& head() const { return *members[0].subject; }
@@ -215,10 +215,10 @@ class family_builder {
       file& subject = *part.subject;
       const reason why =
           part.held && &subject != &made_.head() ? reason::already_loaded : reason::mixed_release;
-      const catalog::span cuda = cuda_of(search_, subject);
+      const cuda_range cuda = cuda_of(search_, subject);
       if ((made_.cuda & cuda).empty()) {
-        blame(subject, refuse(why, {"is built for CUDA ", cuda.top(), ", unlike the rest of ",
-                                    made_.head().path}));
+        blame(subject, refuse(why, {"is built for CUDA ", catalog::newest_major(cuda),
+                                    ", unlike the rest of ", made_.head().path}));
       } else {
         made_.cuda = made_.cuda & cuda;
       }

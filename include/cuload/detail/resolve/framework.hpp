@@ -23,7 +23,7 @@ class hint_reader {
         const library_name library = catalog::identify(name);
         if (library.listed() && !library.abi.empty()) {
           hint(library);
-          const int cuda = catalog::cuda_of(library).only();
+          const int cuda = catalog::single_major(catalog::cuda_of(library));
           if (cuda != 0) named_cuda_ = named_cuda_ == 0 || named_cuda_ == cuda ? cuda : -1;
         }
         return true;
@@ -126,10 +126,10 @@ inline void read_framework(context& search, const std::string& path, goal& targe
   const closure needs = dependency_walk(search, root, true).take();
   problem = needs.problem;
   for (const dependency& link : needs.links) {
-    const catalog::span cuda = catalog::cuda_of(link.library).binding();
+    const cuda_range cuda = catalog::mixable_with(catalog::cuda_of(link.library));
     if (!clash)
       clash = target.agree(cuda, cat({link.importer->path, " needs ", link.library.soname,
-                                      " of CUDA ", cuda.top()}));
+                                      " of CUDA ", catalog::newest_major(cuda)}));
     demand next;
     next.library = link.library;
     next.importer = link.importer;

@@ -30,7 +30,7 @@ struct demand {
 struct goal {
   std::vector<demand> demands;
   std::vector<demand> rules;  // the requirements that hold wherever a library is used
-  catalog::span cuda;
+  cuda_range cuda;
   std::string cuda_origin;  // who said so
   int hinted_cuda = 0;
   bool lenient = false;
@@ -47,8 +47,8 @@ struct goal {
   }
 
   /// Takes one more statement of the CUDA release. A later minor replaces an earlier one.
-  failure_ptr agree(catalog::span stated, const std::string& origin) {
-    if ((cuda.majors() & stated.majors()).empty()) {
+  failure_ptr agree(cuda_range stated, const std::string& origin) {
+    if ((cuda.whole_majors() & stated.whole_majors()).empty()) {
       const std::string words = printable(cat({cuda_origin, ", but ", origin}));
       if (lenient) warnings.push_back(words);
       if (lenient) return {};
@@ -57,7 +57,7 @@ struct goal {
                                "\nfix: ask for the CUDA that the program was built with, or use a "
                                "build for the other"}));
     }
-    const catalog::span both = (cuda & stated).empty() ? stated & cuda.majors() : cuda & stated;
+    const cuda_range both = (cuda & stated).empty() ? stated & cuda.whole_majors() : cuda & stated;
     if (both.first != cuda.first || both.last != cuda.last) cuda_origin = origin;
     cuda = both;
     return {};
@@ -77,9 +77,9 @@ inline version parse_cuda(string_view written) {
   return found[0] >= catalog::oldest_cuda && found[0] < 64 && found[1] < 100 ? found : version{};
 }
 
-inline catalog::span span_of(const version& cuda) {
-  return cuda[1] < 0 ? catalog::span::of_major(cuda[0])
-                     : catalog::span{cuda[0] * 100 + cuda[1], cuda[0] * 100 + cuda[1]};
+inline cuda_range span_of(const version& cuda) {
+  return cuda[1] < 0 ? cuda_range::of_major(cuda[0])
+                     : cuda_range{cuda[0] * 100 + cuda[1], cuda[0] * 100 + cuda[1]};
 }
 
 inline failure_ptr parse_item(const request_item& item, demand& made) {
@@ -141,8 +141,9 @@ inline failure_ptr parse_request(const request_data& asked, goal& made) {
       clash = made.agree(span_of(item.cuda),
                          cat({"the program was built with the headers of CUDA ", item.cuda}));
     if (!clash && !item.optional && !next.library.soname.empty()) {
-      const catalog::span named = catalog::cuda_of(next.library).binding();
-      clash = made.agree(named, cat({next.library.soname, " belongs to CUDA ", named.top()}));
+      const cuda_range named = catalog::mixable_with(catalog::cuda_of(next.library));
+      clash = made.agree(
+          named, cat({next.library.soname, " belongs to CUDA ", catalog::newest_major(named)}));
     }
     if (clash) return clash;
     if (!item.optional) made.rules.push_back(next);

@@ -16,28 +16,18 @@ struct judgement {
 
 /// One attempt at a goal: for one CUDA major, strictly or not.
 struct attempt {
-  catalog::span cuda;  // chooses among names
-  int major = 0;       // 0 where nothing tells
+  cuda_range cuda;  // chooses among names
+  int major = 0;    // 0 where nothing tells
   bool lenient = false;
 };
 
 /// Whether `found` is a name that `library` has in those CUDA releases.
-inline bool answers_to(const library_name& found, const library_name& library, catalog::span cuda) {
+inline bool answers_to(const library_name& found, const library_name& library, cuda_range cuda) {
   if (!library.soname.empty()) return os::same_name(found.soname, library.soname);
   if (found.entry != library.entry) return false;
-  const std::optional<catalog::span> known = catalog::cuda_of(*found.entry, found.abi, os::windows);
+  const std::optional<cuda_range> known = catalog::cuda_of(*found.entry, found.abi, os::windows);
   return known ? !(*known & cuda).empty()
                : !found.abi.empty() && cuda.first / 100 > catalog::newest_cuda;
-}
-
-inline std::string describe(catalog::span cuda) {
-  if (cuda.first == cuda.last) return cat({cuda.first / 100, ".", cuda.first % 100});
-  const auto end = [](int release, int whole) {
-    return release % 100 == whole ? cat({release / 100}) : cat({release / 100, ".", release % 100});
-  };
-  const std::string first = end(cuda.first, 0);
-  const std::string last = end((std::min)(cuda.last, cuda.top() * 100 + 99), 99);
-  return first == last ? first : cat({first, " to ", last});
 }
 
 class judge {
@@ -57,15 +47,15 @@ class judge {
       // A broken libcudart.so.11.1.74 may be the one sought; a broken libcudart.so.12 is not.
       const bool may_be =
           label.abi.empty() ||
-          (library.soname.empty() ? catalog::cuda_of(label).any()
+          (library.soname.empty() ? catalog::cuda_of(label).unbounded()
                                   : starts_with(label.abi, leading(library.abi, digits)));
       result.near_miss = !named && !may_be;
     } else if (!answers_to(subject.is, library, terms_.cuda)) {
-      const catalog::span cuda = catalog::cuda_of(subject.is);
+      const cuda_range cuda = catalog::cuda_of(subject.is);
       result.near_miss = !named || option.held;
-      const bool dated = subject.is.entry == library.entry && !cuda.any();
+      const bool dated = subject.is.entry == library.entry && !cuda.unbounded();
       if (result.near_miss && dated) {
-        const catalog::span exact = cuda & cuda_of(search_, subject);
+        const cuda_range exact = cuda & cuda_of(search_, subject);
         problem = refuse(reason::wrong_cuda,
                          {"is built for CUDA ", describe(exact.empty() ? cuda : exact)});
       } else {
@@ -108,7 +98,7 @@ class judge {
 
     unit& whole = units_.of(search_, option);
     result.whole = &whole;
-    if (terms_.major != 0 && !whole.cuda.admits(terms_.major) &&
+    if (terms_.major != 0 && !whole.cuda.has_major(terms_.major) &&
         fails(subject, refuse(reason::wrong_cuda, {"is built for CUDA ", describe(whole.cuda),
                                                    overwritten(subject)}))) {
       return result;

@@ -39,8 +39,8 @@ struct dead_end {
   package origin;
   strings sought;  // file names
   requirement wanted;
-  catalog::span releases;  // of CUDA
-  std::string cuda;        // the same, for people
+  cuda_range releases;  // of CUDA
+  std::string cuda;     // the same, for people
   bool cuda_is_stated = false;
   bool prefers_conda = false;
 };

@@ -71,11 +71,12 @@ class planner {
       }
     }
     const auto held = held_majors(search_);
-    int major = goal_.cuda.first / 100 == goal_.cuda.last / 100 ? goal_.cuda.top() : 0;
-    if (major == 0 && goal_.hinted_cuda != 0 && goal_.cuda.admits(goal_.hinted_cuda))
+    int major =
+        goal_.cuda.first / 100 == goal_.cuda.last / 100 ? catalog::newest_major(goal_.cuda) : 0;
+    if (major == 0 && goal_.hinted_cuda != 0 && goal_.cuda.has_major(goal_.hinted_cuda))
       major = goal_.hinted_cuda;
     for (const auto& [loaded, path] : held) {
-      if (major == 0 && goal_.cuda.admits(loaded)) major = loaded;
+      if (major == 0 && goal_.cuda.has_major(loaded)) major = loaded;
     }
     settled_ = major != 0;
     if (!attempt_all(major, false) && goal_.lenient) attempt_all(major, true);
@@ -111,15 +112,14 @@ class planner {
 
   /// Keeps any success, and else the first failure of a major that could have served.
   bool attempt_one(int major, bool lenient) {
-    const catalog::span cuda =
-        major == 0 ? goal_.cuda : goal_.cuda & catalog::span::of_major(major);
+    const cuda_range cuda = major == 0 ? goal_.cuda : goal_.cuda & cuda_range::of_major(major);
     auto next = std::make_unique<solver>(search_, candidates_, units_, goal_,
                                          attempt{cuda, major, lenient});
     const bool solved = !next->dead_end();
     // With no major nothing is held to one, so the first file that tells one decides.
     for (const choice& made : next->chosen()) {
-      const int told = made.verdict->whole->cuda.only();
-      if (major == 0 && told != 0 && goal_.cuda.admits(told)) return attempt_one(told, lenient);
+      const int told = catalog::single_major(made.verdict->whole->cuda);
+      if (major == 0 && told != 0 && goal_.cuda.has_major(told)) return attempt_one(told, lenient);
     }
     if (best_ && solved && !lenient) earlier_ = best_->refusals();
     const bool likelier = best_ && !can_be_met(best_->terms().major) && can_be_met(major);
@@ -248,7 +248,7 @@ class planner {
         if (!listed && !lacks_driver(part)) nodes.push_back({&next, &part, optional, false, npos});
       }
       for (const std::string& words : next.verdict->warnings) warn(words);
-      const int only = next.verdict->whole->cuda.only();
+      const int only = catalog::single_major(next.verdict->whole->cuda);
       if (made.cuda == 0 && only != 0)
         made.cuda = best_->terms().major != 0 ? best_->terms().major : only;
       if (next.option.where) {
@@ -324,7 +324,7 @@ class planner {
         if (all != &search_.where && where->step < search_.where.steps_taken()) continue;
         searched_place& listed = result_.data->searched.emplace_back(*where);
         const os::error* problem = search_.folders.error_of(where->path);
-        if (problem && *problem) listed.note = problem->words;
+        if (problem && *problem) listed.note = describe(*problem);
       }
     }
   }

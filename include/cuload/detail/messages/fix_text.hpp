@@ -1,0 +1,101 @@
+// The advice or the command for each fix. sentence.hpp explains the patterns.
+#pragma once
+
+#include <cuload/detail/failures/fix.hpp>
+
+#include "names.hpp"
+#include "sentence.hpp"
+#include "shell.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// {0} is the first argument. With the style `word` it is quoted for the shell.
+constexpr string_view pattern_of(fix_action what) {
+  using action = fix_action;
+  using by_platform = os::per_platform<string_view>;
+  // clang-format off
+  switch (what) {
+    case action::pip_install: return "pip install {0:word}";
+    case action::pip_upgrade: return "pip install --upgrade {0:word}";
+    case action::conda_install: return "conda install -c conda-forge {0:word}[ cuda-version={1}]";
+    case action::conda_update: return "conda update -c conda-forge {0:word}";
+    case action::conda_install_toolkit: return "conda install -c conda-forge cudatoolkit={0}";
+    case action::install_from_archive: return "install {0:title}[ {1}][ for CUDA {2}] from NVIDIA's archive";
+    case action::upgrade_from_archive: return "install a newer {0:bare_title}[ {1}][ for CUDA {2}] from NVIDIA's archive";
+    case action::install_over: return "install {0:title}[ {1}][ for CUDA {2}] in place of the one in {3}";
+    case action::upgrade_over: return "install a newer {0:bare_title}[ {1}][ for CUDA {2}] in place of the one in {3}";
+    case action::install_provider: return "install the package that provides {0}";
+    case action::install_what_is_missing: return "install what is missing, or name its folder in CULOAD_PATH";
+    case action::install_driver: return "install NVIDIA's driver; in a container, start it with --gpus all";
+    case action::install_visual_cpp_runtime: return "install Microsoft's Visual C++ Redistributable";
+
+    case action::pip_reinstall: return "pip install --force-reinstall --no-deps {0:word}";
+    case action::pip_uninstall: return by_platform{"pip uninstall -y {words} && {then}", "pip uninstall -y {words}, and then {then}"}.here();
+    case action::conda_reinstall: return "conda install --force-reinstall {0:word}";
+    case action::reinstall_library: return "reinstall {0:title} in {1}, with all its files from one release";
+    case action::reinstall_directory: return "reinstall what is in {0}, or name the folder of another copy in CULOAD_PATH";
+    case action::make_readable: return "chmod a+rX {words}";
+    case action::remove_misnamed_file: return "remove {0:word}, for a new name does not change a library; then {then}";
+    case action::remove_stub_directory: return "take {0} off the search path, for stubs serve only the linker; then {then}";
+    case action::remove_other_copy: return "take the other copy of {0:title} off {loader_path}, or uninstall it";
+
+    case action::name_other_copy: return "if you have a fitting copy, name its folder in CULOAD_PATH";
+    case action::restart_with_other_copy: return "name the folder of a fitting copy in CULOAD_PATH, and start the program again: a load cannot be undone";
+    case action::add_to_loader_path: return "put {0} on {loader_path}, or link against the SONAME";
+    case action::correct_variable: return "point {0} at a fitting file, or unset it";
+    // Windows' two shells have no command in common for this.
+    case action::unset_variable: return by_platform{"unset {0}", "remove the variable {0}"}.here();
+    case action::check_path: return "check the path, and that the file is a whole library for this machine";
+
+    case action::request_by_name: return "ask for {0} and a CUDA release: no known release has the name {1}";
+    case action::request_other_release: return "change the request: NVIDIA has no {0:bare_title}[ {1}] that cuload knows of";
+    case action::request_other_cuda: return "change the request: CUDA {2} has no {0:bare_title}[ {1}] that cuload knows of";
+    case action::request_built_cuda: return "ask for the CUDA that the program was built with, or use a build for the other";
+    case action::do_without: return "do without {0:title}: NVIDIA builds none for Windows";
+    case action::load_earlier: return by_platform{"load {0:title} through cuload before the code that brings in the other copy; check LD_PRELOAD too",
+                                                  "load {0:title} through cuload before the code that brings in the other copy"}.here();
+    case action::resolve_again: return "resolve the request again: the files or the process have changed since the plan was made";
+    case action::set_lenient: return "if this refusal is mistaken, set CULOAD_LENIENT=1";
+    case action::match_headers: return "use a release of the library as new as the headers, or test for the function with CULOAD_FIND or the library's symbol()";
+
+    case action::use_glibc: return "use a system with glibc: NVIDIA builds nothing for musl";
+    case action::use_newer_system: return "use a newer system, or a build of it for an older one";
+    case action::use_newer_system_or_older_library: return "use a newer system or container, or an older release of {0:title}";
+    case action::raise_descriptor_limit: return "close some files or raise the limit (ulimit -n), and try again";
+    case action::free_address_space: return by_platform{"raise the limit on address space (ulimit -v), free host memory, and check that the folder is not mounted noexec",
+                                                        "close other programs, or enlarge the page file"}.here();
+  }
+  // clang-format on
+  return {};
+}
+
+inline std::string describe(const fix& advice);
+
+inline std::string fix_value(const fix& advice, string_view field, string_view style) {
+  if (field == "then") return advice.then ? describe(*advice.then) : "";
+  if (field == "loader_path") return std::string(os::loader_path_variable);
+  if (field == "words") {
+    strings words;
+    for (const std::string& argument : advice.arguments) words.push_back(shell_word(argument));
+    return join(words, " ");
+  }
+  const auto index = static_cast<std::size_t>(leading_number(field));
+  if (index >= advice.arguments.size()) return {};
+  const std::string& argument = advice.arguments[index];
+  if (style == "word") return shell_word(argument);
+  if (style == "title") return printable(title(argument));
+  if (style == "bare_title") return printable(bare_title(argument));
+  return printable(argument);
+}
+
+CULOAD_COLD inline std::string describe(const fix& advice) {
+  return fill_pattern(pattern_of(advice.action), advice, fix_value);
+}
+
+inline strings describe(const fixes& alternatives) {
+  strings lines;
+  for (const fix& advice : alternatives) lines.push_back(describe(advice));
+  return lines;
+}
+
+CULOAD_END_DETAIL
