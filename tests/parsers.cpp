@@ -27,7 +27,7 @@ TEST_CASE("a file that is cut or replaced after it was opened gives an error") {
     REQUIRE_FALSE(bool(opened.open(path)));
     d::reader in(path, opened);
     CHECK(in.u8(0) == 'x');
-    if (replace) in.rest();
+    if (replace) in.close();
     REQUIRE(truncate(write_file(replace ? path : at("other"), std::string(200000, 'y')).c_str(),
                      150000) == 0);
     if (!replace) REQUIRE(truncate(path.c_str(), 5000) == 0);

@@ -40,7 +40,7 @@ inline void pe(std::string_view bytes) {
 inline void code(std::string_view bytes) {
   d::reader in(bytes);
   d::inventory_data data;
-  if (d::code_reader(in, data.code).read()) return;
+  if (d::read_device_code(in, data.code)) return;
   data.entries = d::list_entries(data.code.loaded);
   d::scan_for_code(in, {{0, in.size()}});
   for (const int arch : {61, 87, 103})

@@ -63,11 +63,12 @@ inline maybe_fault read_inventory(const std::string& path, inventory_data& out) 
         {failed.kind == os::error::missing ? "" : "cannot be opened: ", describe(failed)});
   }
   if (opened.type != os::file_type::regular)
-    return refuse(reason::not_a_library,
-                  {opened.type == os::file_type::folder ? "is a folder" : "is a pipe or a device"});
+    return refuse(
+        reason::not_a_library,
+        {opened.type == os::file_type::directory ? "is a folder" : "is a pipe or a device"});
   out.id = opened.id;
   reader in(path, opened);
-  if (auto wrong = code_reader(in, out.code).read()) return wrong;
+  if (auto wrong = read_device_code(in, out.code)) return wrong;
   out.is = out.code.is_dll ? catalog::identify_dll(out.code.soname)
                            : catalog::identify_so(out.code.soname);
   out.entries = list_entries(out.code.loaded);

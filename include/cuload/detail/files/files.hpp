@@ -127,13 +127,13 @@ class file_cache {
 
   /// The fault, if a read since the file was opened has failed.
   maybe_fault read_failure(contents& data) {
-    folders_.note(data.in.trouble());
+    folders_.note(data.in.io_error());
     return data.in.failed() ? damaged(data.in) : std::nullopt;
   }
 
  private:
   void rest() {
-    for (contents* data : open_) data->in.rest();
+    for (contents* data : open_) data->in.close();
     open_.clear();
   }
 
@@ -151,7 +151,8 @@ class file_cache {
     if (failed.kind == os::error::missing)
       return refuse(reason::unreadable, {"is a link to nothing"});
     if (failed) return refuse(reason::unreadable, {"cannot be opened: ", describe(failed)});
-    if (opened.type == os::file_type::folder) return refuse(reason::not_a_library, {"is a folder"});
+    if (opened.type == os::file_type::directory)
+      return refuse(reason::not_a_library, {"is a folder"});
     if (opened.type == os::file_type::special)
       return refuse(reason::not_a_library, {"is a pipe or a device"});
 

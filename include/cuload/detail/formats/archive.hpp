@@ -14,11 +14,11 @@ maybe_problem for_each_member(reader& in, Visit visit) {
   constexpr std::uint64_t header_size = 60;
   std::size_t count = 0;
   for (std::uint64_t at = magic.size(); at < in.size();) {
-    if (!in.holds({at, header_size})) return truncated(in, at + header_size);
+    if (!in.contains({at, header_size})) return truncated(in, at + header_size);
     const std::string header = in.bytes(at, header_size);
     if (!ends_with(header, "`\n") || ++count > limits::symbols) return damaged(in);
     extent member = {at + header_size, leading_number(header.substr(48, 10))};
-    if (!in.holds(member)) return truncated(in, member.end());
+    if (!in.contains(member)) return truncated(in, member.end());
     at = member.end() + member.end() % 2;
     // BSD's ar puts a long name before the contents.
     const std::uint64_t name =

@@ -72,7 +72,8 @@ class code_reader {
   maybe_problem read_elf() {
     if (in_.size() < 64) return truncated(in_, 64);
     const extent table = {in_.u64(40), std::uint64_t{in_.u16(58)} * in_.u16(60)};
-    if (in_.u8(4) == 2 && in_.u8(5) == 1 && !in_.holds(table)) return truncated(in_, table.end());
+    if (in_.u8(4) == 2 && in_.u8(5) == 1 && !in_.contains(table))
+      return truncated(in_, table.end());
     if (in_.u16(18) == cuda_machine) return read_cubin();
     image file;
     maybe_problem wrong = elf::read(in_, file, in_.u16(18));
@@ -155,7 +156,7 @@ class code_reader {
         visit(entries, at);
         return !too_large();
       });
-      if (in_.trouble() || too_large()) return damaged(in_);
+      if (in_.io_error() || too_large()) return damaged(in_);
       if (!sound) return problem(problem_kind::damaged_device_code);
     }
     return {};
@@ -199,6 +200,10 @@ class code_reader {
   reader& in_;
   file_code& out_;
 };
+
+inline maybe_problem read_device_code(reader& in, file_code& out) {
+  return code_reader(in, out).read();
+}
 
 /// Finds the containers that lie outside the standard sections: all of cuFFT's kernels do. It reads
 /// every byte of `ranges`, so it is kept for when the answer depends on it.

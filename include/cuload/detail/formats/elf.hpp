@@ -28,16 +28,16 @@ inline maybe_problem read_segments(reader& in, image& out, extent& dynamic) {
   constexpr std::uint64_t header_size = 56;
   const extent table = {in.u64(32), in.u16(56) * header_size};
   if (in.u16(54) != header_size || table.size > 1024 * header_size) return damaged(in);
-  if (!in.holds(table)) return truncated(in, table.end());
+  if (!in.contains(table)) return truncated(in, table.end());
   for (std::uint64_t at = table.offset; at < table.end(); at += header_size) {
     const extent range = {in.u64(at + 8), in.u64(at + 32)};
     if (in.u32(at) == 2) dynamic = range;
     if (in.u32(at) != 1 || range.size == 0) continue;
-    if (!in.holds(range)) return truncated(in, range.end());
+    if (!in.contains(range)) return truncated(in, range.end());
     out.addresses.add(in.u64(at + 16), range);
   }
   const extent sections = {in.u64(40), std::uint64_t{in.u16(58)} * in.u16(60)};
-  if (sections.offset != 0 && !in.holds(sections)) return truncated(in, sections.end());
+  if (sections.offset != 0 && !in.contains(sections)) return truncated(in, sections.end());
   return {};
 }
 
@@ -78,7 +78,7 @@ inline bool tables_fit(reader& in, const image& file, extent dynamic) {
   const auto holds = [&](std::uint64_t address, std::uint64_t size) {
     const std::uint64_t start = file.addresses.offset(address);
     return size == 0 ||
-           (in.holds({start, size}) && file.addresses.offset(address + size - 1) < in.size());
+           (in.contains({start, size}) && file.addresses.offset(address + size - 1) < in.size());
   };
   // The tags of an address and its size: RELA, JMPREL, RELR, INIT_ARRAY and FINI_ARRAY.
   constexpr unsigned tables[][2] = {{7, 8}, {23, 2}, {36, 35}, {25, 27}, {26, 28}};
@@ -127,12 +127,12 @@ inline void read_dynamic(reader& in, image& out, extent dynamic) {
     if (tag == soname) out.soname = in.text(out.strings_at + value);
     if (tag == flags_1 && (value & position_independent_program) != 0) out.is_program = true;
     if (tag == runpath || (tag == rpath && paths.empty())) {
-      paths = in.text(out.strings_at + value, limits::run_path);
-      out.run_path_inherited = tag == rpath;
+      paths = in.text(out.strings_at + value, limits::rpath);
+      out.rpath_is_inherited = tag == rpath;
     }
   }
   if (out.needed.size() > limits::needed || contains(out.needed, "")) in.fail();
-  for (const string_view folder : split(paths, ":")) out.run_path.emplace_back(folder);
+  for (const string_view folder : split(paths, ":")) out.rpath.emplace_back(folder);
   read_version_needs(in, out, needs_at);
   read_versions_defined(in, out, defines_at);
 }
@@ -146,7 +146,7 @@ inline maybe_problem read(reader& in, image& out, std::uint16_t machine) {
   extent dynamic;
   if (auto wrong = read_segments(in, out, dynamic)) return wrong;
   if (dynamic.size == 0 && out.is_program) return {};  // linked statically
-  if (!in.holds(dynamic) || dynamic.size > limits::table * 16) return damaged(in);
+  if (!in.contains(dynamic) || dynamic.size > limits::table * 16) return damaged(in);
   read_dynamic(in, out, dynamic);
   return in.failed() ? damaged(in) : std::nullopt;
 }

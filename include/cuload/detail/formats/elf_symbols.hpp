@@ -42,7 +42,7 @@ inline strings imports(reader& in, const image& file, string_view library) {
     if (number >= wanted.size() || !wanted[number]) continue;
     const std::uint64_t at = file.symbols_at + i * symbol_size;
     const bool strong_import = in.u8(at + 4) >> 4U == 1 && in.u16(at + 6) == 0;
-    if (strong_import) names.push_back(in.text(file.strings_at + in.u32(at), limits::run_path));
+    if (strong_import) names.push_back(in.text(file.strings_at + in.u32(at), limits::rpath));
   }
   return names;
 }

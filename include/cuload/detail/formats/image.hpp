@@ -45,9 +45,9 @@ struct image {
   bool is_program = false;
   std::string soname;  // PE: the export name
   strings needed;
-  strings delayed;                  // PE: those of `needed` that are loaded at the first call
-  strings run_path;                 // with $ORIGIN unexpanded
-  bool run_path_inherited = false;  // an RPATH, which also serves dependencies
+  strings delayed;  // PE: those of `needed` that are loaded at the first call
+  strings rpath;    // the entries of DT_RUNPATH or else DT_RPATH, with $ORIGIN unexpanded
+  bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
   std::vector<version_need> version_needs;
   strings versions_defined;
 
@@ -65,7 +65,7 @@ inline maybe_problem truncated(const reader& in, std::uint64_t expected) {
 }
 
 inline maybe_problem damaged(const reader& in) {
-  if (in.trouble()) return problem(problem_kind::cannot_read).with_error(in.trouble());
+  if (in.io_error()) return problem(problem_kind::cannot_read).with_error(in.io_error());
   return problem(problem_kind::damaged_tables);
 }
 

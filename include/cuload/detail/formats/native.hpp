@@ -48,6 +48,11 @@ inline bool exports(reader& in, const image& file, string_view name) {
   return os::windows ? pe::exports(in, file, name) : elf::exports(in, file, name);
 }
 
+/// The version that the file's format states: a DLL's resources have one. Unknown for ELF.
+inline version resource_version(reader& in, const image& file) {
+  return os::windows ? pe::described_version(in, file) : version{};
+}
+
 inline std::vector<section> native_sections(reader& in) {
   if (!os::windows) return elf::sections(in, {0, in.size()});
   std::vector<section> sections;

@@ -28,7 +28,7 @@ inline maybe_problem read_sections(reader& in, extent whole, std::uint64_t heade
     std::string name = in.bytes(at, 8);
     if (name[0] == '/') {
       const std::uint64_t long_name = names + leading_number(name.substr(1));
-      if (in.holds({long_name, 8})) name = in.bytes(long_name, 8);
+      if (in.contains({long_name, 8})) name = in.bytes(long_name, 8);
     }
     found.push_back({name.substr(0, name.find('\0')), range, (in.u32(at + 36) & 0x60U) == 0x40});
     addresses.add(in.u32(at + 12), range);
@@ -40,7 +40,7 @@ inline maybe_problem read_sections(reader& in, extent whole, std::uint64_t heade
 inline maybe_problem find_header(reader& in, std::uint64_t& header) {
   if (in.size() < 64) return truncated(in, 64);
   header = in.u32(60) + 4ULL;
-  if (!in.holds({header, 24})) return truncated(in, header + 24);
+  if (!in.contains({header, 24})) return truncated(in, header + 24);
   return in.u32(header - 4) == 0x4550 ? std::nullopt : damaged(in);
 }
 
@@ -119,7 +119,7 @@ inline bool exports(reader& in, const image& file, string_view name) {
 /// The version that the resource's strings give. Most of NVIDIA's DLLs have 6.14.11.x as their
 /// file version, and the true one in their description; cuDNN's have it as the file version.
 inline version described_version(reader& in, const image& file) {
-  if (!in.holds(file.resources)) return {};
+  if (!in.contains(file.resources)) return {};
   const std::string wide =
       in.bytes(file.resources.offset,
                static_cast<std::size_t>((std::min<std::uint64_t>)(file.resources.size, 65536)));

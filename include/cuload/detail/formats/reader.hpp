@@ -37,7 +37,7 @@ class reader {
   }
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] bool holds(extent range) const {
+  [[nodiscard]] bool contains(extent range) const {
     return range.offset <= size_ && range.size <= size_ - range.offset;
   }
 
@@ -45,14 +45,14 @@ class reader {
   void fail() { failed_ = true; }
 
   /// Set when the bytes could not be had, as opposed to making no sense.
-  [[nodiscard]] const os::error& trouble() const { return trouble_; }
+  [[nodiscard]] const os::error& io_error() const { return io_error_; }
 
   /// Gives the descriptor back. A later read opens the file again, if it is still the same.
-  void rest() { file_.close(); }
+  void close() { file_.close(); }
 
   /// Past the kept blocks, for bytes that are wanted once.
   bool read_once(std::uint64_t offset, char* into, std::size_t count) {
-    if (!holds({offset, count}) || (!path_.empty() && !read_file(offset, into, count))) {
+    if (!contains({offset, count}) || (!path_.empty() && !read_file(offset, into, count))) {
       std::memset(into, 0, count);
       failed_ = true;
       return false;
@@ -176,13 +176,13 @@ class reader {
   }
 
   bool read_file(std::uint64_t offset, char* into, std::size_t count) {
-    if (trouble_) return false;
+    if (io_error_) return false;
     const os::identity before = file_.id;
-    if (!file_.is_open()) trouble_ = file_.open(path_);
-    if (!trouble_ && !(file_.id.unchanged(before) && file_.read(offset, into, count) == count)) {
-      trouble_ = {os::error::changed};
+    if (!file_.is_open()) io_error_ = file_.open(path_);
+    if (!io_error_ && !(file_.id.unchanged(before) && file_.read(offset, into, count) == count)) {
+      io_error_ = {os::error::changed};
     }
-    return !trouble_;
+    return !io_error_;
   }
 
   std::string path_;
@@ -193,7 +193,7 @@ class reader {
   std::array<window, 8> recent_ = {};  // a symbol's lookup alternates between several tables
   std::size_t text_taken_ = 0;
   bool failed_ = false;
-  os::error trouble_;
+  os::error io_error_;
 };
 
 CULOAD_END_DETAIL

@@ -25,7 +25,7 @@ inline file* loader_finds(context& search, const std::string& name, file& import
   const strings own =
       os::windows ? strings{importer.folder()} : run_path_folders(head, importer.path);
   const strings none;
-  const bool own_first = os::windows || head.run_path_inherited || head.run_path.empty();
+  const bool own_first = os::windows || head.rpath_is_inherited || head.rpath.empty();
   // The loader's list ends with its default folders, which come after run paths and the cache.
   const strings& listed = search.loader_folders();
   const auto defaults = std::find_if(listed.begin(), listed.end(), [](string_view folder) {

@@ -55,7 +55,7 @@ inline error file::open(const std::string& path) {
   if (::fstat(descriptor, &status) != 0) return last_error();
   id = identity_of(status);
   type = S_ISREG(status.st_mode)   ? file_type::regular
-         : S_ISDIR(status.st_mode) ? file_type::folder
+         : S_ISDIR(status.st_mode) ? file_type::directory
                                    : file_type::special;
   return {};
 }
@@ -92,7 +92,7 @@ inline error list(const std::string& folder, std::string& names) {
   entry last = {};
   std::size_t count = 0;
   // ext4 marks its last entry with the greatest position. Elsewhere an empty read is the end.
-  while (last.next != INT64_MAX && count <= limits::folder_entries) {
+  while (last.next != INT64_MAX && count <= limits::directory_entries) {
     const long got = ::syscall(SYS_getdents64, descriptor, bytes, sizeof bytes);
     if (got == 0 || (got < 0 && errno != EINTR)) break;
     for (long at = 0; at < got; at += last.size, ++count) {
@@ -101,7 +101,7 @@ inline error list(const std::string& folder, std::string& names) {
     }
   }
   ::close(descriptor);
-  return count > limits::folder_entries ? error{error::too_many_entries} : error{};
+  return count > limits::directory_entries ? error{error::too_many_entries} : error{};
 }
 
 /// `path` with every link resolved, or unchanged where that fails.

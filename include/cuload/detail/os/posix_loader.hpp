@@ -187,7 +187,7 @@ inline version glibc_version() {
 
 /// Where the system loader looks for a bare name, besides run paths and ld.so.cache. These are the
 /// folders that it took when the process started: a later setenv does not change them.
-inline strings loader_folders() {
+inline strings loader_directories() {
   strings folders;
 #ifdef __GLIBC__
   void* program = ::dlopen(nullptr, RTLD_LAZY);
@@ -213,7 +213,7 @@ inline strings loader_folders() {
 }
 
 /// Windows keeps the driver in a folder that it has to be asked for.
-inline std::string system_folder() { return {}; }
+inline std::string system_directory() { return {}; }
 
 }  // namespace os
 CULOAD_END_DETAIL

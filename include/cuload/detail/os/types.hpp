@@ -72,7 +72,7 @@ struct mapped_file {
   bool deleted = false;
 };
 
-enum class file_type { regular, folder, special };
+enum class file_type { regular, directory, special };
 
 struct host_memory {
   std::optional<std::uint64_t> available;

@@ -53,7 +53,7 @@ inline error file::open(const std::string& path) {
   const auto whole = [](dword high, dword low) { return std::uint64_t{high} << 32U | low; };
   id = {info.volume, whole(info.index[0], info.index[1]), whole(info.size[0], info.size[1]),
         whole(info.written[1], info.written[0])};
-  type = (info.attributes & 0x10U) != 0 ? file_type::folder : file_type::regular;
+  type = (info.attributes & 0x10U) != 0 ? file_type::directory : file_type::regular;
   is_link = true;  // it may be: only real_path can tell
   return {};
 }
@@ -92,9 +92,9 @@ inline error list(const std::string& folder, std::string& names) {
   std::size_t count = 0;
   do {
     if (entry.name[0] != L'.') names.append(narrow(entry.name)) += '\0';
-  } while (++count <= limits::folder_entries && ::FindNextFileW(stream, data) != 0);
+  } while (++count <= limits::directory_entries && ::FindNextFileW(stream, data) != 0);
   ::FindClose(stream);
-  return count > limits::folder_entries ? error{error::too_many_entries} : error{};
+  return count > limits::directory_entries ? error{error::too_many_entries} : error{};
 }
 
 inline std::string without_long_prefix(const std::string& path) {

@@ -88,7 +88,7 @@ inline mapped_file file_of_module(const std::string& /*name*/) { return {}; }
 
 inline version glibc_version() { return {}; }
 
-inline std::string system_folder() {
+inline std::string system_directory() {
   return filled([](wchar_t* buffer, dword size) { return ::GetSystemDirectoryW(buffer, size); });
 }
 
@@ -110,11 +110,11 @@ inline std::string added_folders() {
 }
 
 /// Where `open_library` finds an import, besides the DLL's own folder.
-inline strings loader_folders() {
+inline strings loader_directories() {
   strings folders = {std::string(parent(executable_path()))};
   const std::string added = added_folders();
   for (const string_view folder : split(added, ";")) folders.emplace_back(folder);
-  folders.push_back(system_folder());
+  folders.push_back(system_directory());
   return folders;
 }
 

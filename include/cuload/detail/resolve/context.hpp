@@ -50,7 +50,7 @@ struct context {
   const std::string& ld_cache() { return folders.text("/etc/ld.so.cache"); }
 
   const strings& loader_folders() {
-    if (!loader_folders_) loader_folders_ = os::loader_folders();
+    if (!loader_folders_) loader_folders_ = os::loader_directories();
     return *loader_folders_;
   }
 

@@ -123,7 +123,7 @@ class dependency_walk {
 
  private:
   void push(file& next, strings inherited) {
-    if (next.data->image.run_path_inherited) {
+    if (next.data->image.rpath_is_inherited) {
       for (const std::string& folder : run_path_folders(next.data->image, next.path))
         add_once(inherited, folder);
     }
@@ -197,7 +197,7 @@ class dependency_walk {
   bool plan_unseen(file& importer, const library_name& library, const strings& inherited) {
     const std::string& name = library.soname;
     // On Arm, Windows' own DLLs serve both processors, though they name one.
-    if (os::windows && os::identify(os::join(os::system_folder(), name))) return false;
+    if (os::windows && os::identify(os::join(os::system_directory(), name))) return false;
     if (!framework_ || find_unlisted(search_, library, true).subject) return true;
     if (contains(importer.data->image.delayed, name) || starts_with(library.name, "python"))
       return false;
@@ -225,7 +225,7 @@ class dependency_walk {
   }
 
   static bool in_windows(const file& subject) {
-    return os::windows && os::same_name(os::parent(subject.path), os::system_folder());
+    return os::windows && os::same_name(os::parent(subject.path), os::system_directory());
   }
 
   void check(file& importer, const std::string& name, file& provider) {

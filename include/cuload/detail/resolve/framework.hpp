@@ -33,7 +33,7 @@ class hint_reader {
 
   /// The wheels' folders on the file's run path, as JAX has "$ORIGIN/../nvidia/cublas/lib".
   void read_run_path(const file& subject) {
-    for (const std::string& folder : subject.data->image.run_path) {
+    for (const std::string& folder : subject.data->image.rpath) {
       const string_view rest = after(folder, "/nvidia/");
       hint_wheel(rest.substr(0, rest.find('/')));
     }

@@ -39,7 +39,7 @@ class planner {
            cat({"the search could not open a file: ", search_.folders.shortage()}));
     if (search_.where.too_many() || search_.driver_places.too_many())
       result_.refused =
-          invalid_request({"the search path has more than ", limits::places, " folders"});
+          invalid_request({"the search path has more than ", limits::locations, " folders"});
     list_places();
   }
 

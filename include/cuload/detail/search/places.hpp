@@ -34,7 +34,7 @@ constexpr bool may_hold_driver(source from) {
 /// that holds a token other than $ORIGIN, is left out.
 inline strings run_path_folders(const image& file, string_view path, bool relative_only = false) {
   strings folders;
-  for (const std::string& entry : file.run_path) {
+  for (const std::string& entry : file.rpath) {
     const std::string plain = replaced(entry, "${ORIGIN}", "$ORIGIN");
     if (starts_with(plain, "$ORIGIN") && !contains(plain.substr(1), "$")) {
       folders.push_back(cat({os::parent(path), string_view(plain).substr(7)}));
@@ -70,7 +70,7 @@ class places {
   /// Those that the search has reached.
   [[nodiscard]] const std::vector<const place*>& reached() const { return found_; }
   [[nodiscard]] std::size_t steps_taken() const { return next_step_; }
-  [[nodiscard]] bool too_many() const { return found_.size() > limits::places; }
+  [[nodiscard]] bool too_many() const { return found_.size() > limits::locations; }
 
   /// Whether the path has the default places of this source.
   [[nodiscard]] bool includes(source from) const {
@@ -247,7 +247,7 @@ class places {
   }
 
   void add_system() {
-    if (os::windows) add(source::system, layout::folder, os::system_folder());
+    if (os::windows) add(source::system, layout::folder, os::system_directory());
     if (!os::windows) add(source::system, layout::ld_cache, "/etc/ld.so.cache");
     std::string root = os::windows ? value_of("ProgramW6432") : "/";
     if (root.empty()) root = value_of("ProgramFiles");
