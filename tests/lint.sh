@@ -12,7 +12,7 @@ tidy() {
   set -- -std=c++17 -Iinclude -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
     '-DBUILD_DIRECTORY="/build"' '-DCACHE_DIRECTORY="/cache"' \
     '-DBUILD_FOLDER="/build"' '-DCACHE_FOLDER="/cache"' '-DEMULATOR=""' -DSANITIZED=false
-  for folder in "$cache"/cu13/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
+  for folder in "$cache"/cu13*/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
     "$cache"/tools/lib/*/site-packages/nanobind/include "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')"; do
     set -- "$@" -isystem "$folder"
   done
@@ -38,7 +38,7 @@ fi
 install_packages clang-format clang-tidy shellcheck g++-mingw-w64-x86-64-posix \
   doctest-dev catch2 libcli11-dev nlohmann-json3-dev libfmt-dev
 need_python_tools ruff==0.14.0 mypy==1.18.2 nanobind==3.1.0
-fetch cu13
+fetch cu13 cu13-more
 mkdir -p build/lint && ln -sfn /usr/include/doctest build/lint/doctest
 
 git ls-files -z '*.hpp' '*.cpp' '*.cu' | xargs -0 clang-format --dry-run --Werror

@@ -1,4 +1,4 @@
-"""What the consumer tests share. They work in a temporary folder, as another project would."""
+"""What the consumer tests share. They work in a temporary directory, as another project would."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "scripts"), str(ROOT / "tests" / "frameworks")]
 import fetch  # noqa: E402
+import package  # noqa: E402
+
+# The source tree under test. The tests themselves always come from this checkout.
+SOURCE = Path(os.environ.get("CULOAD_SOURCE") or ROOT).resolve()
 
 WORK = Path(tempfile.mkdtemp(prefix="cuload-consumer-")).resolve()
 atexit.register(shutil.rmtree, WORK, ignore_errors=True)
@@ -54,7 +58,7 @@ def need(*programs: str) -> None:
 
 
 def fetched(name: str) -> Path:
-    """The folder of a set in scripts/downloads.ini."""
+    """The directory of a set in scripts/downloads.ini."""
     folder = fetch.cache() / name
     if not (folder / fetch.MARK).exists() and not any(folder.glob(f"*/{fetch.MARK}")):
         raise unittest.SkipTest(f"run: python3 scripts/fetch.py {name}")
@@ -62,7 +66,7 @@ def fetched(name: str) -> Path:
 
 
 def wheels(*names: str, separator: str = os.pathsep) -> str:
-    """The site-packages folders of those sets, one for each wheel."""
+    """The site-packages directories of those sets, one for each wheel."""
     return separator.join(str(wheel) for name in names for wheel in sorted(fetched(name).glob("*")))
 
 
@@ -84,10 +88,14 @@ def repository() -> Path:
     """A git repository of the working tree, so that changes are tested before their commit."""
     need("git")
     copy = WORK / "repository"
-    for folder in ("cmake", "examples", "include"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("CMakeLists.txt", "LICENSE"):
-        shutil.copy(ROOT / file, copy)
+
+    def left_out(directory: str, names: list[str]) -> list[str]:
+        patterns = [".git", "__pycache__", ".*_cache"]
+        if Path(directory) == SOURCE:
+            patterns.append("build*")
+        return list(shutil.ignore_patterns(*patterns)(directory, names))
+
+    shutil.copytree(SOURCE, copy, ignore=left_out)
     for words in ("init -q -b main", "add .", "-c user.name=t -c user.email=t@t commit -qm copy"):
         run("git", *words.split(), cwd=copy, GIT_CONFIG_GLOBAL=os.devnull)
     return copy
@@ -119,3 +127,33 @@ def installed() -> Path:
     configure(repository(), WORK / "library", CULOAD_CLI="OFF", CULOAD_EXAMPLES="OFF")
     run("cmake", "--install", WORK / "library", "--prefix", WORK / "staged")
     return (WORK / "staged").rename(WORK / "prefix")
+
+
+@functools.cache
+def python() -> Path:
+    """The interpreter of a new virtual environment that has the package's build requirements."""
+    run(sys.executable, "-m", "venv", WORK / "venv")
+    interpreter = WORK / "venv/bin/python"
+    run(interpreter, "-m", "pip", "install", "build", "nanobind", "scikit-build-core")
+    return interpreter
+
+
+def pip_install(
+    requirement: object, *options: str, cwd: Path = WORK, top_of_tree: str = "."
+) -> Path:
+    """Installs the package in place of any earlier one, and returns the interpreter.
+
+    `top_of_tree` leads from the directory of pyproject.toml to the top of the source tree. Every
+    route builds in the same place below it, so that ccache sees the same relative paths.
+    """
+    pip = [python(), "-m", "pip"]
+    run(*pip, "uninstall", "--yes", "cuload")
+    variables = {"TMPDIR": WORK, "CMAKE_BUILD_PARALLEL_LEVEL": 2}
+    if shutil.which("ccache"):
+        variables["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
+    build_directory = f"{top_of_tree}/build/python/objects"
+    options += ("--no-cache-dir", f"--config-settings=build-dir={build_directory}")
+    run(*pip, "install", *package.QUICK_BUILD, *options, requirement, cwd=cwd, **variables)
+    # A CMake cache belongs to one source directory and one build environment.
+    shutil.rmtree(repository() / "build/python", ignore_errors=True)
+    return python()
