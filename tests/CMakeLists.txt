@@ -16,7 +16,7 @@ endif()
 if(WIN32)
   list(APPEND files windows)
 else()
-  list(APPEND files linux already_loaded broken_machines threads generated)
+  list(APPEND files linux already_loaded broken_machines directory_names threads generated)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   list(APPEND files arm)
@@ -30,7 +30,7 @@ if(CULOAD_TEST_FILES)
   set(files ${CULOAD_TEST_FILES})
 endif()
 
-add_executable(cuload_tests support/main.cpp support/build_paths.cpp support/files.cpp support/installs.cpp
+add_executable(cuload_tests support/main.cpp support/build_paths.cpp support/files.cpp support/gpus.cpp support/installs.cpp
   support/process.cpp $<$<NOT:$<BOOL:${WIN32}>>:support/machine.cpp>)
 find_package(Threads REQUIRED)
 target_link_libraries(cuload_tests PRIVATE cuload::compiled cuload_doctest cuload_json nvidia_headers cuload_warnings Threads::Threads)
@@ -47,9 +47,13 @@ set_property(SOURCE support/build_paths.cpp PROPERTY COMPILE_DEFINITIONS
 if(TARGET cuload_cli)
   add_dependencies(cuload_tests cuload_cli)
 endif()
+if("threads" IN_LIST files)
+  # threads.cpp truncates a file between two of cuload's reads.
+  target_link_options(cuload_tests PRIVATE LINKER:--wrap=pread)
+endif()
 add_subdirectory(standins)
 
-# One CTest test for each test case.
+# One CTest test for each test case. A name must be one string literal, with no semicolon.
 foreach(file IN LISTS files)
   target_sources(cuload_tests PRIVATE ${file}.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file}.cpp)

@@ -1,40 +1,44 @@
-// The fix that a failed search ends with.
+// The fix at the end of a failed search's message.
+#include <algorithm>
+
 #include "support/support.hpp"
 
 namespace {
 
-std::string fix_for(const request& asked, const search_path& paths = {}) {
-  const std::string message = failure_of(paths, asked).message;
-  const std::size_t start = message.find("\nfix: ") + 6;
-  std::string line = message.substr(start, message.find('\n', start) - start);
-  for (char& c : line) c = c == '"' ? '\'' : c;  // as Windows quotes
-  return line;
+/// The first fix, with Windows' double quotes turned into single ones.
+std::string fix_for(const request& requested, const search_path& paths = {}) {
+  const std::string message = failure_of(paths, requested).message;
+  const std::string label = "\nfix: ";
+  const std::size_t start = message.find(label) + label.size();
+  std::string fix = message.substr(start, message.find('\n', start) - start);
+  std::replace(fix.begin(), fix.end(), '"', '\'');
+  return fix;
 }
 
 }  // namespace
 
-TEST_CASE("the wheel that is named has the version that was asked for") {
+TEST_CASE("the fix names a wheel that has the requested version") {
   CHECK(fix_for(request{}.need("cublas<13")) == "pip install 'nvidia-cublas-cu12<13'");
   CHECK(fix_for(request{}.need("cudnn<9")) == "pip install 'nvidia-cudnn-cu12<9'");
   CHECK(fix_for(request{}.need("cudart==11.8.*")) ==
         "pip install 'nvidia-cuda-runtime-cu11==11.8.*'");
-  CHECK(fix_for(request{}.cuda(11).need(on_windows ? "cudnn64_8.dll" : "libcudnn.so.8")) ==
-        "pip install 'nvidia-cudnn-cu11==8.*'");
+  const char* cudnn_8 = on_windows ? "cudnn64_8.dll" : "libcudnn.so.8";
+  CHECK(fix_for(request{}.cuda(11).need(cudnn_8)) == "pip install 'nvidia-cudnn-cu11==8.*'");
 }
 
-TEST_CASE("no wheel is named where none has the file") {
+TEST_CASE("the fix names no wheel if none has the file") {
   CHECK(fix_for(request{}.cuda(11, 4).need("cusolver")) == "pip install nvidia-cusolver-cu11");
   CHECK(fix_for(request{}.cuda(11, 0).need("cusolver")) ==
         "install cuSOLVER for CUDA 11.0 from NVIDIA's archive");
   CHECK_HAS(fix_for(request{}.cuda(13).need("cublas<13")), "CUDA 13 has no cuBLAS <13");
   CHECK_HAS(fix_for(request{}.cuda(11).need("nvjitlink")), "CUDA 11 has no nvJitLink");
-  CHECK_HAS(fix_for(request{}.need(on_windows ? "cudart64_111.dll" : "libcudart.so.11.1")),
-            "no known release has the name");
+  const char* never_released = on_windows ? "cudart64_111.dll" : "libcudart.so.11.1";
+  CHECK_HAS(fix_for(request{}.need(never_released)), "no known release has the name");
 }
 
-TEST_CASE("conda is given the package that it has for that CUDA") {
+TEST_CASE("in a conda environment the fix names conda's package for that CUDA") {
   set_variable("CONDA_PREFIX", at("conda"));
-  const search_path paths = search_path::defaults().remove(cuload::source::system);
+  const search_path paths = defaults_without_system();
   CHECK(fix_for(request{}.cuda(10, 2).need("cublas"), paths) ==
         "conda install -c conda-forge cudatoolkit=10.2");
   CHECK(fix_for(request{}.cuda(11).need("cudnn"), paths) ==
@@ -43,11 +47,11 @@ TEST_CASE("conda is given the package that it has for that CUDA") {
         "conda install -c conda-forge libcublas cuda-version=12");
 }
 
-TEST_CASE("the failure that is told is that of the CUDA which could meet the constraint") {
-  put_wheel(at("a"), "nvidia_cublas", "13.1.0", "cu13", {"cublas13", "cublaslt13"});
-  put_wheel(at("b"), "nvidia_cublas_cu12", "12.1.3", "cublas", {"cublas12", "cublaslt12"});
+TEST_CASE("the error is about the CUDA major that could meet the constraint") {
+  put_cublas_wheel(at("a"), "13.1.0");
+  put_cublas_wheel(at("b"), "12.1.3");
   const search_path paths = sites({at("a"), at("b")});
-  CHECK(failure_of(paths, request{}.need("cublas>=12.4,<13")).cuda == 12);
-  CHECK(fix_for(request{}.need("cublas>=12.4,<13"), paths) ==
-        "pip install 'nvidia-cublas-cu12>=12.4,<13'");
+  const request requested = request{}.need("cublas>=12.4,<13");
+  CHECK(failure_of(paths, requested).cuda == 12);
+  CHECK(fix_for(requested, paths) == "pip install 'nvidia-cublas-cu12>=12.4,<13'");
 }

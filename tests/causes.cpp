@@ -1,4 +1,5 @@
-// Why a handle could not be created, on every platform. Each failure has the same status.
+// Why a handle could not be created, on every platform. Each failure has the same status,
+// CUSOLVER_STATUS_NOT_INITIALIZED.
 #include <cuda.h>
 #include <nvml.h>
 
@@ -6,7 +7,7 @@
 
 #include "support/diagnosis.hpp"
 
-TEST_CASE("the diagnosis declares what cuda.h and nvml.h do") {
+TEST_CASE("cuload's own constants and structs match cuda.h and nvml.h") {
   namespace cu = cuload::detail::cu;
   namespace nv = cuload::detail::nv;
   const std::pair<std::size_t, std::size_t> same[] = {
@@ -47,121 +48,134 @@ TEST_CASE("the diagnosis declares what cuda.h and nvml.h do") {
   for (const auto& [ours, theirs] : same) CHECK(ours == theirs);
 }
 
-TEST_CASE("memory is the cause, a suspect or ruled out by what is free") {
-  put_machine("A,8,6,8192,900,0");
+TEST_CASE("the free device memory makes memory the cause, a suspect, or ruled out") {
+  put_machine({test_gpu{}.with_free_mib(900)});
   check_cause("out_of_memory", {"900 MiB of 8.00 GiB is free"});
-  set_variable("STANDIN_CONTEXT", "0");
-  CHECK_HAS(check_cause("unknown", {}).diagnosis->suspects.at(0), "device memory");
-  set_variable("STANDIN_GPUS", "A,8,6,8192,511,0");
-  check_cause("out_of_memory", {});
-  set_variable("STANDIN_GPUS", "A,8,6,8192,2048,0");
-  CHECK(check_cause("unknown", {"ruled out", "device memory (2.00 GiB of"})
-            .diagnosis->suspects.empty());
+  // Once a context exists, less memory is needed.
+  set_standin(setting::context_device, 0);
+  CHECK_HAS(check_cause("unknown").diagnosis->suspects.at(0), "device memory");
+  set_gpus({test_gpu{}.with_free_mib(511)});
+  check_cause("out_of_memory");
+  set_gpus({test_gpu{}.with_free_mib(2048)});
+  const cuload::failure failure =
+      check_cause("unknown", {"ruled out", "device memory (2.00 GiB of"});
+  CHECK(failure.diagnosis->suspects.empty());
 }
 
-TEST_CASE("with no NVML a context gives the figures, and with neither they are unknown") {
-  remove_path(join(put_machine("A,8,6,8192,96,0"), name_of(standin("nvml"))));
-  CHECK_FALSE(
-      check_cause("unknown", {"free memory unknown, of 8.00 GiB"}).memory->free.has_value());
-  set_variable("STANDIN_CONTEXT", "0");
+TEST_CASE("without NVML the free memory comes from the context, or is unknown") {
+  const std::string directory = put_machine({test_gpu{}.with_free_mib(96)});
+  remove_path(join(directory, standin_name("nvml")));
+  const cuload::failure failure = check_cause("unknown", {"free memory unknown, of 8.00 GiB"});
+  CHECK_FALSE(failure.memory->free.has_value());
+  set_standin(setting::context_device, 0);
   check_cause("out_of_memory", {"96 MiB"});
 }
 
 TEST_CASE("the memory shown is the right device's when CUDA renumbers them") {
-  put_machine("Full,8,6,8192,96,0;Empty,9,0,81920,80000,0");
+  const test_gpu full = test_gpu{}.with_name("Full").with_free_mib(96);
+  const test_gpu empty =
+      test_gpu{}.with_name("Empty").with_capability(9, 0).with_total_mib(81920).with_free_mib(
+          80000);
+  put_machine({full, empty});
   set_variable("CUDA_VISIBLE_DEVICES", "1,0");
-  CHECK(check_cause("unknown", {"other devices  1  Full"}).memory->free == 80000ULL << 20U);
+  CHECK(check_cause("unknown", {"other devices  1  Full"}).memory->free == 80000 * mebibyte);
   unset_variable("CUDA_VISIBLE_DEVICES");
-  set_variable("STANDIN_ORDER", "reversed");
-  CHECK(check_cause("unknown", {}).diagnosis->device->name == "Empty");
+  set_standin(setting::last_gpu_is_fastest, 1);
+  CHECK(check_cause("unknown").diagnosis->device->name == "Empty");
   set_variable("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-  CHECK(check_cause("out_of_memory", {}).memory->free == 96U << 20U);
+  CHECK(check_cause("out_of_memory").memory->free == 96 * mebibyte);
 }
 
-TEST_CASE("hidden devices and MIG with no instance are no_device") {
-  put_machine("A,8,0,8192,8000,0");
+TEST_CASE("hidden devices, and MIG with no instance, are no_device") {
+  put_machine({test_gpu{}.with_capability(8, 0)});
   for (const std::string value : {"-1", "7", ""}) {
-    // Windows has no empty variable that its C library can see.
+    // Windows' C library cannot see an empty variable.
     if (value.empty() && on_windows) continue;
     set_variable("CUDA_VISIBLE_DEVICES", value);
     check_cause("no_device", {"CUDA_VISIBLE_DEVICES is \"" + value + '"'});
   }
   unset_variable("CUDA_VISIBLE_DEVICES");
-  set_variable("STANDIN_MIG", "1");
-  set_variable("STANDIN_INIT", "100");
+
+  set_standin(setting::mig_mode, NVML_DEVICE_MIG_ENABLE);
+  set_standin(setting::cuinit_result, CUDA_ERROR_NO_DEVICE);
   check_cause("no_device", {"MIG is on"});
   set_variable("CUDA_VISIBLE_DEVICES", "-1");
   check_cause("no_device", {"which leaves no device"});
-  unset_variable("STANDIN_MIG");
+  reset_standin(setting::mig_mode);
+
   set_variable("CUDA_VISIBLE_DEVICES", "0,0");
-  set_variable("STANDIN_INIT", "101");
+  set_standin(setting::cuinit_result, CUDA_ERROR_INVALID_DEVICE);
   check_cause("no_device", {"each once"});
 }
 
-TEST_CASE("a MIG instance is not given the memory of its card") {
-  put_machine("A,8,0,40960,35000,0");
-  set_variable("STANDIN_MIG", "1");
-  CHECK_FALSE(check_cause("unknown", {}).memory->free.has_value());
+TEST_CASE("a MIG instance is not shown with the memory of its whole GPU") {
+  put_machine({test_gpu{}.with_capability(8, 0).with_total_mib(40960).with_free_mib(35000)});
+  set_standin(setting::mig_mode, NVML_DEVICE_MIG_ENABLE);
+  CHECK_FALSE(check_cause("unknown").memory->free.has_value());
 }
 
-TEST_CASE("an old driver, a stopped Fabric Manager and a spoilt context are each told") {
-  put_machine("A,8,6,8192,8000,0");
-  set_variable("STANDIN_CUDA", "12090");
+TEST_CASE("an old driver, a stopped Fabric Manager and a sticky error each get their cause") {
+  put_machine({test_gpu{}});
+  set_driver_cuda(12, 9);
   check_cause("driver_too_old", {"12.9", "CUDA 13", "580"});
-  set_variable("STANDIN_CUDA", "13000");
-  set_variable("STANDIN_INIT", "802");
+  set_driver_cuda(13, 0);
+
+  set_standin(setting::cuinit_result, CUDA_ERROR_SYSTEM_NOT_READY);
   check_cause("device_access", {"Fabric Manager"});
-  unset_variable("STANDIN_INIT");
-  set_variable("STANDIN_CONTEXT", "0");
-  set_variable("STANDIN_STICKY", "700");
+  reset_standin(setting::cuinit_result);
+
+  set_standin(setting::context_device, 0);
+  set_standin(setting::sticky_error, CUDA_ERROR_ILLEGAL_ADDRESS);
   check_cause("earlier_error", {"CUDA_ERROR_ILLEGAL_ADDRESS"});
-  set_variable("STANDIN_STICKY", "999");
-  CHECK_FALSE(has(check_cause("unknown", {}).message, "an earlier error"));
-  set_variable("STANDIN_INIT", "719");
+  set_standin(setting::sticky_error, CUDA_ERROR_UNKNOWN);
+  CHECK_FALSE(has(check_cause("unknown").message, "an earlier error"));
+  set_standin(setting::cuinit_result, CUDA_ERROR_LAUNCH_FAILED);
   check_cause("earlier_error", {"CUDA_ERROR_LAUNCH_FAILED"});
 }
 
-TEST_CASE("the advice for a full device goes by who is known to fill it") {
-  put_machine("A,8,6,8192,96,0");
-  set_variable("STANDIN_HOLDERS", "1");
+TEST_CASE("the fix for a full device depends on which process is known to fill it") {
+  put_machine({test_gpu{}.with_free_mib(96)});
+  set_standin(setting::other_processes, 1);
   check_cause("out_of_memory", {"fix: stop process (pid 4200042), or"});
-  // A context, and no entry under this process's id: the ids are the host's.
-  set_variable("STANDIN_CONTEXT", "0");
+  // This process has a context, yet NVML does not list its pid: the pids are the host's.
+  set_standin(setting::context_device, 0);
   check_cause("out_of_memory", {"fix: free device memory", "unless that is this one"});
-  unset_variable("STANDIN_CONTEXT");
-  set_variable("STANDIN_HELD_MIB", "4");
-  CHECK_FALSE(has(check_cause("out_of_memory", {}).message, "stop"));
+  reset_standin(setting::context_device);
+  set_standin(setting::other_process_mib, 4);
+  CHECK_FALSE(has(check_cause("out_of_memory").message, "stop"));
 }
 
-TEST_CASE("cuInit out of memory is the GPUs' doing if every one is full") {
+TEST_CASE("cuInit out of memory is blamed on the GPUs only if every one is full") {
   if (sanitized) skip("under AddressSanitizer that status has another cause");
-  put_machine("A,8,6,8192,10,0;B,8,6,8192,10,0");
-  set_variable("STANDIN_INIT", "2");
+  const test_gpu full = test_gpu{}.with_free_mib(10);
+  put_machine({full, full.with_name("B")});
+  set_standin(setting::cuinit_result, CUDA_ERROR_OUT_OF_MEMORY);
   check_cause("out_of_memory", {"each of the 2 GPUs"});
-  set_variable("STANDIN_GPUS", "A,8,6,8192,10,0;B,8,6,8192,8000,0");
-  check_cause("host_memory", {});
+  set_gpus({full, test_gpu{}.with_name("B")});
+  check_cause("host_memory");
 }
 
-TEST_CASE("a device in exclusive mode is busy only if another process holds it") {
-  put_machine("A,8,6,8192,7000,3");
-  check_cause("unknown", {});
-  set_variable("STANDIN_HOLDERS", "1");
+TEST_CASE("a device in exclusive mode is busy only if another process uses it") {
+  put_machine({test_gpu{}.with_free_mib(7000).with_compute_mode(CU_COMPUTEMODE_EXCLUSIVE_PROCESS)});
+  check_cause("unknown");
+  set_standin(setting::other_processes, 1);
   check_cause("device_busy", {"4200042"});
 }
 
 TEST_CASE("hundreds of processes are all counted, and few are printed") {
-  put_machine("A,8,6,8192,10,0");
-  set_variable("STANDIN_HOLDERS", "300");
-  CHECK(check_cause("out_of_memory", {"296 more processes", "fix: stop process (pid 4200042)"})
-            .memory->processes.size() == 300);
+  put_machine({test_gpu{}.with_free_mib(10)});
+  set_standin(setting::other_processes, 300);
+  const cuload::failure failure =
+      check_cause("out_of_memory", {"296 more processes", "fix: stop process (pid 4200042)"});
+  CHECK(failure.memory->processes.size() == 300);
 }
 
-TEST_CASE("an integrated GPU's memory is the host's") {
-  put_machine("Orin,8,7,8192,0,0");
-  set_variable("STANDIN_INTEGRATED", "1");
-  set_variable("STANDIN_CREATE", "1");
-  const cuload::failure failed = cuload::cusolver_dn_handle::try_create().error();
-  CHECK(failed.memory->shared_with_host);
-  CHECK(failed.memory->free == failed.memory->host_available);
-  CHECK_HAS(failed.message, "shared with the host");
+TEST_CASE("an integrated GPU's free memory is the host's") {
+  put_machine({test_gpu{}.with_name("Orin").with_capability(8, 7).with_free_mib(0)});
+  set_standin(setting::integrated, 1);
+  set_standin(setting::create_status, CUSOLVER_STATUS_NOT_INITIALIZED);
+  const cuload::failure failure = cuload::cusolver_dn_handle::try_create().error();
+  CHECK(failure.memory->shared_with_host);
+  CHECK(failure.memory->free == failure.memory->host_available);
+  CHECK_HAS(failure.message, "shared with the host");
 }

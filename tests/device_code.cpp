@@ -1,6 +1,9 @@
 // Which GPUs a binary runs on, for files that nvcc built and for NVIDIA's own.
 #include <dlfcn.h>
+#include <driver_types.h>
+#include <elf.h>
 
+#include <cstddef>
 #include <map>
 #include <sstream>
 
@@ -8,70 +11,103 @@
 
 namespace {
 
+/// A file that device/build.sh has built.
 std::string built(const std::string& name) {
   std::string path = build_path("tests/device/" + name);
-  if (read_file(path).empty())
+  if (read_file(path).empty()) {
     skip("it needs nvcc (scripts/fetch.py nvcc129 nvcc13), and MinGW for the DLL");
+  }
   return path;
 }
 
-cuload::code_verdict judge(const std::string& path, const char* device, const char* driver = "") {
+cuload::code_verdict judge(const std::string& path, const char* device,
+                           const char* driver_cuda = "") {
   return cuload::device_code(path).judge(cuload::version::parse(device),
-                                         cuload::version::parse(driver));
+                                         cuload::version::parse(driver_cuda));
 }
 
 /// The verdicts on these devices, with spaces between.
 std::string verdicts(const std::string& path, const std::vector<const char*>& devices) {
   std::string text;
-  for (const char* device : devices)
-    text.append(text.empty() ? "" : " ").append(to_string(judge(path, device).verdict));
+  for (const char* device : devices) {
+    if (!text.empty()) text += ' ';
+    text += to_string(judge(path, device).verdict);
+  }
   return text;
 }
 
-/// By kind and number. cuobjdump gets the suffixes wrong, and lists no LTO IR.
-std::map<std::string, std::size_t> counts(const std::string& path) {
-  std::map<std::string, std::size_t> found;
+/// The number of entries for each target, under keys such as "sass86" and "ptx70". There are no
+/// suffixes and no LTO IR, since cuobjdump gets the first wrong and does not list the second.
+using target_counts = std::map<std::string, std::size_t>;
+
+/// The key for an architecture such as "sm_90a".
+std::string target_key(const std::string& kind, const std::string& arch) {
+  return kind + std::to_string(std::stoi(arch.substr(arch.find('_') + 1)));
+}
+
+target_counts counts(const std::string& path) {
+  target_counts found;
   const cuload::code_inventory code = cuload::device_code(path);
   for (const cuload::code_entry& entry : code.entries()) {
-    if (entry.kind != "lto")
-      found[entry.kind + std::to_string(std::stoi(entry.arch.substr(3)))] += entry.count;
+    if (entry.kind != "lto") found[target_key(entry.kind, entry.arch)] += entry.count;
   }
   return found;
 }
 
+target_counts cuobjdump_counts(const std::string& path) {
+  const std::string cuobjdump = fetched("nvcc129") + "/bin/cuobjdump";
+  std::istringstream listing(run(cuobjdump, {"--list-elf", "--list-ptx", path}).text);
+  target_counts found;
+  for (std::string line; std::getline(listing, line);) {
+    if (!has(line, ".sm_")) continue;
+    const std::string kind = begins_with(line, "ELF") ? "sass" : "ptx";
+    ++found[target_key(kind, line.substr(line.rfind(".sm_")))];
+  }
+  return found;
+}
+
+std::set<std::string> targets(const std::string& path) {
+  std::set<std::string> keys;
+  for (const auto& [key, count] : counts(path)) keys.insert(key);
+  return keys;
+}
+
 }  // namespace
 
-TEST_CASE("a MEX file runs on the P600 and not on the GP100s, and says what to add") {
+TEST_CASE("a MEX file runs on the P600 and not on the GP100s, and the fix names the flag") {
   const std::string plugin = built("plugin.mexw64");
   CHECK(verdicts(plugin, {"6.0", "6.1"}) == "cannot_run native");
   CHECK_HAS(judge(plugin, "6.0").fix, "-gencode arch=compute_60,code=sm_60");
   CHECK_HAS(judge(plugin, "6.0").fix, "add 60 to CMAKE_CUDA_ARCHITECTURES");
-  const std::string folder =
-      put_machine("NVIDIA Quadro GP100,6,0,16384,16000,0;NVIDIA Quadro P600,6,1,2048,2000,0");
-  const outcome ran = run("bin/cuload", {"archs", plugin, "--only", "--path", folder});
-  CHECK(ran.status == 1);
-  CHECK_HAS(ran.text, "GP100  6.0         cannot_run");
-  CHECK_HAS(ran.text, "P600   6.1         native");
-  CHECK(
-      run("bin/cuload", {"archs", plugin, "--device", "61", "--device", "sm_75", "--device", "5.2"})
-          .status == 0);
+  const std::string directory = put_machine({quadro_gp100().with_name("NVIDIA Quadro GP100"),
+                                             quadro_p600().with_name("NVIDIA Quadro P600")});
+  const outcome result = run("bin/cuload", {"archs", plugin, "--only", "--path", directory});
+  CHECK(result.status == 1);
+  CHECK_HAS(result.text, "GP100  6.0         cannot_run");
+  CHECK_HAS(result.text, "P600   6.1         native");
+  const outcome named_devices = run(
+      "bin/cuload", {"archs", plugin, "--device", "61", "--device", "sm_75", "--device", "5.2"});
+  CHECK(named_devices.status == 0);
 }
 
 TEST_CASE("a plug-in picks the devices it runs on, and its errors are explained") {
   built("plugin.fatbin");
-  set_variable("CULOAD_PATH", put_machine("Quadro GP100,6,0,16384,16000,0;Quadro "
-                                          "GP100,6,0,16384,16000,0;Quadro P600,6,1,2048,2000,0"));
+  set_variable("CULOAD_PATH", put_machine({quadro_gp100(), quadro_gp100(), quadro_p600()}));
   const std::string path = build_path("tests/libdevice_plugin.so");
   void* plugin = load_directly(path);
   REQUIRE(plugin);
-  CHECK(reinterpret_cast<int (*)()>(dlsym(plugin, "first_usable_device"))() == 2);
+  const auto first_usable_device =
+      reinterpret_cast<int (*)()>(dlsym(plugin, "first_usable_device"));
+  CHECK(first_usable_device() == 2);
   const auto explain = reinterpret_cast<void (*)(int, std::string*)>(dlsym(plugin, "explain"));
   std::string message;
-  for (const int status : {209, 222, 13, 98}) {
-    set_variable("STANDIN_CONTEXT", "0");
+  for (const int status : {cudaErrorNoKernelImageForDevice, cudaErrorUnsupportedPtxVersion,
+                           cudaErrorInvalidSymbol, cudaErrorInvalidDeviceFunction}) {
+    set_standin(setting::context_device, 0);
     explain(status, &message);
     CHECK_HAS(message, "code=sm_60");
-    set_variable("STANDIN_CONTEXT", "2");
+    // On a device that has code, there is nothing to add to the status.
+    set_standin(setting::context_device, 2);
     explain(status, &message);
     CHECK_FALSE(has(message, "\n"));
   }
@@ -90,17 +126,17 @@ TEST_CASE("PTX is compiled for a later device, if the driver can read it") {
   CHECK(judge(built("ptx_only.fatbin"), "8.6", "13.0").verdict == cuload::verdict::jit);
 }
 
-TEST_CASE("the JIT variables are honoured, and the _PTX_ name wins") {
+TEST_CASE("the JIT variables are honoured, and the newer names with _PTX_ win") {
   set_variable("CUDA_FORCE_JIT", "1");
-  CHECK(verdicts(built("ptx70.fatbin"), {"7.0"}) + verdicts(built("80.fatbin"), {"8.0"}) ==
-        "jitcannot_run");
+  CHECK(verdicts(built("ptx70.fatbin"), {"7.0"}) == "jit");
+  CHECK(verdicts(built("80.fatbin"), {"8.0"}) == "cannot_run");
   set_variable("CUDA_FORCE_PTX_JIT", "0");
   set_variable("CUDA_DISABLE_PTX_JIT", "1");
   CHECK(verdicts(built("ptx70.fatbin"), {"7.0", "8.6"}) == "native cannot_run");
   CHECK(judge(built("ptx70.fatbin"), "8.6").fix == "unset CUDA_DISABLE_PTX_JIT");
 }
 
-TEST_CASE("an a target runs on one device, an f target on its family, and Tegra is apart") {
+TEST_CASE("sm_100a runs on one capability, sm_100f on its family, and Tegra is unknown") {
   CHECK(verdicts(built("100a.fatbin"), {"10.0", "10.3", "12.0"}) == "native cannot_run cannot_run");
   CHECK(verdicts(built("100f.fatbin"), {"10.0", "10.3", "12.0"}) == "native native cannot_run");
   CHECK(verdicts(built("80.fatbin"), {"8.9", "8.7", "9.0"}) == "native unknown cannot_run");
@@ -108,7 +144,7 @@ TEST_CASE("an a target runs on one device, an f target on its family, and Tegra 
   CHECK(verdicts(built("86.cubin"), {"8.0", "8.9"}) == "cannot_run native");
 }
 
-TEST_CASE("a link's empty containers are listed, and do not count") {
+TEST_CASE("the empty containers that nvcc's link step adds are listed, and do not count") {
   for (const char* name : {"linked", "packed"}) {
     CHECK(verdicts(built(name), {"8.6", "7.5"}) == "native cannot_run");
     CHECK(counts(built(name)).count("sass75") == 1);
@@ -117,46 +153,53 @@ TEST_CASE("a link's empty containers are listed, and do not count") {
   CHECK_HAS(judge(built("linked"), "7.5").reason, "it has SASS for sm_86 and no PTX");
 }
 
-TEST_CASE(
-    "a unit with no kernel does not count however it is built, and one with a variable does") {
+TEST_CASE("a unit with no kernel never counts, unless it has a device variable") {
   CHECK(verdicts(built("empties.a"), {"7.5", "8.6", "9.0"}) == "cannot_run native cannot_run");
   CHECK(verdicts(built("new_packed.o"), {"9.0", "10.0", "12.0"}) == "native native native");
   CHECK(verdicts(built("table.o"), {"7.5", "8.6"}) == "cannot_run native");
 }
 
-TEST_CASE("only a device link's own container is linked anew, wherever it stands") {
-  for (const char* name : {"link_first", "link_last"})
+TEST_CASE("only a device link's own container can be relinked, wherever it is in the file") {
+  for (const char* name : {"link_first", "link_last"}) {
     CHECK(verdicts(built(name), {"7.5", "8.6", "9.0"}) == "partial partial partial");
+  }
   CHECK(verdicts(built("link_without_arch"), {"7.5", "8.6"}) == "cannot_run jit");
   CHECK(verdicts(built("stub_last"), {"7.5", "8.6"}) == "cannot_run native");
   CHECK(verdicts(built("objects.a"), {"7.5", "8.6", "9.0"}) == "cannot_run native jit");
 }
 
-TEST_CASE("an archive may be partial, and relocatable code is linked anew") {
+TEST_CASE("an archive may be partial, and relocatable code is relinked by the driver") {
   CHECK(verdicts(built("both.a"), {"8.6", "7.5", "9.0"}) == "partial partial cannot_run");
   CHECK(verdicts(built("relocatable"), {"7.5", "8.0", "9.0"}) == "cannot_run native jit");
   CHECK(cuload::device_code(built("lto.o")).entries().at(0).kind == "lto");
   CHECK(verdicts(built("lto.o"), {"8.0"}) == "unknown");
 }
 
-TEST_CASE("a damaged or unknown file gives an error or unknown") {
-  const std::string bytes = read_file(built("80.fatbin"));
+TEST_CASE("a damaged or unknown file gives an error, or the verdict unknown") {
   for (const std::string name : {"80.fatbin", "86.o", "both.a", "linked", "86.cubin"}) {
     const std::string whole = read_file(built(name));
-    CHECK_FALSE(cuload::try_device_code(write_file(at("half"), whole.substr(0, whole.size() / 2)))
-                    .has_value());
+    const std::string half = write_file(at("half"), whole.substr(0, whole.size() / 2));
+    CHECK_FALSE(cuload::try_device_code(half).has_value());
   }
-  CHECK(verdicts(write_file(at("new kind"), bytes.substr(0, 16) + '\x40' + bytes.substr(17)),
-                 {"8.0"}) == "unknown");
-  const std::string program = read_file(built("linked"));
-  CHECK(verdicts(write_file(at("stripped"),
-                            program.substr(0, 40) + std::string(8, '\0') + program.substr(48)),
-                 {"7.5"}) == "unknown");
-  for (const std::string& path : {at("absent"), at(), write_file(at("text"), "text")})
+
+  // The first entry's kind follows the container's header.
+  constexpr std::size_t container_header_size = 16;
+  constexpr char unknown_kind = 0x40;
+  std::string fatbin = read_file(built("80.fatbin"));
+  fatbin[container_header_size] = unknown_kind;
+  CHECK(verdicts(write_file(at("new kind"), fatbin), {"8.0"}) == "unknown");
+
+  std::string without_sections = read_file(built("linked"));
+  without_sections.replace(offsetof(Elf64_Ehdr, e_shoff), sizeof(Elf64_Off), sizeof(Elf64_Off),
+                           '\0');
+  CHECK(verdicts(write_file(at("stripped"), without_sections), {"7.5"}) == "unknown");
+
+  for (const std::string& path : {at("absent"), at(), write_file(at("text"), "text")}) {
     CHECK_THROWS_AS(cuload::device_code(path), cuload::error);
+  }
 }
 
-TEST_CASE("NVIDIA's libraries are judged by their parts, and by all their sections") {
+TEST_CASE("NVIDIA's libraries are judged by their sublibraries, and by all their sections") {
   CHECK(verdicts(real_file("cu13", "libcudnn.so.9"), {"6.1", "7.0", "7.5", "9.0"}) ==
         "cannot_run cannot_run native native");
   CHECK(verdicts(real_file("cu13", "libcublas.so.13"), {"7.0", "7.5", "9.0"}) ==
@@ -167,19 +210,17 @@ TEST_CASE("NVIDIA's libraries are judged by their parts, and by all their sectio
   CHECK(verdicts(real_file("cu129", "libcudnn.so.9"), {"6.1"}) == "native");
 }
 
-TEST_CASE(
-    "the doctor finds libraries that have dropped the device, and a driver too old for a program") {
-  const std::string machine = put_machine("Quadro P4000,6,1,8192,8000,0");
+TEST_CASE("the doctor reports a library with no code for the device, and a too old driver") {
+  const std::string machine = put_machine({quadro_p4000()});
+  const std::string cublas_13 = parent(real_file("cu13", "libcublas.so.13"));
   const outcome old_device =
-      run("bin/cuload", {"doctor", "cublas", "--only", "--path",
-                         parent(real_file("cu13", "libcublas.so.13")), "--path", machine});
+      run("bin/cuload", {"doctor", "cublas", "--only", "--path", cublas_13, "--path", machine});
   CHECK_HAS(old_device.text,
             "unsupported_device: device 0 (Quadro P4000, 6.1) cannot run cuBLAS 13.");
-  set_variable("STANDIN_CUDA", "12040");
-  CHECK_HAS(run("bin/cuload",
-                {"doctor", "--only", "--path", machine, "--for", built("link_without_arch")})
-                .text,
-            "driver_too_old");
+  set_driver_cuda(12, 4);
+  const outcome old_driver = run(
+      "bin/cuload", {"doctor", "--only", "--path", machine, "--for", built("link_without_arch")});
+  CHECK_HAS(old_driver.text, "driver_too_old");
 }
 
 TEST_CASE("the counts equal cuobjdump's, on five CUDA majors") {
@@ -190,14 +231,7 @@ TEST_CASE("the counts equal cuobjdump's, on five CUDA majors") {
       {"cu13", "libcusparse.so.12"},  {"cu13", "libcublasLt.so.13"}};
   for (const auto& [set, name] : files) {
     const std::string path = real_file(set, name);
-    std::istringstream listed(
-        run(fetched("nvcc129") + "/bin/cuobjdump", {"--list-elf", "--list-ptx", path}).text);
-    std::map<std::string, std::size_t> expected;
-    for (std::string line; std::getline(listed, line);) {
-      if (has(line, ".sm_"))
-        ++expected[(line[0] == 'E' ? "sass" : "ptx") +
-                   std::to_string(std::stoi(line.substr(line.rfind(".sm_") + 4)))];
-    }
+    const target_counts expected = cuobjdump_counts(path);
     CHECK_FALSE(expected.empty());
     CHECK_MESSAGE(counts(path) == expected, path);
   }
@@ -209,9 +243,6 @@ TEST_CASE("a real Windows DLL agrees with the Linux build of its release") {
                                 {"cudnn64_9.dll", "libcudnn.so.9"}}) {
     const std::vector<const char*> devices = {"6.1", "7.5", "8.6", "9.0", "12.0"};
     CHECK(verdicts(real_file("win13", dll), devices) == verdicts(real_file("cu13", so), devices));
-    std::set<std::string> targets[2];
-    for (const auto& entry : counts(real_file("win13", dll))) targets[0].insert(entry.first);
-    for (const auto& entry : counts(real_file("cu13", so))) targets[1].insert(entry.first);
-    CHECK(targets[0] == targets[1]);
+    CHECK(targets(real_file("win13", dll)) == targets(real_file("cu13", so)));
   }
 }

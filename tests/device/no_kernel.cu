@@ -1,2 +1,2 @@
-// nvcc gives a file with no kernel a container all the same.
+// nvcc emits a fat binary container even for a file with no kernel.
 int main() { return 0; }

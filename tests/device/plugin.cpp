@@ -1,4 +1,4 @@
-// A plug-in with kernels, which asks about itself.
+// A plug-in with kernels, which asks cuload about its own device code.
 #include <cuload/cudart.hpp>
 
 __asm__(".pushsection .nv_fatbin, \"a\"\n.balign 8\n.incbin \"plugin.fatbin\"\n.popsection");

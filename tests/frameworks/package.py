@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDER = ROOT / "build" / "python"
+BUILD = ROOT / "build" / "python"
 
 # Without optimisation the package builds in half the time.
 QUICK_BUILD = [
@@ -31,18 +31,18 @@ def pip(python: Path, *arguments: str | Path) -> None:
 
 def install() -> Path:
     """Returns the interpreter that has the package. Only what has changed is compiled again."""
-    python = FOLDER / "venv" / "bin" / "python"
-    if not (FOLDER / "venv" / "bin" / "pip").exists():
-        subprocess.run([sys.executable, "-m", "venv", FOLDER / "venv"], check=True)
+    python = BUILD / "venv" / "bin" / "python"
+    if not (BUILD / "venv" / "bin" / "pip").exists():
+        subprocess.run([sys.executable, "-m", "venv", BUILD / "venv"], check=True)
     pip(python, "install", "nanobind", "scikit-build-core")
-    shutil.rmtree(FOLDER / "dist", ignore_errors=True)
+    shutil.rmtree(BUILD / "dist", ignore_errors=True)
     pip(
         python,
-        *("wheel", "--no-build-isolation", "--wheel-dir", FOLDER / "dist", *QUICK_BUILD),
-        f"--config-settings=build-dir={FOLDER / 'objects'}",
+        *("wheel", "--no-build-isolation", "--wheel-dir", BUILD / "dist", *QUICK_BUILD),
+        f"--config-settings=build-dir={BUILD / 'objects'}",
         ROOT / "examples" / "python",
     )
-    pip(python, "install", "--force-reinstall", *(FOLDER / "dist").glob("*.whl"))
+    pip(python, "install", "--force-reinstall", *(BUILD / "dist").glob("*.whl"))
     return python
 
 

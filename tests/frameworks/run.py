@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Start real frameworks with one wheel per folder and another CUDA on LD_LIBRARY_PATH.
+"""Start real frameworks with one wheel per directory and another CUDA on LD_LIBRARY_PATH.
 
 After one preload_for, each must start, and every CUDA library in the process must be its wheel's.
 """
@@ -24,9 +24,9 @@ from fetch import cache  # noqa: E402
 @dataclass(frozen=True)
 class Framework:
     start: str  # the function of probe.py
-    binary: str  # what preload_for is given, below the set's folder
+    binary: str  # what preload_for is given, below the set's directory
     expected: str  # libraries that must then be mapped
-    rivals: str  # what goes on LD_LIBRARY_PATH: files of the same names, from other sets
+    conflicting: str  # what goes on LD_LIBRARY_PATH: files of the same names, from other sets
     shuffled: str = ""  # wheels that are tried in every order
 
 
@@ -79,23 +79,23 @@ class Trial:
     def __init__(self, python: Path, name: str) -> None:
         self.python = python
         self.framework = FRAMEWORKS[name]
-        self.folder = (cache() / name).resolve()
-        (self.binary,) = self.folder.glob(self.framework.binary)
-        patterns = self.framework.rivals.split()
-        self.rivals = [folder for pattern in patterns for folder in sorted(cache().glob(pattern))]
+        self.directory = (cache() / name).resolve()
+        (self.binary,) = self.directory.glob(self.framework.binary)
+        patterns = self.framework.conflicting.split()
+        self.conflicting = [path for pattern in patterns for path in sorted(cache().glob(pattern))]
 
     def orders(self) -> list[list[Path]]:
-        shuffled = [self.folder / name for name in self.framework.shuffled.split()]
-        rest = [p for p in sorted(self.folder.iterdir()) if p.is_dir() and p not in shuffled]
+        shuffled = [self.directory / name for name in self.framework.shuffled.split()]
+        rest = [p for p in sorted(self.directory.iterdir()) if p.is_dir() and p not in shuffled]
         return [[*order, *rest] for order in itertools.permutations(shuffled)]
 
     def start(self, wheels: list[Path], preload: bool) -> tuple[bool, str]:
         """Whether it started with just its own libraries, and a line on how it went."""
         environment = {
             "PATH": os.defpath,
-            "PYTHONPYCACHEPREFIX": str(package.FOLDER / "bytecode"),
+            "PYTHONPYCACHEPREFIX": str(package.BUILD / "bytecode"),
             "PYTHONPATH": os.pathsep.join(map(str, wheels)),
-            "LD_LIBRARY_PATH": os.pathsep.join(map(str, self.rivals)),
+            "LD_LIBRARY_PATH": os.pathsep.join(map(str, self.conflicting)),
         }
         command = [self.python, Path(__file__).with_name("probe.py"), self.framework.start]
         if preload:
@@ -106,9 +106,9 @@ class Trial:
             return False, problem if preload else problem.splitlines()[-1]
         report = json.loads(done.stdout.splitlines()[-1])
         mapped = [path for path in map(Path, report["mapped"]) if not path.name.startswith(DRIVER)]
-        strays = [str(path) for path in mapped if self.folder not in path.parents]
-        if strays:
-            return False, "not from its wheels: " + " ".join(strays)
+        foreign = [str(path) for path in mapped if self.directory not in path.parents]
+        if foreign:
+            return False, "not from its wheels: " + " ".join(foreign)
         stems = {path.name.partition(".")[0] for path in mapped}
         absent = [name for name in self.framework.expected.split() if f"lib{name}" not in stems]
         if absent and preload:
@@ -120,16 +120,16 @@ class Trial:
 
     def passes(self) -> bool:
         orders = self.orders()
-        needless, line = self.start(orders[0], preload=False)
+        starts_without_cuload, line = self.start(orders[0], preload=False)
         print(f"  without cuload: {line}", flush=True)
-        if needless:
+        if starts_without_cuload:
             print("  so this layout proves nothing")
         results = []
         for wheels in orders:
-            good, line = self.start(wheels, preload=True)
+            passed, line = self.start(wheels, preload=True)
             print(f"  with cuload: {line}", flush=True)
-            results.append(good)
-        return all(results) and not needless
+            results.append(passed)
+        return all(results) and not starts_without_cuload
 
 
 def main() -> int:
@@ -141,8 +141,8 @@ def main() -> int:
     python = package.install()
     failed = []
     for name in names:
-        rivals = {pattern.partition("/")[0] for pattern in FRAMEWORKS[name].rivals.split()}
-        fetch = [sys.executable, package.ROOT / "scripts" / "fetch.py", name, *sorted(rivals)]
+        conflicting = {pattern.partition("/")[0] for pattern in FRAMEWORKS[name].conflicting.split()}
+        fetch = [sys.executable, package.ROOT / "scripts" / "fetch.py", name, *sorted(conflicting)]
         subprocess.run(fetch, check=True)
         print(name, flush=True)
         if not Trial(python, name).passes():

@@ -20,7 +20,7 @@ function(standin key soname dll)
   else()
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${soname})
     target_link_options(${target} PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined)
-    # As NVIDIA's: one symbol version, named as the library is.
+    # Like NVIDIA's libraries, it has one symbol version, named after its SONAME.
     if(NOT arg_UNVERSIONED)
       target_link_options(${target} PRIVATE LINKER:--default-symver)
     endif()
@@ -47,6 +47,7 @@ standin(old_cublas12 libcublas.so.12 cublas64_12.dll DEFINE CUBLAS OLD NEEDS cub
 standin(old_nvjitlink12 libnvJitLink.so.12 nvJitLink_120_0.dll DEFINE NVJITLINK OLD)
 standin(old_cusparse12 libcusparse.so.12 cusparse64_12.dll DEFINE CUSPARSE OLD NEEDS nvjitlink12)
 standin(old_cusolver12 libcusolver.so.11 cusolver64_11.dll DEFINE CUSOLVER OLD NEEDS cusparse12 cublas12)
+standin(stub_nvjitlink12 libnvJitLink.so.12 nvJitLink_120_0.dll DEFINE NVJITLINK STUB)
 standin(nccl libnccl.so.2 nccl.dll DEFINE NCCL UNVERSIONED)
 
 standin(cudnn7 libcudnn.so.7 cudnn64_7.dll DEFINE CUDNN)
@@ -59,12 +60,12 @@ standin(cudnn_cnn_with_zlib libcudnn_cnn.so.9 cudnn_cnn64_9.dll DEFINE CUDNN_PAR
 
 standin(cudnn_cnn_with_driver libcudnn_cnn.so.9 cudnn_cnn64_9.dll DEFINE CUDNN_PART IMPORTS=cuInit NEEDS driver)
 
-# A user's own library, and one of NVIDIA's that the catalog has never heard of.
+# A user's own library, and one of NVIDIA's that is not in the catalog.
 standin(greeter libgreeter.so.1 greeter.dll DEFINE PROVIDES=greeting)
 standin(future libnvfuture.so.1 nvfuture.dll DEFINE PROVIDES=nvFutureWork)
 standin(future_user libfuture_user.so future_user.dll DEFINE IMPORTS=nvFutureWork NEEDS future)
 
-# A framework: it needs a renamed copy beside it, which needs cuSOLVER.
+# A framework. It needs a bundled library, renamed as auditwheel does, which needs cuSOLVER.
 standin(bundled libhelper-1a2b.so helper-1a2b.dll DEFINE PROVIDES=helper IMPORTS=cusolverWork NEEDS cusolver12)
 standin(framework libframework.so framework.dll DEFINE IMPORTS=helper NEEDS bundled)
 standin(cuda14_user libcuda14_user.so cuda14_user.dll DEFINE IMPORTS=cudaRuntimeGetVersion NEEDS cudart14)

@@ -1,4 +1,4 @@
-// A DLL that delay-loads cuBLAS, as only Microsoft's linker and lld can make one.
+// A DLL that delay-loads cuBLAS. Only Microsoft's linker and lld can make one.
 extern "C" {
 int cublasNewFunction();
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name

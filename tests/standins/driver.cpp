@@ -1,57 +1,72 @@
-// The driver. It has no call that makes a context, so a diagnosis cannot make one.
+// The driver. It has no function that creates a context, so a diagnosis cannot create one.
 #include <cuda.h>
 
-#include "machine.hpp"
+#include "gpus.hpp"
 
 namespace {
 
-int started_in = 0;
+constexpr int no_gpu = -1;
 
-/// The GPU that CUDA calls `index`; -1 if there is none. The fastest, here the last, comes first.
-int physical(int index) {
-  const int count = standin::machine().count;
-  if (char* at = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    long chosen = -1;
-    for (int i = 0; i <= index; ++i) {
-      if (*at == '\0') return -1;
-      chosen = std::strtol(at, &at, 10);
-      if (chosen < 0 || chosen >= count) return -1;
-      if (*at) ++at;
-    }
-    index = static_cast<int>(chosen);
+/// The process that called cuInit. As with the real driver, its forked children cannot use CUDA.
+int initialized_pid = 0;
+
+/// Entry `ordinal` of CUDA_VISIBLE_DEVICES. As in CUDA, an invalid entry ends the list.
+int visible_device(char* list, int ordinal) {
+  long entry = no_gpu;
+  for (int i = 0; i <= ordinal; ++i) {
+    if (*list == '\0') return no_gpu;
+    entry = std::strtol(list, &list, 10);
+    if (entry < 0 || entry >= standin::gpu_count()) return no_gpu;
+    if (*list != '\0') ++list;
   }
-  if (index >= count) return -1;
-  return standin::is("STANDIN_ORDER", "reversed") && !standin::is("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
-             ? count - 1 - index
-             : index;
+  return static_cast<int>(entry);
 }
 
-standin::gpu gpu(CUdevice index) { return standin::machine().gpus[physical(index)]; }
+/// CUDA puts the fastest GPU first, unless CUDA_DEVICE_ORDER asks for the order of the bus.
+bool order_is_reversed() {
+  const char* order = std::getenv("CUDA_DEVICE_ORDER");
+  if (order && std::strcmp(order, "PCI_BUS_ID") == 0) return false;
+  return standin::number(setting::last_gpu_is_fastest) != 0;
+}
+
+/// The bus index of the GPU that CUDA calls `ordinal`, or `no_gpu`.
+int bus_index(int ordinal) {
+  int index = ordinal;
+  if (char* list = std::getenv("CUDA_VISIBLE_DEVICES")) index = visible_device(list, ordinal);
+  if (index == no_gpu || index >= standin::gpu_count()) return no_gpu;
+  if (order_is_reversed()) return standin::gpu_count() - 1 - index;
+  return index;
+}
+
+standin::gpu gpu(CUdevice device) { return standin::gpu_at(bus_index(device)); }
 
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) {
   standin::log("cuInit");
-  if (standin::is("STANDIN_INIT", "crash")) std::abort();
-  if (standin::setting("STANDIN_INIT") != 0)
-    return static_cast<CUresult>(standin::setting("STANDIN_INIT"));
-  if (started_in != 0 && started_in != getpid()) return CUDA_ERROR_NOT_INITIALIZED;
-  started_in = getpid();
-  return physical(0) < 0 ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+  if (standin::number(setting::cuinit_crashes) != 0) std::abort();
+  const auto scripted = static_cast<CUresult>(standin::number(setting::cuinit_result));
+  if (scripted != CUDA_SUCCESS) return scripted;
+  if (initialized_pid != 0 && initialized_pid != getpid()) return CUDA_ERROR_NOT_INITIALIZED;
+  initialized_pid = getpid();
+  if (bus_index(0) == no_gpu) return CUDA_ERROR_NO_DEVICE;
+  return CUDA_SUCCESS;
 }
 
-CUresult cuDriverGetVersion(int* number) {
-  *number = standin::setting("STANDIN_CUDA", 13020);
+CUresult cuDriverGetVersion(int* version) {
+  constexpr int cuda_13_2 = 13020;
+  *version = standin::number(setting::driver_cuda_version, cuda_13_2);
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  for (*count = 0; physical(*count) >= 0;) ++*count;
+  *count = 0;
+  while (bus_index(*count) != no_gpu) ++*count;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGet(CUdevice* device, int index) {
-  *device = index;
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
   return CUDA_SUCCESS;
 }
 
@@ -60,37 +75,40 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid(CUuuid* id, CUdevice device) {
-  for (int i = 0; i < 16; ++i) id->bytes[i] = static_cast<char>(i);
-  id->bytes[15] = static_cast<char>(physical(device));
+/// The bytes 0 to 14, then the bus index, which the stand-in NVML reads back.
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  constexpr std::size_t last = sizeof uuid->bytes - 1;
+  for (std::size_t i = 0; i < last; ++i) uuid->bytes[i] = static_cast<char>(i);
+  uuid->bytes[last] = static_cast<char>(bus_index(device));
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
-  *bytes = gpu(device).total;
+  *bytes = gpu(device).total_bytes;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice device) {
-  switch (which) {
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = gpu(device).major; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = gpu(device).minor; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: *value = gpu(device).mode; break;
-    case CU_DEVICE_ATTRIBUTE_INTEGRATED: *value = standin::setting("STANDIN_INTEGRATED"); break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: *value = gpu(device).compute_mode; break;
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED: *value = standin::number(setting::integrated); break;
     default: return CUDA_ERROR_INVALID_VALUE;
   }
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) {
-  *device = standin::setting("STANDIN_CONTEXT", -1);
-  return *device < 0 ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS;
+  *device = standin::number(setting::context_device, no_gpu);
+  if (*device == no_gpu) return CUDA_ERROR_INVALID_CONTEXT;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
   CUdevice device = 0;
   if (cuCtxGetDevice(&device) != CUDA_SUCCESS) return CUDA_ERROR_INVALID_CONTEXT;
-  *free = gpu(device).free;
-  *total = gpu(device).total;
-  return static_cast<CUresult>(standin::setting("STANDIN_STICKY"));
+  *free = gpu(device).free_bytes;
+  *total = gpu(device).total_bytes;
+  return static_cast<CUresult>(standin::number(setting::sticky_error));
 }

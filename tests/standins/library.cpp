@@ -1,23 +1,29 @@
-// Every stand-in but the driver and NVML. A macro chooses which.
+// Every stand-in except the driver and NVML. A macro chooses which.
 #include <ctime>
 
 #include "standin.hpp"
 
 namespace {
 
-/// A test writes its copy's version over this text: major, minor, patch and CUDA major.
+/// A test writes its copy's version over these digits.
 const volatile char release[] = "STANDIN-RELEASE=00.00.00.00";
 
-[[maybe_unused]] int part(int index) {
-  return (release[16 + index * 3] - '0') * 10 + release[17 + index * 3] - '0';
+/// The numbers in `release`. The first three are in the order of NVIDIA's libraryPropertyType.
+enum release_field { major_field, minor_field, patch_field, cuda_major_field };
+
+[[maybe_unused]] int release_number(int field) {
+  constexpr int prefix_length = sizeof "STANDIN-RELEASE=" - 1;
+  constexpr int field_length = sizeof "00." - 1;
+  const volatile char* digits = release + prefix_length + field * field_length;
+  return (digits[0] - '0') * 10 + (digits[1] - '0');
 }
 
-/// The library's own statics. As in the real ones, a destroy after their end is fatal.
+/// The library's own statics. As in the real libraries, a call after their destruction is fatal.
 struct statics {
   statics() {
     standin::log("loaded");
-    for (const std::time_t end = std::time(nullptr) + standin::setting("STANDIN_SLOW_START");
-         std::time(nullptr) < end;) {
+    const std::time_t end = std::time(nullptr) + standin::number(setting::constructor_seconds);
+    while (std::time(nullptr) < end) {
     }
   }
   statics(const statics&) = delete;
@@ -26,60 +32,66 @@ struct statics {
   volatile bool alive = true;
 } state;
 
+/// What a failed create does with the handle. The real cusolverDnCreate writes it all the same.
+enum class on_failure { leaves_handle, writes_handle };
+
 template <class Status, class Handle>
-Status create(Handle* handle, bool writes_on_failure = false) {
-  const int status = standin::setting("STANDIN_CREATE");
-  if (status == 0 || writes_on_failure) *handle = reinterpret_cast<Handle>(&state);
-  standin::log(status == 0 ? "create" : "refuse");
+Status create(Handle* handle, on_failure behaviour) {
+  const int status = standin::number(setting::create_status);
+  if (status == 0 || behaviour == on_failure::writes_handle) {
+    *handle = reinterpret_cast<Handle>(&state);
+  }
+  standin::log(status == 0 ? "create" : "failed create");
   return static_cast<Status>(status);
 }
 
 template <class Status>
-Status record(const char* event, const char* status = "") {
+Status log_call(const char* event, int status = 0) {
   if (!state.alive) std::abort();
   standin::log(event);
-  return static_cast<Status>(standin::setting(status));
+  return static_cast<Status>(status);
 }
 
 template <class Status>
-Status property(int index, int* value) {
-  *value = part(index);
+Status get_property(int field, int* value) {
+  *value = release_number(field);
   return Status{};
 }
 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
-#define HANDLE(status, type, create_name, destroy_name, ...)                      \
-  status create_name(type* handle) { return create<status>(handle __VA_ARGS__); } \
-  status destroy_name(type) { return record<status>("destroy"); }
-#define STREAM(status, type, name) \
-  status name(type, cudaStream_t) { return record<status>("stream", "STANDIN_STREAM"); }
+#define HANDLE(status, type, create_name, destroy_name, behaviour)                           \
+  status create_name(type* handle) { return create<status>(handle, on_failure::behaviour); } \
+  status destroy_name(type) { return log_call<status>("destroy"); }
+#define STREAM(status, type, name)                                                  \
+  status name(type, cudaStream_t) {                                                 \
+    return log_call<status>("stream", standin::number(setting::set_stream_status)); \
+  }
 #define PROPERTY(status, name) \
-  status name(libraryPropertyType index, int* value) { return property<status>(index, value); }
+  status name(libraryPropertyType field, int* value) { return get_property<status>(field, value); }
 // NOLINTEND(bugprone-macro-parentheses)
-#define PLAIN
-#define WRITES_ON_FAILURE , true
 
+// OLD makes an older release: one that lacks the "New" functions, and imports none of them.
 #if defined(CUDART)
 #include <cuda_runtime_api.h>
-cudaError_t cudaRuntimeGetVersion(int* number) {
-  *number = part(0) * 1000 + part(1) * 10;
-  return record<cudaError_t>("cudaRuntimeGetVersion");
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  *version = release_number(major_field) * 1000 + release_number(minor_field) * 10;
+  return log_call<cudaError_t>("cudaRuntimeGetVersion");
 }
 
 #elif defined(CUBLASLT)
 #include <cublasLt.h>
-HANDLE(cublasStatus_t, cublasLtHandle_t, cublasLtCreate, cublasLtDestroy, PLAIN)
+HANDLE(cublasStatus_t, cublasLtHandle_t, cublasLtCreate, cublasLtDestroy, leaves_handle)
 PROPERTY(cublasStatus_t, cublasLtGetProperty)
 
 #elif defined(CUBLAS)
 #include <cublasLt.h>
 #include <cublas_v2.h>
-HANDLE(cublasStatus_t, cublasHandle_t, cublasCreate, cublasDestroy, PLAIN)
+HANDLE(cublasStatus_t, cublasHandle_t, cublasCreate, cublasDestroy, leaves_handle)
 STREAM(cublasStatus_t, cublasHandle_t, cublasSetStream)
-cublasStatus_t cublasGetProperty(libraryPropertyType index, int* value) {
-  return cublasLtGetProperty(index, value);
+cublasStatus_t cublasGetProperty(libraryPropertyType field, int* value) {
+  return cublasLtGetProperty(field, value);
 }
 #ifndef OLD
 extern "C" int cublasNewFunction() { return 0; }
@@ -93,7 +105,7 @@ extern "C" int nvJitLinkNewFunction() { return 0; }
 
 #elif defined(CUSPARSE)
 #include <cusparse.h>
-HANDLE(cusparseStatus_t, cusparseHandle_t, cusparseCreate, cusparseDestroy, PLAIN)
+HANDLE(cusparseStatus_t, cusparseHandle_t, cusparseCreate, cusparseDestroy, leaves_handle)
 STREAM(cusparseStatus_t, cusparseHandle_t, cusparseSetStream)
 PROPERTY(cusparseStatus_t, cusparseGetProperty)
 extern "C" int nvJitLinkOldFunction();
@@ -107,8 +119,8 @@ extern "C" int cusparseLink() { return nvJitLinkNewFunction(); }
 #elif defined(CUSOLVER)
 #include <cusolverDn.h>
 #include <cusolverSp.h>
-HANDLE(cusolverStatus_t, cusolverDnHandle_t, cusolverDnCreate, cusolverDnDestroy, WRITES_ON_FAILURE)
-HANDLE(cusolverStatus_t, cusolverSpHandle_t, cusolverSpCreate, cusolverSpDestroy, PLAIN)
+HANDLE(cusolverStatus_t, cusolverDnHandle_t, cusolverDnCreate, cusolverDnDestroy, writes_handle)
+HANDLE(cusolverStatus_t, cusolverSpHandle_t, cusolverSpCreate, cusolverSpDestroy, leaves_handle)
 STREAM(cusolverStatus_t, cusolverDnHandle_t, cusolverDnSetStream)
 STREAM(cusolverStatus_t, cusolverSpHandle_t, cusolverSpSetStream)
 PROPERTY(cusolverStatus_t, cusolverGetProperty)
@@ -122,23 +134,31 @@ extern "C" int cusolverWork() { return cusparseLink() + cublasNewFunction(); }
 
 #elif defined(CUDNN)
 #include <cudnn.h>
-HANDLE(cudnnStatus_t, cudnnHandle_t, cudnnCreate, cudnnDestroy, PLAIN)
+HANDLE(cudnnStatus_t, cudnnHandle_t, cudnnCreate, cudnnDestroy, leaves_handle)
 STREAM(cudnnStatus_t, cudnnHandle_t, cudnnSetStream)
 PROPERTY(cudnnStatus_t, cudnnGetProperty)
-size_t cudnnGetCudartVersion() { return static_cast<size_t>(part(3)) * 1000; }
+size_t cudnnGetCudartVersion() {
+  return static_cast<size_t>(release_number(cuda_major_field)) * 1000;
+}
 
 #elif defined(CUDNN_PART)
-// The text that tells a real part's CUDA. A test writes over the number.
+// A real sublibrary's CUDA major shows only in this name. A test writes over the number.
 extern "C" const char* cudnnPartOpens() { return "libcublasLt.so.00 cublasLt64_00.dll"; }
 
 #elif defined(NCCL)
-extern "C" int ncclGetVersion(int* number) {
-  *number = part(0) * 10000 + part(1) * 100 + part(2);
+extern "C" int ncclGetVersion(int* version) {
+  *version = release_number(major_field) * 10000 + release_number(minor_field) * 100 +
+             release_number(patch_field);
   return 0;
 }
 
 #elif defined(PROVIDES)
 extern "C" int PROVIDES() { return 42; }
+#endif
+
+#ifdef STUB
+// The text by which cuload recognises NVIDIA's link-time stubs.
+extern "C" const char* stubWarning() { return "You are running using the stub version of it"; }
 #endif
 
 #ifdef IMPORTS

@@ -1,25 +1,36 @@
-// NVML. STANDIN_HOLDERS other processes, from pid 4200042 up, hold STANDIN_HELD_MIB each.
+// NVML.
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #define NVML_LIB_EXPORT
 #include <nvml.h>
 
-#include "machine.hpp"
+#include "gpus.hpp"
 
 namespace {
 
+/// A device handle points at the element for the GPU's bus index.
 char handles[8];
 
 standin::gpu gpu(nvmlDevice_t device) {
-  return standin::machine().gpus[reinterpret_cast<char*>(device) - handles];
+  return standin::gpu_at(static_cast<int>(reinterpret_cast<char*>(device) - handles));
+}
+
+nvmlProcessInfo_t process(unsigned pid, int used_mib) {
+  nvmlProcessInfo_t info = {};
+  info.pid = pid;
+  info.usedGpuMemory = standin::bytes_from_mib(used_mib);
+  return info;
 }
 
 }  // namespace
 
-nvmlReturn_t nvmlInit_v2() { return static_cast<nvmlReturn_t>(standin::setting("STANDIN_NVML")); }
+nvmlReturn_t nvmlInit_v2() {
+  return static_cast<nvmlReturn_t>(standin::number(setting::nvml_init_result));
+}
+
 nvmlReturn_t nvmlShutdown() { return NVML_SUCCESS; }
 
 nvmlReturn_t nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = static_cast<unsigned>(standin::machine().count);
+  *count = static_cast<unsigned>(standin::gpu_count());
   return NVML_SUCCESS;
 }
 
@@ -28,31 +39,41 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t* device)
   return NVML_SUCCESS;
 }
 
+/// The stand-in driver's UUIDs differ only in their last digit, which is the bus index.
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_t* device) {
-  if (std::strncmp(uuid, "GPU-00010203-0405-0607-0809-0a0b0c0d0e0", 39) != 0)
-    return NVML_ERROR_NOT_FOUND;
-  return nvmlDeviceGetHandleByIndex_v2(static_cast<unsigned>(uuid[39] - '0'), device);
+  const char* prefix = "GPU-00010203-0405-0607-0809-0a0b0c0d0e0";
+  const std::size_t length = std::strlen(prefix);
+  if (std::strncmp(uuid, prefix, length) != 0) return NVML_ERROR_NOT_FOUND;
+  return nvmlDeviceGetHandleByIndex_v2(static_cast<unsigned>(uuid[length] - '0'), device);
 }
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t* memory) {
-  *memory = {gpu(device).total, gpu(device).free, gpu(device).total - gpu(device).free};
-  return standin::setting("STANDIN_INTEGRATED") != 0 ? NVML_ERROR_NOT_SUPPORTED : NVML_SUCCESS;
+  memory->total = gpu(device).total_bytes;
+  memory->free = gpu(device).free_bytes;
+  memory->used = memory->total - memory->free;
+  if (standin::number(setting::integrated) != 0) return NVML_ERROR_NOT_SUPPORTED;
+  return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t /*device*/, unsigned* current, unsigned* pending) {
-  *current = *pending = static_cast<unsigned>(standin::setting("STANDIN_MIG"));
+  *current = static_cast<unsigned>(standin::number(setting::mig_mode));
+  *pending = *current;
   return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t /*device*/, unsigned* count,
-                                                     nvmlProcessInfo_t* rows) {
-  const auto others = static_cast<unsigned>(standin::setting("STANDIN_HOLDERS"));
-  const auto own = static_cast<unsigned long long>(standin::setting("STANDIN_OWN_MIB")) << 20U;
-  const auto held = static_cast<unsigned long long>(standin::setting("STANDIN_HELD_MIB", 1024));
-  const unsigned room = *count;
-  *count = others + (own != 0 ? 1 : 0);
-  if (room < *count) return NVML_ERROR_INSUFFICIENT_SIZE;
-  for (unsigned i = 0; i < others; ++i) rows[i] = {4200042 + i, held << 20U, 0, 0};
-  if (own != 0) rows[others] = {static_cast<unsigned>(getpid()), own, 0, 0};
+                                                     nvmlProcessInfo_t* processes) {
+  constexpr unsigned first_other_pid = 4200042;  // above Linux's largest pid
+  const auto others = static_cast<unsigned>(standin::number(setting::other_processes));
+  const int other_mib = standin::number(setting::other_process_mib, 1024);
+  const int own_mib = standin::number(setting::own_process_mib);
+
+  const unsigned capacity = *count;
+  *count = others;
+  if (own_mib != 0) ++*count;
+  if (capacity < *count) return NVML_ERROR_INSUFFICIENT_SIZE;
+
+  for (unsigned i = 0; i < others; ++i) processes[i] = process(first_other_pid + i, other_mib);
+  if (own_mib != 0) processes[others] = process(static_cast<unsigned>(getpid()), own_mib);
   return NVML_SUCCESS;
 }

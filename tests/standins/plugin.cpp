@@ -1,4 +1,4 @@
-// A plug-in with a cuload of its own, which it uses from its constructor.
+// A plug-in that has its own copy of cuload, and uses it from a static constructor.
 #include <cuload/cublas.hpp>
 
 namespace {

@@ -1,26 +1,27 @@
-// Shared by the stand-ins: real shared objects, built against NVIDIA's headers, that give what only
-// a GPU or a broken machine would. A test scripts them through STANDIN_* variables.
+// Shared by the stand-ins. They are real shared objects, built against NVIDIA's headers, that
+// return what only a GPU or a broken machine would. settings.hpp lists what a test can script.
 #pragma once
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "settings.hpp"
+
 namespace standin {
 
-inline int setting(const char* name, int otherwise = 0) {
-  const char* value = std::getenv(name);
-  return value && *value ? static_cast<int>(std::strtol(value, nullptr, 10)) : otherwise;
+/// The number in an environment variable.
+inline int number(const char* variable, int if_unset = 0) {
+  const char* value = std::getenv(variable);
+  if (!value || *value == '\0') return if_unset;
+  return static_cast<int>(std::strtol(value, nullptr, 10));
 }
 
-inline bool is(const char* name, const char* value) {
-  return std::getenv(name) && std::strcmp(std::getenv(name), value) == 0;
-}
-
-/// Appends a line to the file that STANDIN_LOG names.
+/// Appends a line to the test's log.
 inline void log(const char* event) {
-  std::FILE* file =
-      std::getenv("STANDIN_LOG") ? std::fopen(std::getenv("STANDIN_LOG"), "ab") : nullptr;
+  const char* path = std::getenv(setting::log_file);
+  if (!path) return;
+  std::FILE* file = std::fopen(path, "ab");
   if (!file) return;
   static_cast<void>(std::fprintf(file, "%s\n", event));
   static_cast<void>(std::fclose(file));

@@ -75,10 +75,20 @@ void remove_path(const std::string& path) {
 
 void patch(const std::string& path, const std::string& from, const std::string& to) {
   std::string bytes = read_file(path);
-  for (std::size_t found = 0; (found = bytes.find(from, found)) != std::string::npos;
-       found += to.size())
-    bytes.replace(found, to.size(), to);
+  std::size_t offset = bytes.find(from);
+  while (offset != std::string::npos) {
+    bytes.replace(offset, to.size(), to);
+    offset = bytes.find(from, offset + to.size());
+  }
   write_file(path, bytes);
+}
+
+bool begins_with(const std::string& text, const std::string& prefix) {
+  return text.rfind(prefix, 0) == 0;
+}
+
+void check_has_all(const std::string& text, const strings& parts) {
+  for (const std::string& part : parts) CHECK_HAS(text, part);
 }
 
 bool has(const std::string& text, const std::string& part) {

@@ -1,18 +1,24 @@
 #include <algorithm>
+#include <sstream>
 
 #include "support.hpp"
 
 namespace {
 
+/// An unknown number, which is negative, gives "00".
 std::string two_digits(int number) {
-  return std::to_string(100 + std::max(number, 0) % 100).substr(1);
+  const int shown = std::max(number, 0) % 100;
+  return std::to_string(shown / 10) + std::to_string(shown % 10);
 }
 
+std::string major_of(const std::string& version) { return version.substr(0, version.find('.')); }
+
+/// Empty if there is no such file. Header directories are large, and are left out.
 std::string find_below(const std::string& directory, const std::string& name) {
   for (const std::string& path : files_in(directory)) {
-    std::string found = name_of(path) == name        ? path
-                        : name_of(path) == "include" ? ""
-                                                     : find_below(path, name);
+    if (name_of(path) == name) return path;
+    if (name_of(path) == "include") continue;
+    std::string found = find_below(path, name);
     if (!found.empty()) return found;
   }
   return {};
@@ -24,37 +30,29 @@ std::string standin(const std::string& key) {
   return files_in(build_path("tests/standins/" + key)).at(0);
 }
 
-std::string put(const std::string& key, const std::string& directory, const std::string& release,
+std::string standin_name(const std::string& key) { return name_of(standin(key)); }
+
+std::string put(const std::string& key, const std::string& directory, const std::string& version,
                 int cuda) {
-  std::string path = write_file(join(directory, name_of(standin(key))), read_file(standin(key)));
-  const cuload::version number = cuload::version::parse(release);
+  std::string path = write_file(join(directory, standin_name(key)), read_file(standin(key)));
+  // standins/library.cpp has the placeholders.
+  const cuload::version numbers = cuload::version::parse(version);
   patch(path, "STANDIN-RELEASE=",
-        "STANDIN-RELEASE=" + two_digits(number[0]) + '.' + two_digits(number[1]) + '.' +
-            two_digits(number[2]) + '.' + two_digits(cuda));
-  if (cuda != 0)
+        "STANDIN-RELEASE=" + two_digits(numbers[0]) + '.' + two_digits(numbers[1]) + '.' +
+            two_digits(numbers[2]) + '.' + two_digits(cuda));
+  if (cuda != 0) {
     patch(path, "libcublasLt.so.00 ",
           "libcublasLt.so." + two_digits(cuda) + " cublasLt64_" + two_digits(cuda));
-  return path;
-}
-
-std::string put_wheel(const std::string& site, const std::string& package,
-                      const std::string& release, const std::string& directory, const strings& keys,
-                      int cuda) {
-  const std::string relative = "nvidia/" + directory + (on_windows ? "/bin" : "/lib");
-  std::string record;
-  for (const std::string& key : keys) {
-    const std::string path = put(key, join(site, relative), release, cuda);
-    record += relative + '/' + name_of(path) + ",sha256=x," +
-              std::to_string(read_file(path).size()) + "\r\n";
   }
-  write_file(join(site, package + '-' + release + ".dist-info/RECORD"), "\xEF\xBB\xBF" + record);
-  return join(site, relative + '/' + name_of(standin(keys[0])));
+  return path;
 }
 
 std::string put_solver(const std::string& directory, int cuda) {
   const std::string major = std::to_string(cuda);
-  for (const std::string key : {"cublas", "cublaslt", "nvjitlink", "cudart"})
-    put(key + major, directory, major + ".1.0");
+  for (const std::string name : {"cublas", "cublaslt", "nvjitlink", "cudart"}) {
+    put(name + major, directory, major + ".1.0");
+  }
+  // These two have majors of their own: 12 for cuSPARSE, and one below CUDA's for cuSOLVER.
   put("cusparse" + major, directory, "12.6.3");
   put("cusolver" + major, directory, std::to_string(cuda - 1) + ".0.4");
   return directory;
@@ -71,22 +69,49 @@ strings cudnn_keys() {
           "cudnn_engines_runtime_compiled"};
 }
 
-std::string put_machine(const std::string& gpus) {
-  std::string directory = put_solver(at("machine"), 13);
-  for (const std::string& key : cudnn_keys()) put(key, directory, "9.19.0", 13);
-  put("driver", directory);
-  put("nvml", directory);
-  set_variable("STANDIN_GPUS", gpus);
-  cuload::configure(directories({directory}));
-  return directory;
+void put_cudnn(const std::string& directory, const std::string& version, int cuda) {
+  for (const std::string& key : cudnn_keys()) put(key, directory, version, cuda);
+}
+
+std::string put_wheel(const std::string& site, const std::string& package,
+                      const std::string& version, const std::string& subdirectory,
+                      const strings& keys, int cuda) {
+  const std::string relative = "nvidia/" + subdirectory + (on_windows ? "/bin" : "/lib");
+  // A byte order mark and CRLF, which cuload must accept.
+  std::string record = "\xEF\xBB\xBF";
+  for (const std::string& key : keys) {
+    const std::string path = put(key, join(site, relative), version, cuda);
+    const std::string size = std::to_string(read_file(path).size());
+    record += relative + '/' + name_of(path) + ",sha256=x," + size + "\r\n";
+  }
+  write_file(join(site, package + '-' + version + ".dist-info/RECORD"), record);
+  return join(site, relative + '/' + standin_name(keys[0]));
+}
+
+std::string put_cudart_wheel(const std::string& site, const std::string& version) {
+  const std::string major = major_of(version);
+  return put_wheel(site, "nvidia_cuda_runtime_cu" + major, version, "cuda_runtime",
+                   {"cudart" + major});
+}
+
+std::string put_cublas_wheel(const std::string& site, const std::string& version) {
+  if (major_of(version) == "13") {
+    return put_wheel(site, "nvidia_cublas", version, "cu13", {"cublas13", "cublaslt13"});
+  }
+  return put_wheel(site, "nvidia_cublas_cu12", version, "cublas", {"cublas12", "cublaslt12"});
+}
+
+std::string put_cudnn_wheel(const std::string& site, const std::string& version, int cuda) {
+  const std::string package = "nvidia_cudnn_cu" + std::to_string(cuda);
+  return put_wheel(site, package, version, "cudnn", cudnn_keys(), cuda);
 }
 
 int logged(const std::string& event) {
-  const std::string text = '\n' + read_file(at("log"));
+  std::istringstream log(read_file(at("log")));
   int count = 0;
-  for (std::size_t found = 0; (found = text.find('\n' + event + '\n', found)) != std::string::npos;
-       ++found)
-    ++count;
+  for (std::string line; std::getline(log, line);) {
+    if (line == event) ++count;
+  }
   return count;
 }
 
@@ -112,18 +137,28 @@ search_path directories(const strings& list) {
 
 search_path sites(const strings& list) { return search_path{}.prepend_site_packages(list); }
 
-cuload::plan plan_of(const search_path& paths, const request& asked) {
-  return cuload::resolver{paths}.resolve(asked);
+search_path defaults_without_system() {
+  return search_path::defaults().remove(cuload::source::system);
 }
 
-cuload::loaded_set load_from(const search_path& paths, const request& asked) {
-  return cuload::resolver{paths}.load(plan_of(paths, asked));
+cuload::plan plan_of(const search_path& paths, const request& requested) {
+  return cuload::resolver{paths}.resolve(requested);
 }
 
-cuload::failure failure_of(const search_path& paths, const request& asked) {
-  const auto planned = cuload::resolver{paths}.try_resolve(asked);
-  REQUIRE_FALSE(planned.has_value());
-  return planned.error();
+cuload::loaded_set load_from(const search_path& paths, const request& requested) {
+  return cuload::resolver{paths}.load(plan_of(paths, requested));
+}
+
+cuload::failure failure_of(const search_path& paths, const request& requested) {
+  const auto plan = cuload::resolver{paths}.try_resolve(requested);
+  REQUIRE_FALSE(plan.has_value());
+  return plan.error();
+}
+
+cuload::failure load_failure_of(const search_path& paths, const request& requested) {
+  const auto loaded = cuload::resolver{paths}.try_load(plan_of(paths, requested));
+  REQUIRE_FALSE(loaded.has_value());
+  return loaded.error();
 }
 
 const cuload::library_info& chosen(const cuload::plan& plan, const std::string& name) {
@@ -133,25 +168,32 @@ const cuload::library_info& chosen(const cuload::plan& plan, const std::string& 
   return *found;
 }
 
+cuload::library_info chosen(const search_path& paths, const std::string& name) {
+  const cuload::plan plan = plan_of(paths, request{}.need(name));
+  return chosen(plan, name);
+}
+
 std::string rejection_reason(const std::vector<cuload::rejection>& rejected,
                              const std::string& path) {
-  for (const cuload::rejection& item : rejected) {
-    if (item.path == path) return to_string(item.reason);
+  for (const cuload::rejection& rejection : rejected) {
+    if (rejection.path == path) return to_string(rejection.reason);
   }
   return {};
 }
 
 void check_mapped(const cuload::loaded_set& set, const std::string& root) {
   std::set<std::string> planned;
-  for (const cuload::loaded_library& library : set.libraries())
+  for (const cuload::loaded_library& library : set.libraries()) {
     planned.insert(real(library.path()));
+  }
+  // As text, so that a failure prints both lists.
   std::string expected;
-  std::string found;
+  std::string actual;
   for (const std::string& path : planned) expected += path + '\n';
   for (const std::string& path : mapped_files()) {
-    const bool nvidia =
-        name_of(path).rfind("libcu", 0) == 0 || name_of(path).rfind("libnv", 0) == 0;
-    if (nvidia || path.rfind(real(root), 0) == 0) found += path + '\n';
+    const std::string name = name_of(path);
+    const bool is_nvidia = begins_with(name, "libcu") || begins_with(name, "libnv");
+    if (is_nvidia || begins_with(path, real(root))) actual += path + '\n';
   }
-  CHECK(found == expected);
+  CHECK(actual == expected);
 }

@@ -1,4 +1,4 @@
-// Loading cannot be undone, so each test case needs a process of its own. CTest sees to that.
+// Loading cannot be undone, so each test case needs a process of its own. CTest gives it one.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "support.hpp"
 
@@ -6,7 +6,7 @@ namespace {
 
 int cases_run = 0;
 
-struct counter : doctest::ConsoleReporter {
+struct single_case_reporter : doctest::ConsoleReporter {
   using ConsoleReporter::ConsoleReporter;
 
   void test_case_start(const doctest::TestCaseData& data) override {
@@ -17,9 +17,10 @@ struct counter : doctest::ConsoleReporter {
 
 }  // namespace
 
-DOCTEST_REGISTER_REPORTER("one", 0, counter);
+DOCTEST_REGISTER_REPORTER("one", 0, single_case_reporter);
 
-int main(int count, char** values) {
+int main(int argc, char** argv) {
+  // A test that has restarted itself keeps the environment that it set up.
   if (!std::getenv("CULOAD_TEST_DIRECTORY")) {
     for (const char* name :
          {"CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH",
@@ -31,8 +32,8 @@ int main(int count, char** values) {
     enter_private_machine();
   }
   set_variable("HOME", at("home"));
-  set_variable("STANDIN_LOG", at("log"));
-  doctest::Context context(count, values);
+  set_variable(setting::log_file, at("log"));
+  doctest::Context context(argc, argv);
   context.setOption("reporters", "one");
   const int status = context.run();
   remove_path(at());

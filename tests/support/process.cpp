@@ -16,11 +16,12 @@
 #include <sys/wait.h>
 #endif
 
-void skip(const std::string& why) {
-  std::printf("skipped: %s\n", why.c_str());
+void skip(const std::string& reason) {
+  std::printf("skipped: %s\n", reason.c_str());
   remove_path(at());
   static_cast<void>(std::fflush(stdout));
-  std::_Exit(77);
+  constexpr int skip_return_code = 77;  // as in tests/CMakeLists.txt
+  std::_Exit(skip_return_code);
 }
 
 std::set<std::string> mapped(const std::string& part) {

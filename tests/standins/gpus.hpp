@@ -1,0 +1,55 @@
+// The GPUs that the stand-in driver and NVML report. A bus index is a GPU's position on the PCI
+// bus, which is how NVML numbers it. CUDA's own numbering may differ.
+#pragma once
+
+#include "standin.hpp"
+
+#ifdef _WIN32
+#include <process.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace standin {
+
+struct gpu {
+  const char* name = "";
+  int major = 0;
+  int minor = 0;
+  unsigned long long total_bytes = 0;
+  unsigned long long free_bytes = 0;
+  int compute_mode = 0;
+};
+
+inline unsigned long long bytes_from_mib(int mib) {
+  return static_cast<unsigned long long>(mib) * 1024 * 1024;
+}
+
+/// The name of the variable that contains one field of one GPU.
+struct gpu_variable {
+  char name[64] = {};
+};
+
+inline gpu_variable variable_for(const char* field, int bus_index) {
+  gpu_variable variable;
+  static_cast<void>(std::snprintf(variable.name, sizeof variable.name, "%s%d", field, bus_index));
+  return variable;
+}
+
+inline int gpu_count() { return number(setting::gpu_count); }
+
+inline gpu gpu_at(int bus_index) {
+  const auto field = [&](const char* name) { return number(variable_for(name, bus_index).name); };
+  gpu found;
+  if (const char* name = std::getenv(variable_for(setting::gpu_name, bus_index).name)) {
+    found.name = name;
+  }
+  found.major = field(setting::gpu_major);
+  found.minor = field(setting::gpu_minor);
+  found.total_bytes = bytes_from_mib(field(setting::gpu_total_mib));
+  found.free_bytes = bytes_from_mib(field(setting::gpu_free_mib));
+  found.compute_mode = field(setting::gpu_compute_mode);
+  return found;
+}
+
+}  // namespace standin
