@@ -141,7 +141,9 @@ def main() -> int:
     python = package.install()
     failed = []
     for name in names:
-        conflicting = {pattern.partition("/")[0] for pattern in FRAMEWORKS[name].conflicting.split()}
+        conflicting = {
+            pattern.partition("/")[0] for pattern in FRAMEWORKS[name].conflicting.split()
+        }
         fetch = [sys.executable, package.ROOT / "scripts" / "fetch.py", name, *sorted(conflicting)]
         subprocess.run(fetch, check=True)
         print(name, flush=True)
