@@ -19,7 +19,7 @@ endfunction()
 
 # Makes SOURCE a part of TARGET, and of its users if SCOPE says so. The stubs share the module's
 # state, so they have to be compiled in its mode and its namespace. Properties are set directly,
-# since target_link_libraries would hold the project to one of its two signatures.
+# since target_link_libraries would tie the project to one of its two signatures.
 function(_cuload_attach target scope source includes)
   get_target_property(type ${target} TYPE)
   if(NOT scope STREQUAL "INTERFACE")
@@ -68,7 +68,8 @@ function(cuload_link_stubs target)
   set(stubbed "")
   foreach(written IN LISTS arg_UNPARSED_ARGUMENTS)
     cuload_find_library(${written} ${options})
-    _cuload_catalog_name(${written} name)
+    _cuload_parse_name("${written}" request)
+    set(name "${request_name}")
     string(MAKE_C_IDENTIFIER "${name}" id)
     _cuload_exports("${cuload_${name}_LIBRARY}" functions)
     list(REMOVE_ITEM functions ${stubbed} "")
@@ -83,10 +84,10 @@ function(cuload_link_stubs target)
     list(APPEND includes ${cuload_${name}_INCLUDE_DIRS})
     string(APPEND source "_${id}")
 
-    # The version is held against the loaded one only where the catalog knows how to learn that.
-    _cuload_catalog_row(versions ${name} versioned name)
+    # The version is compared with the loaded one only where the catalog knows how to read that.
+    _cuload_field("library/${request_entry}" has_version has_version)
     set(version "")
-    if(versioned_name)
+    if(has_version)
       string(REPLACE "." ", " version "${cuload_${name}_VERSION}")
     endif()
     list(TRANSFORM functions REPLACE ".+" "CULOAD_STUB(${id}, \\0)\n")

@@ -2,11 +2,11 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(cuload_config_folder "${CMAKE_INSTALL_DATADIR}/cmake/cuload")
+set(cuload_config_directory "${CMAKE_INSTALL_DATADIR}/cmake/cuload")
 install(DIRECTORY include/cuload DESTINATION include)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/licenses/cuload")
 install(TARGETS cuload EXPORT cuload)
-install(EXPORT cuload NAMESPACE cuload:: FILE cuload-targets.cmake DESTINATION "${cuload_config_folder}")
+install(EXPORT cuload NAMESPACE cuload:: FILE cuload-targets.cmake DESTINATION "${cuload_config_directory}")
 if(TARGET cuload_cli)
   install(TARGETS cuload_cli)
 endif()
@@ -14,11 +14,20 @@ endif()
 # Every release keeps the API of those before it.
 write_basic_package_version_file(cuload-config-version.cmake
   VERSION ${cuload_version} COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/cuload-config.cmake "${CMAKE_CURRENT_BINARY_DIR}/cuload-config-version.cmake"
-              cmake/cuload_api.cmake cmake/cuload_catalog.cmake cmake/cuload_places.cmake
-              cmake/cuload_inspect.cmake cmake/cuload_headers.cmake cmake/cuload_find_library.cmake
-              cmake/cuload_link_stubs.cmake cmake/compiled.cpp
-        DESTINATION "${cuload_config_folder}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cuload-config-version.cmake"
+              cmake/compiled.cpp
+              cmake/cuload-config.cmake
+              cmake/cuload_api.cmake
+              cmake/cuload_catalog.cmake
+              cmake/cuload_catalog_tables.cmake
+              cmake/cuload_find_library.cmake
+              cmake/cuload_headers.cmake
+              cmake/cuload_inspect.cmake
+              cmake/cuload_link_stubs.cmake
+              cmake/cuload_locations.cmake
+              cmake/cuload_names.cmake
+              cmake/cuload_versions.cmake
+        DESTINATION "${cuload_config_directory}")
 
 file(RELATIVE_PATH cuload_to_prefix "/${CMAKE_INSTALL_DATADIR}/pkgconfig" /)
 list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE cuload_libraries)

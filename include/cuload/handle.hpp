@@ -110,7 +110,8 @@ class CULOAD_PROTECTED basic_handle {
       : library_(std::move(from)), data_(data) {}
 
   static void* settable(stream_type stream) {
-    static_assert(Kind != detail::catalog::cublaslt_kind, "cuBLASLt takes a stream with each call");
+    static_assert(detail::catalog::handle_kinds[Kind].has_stream,
+                  "this library takes a stream with each call");
     return stream;
   }
 

@@ -23,7 +23,7 @@ inline void elf(std::string_view bytes) {
     names.resize(8, "cublasCreate_v2");
     for (const std::string& name : names) d::elf::exports(in, file, name);
   }
-  d::catalog::identify_so(file.soname);
+  d::catalog::identify(file.soname, d::os::platform::posix);
 }
 
 inline void pe(std::string_view bytes) {
@@ -33,7 +33,7 @@ inline void pe(std::string_view bytes) {
   if (!file.needed.empty()) d::pe::imports(in, file, file.needed[0]);
   d::pe::exports(in, file, "cublasCreate_v2");
   d::pe::described_version(in, file);
-  d::catalog::identify_dll(file.soname);
+  d::catalog::identify(file.soname, d::os::platform::windows);
 }
 
 /// Archives and fat binaries, and both inside ELF and PE files: they differ in their seeds.

@@ -4,56 +4,32 @@
 #include <cstdint>
 #include <string_view>
 
-#include <cuload/config.hpp>
+#include <cuload/detail/catalog/generated/functions.hpp>
 
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-// The first match counts.
-inline constexpr struct {
-  std::string_view prefix, library;
-} function_prefixes[] = {{"cublasLt", "cublaslt"},
-                         {"cublasMp", "cublasmp"},
-                         {"cublas", "cublas"},
-                         {"cusolverMg", "cusolvermg"},
-                         {"cusolverMp", "cusolvermp"},
-                         {"cusolver", "cusolver"},
-                         {"cusparseLt", "cusparselt"},
-                         {"cusparse", "cusparse"},
-                         {"cufft", "cufft"},
-                         {"curand", "curand"},
-                         {"cudnn", "cudnn"},
-                         {"cupti", "cupti"},
-                         {"cuFile", "cufile"},
-                         {"cuda", "cudart"},
-                         {"__cuda", "cudart"},
-                         {"nvrtc", "nvrtc"},
-                         {"nvJitLink", "nvjitlink"},
-                         {"__nvJitLink", "nvjitlink"},
-                         {"nvml", "nvml"},
-                         {"nccl", "nccl"},
-                         {"pnccl", "nccl"},
-                         {"cutensorMg", "cutensormg"},
-                         {"cutensorMp", "cutensormp"},
-                         {"cutensornet", "cutensornet"},
-                         {"cutensor", "cutensor"},
-                         {"cudss", "cudss"},
-                         {"nvjpeg", "nvjpeg"}};
+constexpr bool has_prefix(std::string_view function, const function_prefix& row) {
+  const std::size_t size = row.prefix.size();
+  if (function.substr(0, size) != row.prefix) return false;
+  if (row.next == followed_by::anything) return true;
+  return function.size() > size && function[size] >= 'A' && function[size] <= 'Z';
+}
 
-/// Empty for a function of no catalogued library.
+/// Empty for a function of no catalogued library. The longest prefix counts, and comes first.
 constexpr std::string_view library_of_function(std::string_view name) {
-  for (const auto& row : function_prefixes) {
-    if (name.substr(0, row.prefix.size()) == row.prefix) return row.library;
+  for (const function_prefix& row : function_prefixes) {
+    if (has_prefix(name, row)) return row.library;
   }
-  const bool driver =
-      name.size() > 2 && name.substr(0, 2) == "cu" && name[2] >= 'A' && name[2] <= 'Z';
-  return driver ? "driver" : "";
+  return {};
 }
 
 /// A name as a template argument (64-bit FNV-1a).
 constexpr std::uint64_t key(std::string_view name) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  constexpr std::uint64_t offset_basis = 0xCBF29CE484222325;
+  constexpr std::uint64_t prime = 0x100000001B3;
+  std::uint64_t hash = offset_basis;
+  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * prime;
   return hash;
 }
 

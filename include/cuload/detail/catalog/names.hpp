@@ -1,8 +1,8 @@
 // From a file's name, or a name that a person typed, to a library.
 #pragma once
 
+#include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/os/path.hpp>
-#include "releases.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -11,138 +11,169 @@ struct library_name {
   const catalog::entry* entry = &catalog::unlisted;
   std::string name;    // "cublaslt"
   std::string base;    // what its file names start with: "libcublasLt.so", "cublasLt64_"
-  std::string soname;  // empty for "whichever fits"
+  std::string soname;  // empty for any compatible one
   std::string abi;     // the suffix of `soname`
 
   [[nodiscard]] bool listed() const { return entry != &catalog::unlisted; }
-  [[nodiscard]] string_view title() const {
-    return listed() && entry != &catalog::cudnn_part ? entry->title : name;
+  [[nodiscard]] std::string title() const {
+    if (!listed() || entry->is_pattern) return name;
+    return cat({entry->title_takes_article ? "the " : "", entry->title});
   }
 };
 
 namespace catalog {
 
-inline std::string base_of(const entry& library, bool dll) {
-  return dll ? replaced(library.dll, "%", "") : cat({"lib", library.stem, ".so"});
-}
-
-inline std::string file_name(string_view base, string_view abi) {
-  if (os::windows) return cat({base, abi, ".dll"});
-  return cat({base, abi.empty() ? "" : ".", abi});
-}
-
 inline library_name named(const entry& library) {
-  return {&library, std::string(library.name), base_of(library, os::windows), "", ""};
+  return {&library, std::string(library.name), native_names::base(library), "", ""};
 }
 
 /// The suffix of `file`, if it is one of the names that start with `base`.
 inline std::optional<string_view> suffix_of(string_view file, string_view base) {
   if (base.empty() || !os::same_name(file.substr(0, base.size()), base)) return std::nullopt;
-  string_view rest = file.substr(base.size());
-  if (os::windows) {
-    if (rest.size() < 4 || lower(rest.substr(rest.size() - 4)) != ".dll") return std::nullopt;
-    rest.remove_suffix(4);
-    return only(rest, "0123456789._") ? std::optional(rest) : std::nullopt;
-  }
-  if (rest.empty()) return rest;
-  return rest[0] == '.' && only(rest, dotted) ? std::optional(rest.substr(1)) : std::nullopt;
+  return native_names::parse_suffix(file.substr(base.size()));
 }
 
-inline library_name identify_dll(string_view file) {
-  const std::string name = lower(file);
-  const std::size_t split = name.rfind("64_");
-  if (starts_with(name, cudnn_part.stem) && split != npos && ends_with(name, ".dll")) {
-    return {&cudnn_part, name.substr(0, split), name.substr(0, split + 3), std::string(file),
-            std::string(leading(after(name, "64_"), digits))};
-  }
+/// The entry for the file libSTEM.so, or `unlisted`.
+inline const entry& entry_of_stem(string_view stem) {
   for (const entry& library : libraries) {
-    const std::string base = lower(base_of(library, true));
-    if (base.empty() || !starts_with(name, base) || !ends_with(name, ".dll")) continue;
-    const std::string abi = name.substr(base.size(), name.size() - base.size() - 4);
-    if (is_driver(library) ? abi.empty() : only(abi, "0123456789._")) {
-      return {&library, std::string(library.name), base_of(library, true), std::string(file), abi};
-    }
+    if (library.stem == stem) return library;
   }
-  const std::string stem = name.substr(0, name.rfind(".dll"));
-  return {&unlisted, stem, stem, std::string(file), ""};
+  // A hyphen marks a copy that a wheel has renamed, such as libcudnn_ops-4f2a.so.9.
+  if (contains(stem, "-")) return unlisted;
+  for (const entry& pattern : patterns) {
+    if (starts_with(stem, pattern.stem)) return pattern;
+  }
+  return unlisted;
 }
 
-inline library_name identify_so(string_view file) {
-  const std::size_t extension = file.rfind(".so");
-  const string_view abi = trim(extension == npos ? "" : file.substr(extension + 3), ".");
-  if (extension == npos || !only(abi, dotted)) {
+inline library_name identify_shared_object(string_view file) {
+  constexpr string_view prefix = "lib";
+  constexpr string_view extension = ".so";
+  const std::size_t stem_end = file.rfind(extension);
+  if (stem_end == npos || !only(file.substr(stem_end + extension.size()), dotted)) {
     return {&unlisted, lower(file), std::string(file), std::string(file), ""};
   }
-  const bool prefixed = starts_with(file, "lib");
-  const string_view stem = file.substr(0, extension).substr(prefixed ? 3 : 0);
-  library_name found = {&unlisted, lower(stem), std::string(file.substr(0, extension + 3)),
-                        std::string(file), std::string(abi)};
-  // A hyphen marks a copy that a wheel has renamed, such as libcudnn_ops-4f2a.so.9.
-  if (prefixed && starts_with(stem, cudnn_part.stem) && !contains(stem, "-"))
-    found.entry = &cudnn_part;
-  for (const entry& library : libraries) {
-    if (!prefixed || library.stem != stem) continue;
-    found.entry = &library;
-    found.name = library.name;
-    break;
+
+  library_name found;
+  found.soname = file;
+  found.base = file.substr(0, stem_end + extension.size());
+  found.abi = trim(file.substr(found.base.size()), ".");
+  string_view stem = file.substr(0, stem_end);
+  if (starts_with(stem, prefix)) {
+    stem.remove_prefix(prefix.size());
+    found.entry = &entry_of_stem(stem);
   }
+  const bool has_own_entry = found.listed() && !found.entry->is_pattern;
+  found.name = has_own_entry ? std::string(found.entry->name) : lower(stem);
   return found;
 }
 
+inline library_name identify_windows_dll(string_view file) {
+  const std::string name = lower(file);
+  const std::string stem = name.substr(0, name.rfind(dll_names::extension));
+  if (!ends_with(name, dll_names::extension)) return {&unlisted, stem, stem, std::string(file), ""};
+
+  const std::size_t part_end = stem.rfind(dll_names::before_suffix);
+  for (const entry& pattern : patterns) {
+    if (part_end == npos || !starts_with(stem, pattern.stem)) continue;
+    const std::string part = stem.substr(0, part_end);
+    const string_view abi = leading(after(stem, dll_names::before_suffix), digits);
+    return {&pattern, part, cat({part, dll_names::before_suffix}), std::string(file),
+            std::string(abi)};
+  }
+  for (const entry& library : libraries) {
+    const std::string base = dll_names::base(library);
+    if (base.empty() || !starts_with(stem, lower(base))) continue;
+    const std::string abi = stem.substr(base.size());
+    if (library.is_driver && !abi.empty()) continue;
+    if (!only(abi, dll_names::suffix_characters)) continue;
+    return {&library, std::string(library.name), base, std::string(file), abi};
+  }
+  return {&unlisted, stem, stem, std::string(file), ""};
+}
+
 /// Which library a SONAME or a DLL's name stands for.
-inline library_name identify(string_view file) {
-  return os::windows ? identify_dll(file) : identify_so(file);
+inline library_name identify(string_view file, os::platform platform = os::this_platform) {
+  using function = library_name (*)(string_view);
+  constexpr os::per_platform<function> readers = {identify_shared_object, identify_windows_dll};
+  return readers.on(platform)(file);
 }
 
 /// The CUDA releases that the name allows.
 inline cuda_range cuda_of(const library_name& library) {
-  return cuda_of(*library.entry, library.abi, os::windows).value_or(cuda_range{});
+  return cuda_of(*library.entry, library.abi).value_or(cuda_range{});
+}
+
+/// The major of the version, where the file name gives it.
+inline version version_in_soname(const library_name& library) {
+  if (!library.entry->has_version || library.abi.empty()) return {};
+  if (!native_names::starts_with_major(library.abi)) return {};
+  return version{leading_version(library.abi)[0]};
+}
+
+/// For "libcublas.so.12.9.2", the release that the name pins. Unknown for a SONAME or a DLL.
+inline version release_in_name(const library_name& library) {
+  return library.listed() ? native_names::pinned_release(library.abi) : version{};
 }
 
 /// Reads "cuBLAS", "libcublas" or "libcublas.so.12". Empty for a name that is not in the catalog
-/// and is no file name either.
+/// and is no file name either. _cuload_parse_name does the same in CMake.
 inline std::optional<library_name> parse_name(string_view text) {
-  if (contains(text, ".so") || ends_with(lower(text), ".dll")) {
+  if (contains(text, ".so") || ends_with(lower(text), dll_names::extension)) {
     library_name exact = identify(text);
     if (!exact.listed() || !exact.abi.empty()) return exact;
     return named(*exact.entry);
   }
   std::string name = normalised(text);
   if (starts_with(name, "lib")) name.erase(0, 3);
-  for (const auto& row : aliases) {
-    if (row.alias == name) name = row.name;
+  for (const alias_row& row : aliases) {
+    if (row.alias == name) return named(libraries[index_of(row.name)]);
   }
   for (const entry& library : libraries) {
-    if (library.name.size() == name.size() && normalised(library.name) == name)
+    if (library.name.size() == name.size() && normalised(library.name) == name) {
       return named(library);
+    }
   }
   return std::nullopt;
 }
 
+/// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
+inline std::size_t edit_distance(string_view a, string_view b) {
+  const std::size_t columns = b.size() + 1;
+  std::vector<std::size_t> costs((a.size() + 1) * columns);
+  // The distance between the first i characters of `a` and the first j of `b`.
+  const auto cost = [&](std::size_t i, std::size_t j) -> std::size_t& {
+    return costs[i * columns + j];
+  };
+  for (std::size_t i = 0; i <= a.size(); ++i) cost(i, 0) = i;
+  for (std::size_t j = 0; j <= b.size(); ++j) cost(0, j) = j;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replacement = a[i - 1] == b[j - 1] ? 0 : 1;
+      std::size_t least = (std::min)(cost(i - 1, j), cost(i, j - 1)) + 1;
+      least = (std::min)(least, cost(i - 1, j - 1) + replacement);
+      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      if (swapped) least = (std::min)(least, cost(i - 2, j - 2) + 1);
+      cost(i, j) = least;
+    }
+  }
+  return cost(a.size(), b.size());
+}
+
 /// The catalogued name that is fewest edits from `text`; empty if none is near.
 inline string_view nearest_name(string_view text) {
-  const std::string typed = normalised(text.substr(starts_with(text, "lib") ? 3 : 0, 64));
-  string_view best;
-  std::size_t least = 2 + typed.size() / 4;
+  constexpr std::size_t longest_compared = 64;
+  if (starts_with(text, "lib")) text.remove_prefix(3);
+  const std::string typed = normalised(text.substr(0, longest_compared));
+  string_view nearest;
+  std::size_t distance_to_beat = 2 + typed.size() / 4;
   for (const entry& library : libraries) {
-    const string_view name = library.name.substr(0, 32);
-    std::size_t cost[65][33] = {};
-    for (std::size_t i = 0; i <= typed.size(); ++i) {
-      for (std::size_t j = 0; j <= name.size(); ++j) {
-        cost[i][j] = i + j;
-        if (i == 0 || j == 0) continue;
-        cost[i][j] = (std::min)({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                                 cost[i - 1][j - 1] + (typed[i - 1] == name[j - 1] ? 0 : 1)});
-        const bool swapped =
-            i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1];
-        if (swapped) cost[i][j] = (std::min)(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
-    }
-    if (cost[typed.size()][name.size()] >= least) continue;
-    least = cost[typed.size()][name.size()];
-    best = name;
+    const std::size_t distance = edit_distance(typed, library.name);
+    if (distance >= distance_to_beat) continue;
+    distance_to_beat = distance;
+    nearest = library.name;
   }
-  return best;
+  return nearest;
 }
 
 }  // namespace catalog

@@ -2,244 +2,45 @@
 // a static cudart cannot be asked, and the command is built with no CUDA header.
 #pragma once
 
-#include <cuload/detail/base/text.hpp>
+#include <cuload/detail/catalog/generated/statuses.hpp>
 
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-// The first row that fits counts: cuDNN 9 renumbered its statuses, and CUDA 10.1 cudart's.
-// clang-format off
-inline constexpr struct {
-  string_view libraries;
-  int from_major;
-  string_view prefix, names;
-} status_names[] = {
-  {"cublas cublaslt", 0, "CUBLAS_STATUS_",
-   " 1=NOT_INITIALIZED 3=ALLOC_FAILED 7=INVALID_VALUE 8=ARCH_MISMATCH 11=MAPPING_ERROR"
-   " 13=EXECUTION_FAILED 14=INTERNAL_ERROR 15=NOT_SUPPORTED 16=LICENSE_ERROR"},
-  {"cusolver", 0, "CUSOLVER_STATUS_",
-   " 1=NOT_INITIALIZED 2=ALLOC_FAILED 3=INVALID_VALUE 4=ARCH_MISMATCH 5=MAPPING_ERROR"
-   " 6=EXECUTION_FAILED 7=INTERNAL_ERROR 8=MATRIX_TYPE_NOT_SUPPORTED 9=NOT_SUPPORTED"
-   " 10=ZERO_PIVOT 11=INVALID_LICENSE 12=IRS_PARAMS_NOT_INITIALIZED 13=IRS_PARAMS_INVALID"
-   " 14=IRS_PARAMS_INVALID_PREC 15=IRS_PARAMS_INVALID_REFINE 16=IRS_PARAMS_INVALID_MAXITER"
-   " 20=IRS_INTERNAL_ERROR 21=IRS_NOT_SUPPORTED 22=IRS_OUT_OF_RANGE"
-   " 23=IRS_NRHS_NOT_SUPPORTED_FOR_REFINE_GMRES 25=IRS_INFOS_NOT_INITIALIZED"
-   " 26=IRS_INFOS_NOT_DESTROYED 30=IRS_MATRIX_SINGULAR 31=INVALID_WORKSPACE"},
-  {"cusparse", 0, "CUSPARSE_STATUS_",
-   " 1=NOT_INITIALIZED 2=ALLOC_FAILED 3=INVALID_VALUE 4=ARCH_MISMATCH 5=MAPPING_ERROR"
-   " 6=EXECUTION_FAILED 7=INTERNAL_ERROR 8=MATRIX_TYPE_NOT_SUPPORTED 9=ZERO_PIVOT"
-   " 10=NOT_SUPPORTED 11=INSUFFICIENT_RESOURCES"},
-  {"cudnn", 9, "CUDNN_STATUS_",
-   " 1001=NOT_INITIALIZED 1002=SUBLIBRARY_VERSION_MISMATCH 1003=SERIALIZATION_VERSION_MISMATCH"
-   " 1004=DEPRECATED 1005=LICENSE_ERROR 1006=RUNTIME_IN_PROGRESS 1007=RUNTIME_FP_OVERFLOW"
-   " 1008=SUBLIBRARY_LOADING_FAILED 2000=BAD_PARAM 2001=INVALID_VALUE 2002=BAD_PARAM_NULL_POINTER"
-   " 2003=BAD_PARAM_MISALIGNED_POINTER 2004=BAD_PARAM_NOT_FINALIZED 2005=BAD_PARAM_OUT_OF_BOUND"
-   " 2006=BAD_PARAM_SIZE_INSUFFICIENT 2007=BAD_PARAM_STREAM_MISMATCH"
-   " 2008=BAD_PARAM_SHAPE_MISMATCH 2009=BAD_PARAM_DUPLICATED_ENTRIES"
-   " 2010=BAD_PARAM_ATTRIBUTE_TYPE 2011=BAD_PARAM_CUDA_GRAPH_MISMATCH"
-   " 2012=BAD_PARAM_DESCRIPTOR_TYPE 3000=NOT_SUPPORTED 3001=NOT_SUPPORTED_GRAPH_PATTERN"
-   " 3002=NOT_SUPPORTED_SHAPE 3003=NOT_SUPPORTED_DATA_TYPE 3004=NOT_SUPPORTED_LAYOUT"
-   " 3005=NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER 3006=NOT_SUPPORTED_INCOMPATIBLE_CUDART"
-   " 3007=NOT_SUPPORTED_ARCH_MISMATCH 3008=NOT_SUPPORTED_RUNTIME_PREREQUISITE_MISSING"
-   " 3009=NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE 3010=NOT_SUPPORTED_SHARED_MEMORY_INSUFFICIENT"
-   " 3011=NOT_SUPPORTED_PADDING 3012=NOT_SUPPORTED_BAD_LAUNCH_PARAM"
-   " 3013=NOT_SUPPORTED_CUDA_GRAPH_NATIVE_API 3014=NOT_SUPPORTED_INVALID_DYNAMIC_SHAPE"
-   " 4000=INTERNAL_ERROR 4001=INTERNAL_ERROR_COMPILATION_FAILED"
-   " 4002=INTERNAL_ERROR_UNEXPECTED_VALUE 4003=INTERNAL_ERROR_HOST_ALLOCATION_FAILED"
-   " 4004=INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED 4005=INTERNAL_ERROR_BAD_LAUNCH_PARAM"
-   " 4006=INTERNAL_ERROR_TEXTURE_CREATION_FAILED 5000=EXECUTION_FAILED"
-   " 5001=EXECUTION_FAILED_CUDA_DRIVER 5002=EXECUTION_FAILED_CUBLAS 5003=EXECUTION_FAILED_CUDART"
-   " 5004=EXECUTION_FAILED_CURAND"},
-  {"cudnn", 0, "CUDNN_STATUS_",
-   " 1=NOT_INITIALIZED 2=ALLOC_FAILED 3=BAD_PARAM 4=INTERNAL_ERROR 5=INVALID_VALUE"
-   " 6=ARCH_MISMATCH 7=MAPPING_ERROR 8=EXECUTION_FAILED 9=NOT_SUPPORTED 10=LICENSE_ERROR"
-   " 11=RUNTIME_PREREQUISITE_MISSING 12=RUNTIME_IN_PROGRESS 13=RUNTIME_FP_OVERFLOW"
-   " 14=VERSION_MISMATCH"},
-  {"cufft", 0, "CUFFT_",
-   " 1=INVALID_PLAN 2=ALLOC_FAILED 3=INVALID_TYPE 4=INVALID_VALUE 5=INTERNAL_ERROR 6=EXEC_FAILED"
-   " 7=SETUP_FAILED 8=INVALID_SIZE 9=UNALIGNED_DATA 10=INCOMPLETE_PARAMETER_LIST"
-   " 11=INVALID_DEVICE 12=PARSE_ERROR 13=NO_WORKSPACE 14=NOT_IMPLEMENTED 15=LICENSE_ERROR"
-   " 16=NOT_SUPPORTED 17=MISSING_DEPENDENCY 18=NVRTC_FAILURE 19=NVJITLINK_FAILURE"
-   " 20=NVSHMEM_FAILURE"},
-  {"curand", 0, "CURAND_STATUS_",
-   " 100=VERSION_MISMATCH 101=NOT_INITIALIZED 102=ALLOCATION_FAILED 103=TYPE_ERROR"
-   " 104=OUT_OF_RANGE 105=LENGTH_NOT_MULTIPLE 106=DOUBLE_PRECISION_REQUIRED 201=LAUNCH_FAILURE"
-   " 202=PREEXISTING_FAILURE 203=INITIALIZATION_FAILED 204=ARCH_MISMATCH 999=INTERNAL_ERROR"},
-  {"nvrtc", 0, "NVRTC_ERROR_",
-   " 1=OUT_OF_MEMORY 2=PROGRAM_CREATION_FAILURE 3=INVALID_INPUT 4=INVALID_PROGRAM"
-   " 5=INVALID_OPTION 6=COMPILATION 7=BUILTIN_OPERATION_FAILURE"
-   " 8=NO_NAME_EXPRESSIONS_AFTER_COMPILATION 9=NO_LOWERED_NAMES_BEFORE_COMPILATION"
-   " 10=NAME_EXPRESSION_NOT_VALID 11=INTERNAL_ERROR 12=TIME_FILE_WRITE_FAILED"
-   " 13=NO_PCH_CREATE_ATTEMPTED 14=PCH_CREATE_HEAP_EXHAUSTED 15=PCH_CREATE 16=CANCELLED"
-   " 17=TIME_TRACE_FILE_WRITE_FAILED 18=BUSY"},
-  {"nvjitlink", 0, "NVJITLINK_ERROR_",
-   " 1=UNRECOGNIZED_OPTION 2=MISSING_ARCH 3=INVALID_INPUT 4=PTX_COMPILE 5=NVVM_COMPILE 6=INTERNAL"
-   " 7=THREADPOOL 8=UNRECOGNIZED_INPUT 9=FINALIZE 10=NULL_INPUT 11=INCOMPATIBLE_OPTIONS"
-   " 12=INCORRECT_INPUT_TYPE 13=ARCH_MISMATCH 14=OUTDATED_LIBRARY 15=MISSING_FATBIN"
-   " 16=UNRECOGNIZED_ARCH 17=UNSUPPORTED_ARCH 18=LTO_NOT_ENABLED"},
-  {"nccl", 0, "nccl",
-   " 1=UnhandledCudaError 2=SystemError 3=InternalError 4=InvalidArgument 5=InvalidUsage"
-   " 6=RemoteError 7=InProgress 8=Timeout 9=NumResults"},
-  {"cupti", 0, "CUPTI_ERROR_",
-   " 1=INVALID_PARAMETER 2=INVALID_DEVICE 3=INVALID_CONTEXT 4=INVALID_EVENT_DOMAIN_ID"
-   " 5=INVALID_EVENT_ID 6=INVALID_EVENT_NAME 7=INVALID_OPERATION 8=OUT_OF_MEMORY 9=HARDWARE"
-   " 10=PARAMETER_SIZE_NOT_SUFFICIENT 11=API_NOT_IMPLEMENTED 12=MAX_LIMIT_REACHED 13=NOT_READY"
-   " 14=NOT_COMPATIBLE 15=NOT_INITIALIZED 16=INVALID_METRIC_ID 17=INVALID_METRIC_NAME"
-   " 18=QUEUE_EMPTY 19=INVALID_HANDLE 20=INVALID_STREAM 21=INVALID_KIND 22=INVALID_EVENT_VALUE"
-   " 23=DISABLED 24=INVALID_MODULE 25=INVALID_METRIC_VALUE 26=HARDWARE_BUSY 27=NOT_SUPPORTED"
-   " 28=UM_PROFILING_NOT_SUPPORTED 29=UM_PROFILING_NOT_SUPPORTED_ON_DEVICE"
-   " 30=UM_PROFILING_NOT_SUPPORTED_ON_NON_P2P_DEVICES 31=UM_PROFILING_NOT_SUPPORTED_WITH_MPS"
-   " 32=CDP_TRACING_NOT_SUPPORTED 33=VIRTUALIZED_DEVICE_NOT_SUPPORTED"
-   " 34=CUDA_COMPILER_NOT_COMPATIBLE 35=INSUFFICIENT_PRIVILEGES 36=OLD_PROFILER_API_INITIALIZED"
-   " 37=OPENACC_UNDEFINED_ROUTINE 38=LEGACY_PROFILER_NOT_SUPPORTED"
-   " 39=MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED 40=VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES"
-   " 41=CONFIDENTIAL_COMPUTING_NOT_SUPPORTED 42=CMP_DEVICE_NOT_SUPPORTED"
-   " 43=MIG_DEVICE_NOT_SUPPORTED 44=SLI_DEVICE_NOT_SUPPORTED 45=WSL_DEVICE_NOT_SUPPORTED"
-   " 46=INVALID_CHIP_NAME 47=HES_TRACE_NOT_SUPPORTED_ON_MPS 999=UNKNOWN"},
-  {"nvml", 0, "NVML_ERROR_",
-   " 1=UNINITIALIZED 2=INVALID_ARGUMENT 3=NOT_SUPPORTED 4=NO_PERMISSION 5=ALREADY_INITIALIZED"
-   " 6=NOT_FOUND 7=INSUFFICIENT_SIZE 8=INSUFFICIENT_POWER 9=DRIVER_NOT_LOADED 10=TIMEOUT"
-   " 11=IRQ_ISSUE 12=LIBRARY_NOT_FOUND 13=FUNCTION_NOT_FOUND 14=CORRUPTED_INFOROM 15=GPU_IS_LOST"
-   " 16=RESET_REQUIRED 17=OPERATING_SYSTEM 18=LIB_RM_VERSION_MISMATCH 19=IN_USE 20=MEMORY"
-   " 21=NO_DATA 22=VGPU_ECC_NOT_SUPPORTED 23=INSUFFICIENT_RESOURCES 24=FREQ_NOT_SUPPORTED"
-   " 25=ARGUMENT_VERSION_MISMATCH 26=DEPRECATED 27=NOT_READY 28=GPU_NOT_FOUND 29=INVALID_STATE"
-   " 30=RESET_TYPE_NOT_SUPPORTED 999=UNKNOWN"},
-  {"driver", 0, "CUDA_ERROR_",
-   " 1=INVALID_VALUE 2=OUT_OF_MEMORY 3=NOT_INITIALIZED 4=DEINITIALIZED 5=PROFILER_DISABLED"
-   " 6=PROFILER_NOT_INITIALIZED 7=PROFILER_ALREADY_STARTED 8=PROFILER_ALREADY_STOPPED"
-   " 34=STUB_LIBRARY 36=CALL_REQUIRES_NEWER_DRIVER 46=DEVICE_UNAVAILABLE"
-   " 47=MULTICAST_RESOURCE_FULL 100=NO_DEVICE 101=INVALID_DEVICE 102=DEVICE_NOT_LICENSED"
-   " 200=INVALID_IMAGE 201=INVALID_CONTEXT 202=CONTEXT_ALREADY_CURRENT 205=MAP_FAILED"
-   " 206=UNMAP_FAILED 207=ARRAY_IS_MAPPED 208=ALREADY_MAPPED 209=NO_BINARY_FOR_GPU"
-   " 210=ALREADY_ACQUIRED 211=NOT_MAPPED 212=NOT_MAPPED_AS_ARRAY 213=NOT_MAPPED_AS_POINTER"
-   " 214=ECC_UNCORRECTABLE 215=UNSUPPORTED_LIMIT 216=CONTEXT_ALREADY_IN_USE"
-   " 217=PEER_ACCESS_UNSUPPORTED 218=INVALID_PTX 219=INVALID_GRAPHICS_CONTEXT"
-   " 220=NVLINK_UNCORRECTABLE 221=JIT_COMPILER_NOT_FOUND 222=UNSUPPORTED_PTX_VERSION"
-   " 223=JIT_COMPILATION_DISABLED 224=UNSUPPORTED_EXEC_AFFINITY 225=UNSUPPORTED_DEVSIDE_SYNC"
-   " 226=CONTAINED 227=INSUFFICIENT_LOADER_VERSION 300=INVALID_SOURCE 301=FILE_NOT_FOUND"
-   " 302=SHARED_OBJECT_SYMBOL_NOT_FOUND 303=SHARED_OBJECT_INIT_FAILED 304=OPERATING_SYSTEM"
-   " 400=INVALID_HANDLE 401=ILLEGAL_STATE 402=LOSSY_QUERY 500=NOT_FOUND 600=NOT_READY"
-   " 700=ILLEGAL_ADDRESS 701=LAUNCH_OUT_OF_RESOURCES 702=LAUNCH_TIMEOUT"
-   " 703=LAUNCH_INCOMPATIBLE_TEXTURING 704=PEER_ACCESS_ALREADY_ENABLED"
-   " 705=PEER_ACCESS_NOT_ENABLED 708=PRIMARY_CONTEXT_ACTIVE 709=CONTEXT_IS_DESTROYED 710=ASSERT"
-   " 711=TOO_MANY_PEERS 712=HOST_MEMORY_ALREADY_REGISTERED 713=HOST_MEMORY_NOT_REGISTERED"
-   " 714=HARDWARE_STACK_ERROR 715=ILLEGAL_INSTRUCTION 716=MISALIGNED_ADDRESS"
-   " 717=INVALID_ADDRESS_SPACE 718=INVALID_PC 719=LAUNCH_FAILED 720=COOPERATIVE_LAUNCH_TOO_LARGE"
-   " 721=TENSOR_MEMORY_LEAK 800=NOT_PERMITTED 801=NOT_SUPPORTED 802=SYSTEM_NOT_READY"
-   " 803=SYSTEM_DRIVER_MISMATCH 804=COMPAT_NOT_SUPPORTED_ON_DEVICE 805=MPS_CONNECTION_FAILED"
-   " 806=MPS_RPC_FAILURE 807=MPS_SERVER_NOT_READY 808=MPS_MAX_CLIENTS_REACHED"
-   " 809=MPS_MAX_CONNECTIONS_REACHED 810=MPS_CLIENT_TERMINATED 811=CDP_NOT_SUPPORTED"
-   " 812=CDP_VERSION_MISMATCH 900=STREAM_CAPTURE_UNSUPPORTED 901=STREAM_CAPTURE_INVALIDATED"
-   " 902=STREAM_CAPTURE_MERGE 903=STREAM_CAPTURE_UNMATCHED 904=STREAM_CAPTURE_UNJOINED"
-   " 905=STREAM_CAPTURE_ISOLATION 906=STREAM_CAPTURE_IMPLICIT 907=CAPTURED_EVENT"
-   " 908=STREAM_CAPTURE_WRONG_THREAD 909=TIMEOUT 910=GRAPH_EXEC_UPDATE_FAILURE"
-   " 911=EXTERNAL_DEVICE 912=INVALID_CLUSTER_SIZE 913=FUNCTION_NOT_LOADED"
-   " 914=INVALID_RESOURCE_TYPE 915=INVALID_RESOURCE_CONFIGURATION 916=KEY_ROTATION"
-   " 917=STREAM_DETACHED 918=GRAPH_RECAPTURE_FAILURE 919=FABRIC_NOT_READY 999=UNKNOWN"},
-  {"cudart", 10, "cudaError",
-   " 1=InvalidValue 2=MemoryAllocation 3=InitializationError 4=CudartUnloading 5=ProfilerDisabled"
-   " 6=ProfilerNotInitialized 7=ProfilerAlreadyStarted 8=ProfilerAlreadyStopped"
-   " 9=InvalidConfiguration 10=VersionTranslation 12=InvalidPitchValue 13=InvalidSymbol"
-   " 16=InvalidHostPointer 17=InvalidDevicePointer 18=InvalidTexture 19=InvalidTextureBinding"
-   " 20=InvalidChannelDescriptor 21=InvalidMemcpyDirection 22=AddressOfConstant"
-   " 23=TextureFetchFailed 24=TextureNotBound 25=SynchronizationError 26=InvalidFilterSetting"
-   " 27=InvalidNormSetting 28=MixedDeviceExecution 31=NotYetImplemented 32=MemoryValueTooLarge"
-   " 34=StubLibrary 35=InsufficientDriver 36=CallRequiresNewerDriver 37=InvalidSurface"
-   " 43=DuplicateVariableName 44=DuplicateTextureName 45=DuplicateSurfaceName"
-   " 46=DevicesUnavailable 49=IncompatibleDriverContext 52=MissingConfiguration"
-   " 53=PriorLaunchFailure 65=LaunchMaxDepthExceeded 66=LaunchFileScopedTex"
-   " 67=LaunchFileScopedSurf 68=SyncDepthExceeded 69=LaunchPendingCountExceeded"
-   " 98=InvalidDeviceFunction 100=NoDevice 101=InvalidDevice 102=DeviceNotLicensed"
-   " 103=SoftwareValidityNotEstablished 127=StartupFailure 200=InvalidKernelImage"
-   " 201=DeviceUninitialized 205=MapBufferObjectFailed 206=UnmapBufferObjectFailed"
-   " 207=ArrayIsMapped 208=AlreadyMapped 209=NoKernelImageForDevice 210=AlreadyAcquired"
-   " 211=NotMapped 212=NotMappedAsArray 213=NotMappedAsPointer 214=ECCUncorrectable"
-   " 215=UnsupportedLimit 216=DeviceAlreadyInUse 217=PeerAccessUnsupported 218=InvalidPtx"
-   " 219=InvalidGraphicsContext 220=NvlinkUncorrectable 221=JitCompilerNotFound"
-   " 222=UnsupportedPtxVersion 223=JitCompilationDisabled 224=UnsupportedExecAffinity"
-   " 225=UnsupportedDevSideSync 226=Contained 227=InsufficientLoaderVersion 300=InvalidSource"
-   " 301=FileNotFound 302=SharedObjectSymbolNotFound 303=SharedObjectInitFailed"
-   " 304=OperatingSystem 400=InvalidResourceHandle 401=IllegalState 402=LossyQuery"
-   " 500=SymbolNotFound 600=NotReady 700=IllegalAddress 701=LaunchOutOfResources"
-   " 702=LaunchTimeout 703=LaunchIncompatibleTexturing 704=PeerAccessAlreadyEnabled"
-   " 705=PeerAccessNotEnabled 708=SetOnActiveProcess 709=ContextIsDestroyed 710=Assert"
-   " 711=TooManyPeers 712=HostMemoryAlreadyRegistered 713=HostMemoryNotRegistered"
-   " 714=HardwareStackError 715=IllegalInstruction 716=MisalignedAddress 717=InvalidAddressSpace"
-   " 718=InvalidPc 719=LaunchFailure 720=CooperativeLaunchTooLarge 721=TensorMemoryLeak"
-   " 800=NotPermitted 801=NotSupported 802=SystemNotReady 803=SystemDriverMismatch"
-   " 804=CompatNotSupportedOnDevice 805=MpsConnectionFailed 806=MpsRpcFailure"
-   " 807=MpsServerNotReady 808=MpsMaxClientsReached 809=MpsMaxConnectionsReached"
-   " 810=MpsClientTerminated 811=CdpNotSupported 812=CdpVersionMismatch"
-   " 900=StreamCaptureUnsupported 901=StreamCaptureInvalidated 902=StreamCaptureMerge"
-   " 903=StreamCaptureUnmatched 904=StreamCaptureUnjoined 905=StreamCaptureIsolation"
-   " 906=StreamCaptureImplicit 907=CapturedEvent 908=StreamCaptureWrongThread 909=Timeout"
-   " 910=GraphExecUpdateFailure 911=ExternalDevice 912=InvalidClusterSize 913=FunctionNotLoaded"
-   " 914=InvalidResourceType 915=InvalidResourceConfiguration 917=StreamDetached"
-   " 918=GraphRecaptureFailure 919=FabricNotReady 999=Unknown 10000=ApiFailureBase"},
-};
-// clang-format on
-
-/// `release` is the library's own version.
-inline std::string status_name(string_view library, const version& release, int status) {
-  const bool old_numbers = library == "cudart" && release.known() && release < version{10, 1};
-  for (const auto& row : status_names) {
-    if (old_numbers || !has_word(row.libraries, library) ||
-        (release.known() && release[0] < row.from_major))
-      continue;
-    const string_view name = after(row.names, cat({" ", status, "="}));
-    if (name.empty()) break;
-    return cat({row.prefix, name.substr(0, name.find(' '))});
+/// `release` is the library's own version. Where it is unknown, the newest numbering counts.
+inline const status_table* statuses_of(string_view library, const version& release) {
+  for (const status_table& statuses : status_tables) {
+    if (!has_word(statuses.libraries, library)) continue;
+    if (!release.known() || release >= statuses.since) return &statuses;
   }
-  return cat({"status ", status});
+  return nullptr;
 }
 
-/// What a status says by itself.
-enum class meaning { nothing, device_memory, host_memory, architecture, old_driver, mismatch };
+/// Empty for a status that the catalog does not know.
+inline std::string status_name(string_view library, const version& release, int status) {
+  const status_table* statuses = statuses_of(library, release);
+  if (!statuses) return {};
+  const string_view rest = after(statuses->names, cat({" ", status, "="}));
+  if (rest.empty()) return {};
+  return cat({statuses->prefix, rest.substr(0, rest.find(' '))});
+}
 
-inline meaning meaning_of(string_view name) {
-  constexpr struct {
-    string_view part;
-    meaning says;
-  } rows[] = {{"HOST_ALLOCATION_FAILED", meaning::host_memory},
-              {"NVRTC_ERROR_OUT_OF_MEMORY", meaning::host_memory},
-              {"ALLOC_FAILED", meaning::device_memory},
-              {"ALLOCATION_FAILED", meaning::device_memory},
-              {"OUT_OF_MEMORY", meaning::device_memory},
-              {"MemoryAllocation", meaning::device_memory},
-              {"ARCH_MISMATCH", meaning::architecture},
-              {"INCOMPATIBLE_CUDA_DRIVER", meaning::old_driver},
-              {"CallRequiresNewerDriver", meaning::old_driver},
-              {"LIB_RM_VERSION_MISMATCH", meaning::mismatch}};
-  for (const auto& row : rows) {
-    if (contains(name, row.part)) return row.says;
+inline meaning meaning_of(string_view library, const version& release, int status) {
+  const status_table* statuses = statuses_of(library, release);
+  if (!statuses) return meaning::nothing;
+  for (const meaning_row& row : statuses->meanings) {
+    if (row.status == status) return row.means;
   }
   return meaning::nothing;
 }
 
 /// The driver's errors that spoil a context for good.
 constexpr bool is_sticky(int status) {
-  constexpr int sticky[] = {214, 220, 226, 700, 702, 710, 714, 715,
-                            716, 717, 718, 719, 721, 810, 911};
-  for (const int code : sticky) {
-    if (code == status) return true;
+  for (const int sticky : sticky_statuses) {
+    if (sticky == status) return true;
   }
   return false;
 }
-
-/// The errors that a binary with no code for the device gets. Each has other causes too.
-inline constexpr string_view missing_code_statuses =
-    "cudaErrorNoKernelImageForDevice cudaErrorUnsupportedPtxVersion cudaErrorInvalidSymbol "
-    "cudaErrorInvalidDeviceFunction cudaErrorJitCompilationDisabled CUDA_ERROR_NO_BINARY_FOR_GPU "
-    "CUDA_ERROR_UNSUPPORTED_PTX_VERSION CUDA_ERROR_JIT_COMPILATION_DISABLED";
-
-/// The errors of the runtime and the driver that say no more than "CUDA did not start".
-inline constexpr string_view start_up_statuses =
-    "cudaErrorInsufficientDriver cudaErrorStubLibrary cudaErrorNoDevice "
-    "cudaErrorInitializationError cudaErrorSystemNotReady cudaErrorSystemDriverMismatch "
-    "cudaErrorCompatNotSupportedOnDevice cudaErrorDevicesUnavailable cudaErrorUnknown "
-    "cudaErrorCallRequiresNewerDriver CUDA_ERROR_STUB_LIBRARY CUDA_ERROR_NO_DEVICE "
-    "CUDA_ERROR_NOT_INITIALIZED CUDA_ERROR_SYSTEM_NOT_READY CUDA_ERROR_SYSTEM_DRIVER_MISMATCH "
-    "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE CUDA_ERROR_DEVICE_UNAVAILABLE CUDA_ERROR_UNKNOWN";
 
 }  // namespace catalog
 CULOAD_END_DETAIL

@@ -3,6 +3,7 @@
 
 #include <cuload/detail/catalog/architectures.hpp>
 #include <cuload/detail/catalog/libraries.hpp>
+#include <cuload/detail/messages/fix_text.hpp>
 #include <cuload/detail/os/path.hpp>
 #include "memory_causes.hpp"
 
@@ -13,7 +14,8 @@ inline finding stub_driver(const evidence& seen) {
   if (seen.stub.empty()) return {};
   return found({"the only driver found is a link-time stub, ", seen.stub},
                {"take ", os::parent(seen.stub), " off ", os::loader_path_variable,
-                " and any run path; if no real driver is left, ", catalog::install_driver});
+                " and any run path; if no real driver is left, ",
+                describe(fix(fix_action::install_driver))});
 }
 
 inline finding no_driver(const evidence& seen) {
@@ -24,7 +26,7 @@ inline finding no_driver(const evidence& seen) {
   const string_view file = os::windows ? "nvcuda.dll" : "libcuda.so.1";
   if (!seen.driver.kernel_module.known())
     return found({"no NVIDIA driver is installed: ", file, " was not found"},
-                 {catalog::install_driver});
+                 {describe(fix(fix_action::install_driver))});
   return found(
       {"the kernel module ", seen.driver.kernel_module, " is loaded, but the driver's ", file,
        " was not found"},
@@ -193,11 +195,11 @@ inline finding earlier_error(const evidence& seen) {
                       !seen.in_use()->has_context;
     return unless(none || seen.context_status == cu::success, {"an earlier error"});
   }
-  return found({"earlier work on this context failed with ",
-                catalog::status_name("driver", {}, seen.context_status), " (", seen.context_status,
-                "), and every later call fails too"},
-               {"find that kernel with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer; only a new "
-                "process recovers"});
+  return found(
+      {"earlier work on this context failed with ", status_label("driver", {}, seen.context_status),
+       " (", seen.context_status, "), and every later call fails too"},
+      {"find that kernel with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer; only a new "
+       "process recovers"});
 }
 
 inline finding device_busy(const evidence& seen) {

@@ -30,7 +30,7 @@ CULOAD_API result<gpu_survey> try_survey(const search_path& paths) {
   made->call = "cuInit";
   made->status = seen.init_status;
   made->status_name =
-      seen.init_status > 0 ? detail::catalog::status_name("driver", {}, seen.init_status) : "";
+      seen.init_status > 0 ? detail::status_label("driver", {}, seen.init_status) : "";
   made->message = detail::write_init_error(*made, {});
   return detail::failure_ptr(made);
 }

@@ -48,9 +48,7 @@ inline std::vector<library_info> libraries_in_use(failed_call& call) {
   std::vector<library_info> found;
   for (const mapped_module& module : view.mapped) {
     const library_name library = catalog::identify(module.soname);
-    if (!library.listed() || catalog::is_driver(*library.entry) ||
-        library.entry == &catalog::cudnn_part)
-      continue;
+    if (!library.listed() || library.entry->is_driver || library.entry->is_pattern) continue;
     file& subject = search.open_held(module);
     library_info info = {library.name, subject.path, module.soname,
                          facts_of(search, subject).version, source::process};
@@ -75,18 +73,17 @@ CULOAD_COLD inline failure_ptr explain_create(failed_call call) {
   const std::vector<library_info> libraries = libraries_in_use(call);
   evidence seen = survey(paths_to_driver(call.paths), call.device);
   const catalog::entry* known = catalog::find(call.library.name);
-  seen.library = known ? known->title : call.library.name;
+  seen.library = title(call.library.name);
   seen.library_cuda = call.cuda;
   const version release = call.library.version.known()
                               ? call.library.version
-                              : version_in_soname(catalog::identify(call.library.soname));
-  if (call.status != 0)
-    seen.status_name = catalog::status_name(call.library.name, release, call.status);
+                              : catalog::version_in_soname(catalog::identify(call.library.soname));
+  if (call.status != 0) seen.status_name = status_label(call.library.name, release, call.status);
+  seen.status_meaning = catalog::meaning_of(call.library.name, release, call.status);
   seen.live_handles = live_handles.load();
   inventory_data code;
-  if (seen.in_use() &&
-      has_word(catalog::run_kernels,
-               known && !known->family.empty() ? known->family : call.library.name) &&
+  if (seen.in_use() && known &&
+      (known->family.empty() ? known : catalog::find(known->family))->runs_kernels &&
       !read_inventory(call.library.path, code)) {
     seen.library_code = describe(weigh(code, seen.in_use()->capability, seen.driver.cuda));
   }
@@ -104,9 +101,8 @@ CULOAD_COLD inline failure_ptr explain_create(failed_call call) {
 }
 
 CULOAD_API failure_ptr create_failure(const tag_info& tag, int status, int device) {
-  const catalog::entry* known = catalog::find(tag.name);
   const loaded_library* library = loaded_here(tag.name);
-  const std::string function = cat({"creating a handle of ", known ? known->title : tag.name});
+  const std::string function = cat({"creating a handle of ", title(tag.name)});
   const library_info info = {std::string(tag.name), "", "", tag.built_with, source::process};
   return explain_create({function,
                          status,
@@ -136,7 +132,7 @@ CULOAD_API failure_ptr status_failure(const tag_info& tag, int status, const cha
   auto made = make_failure(failure::category::status, "status", "");
   made->call = call ? call : "";
   made->status = status;
-  made->status_name = catalog::status_name(tag.name, tag.built_with, status);
+  made->status_name = status_label(tag.name, tag.built_with, status);
   const loaded_library* library = loaded_here(tag.name);
   const auto own_words = [&](const char* function) -> string_view {
     void* address = library && tag.name == "cudart" ? library->symbol(function) : nullptr;
@@ -145,23 +141,22 @@ CULOAD_API failure_ptr status_failure(const tag_info& tag, int status, const cha
   };
   if (!own_words("cudaGetErrorName").empty()) made->status_name = own_words("cudaGetErrorName");
   const string_view meaning = own_words("cudaGetErrorString");
-  const catalog::entry* known = catalog::find(tag.name);
   page out;
-  out.line({call ? call : cat({"a call to ", known ? known->title : tag.name}), " failed: ",
-            made->status_name, " (", status, ")", meaning.empty() ? "" : ", ", meaning});
+  out.line({call ? call : cat({"a call to ", title(tag.name)}), " failed: ", made->status_name,
+            " (", status, ")", meaning.empty() ? "" : ", ", meaning});
 
-  const catalog::meaning says = catalog::meaning_of(made->status_name);
+  const catalog::meaning says = catalog::meaning_of(tag.name, tag.built_with, status);
   const bool memory =
       says == catalog::meaning::device_memory || says == catalog::meaning::host_memory;
-  const bool code = has_word(catalog::missing_code_statuses, made->status_name);
-  const bool start =
-      says != catalog::meaning::nothing || has_word(catalog::start_up_statuses, made->status_name);
+  const bool code = says == catalog::meaning::missing_code;
+  const bool start = says != catalog::meaning::nothing;
   if (code || start) {
     evidence seen =
         survey(paths_to_driver(library ? access::data(*library)->load->paths : configured_paths()));
     seen.library = "this program";
     seen.library_cuda = tag.cuda;
     seen.status_name = made->status_name;
+    seen.status_meaning = says;
     seen.live_handles = live_handles.load();
     if (code) explain_missing_code(out, seen);
     if (memory) {

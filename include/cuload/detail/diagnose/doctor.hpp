@@ -24,7 +24,7 @@ inline failure_ptr plan_for_doctor(const search_path& paths, request asked, doct
   strings names;
   for (const doctor_report::install& next : open ? report.installs : decltype(report.installs){}) {
     for (const library_info& library : next.libraries) {
-      if (catalog::version_source_of(*catalog::find(library.name))) add_once(names, library.name);
+      if (catalog::find(library.name)->has_version) add_once(names, library.name);
     }
   }
   for (const std::string& name : names) asked.want(name);
@@ -64,7 +64,7 @@ inline void judge_libraries(doctor_report& report) {
     std::string fix;
     for (const library_info& library : report.chosen->libraries()) {
       const library_name is = catalog::identify(library.soname);
-      if (!has_word(catalog::run_kernels, is.name)) continue;
+      if (!is.entry->runs_kernels) continue;
       const result<code_inventory> code = try_device_code(library.path);
       const code_verdict judged =
           code ? code->judge(gpu.capability, report.driver.cuda) : code_verdict{};

@@ -38,12 +38,11 @@ struct evidence {
   std::string library;  // its title
   version library_cuda;
   std::string status_name;
+  catalog::meaning status_meaning = catalog::meaning::nothing;
   code_verdict library_code;
   std::size_t live_handles = 0;
 
-  [[nodiscard]] bool says(catalog::meaning what) const {
-    return catalog::meaning_of(status_name) == what;
-  }
+  [[nodiscard]] bool says(catalog::meaning what) const { return status_meaning == what; }
 
   [[nodiscard]] const gpu_state* in_use() const {
     const auto index = static_cast<std::size_t>(current);
@@ -52,6 +51,11 @@ struct evidence {
     return devices.empty() && installed.size() == 1 ? installed.data() : nullptr;
   }
 };
+
+inline std::string status_label(string_view library, const version& release, int status) {
+  const std::string name = catalog::status_name(library, release, status);
+  return name.empty() ? cat({"status ", status}) : name;
+}
 
 /// "96 MiB", "7.91 GiB".
 inline std::string in_units(std::uint64_t bytes) {

@@ -25,8 +25,8 @@ inline finding unless(bool cleared, std::initializer_list<piece> words) {
 }
 
 inline std::string init_answer(const evidence& seen) {
-  return cat({"cuInit gives ", catalog::status_name("driver", {}, seen.init_status), " (",
-              seen.init_status, ")"});
+  return cat(
+      {"cuInit gives ", status_label("driver", {}, seen.init_status), " (", seen.init_status, ")"});
 }
 
 }  // namespace causes

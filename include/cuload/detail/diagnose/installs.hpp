@@ -16,7 +16,7 @@ class install_survey {
     for (places* all : {&search_.driver_places, &search_.where}) {
       for (std::size_t index = 0; const place* where = all->at(index); ++index) {
         for (const catalog::entry& library : catalog::libraries) {
-          if (library.family.empty() && catalog::is_driver(library) == (all != &search_.where))
+          if (library.family.empty() && library.is_driver == (all != &search_.where))
             look_for(library, *where);
         }
       }
@@ -68,7 +68,7 @@ class install_survey {
     if (!problem && subject.is.entry != &library)
       problem = refuse(reason::soname_mismatch, {"is really ", subject.is.soname});
     if (problem) return complain(option, subject, *problem, library);
-    if (catalog::is_driver(library)) return;
+    if (library.is_driver) return;
     const unit& whole = units_.of(search_, option);
     if (!whole.flaws.empty()) complain(option, *whole.flaws[0].subject, whole.flaws[0], library);
     const release_facts& facts = facts_of(search_, subject);

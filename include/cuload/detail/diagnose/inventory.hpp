@@ -69,8 +69,8 @@ inline maybe_fault read_inventory(const std::string& path, inventory_data& out) 
   out.id = opened.id;
   reader in(path, opened);
   if (auto wrong = read_device_code(in, out.code)) return wrong;
-  out.is = out.code.is_dll ? catalog::identify_dll(out.code.soname)
-                           : catalog::identify_so(out.code.soname);
+  out.is = out.code.is_dll ? catalog::identify(out.code.soname, os::platform::windows)
+                           : catalog::identify(out.code.soname, os::platform::posix);
   out.entries = list_entries(out.code.loaded);
   out.relocatable = list_entries(out.code.relocatable);
   return {};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/catalog/names.hpp>
-#include <cuload/detail/catalog/versions.hpp>
+#include <cuload/detail/catalog/releases.hpp>
 
 CULOAD_BEGIN_DETAIL
 
@@ -21,30 +21,30 @@ struct exported {
 
 /// Unknown where it cannot, or must not, be asked. None of these calls touches a device.
 inline version reported_version(const library_name& library, const exported& code) {
-  const catalog::version_source* row = catalog::version_source_of(*library.entry);
-  if (!row) return {};
+  const catalog::entry* row = library.entry;
   const cuda_range cuda = catalog::cuda_of(library);
   if (cuda.first / 100 < row->ask_from) return {};
   int parts[3] = {-1, -1, -1};
-  switch (row->shape) {
-    case catalog::query::property:
+  switch (row->query) {
+    case catalog::version_query::property:
       for (int i = 0; i < 3; ++i) {
-        if (code.call(row->function, i, &parts[i]) != 0) return {};
+        if (code.call(row->version_function, i, &parts[i]) != 0) return {};
       }
       return version{parts[0], parts[1], parts[2]};
-    case catalog::query::major_minor:
-      return code.call(row->function, &parts[0], &parts[1]) == 0 ? version{parts[0], parts[1]}
-                                                                 : version{};
-    case catalog::query::cuda_number:
-      return code.call(row->function, &parts[0]) == 0
+    case catalog::version_query::major_minor:
+      return code.call(row->version_function, &parts[0], &parts[1]) == 0
+                 ? version{parts[0], parts[1]}
+                 : version{};
+    case catalog::version_query::cuda_number:
+      return code.call(row->version_function, &parts[0]) == 0
                  ? version{parts[0] / 1000, parts[0] % 1000 / 10}
                  : version{};
-    case catalog::query::nccl_number: {
-      if (code.call(row->function, &parts[0]) != 0) return {};
+    case catalog::version_query::nccl_number: {
+      if (code.call(row->version_function, &parts[0]) != 0) return {};
       const int unit = parts[0] < 10000 ? 1000 : 10000;
       return version{parts[0] / unit, parts[0] % unit / 100, parts[0] % 100};
     }
-    case catalog::query::none: break;
+    case catalog::version_query::none: break;
   }
   return {};
 }

@@ -187,7 +187,7 @@ class plan_loader {
         if (plan_.files[i].is.name == "cudnn" && plan_.files[i].is.abi == library.abi) cudnn = i;
       }
       if (!id || planned) continue;
-      if (library.entry == &catalog::cudnn_part && cudnn != npos) {
+      if (library.entry->is_pattern && cudnn != npos) {
         if (fail(cudnn, refuse(reason::mixed_release,
                                {"has opened ", module.path, " by name, in place of its own part"})))
           return;

@@ -19,17 +19,15 @@ inline std::string describe_holdings(const std::vector<code_entry>& entries) {
 
 inline std::string rebuild_advice(const weighed_code& code) {
   const int arch = code.terms.arch;
-  if (code.vendor.listed()) {
-    const bool old_cudnn = starts_with(code.vendor.name, "cudnn") && arch >= 50 && arch < 75;
-    if (old_cudnn)
-      return cat({"use cuDNN ", catalog::last_cudnn_for_old_devices,
-                  " or older, for CUDA 12: pip install 'nvidia-cudnn-cu12==",
-                  catalog::last_cudnn_for_old_devices, ".*'"});
+  if (const auto* last = catalog::last_release_for(*code.vendor.entry, arch)) {
+    return cat({"use ", title(last->family), " ", last->release, " or older, for CUDA ", last->cuda,
+                ": pip install '", catalog::package_for(*code.vendor.entry, last->cuda),
+                "==", last->release, ".*'"});
   }
-  string_view toolkits;
-  for (const auto& row : catalog::builders) {
-    if (row.arch <= arch) toolkits = row.toolkits;
-  }
+  const catalog::builder builder = catalog::builder_for(arch);
+  std::string toolkits;
+  if (builder.oldest.known()) toolkits = cat({"CUDA ", builder.oldest, " or later"});
+  if (builder.newest.known()) toolkits = cat({"CUDA ", builder.newest, " or older"});
   if (code.vendor.listed()) {
     if (catalog::is_tegra(arch)) return cat({"use the ", code.vendor.title(), " of JetPack"});
     return cat({"use ", code.dropped ? "an older" : "a newer", " release of ", code.vendor.title(),

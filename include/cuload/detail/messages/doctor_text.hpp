@@ -1,7 +1,7 @@
 // The doctor's report as text: problems first, on about one screen.
 #pragma once
 
-#include <cuload/detail/catalog/versions.hpp>
+#include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/os/os.hpp>
 #include <cuload/doctor_report.hpp>
 #include "device_report.hpp"
@@ -36,10 +36,9 @@ inline void write_versions(page& out, string_view label,
   std::size_t lesser = 0;
   for (const library_info& library : libraries) {
     const catalog::entry* known = catalog::find(library.name);
-    if (known && known->family.empty() &&
-        (catalog::version_source_of(*known) || libraries.size() < 3)) {
+    if (known && known->family.empty() && (known->has_version || libraries.size() < 3)) {
       add_once(items, cat({library.name, " ", library.version}));
-    } else if (known && known->family.empty() && !catalog::is_driver(*known)) {
+    } else if (known && known->family.empty() && !known->is_driver) {
       ++lesser;
     }
   }

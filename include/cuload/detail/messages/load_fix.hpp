@@ -2,16 +2,17 @@
 #pragma once
 
 #include <cuload/detail/resolve/plan_data.hpp>
+#include "fix_text.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// Before CUDA 12, conda-forge has the toolkit's libraries in one package.
 inline std::string conda_package(const dead_end& stuck, int cuda) {
-  const catalog::version_source* row = catalog::version_source_of(*stuck.library.entry);
+  const string_view packages = stuck.library.entry->conda;
   const bool own = stuck.origin.kind == package::manager::conda && !stuck.origin.name.empty();
   if (own && (cuda == 0 || stuck.origin.name != "cudatoolkit")) return stuck.origin.name;
-  if (cuda != 0 && cuda < 12 && stuck.library.entry->series != "any") return "cudatoolkit";
-  return row ? std::string(row->conda.substr(0, row->conda.find(' '))) : "";
+  if (cuda != 0 && cuda < 12 && stuck.library.entry->follows_cuda) return "cudatoolkit";
+  return std::string(packages.substr(0, packages.find(' ')));
 }
 
 /// The releases of CUDA that have the file which is sought, in the version that is wanted. Empty
@@ -34,23 +35,24 @@ inline cuda_range releases_with(const dead_end& stuck) {
 
 /// The wheel that has the file for those releases; empty if there is none.
 inline std::string wheel_for(const catalog::entry& library, cuda_range releases) {
-  const strings newest = catalog::suffixes(library, catalog::cuda_11_wheels, false);
-  const bool renamed = catalog::newest_major(releases) == 11 && !newest.empty() &&
-                       !contains(catalog::suffixes(library, releases, false), newest[0]);
+  const strings newest = catalog::suffixes(library, catalog::cuda_11_wheels, os::platform::posix);
+  const bool renamed =
+      catalog::newest_major(releases) == 11 && !newest.empty() &&
+      !contains(catalog::suffixes(library, releases, os::platform::posix), newest[0]);
   return renamed ? "" : catalog::package_for(library, catalog::newest_major(releases));
 }
 
 /// Gets a copy that suits the request.
 inline strings install_advice(const dead_end& stuck, bool upgrade) {
   const catalog::entry& library = *stuck.library.entry;
-  if (catalog::is_driver(library)) return {std::string(catalog::install_driver)};
-  const string_view title = stuck.library.title();
+  if (library.is_driver) return {describe(fix(fix_action::install_driver))};
+  const std::string title = stuck.library.title();
   const std::string elsewhere = "if you have a fitting copy, name its folder in CULOAD_PATH";
   if (starts_with(stuck.library.name, "vcruntime") || starts_with(stuck.library.name, "msvcp"))
     return {"install Microsoft's Visual C++ Redistributable"};
   if (!stuck.library.listed())
     return {cat({"install the package that provides ", stuck.library.soname}), elsewhere};
-  if (!stuck.library.soname.empty() && !catalog::cuda_of(library, stuck.library.abi, os::windows)) {
+  if (!stuck.library.soname.empty() && !catalog::cuda_of(library, stuck.library.abi)) {
     return {cat({"ask for ", stuck.library.name,
                  " and a CUDA release: no known release has the name ", stuck.library.soname}),
             elsewhere};
@@ -133,7 +135,7 @@ inline strings advice_for(const dead_end& stuck) {
     strings advice = {cat({"load ", stuck.library.title(),
                            " through cuload before the code that brings in the other copy",
                            os::windows ? "" : "; check LD_PRELOAD too"})};
-    if (stuck.why != reason::stub && !catalog::is_driver(*stuck.library.entry))
+    if (stuck.why != reason::stub && !stuck.library.entry->is_driver)
       advice.push_back(install_advice(stuck, true)[0]);
     return advice;
   }

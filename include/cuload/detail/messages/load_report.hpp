@@ -100,7 +100,7 @@ inline void write_search(page& out, const plan_summary& search, string_view hidd
 CULOAD_COLD inline failure_ptr report_dead_end(const dead_end& stuck, const plan_summary& search) {
   page out;
   const bool of_a_library = stuck.library.listed() || !stuck.library.base.empty();
-  const string_view title = stuck.library.title();
+  const std::string title = stuck.library.title();
   const std::string who =
       !stuck.is_dependency ? "it"
       : starts_with(stuck.subject, "what ") || starts_with(title, "the ")

@@ -8,13 +8,14 @@ CULOAD_BEGIN_DETAIL
 /// "cuBLAS" or "CUDA runtime", for a catalog name. Any other name stands for itself.
 inline std::string bare_title(string_view library) {
   const catalog::entry* listed = catalog::find(library);
-  return replaced(listed ? listed->title : library, "the ", "");
+  return std::string(listed ? listed->title : library);
 }
 
 /// "cuBLAS" or "the CUDA runtime".
 inline std::string title(string_view library) {
   const catalog::entry* listed = catalog::find(library);
-  return std::string(listed ? listed->title : library);
+  const bool has_article = listed && listed->title_takes_article;
+  return cat({has_article ? "the " : "", bare_title(library)});
 }
 
 /// "12", "11.8" or "11.1 to 12"; empty for a range that has every release.

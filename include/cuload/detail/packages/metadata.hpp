@@ -1,7 +1,7 @@
 // What pip, conda and the headers say of the files beside them.
 #pragma once
 
-#include <cuload/detail/catalog/versions.hpp>
+#include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/files/files.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -130,7 +130,6 @@ inline strings roots_above(string_view path) {
 
 inline bool read_conda(folder_cache& folders, const std::string& path, const file& subject,
                        release_facts& facts) {
-  const catalog::version_source* row = catalog::version_source_of(*subject.is.entry);
   for (const std::string& prefix : roots_above(path)) {
     const listing& records = folders.list(os::join(prefix, "conda-meta"));
     if (records.error ||
@@ -138,7 +137,7 @@ inline bool read_conda(folder_cache& folders, const std::string& path, const fil
       continue;
     facts.origin.kind = package::manager::conda;
     facts.origin.name = records.starting("cudatoolkit-").empty() ? "" : "cudatoolkit";
-    for (const string_view name : split(row ? row->conda : "", " ")) {
+    for (const string_view name : split(subject.is.entry->conda, " ")) {
       for (const string_view entry : records.starting(cat({name, "-"}))) {
         const version stated = leading_version(entry.substr(name.size() + 1));
         if (!stated.known()) continue;  // libcublas-dev
@@ -169,16 +168,15 @@ inline version version_in_header(string_view text, string_view macros) {
 
 inline version read_headers(folder_cache& folders, const std::string& path,
                             const catalog::entry& library) {
-  const catalog::version_source* row = catalog::version_source_of(library);
   strings roots = roots_above(path);
   // Only bin/x64 and lib/x86_64-linux-gnu lie two deep.
   const string_view above = os::file_name(os::parent(os::parent(path)));
   roots.resize((std::min<std::size_t>)(roots.size(), above == "bin" || above == "lib" ? 2 : 1));
   for (const std::string& root : roots) {
-    for (const string_view header : split(row ? row->headers : "", " ")) {
+    for (const string_view header : split(library.version_headers, " ")) {
       const std::string& text =
           folders.text(os::join(os::join(root, "include"), header), 16U << 10U);
-      const version found = version_in_header(text, row->macros);
+      const version found = version_in_header(text, library.version_macros);
       if (found.known()) return found;
     }
   }

@@ -77,7 +77,7 @@ inline std::vector<file*> files_in(context& search, const std::string& folder,
   }
   if (!library.soname.empty()) add(library.soname, false);
   for (const std::string& abi :
-       library.soname.empty() ? catalog::suffixes(*library.entry, {}, os::windows) : strings{}) {
+       library.soname.empty() ? catalog::suffixes(*library.entry, {}) : strings{}) {
     add(catalog::file_name(library.base, abi), false);
   }
   return found;
@@ -90,7 +90,7 @@ inline strings folders_of(context& search, const place& where, const library_nam
   const listing& top = where.list(search.folders);
   const bool install = where.shape == place::layout::install;
   // People name a site-packages folder where an install is asked for.
-  if (install && (!top.has("nvidia") || catalog::is_driver(*library.entry)))
+  if (install && (!top.has("nvidia") || library.entry->is_driver))
     return search.folders.expand_all(where.path, catalog::install_layouts);
   if (!top.may_have("nvidia") && !top.has(library.entry->wheel) && !top.has("torch")) return {};
   // A library that the catalog does not know is sought only in NVIDIA's own tree.
@@ -113,7 +113,7 @@ inline void add_candidates(context& search, const place& where, const library_na
     }
   }
   // Every load looks for a driver. The system's folders are long, and it has one name there.
-  const bool list = !(catalog::is_driver(*library.entry) && where.source == source::system);
+  const bool list = !(library.entry->is_driver && where.source == source::system);
   for (const std::string& folder : folders_of(search, where, library)) {
     for (file* next : files_in(search, folder, library, list))
       into.push_back({next, where.source, &where});

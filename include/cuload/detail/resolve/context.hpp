@@ -20,7 +20,7 @@ struct context {
         driver_places(paths, folders, "", true) {}
 
   places& places_of(const library_name& library) {
-    return catalog::is_driver(*library.entry) ? driver_places : where;
+    return library.entry->is_driver ? driver_places : where;
   }
 
   /// The copy that holds a SONAME: the first to be loaded.

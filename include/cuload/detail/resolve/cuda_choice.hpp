@@ -11,7 +11,7 @@ inline std::vector<std::pair<int, std::string>> held_majors(context& search) {
   std::vector<std::pair<int, std::string>> found;
   for (const mapped_module& module : search.process.mapped) {
     const library_name library = catalog::identify(module.soname);
-    if (!library.listed() || catalog::is_driver(*library.entry)) continue;
+    if (!library.listed() || library.entry->is_driver) continue;
     int major = catalog::single_major(catalog::cuda_of(library));
     if (major == 0) major = catalog::single_major(cuda_of(search, search.open_held(module)));
     const auto known = [&](const auto& other) { return other.first == major; };
@@ -35,7 +35,7 @@ class major_scan {
         judge_(search, units, target, {target.cuda, 0, false}) {
     for (const urgency need : {urgency::required, urgency::wanted, urgency::hinted}) {
       for (const demand& asked : target.demands) {
-        if (asked.need == need && !catalog::is_driver(*asked.library.entry))
+        if (asked.need == need && !asked.library.entry->is_driver)
           roots_.push_back({&asked.library, 0, 0, false});
       }
       all_needed_ = need == urgency::required;

@@ -8,14 +8,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// The major of the version, where the SONAME gives it.
-inline version version_in_soname(const library_name& library) {
-  const bool usable =
-      catalog::version_source_of(*library.entry) &&
-      (!os::windows || (library.abi.size() <= 2 && leading_number(library.abi) < 90));
-  return usable && !library.abi.empty() ? version{leading_version(library.abi)[0]} : version{};
-}
-
 /// The version in a real file name, libcublas.so.12.9.2.10, or in a DLL's resources. A wheel's name
 /// has only the SONAME.
 inline version version_in_name(file& subject) {
@@ -29,20 +21,19 @@ inline version version_in_name(file& subject) {
     if (found[1] < 0 || found[0] > 2000) found = {};  // CUPTI's file names hold a year
   }
   // WSL's driver is libcuda.so.1.1, and the file version of Windows' NVML is 8.17.
-  return catalog::is_driver(*subject.is.entry) && found[0] < 100 ? version{} : found;
+  return subject.is.entry->is_driver && found[0] < 100 ? version{} : found;
 }
 
 inline const release_facts& facts_of(context& search, file& subject) {
   if (subject.facts) return *subject.facts;
   release_facts& facts = subject.facts.emplace();
-  const version major = version_in_soname(subject.is);
+  const version major = catalog::version_in_soname(subject.is);
   const auto plausible = [&](const version& found) {
     return !major.known() || found[0] == major[0] ? found : version{};
   };
   if (subject.data) search.files.read(*subject.data);
   facts.version = plausible(version_in_name(subject));
-  if (subject.is.listed() && !catalog::is_driver(*subject.is.entry) &&
-      (subject.data || subject.problem)) {
+  if (subject.is.listed() && !subject.is.entry->is_driver && (subject.data || subject.problem)) {
     // A link to a single file says nothing of its target's release, so the target is asked first.
     const std::string& first = subject.is_link ? subject.real_path() : subject.path;
     static_cast<void>(read_wheel(search.folders, first, subject, facts) ||
@@ -72,7 +63,7 @@ inline cuda_range marked_cuda(context& search, file& subject) {
   known.emplace();
   reader& in = search.files.read(*subject.data);
   for (const auto& mark : catalog::cuda_marks) {
-    const string_view text = os::windows ? mark.pe : mark.elf;
+    const string_view text = mark.text.here();
     if (mark.library != subject.is.name || text.empty()) continue;
     in.scan(constants(in), text, text.size() + 3, [&](std::uint64_t, string_view found) {
       const auto major = static_cast<int>(leading_number(found.substr(text.size())));
@@ -110,7 +101,7 @@ inline cuda_range cuda_of(context& search, file& subject) {
   const auto narrow = [&](cuda_range other) {
     if (!(cuda & other.whole_majors()).empty()) cuda = cuda & other.whole_majors();
   };
-  if (!subject.data || catalog::is_driver(*subject.is.entry)) return cuda;
+  if (!subject.data || subject.is.entry->is_driver) return cuda;
   for (const library_name& needed : subject.data->needs) narrow(catalog::cuda_of(needed));
   if (subject.is.name == "nvrtc-builtins" && contains(subject.is.abi, "."))
     narrow(cuda_range::of_major(leading_version(subject.is.abi)[0] % 100));
@@ -129,14 +120,11 @@ inline bool is_stub(context& search, file& subject) {
   if (!os::windows && subject.is.name == "driver") return subject.data->image.needed.empty();
   reader& in = search.files.read(*subject.data);
   bool marked = false;
-  for (const auto& mark : catalog::stub_marks) {
-    if (!mark.library.empty() && mark.library != subject.is.name) continue;
-    in.scan({0, in.size()}, mark.text, mark.text.size(), [&](std::uint64_t, string_view) {
-      marked = true;
-      return false;
-    });
-    break;
-  }
+  const string_view text = subject.is.entry->stub_text;
+  in.scan({0, in.size()}, text, text.size(), [&](std::uint64_t, string_view) {
+    marked = true;
+    return false;
+  });
   return marked;
 }
 

@@ -145,11 +145,9 @@ class family_builder {
     const std::string& abi = made_.head().is.abi;
     const std::string configuration = os::variable("CUDNN_LIB_CONFIG").value_or("");
     for (const auto& row : catalog::required_parts) {
-      if (row.abi != abi || (!row.configuration.empty() && row.configuration != configuration))
-        continue;
-      for (const string_view part : split(row.parts, " ")) {
-        add_once(names, os::windows ? cat({"cudnn_", part, "64_", abi, ".dll"})
-                                    : cat({"libcudnn_", part, ".so.", abi}));
+      if (row.abi != abi || (!row.value.empty() && row.value != configuration)) continue;
+      for (const string_view part : split(row.stems, " ")) {
+        add_once(names, catalog::part_file_name(part, abi));
       }
       break;
     }

@@ -72,7 +72,7 @@ class hint_reader {
           return other.library.name == library.name &&
                  (library.soname.empty() || other.library.soname == library.soname);
         });
-    if (known || catalog::is_driver(*library.entry) || goal_.demands.size() >= limits::plan) return;
+    if (known || library.entry->is_driver || goal_.demands.size() >= limits::plan) return;
     demand next;
     next.library = library;
     next.need = urgency::hinted;
@@ -135,7 +135,7 @@ inline void read_framework(context& search, const std::string& path, goal& targe
     next.importer = link.importer;
     next.fixed = link.fixed;
     // Whether there is a driver is for the framework to find out, with its own message.
-    if (catalog::is_driver(*link.library.entry)) next.need = urgency::wanted;
+    if (link.library.entry->is_driver) next.need = urgency::wanted;
     next.purpose = cat({link.importer->path, " needs it"});
     target.demands.push_back(std::move(next));
   }

@@ -25,7 +25,7 @@ struct attempt {
 inline bool answers_to(const library_name& found, const library_name& library, cuda_range cuda) {
   if (!library.soname.empty()) return os::same_name(found.soname, library.soname);
   if (found.entry != library.entry) return false;
-  const std::optional<cuda_range> known = catalog::cuda_of(*found.entry, found.abi, os::windows);
+  const std::optional<cuda_range> known = catalog::cuda_of(*found.entry, found.abi);
   return known ? !(*known & cuda).empty()
                : !found.abi.empty() && cuda.first / 100 > catalog::newest_cuda;
 }
@@ -155,14 +155,14 @@ class judge {
     requirement wanted = goal_.rule_for(subject.is.listed() ? subject.is : asked.library);
     if (subject.is.name == asked.library.name || !subject.is.listed()) wanted.narrow(asked.own);
     const version& known = facts_of(search_, subject).version;
-    const version_check checked =
-        check_version(wanted, subject.is, known.known() ? known : version_in_soname(subject.is));
+    const version_check checked = check_version(
+        wanted, subject.is, known.known() ? known : catalog::version_in_soname(subject.is));
     if (!checked.warning.empty())
       result.warnings.push_back(cat({subject.path, " ", checked.warning}));
     if (!checked.certain)
       result.doubt = refuse(reason::wrong_version,
                             {"does not tell enough of its version before it is loaded"});
-    if (catalog::is_driver(*subject.is.entry) && known.known()) {
+    if (subject.is.entry->is_driver && known.known()) {
       const version module = os::kernel_module_version();
       // A newer CUDA driver is forward compatibility. NVML has no such thing.
       if (module.known() && (known < module || (known != module && subject.is.name == "nvml"))) {

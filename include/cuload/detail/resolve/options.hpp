@@ -47,7 +47,7 @@ class option_order {
       if (catalog::identify(module.soname).entry->family == library.name)
         add_folder(search.open_held(module).folder(), {nullptr, source::process});
     }
-    if (catalog::is_driver(*library.entry)) return;
+    if (library.entry->is_driver) return;
     // A wheel's run path leads to its own tree, which is searched below.
     const bool in_wheel = asker && asker->where && asker->where->shape == place::layout::wheels;
     if (asked.importer && asked.importer->data && !in_wheel) unread_ = asked.importer;

@@ -65,7 +65,7 @@ class planner {
     std::vector<demand> given = std::exchange(goal_.demands, {});
     for (std::ptrdiff_t rank = -1; goal_.demands.size() < given.size(); ++rank) {
       for (const demand& item : given) {
-        const bool in_table = item.library.listed() && item.library.entry != &catalog::cudnn_part;
+        const bool in_table = item.library.listed() && !item.library.entry->is_pattern;
         if (rank == (in_table ? item.library.entry - catalog::libraries : -1))
           goal_.demands.push_back(item);
       }
@@ -194,7 +194,7 @@ class planner {
                                     : cat({terms.major});
     stuck.prefers_conda = os::variable("CONDA_PREFIX") && !os::variable("VIRTUAL_ENV") &&
                           search_.where.includes(source::conda);
-    for (const std::string& abi : catalog::suffixes(*stuck.library.entry, terms.cuda, os::windows))
+    for (const std::string& abi : catalog::suffixes(*stuck.library.entry, terms.cuda))
       add_once(stuck.sought, catalog::file_name(stuck.library.base, abi));
     if (stuck.sought.empty() || stuck.sought.size() > 3)
       stuck.sought = {catalog::file_name(stuck.library.base, "*")};
@@ -224,8 +224,7 @@ class planner {
     const bool lacks =
         !part.held && std::any_of(links.begin(), links.end(), [&](const dependency& link) {
           const bool late = contains(link.importer->data->image.delayed, link.library.soname);
-          return catalog::is_driver(*link.library.entry) && !late &&
-                 !best_->provider_of(link.library).first;
+          return link.library.entry->is_driver && !late && !best_->provider_of(link.library).first;
         });
     if (lacks)
       warn(cat({part.subject->path, " is left out: it needs the driver, and there is none"}));

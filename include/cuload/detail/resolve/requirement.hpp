@@ -4,7 +4,7 @@
 #include <cuload/detail/base/constraint.hpp>
 #include <cuload/detail/base/fault.hpp>
 #include <cuload/detail/catalog/names.hpp>
-#include <cuload/detail/catalog/versions.hpp>
+#include <cuload/detail/catalog/releases.hpp>
 
 CULOAD_BEGIN_DETAIL
 
@@ -19,7 +19,7 @@ struct requirement {
 
   /// The constraint that would meet both parts, for a suggested command.
   [[nodiscard]] std::string for_pip(const library_name& library) const {
-    if (!has_word(catalog::need_the_headers_minor, library.name)) return rule.str();
+    if (!library.entry->needs_headers_minor) return rule.str();
     // One package has had several SONAMEs.
     if (!built_with.known())
       return rule.empty() && !library.abi.empty() ? cat({"==", library.abi, ".*"}) : rule.str();
@@ -45,7 +45,7 @@ inline version_check check_version(const requirement& wanted, const library_name
   }
   const version& headers = wanted.built_with;
   if (!headers.known()) return result;
-  const bool strict = has_word(catalog::need_the_headers_minor, library.name);
+  const bool strict = library.entry->needs_headers_minor;
   const bool older = found[1] >= 0 && found[1] < headers[1];
   const std::string words = cat({"is ", found, ", and the program was built with ", headers});
   if (found.known() && (found[0] != headers[0] || (older && strict))) {

@@ -107,8 +107,7 @@ class solver {
 
   [[nodiscard]] bool uses_cuda() const {
     return std::any_of(chosen_.begin(), chosen_.end(), [](const choice& made) {
-      return made.option.subject->is.listed() &&
-             !catalog::is_driver(*made.option.subject->is.entry);
+      return made.option.subject->is.listed() && !made.option.subject->is.entry->is_driver;
     });
   }
 
@@ -299,10 +298,10 @@ class solver {
       for (const dependency& link : part.needs->links) {
         const bool late =
             part.subject->data && contains(link.importer->data->image.delayed, link.library.soname);
-        if (late && (part.held || catalog::is_driver(*link.library.entry))) continue;
+        if (late && (part.held || link.library.entry->is_driver)) continue;
         // What a loaded library imports is bound for good. A part that links the driver is of no
         // use without one, and is then left out of the plan.
-        const bool spare = part.subject != &whole.head() && catalog::is_driver(*link.library.entry);
+        const bool spare = part.subject != &whole.head() && link.library.entry->is_driver;
         const urgency need = part.held ? urgency::hinted
                              : spare   ? urgency::driver
                                        : urgency::required;

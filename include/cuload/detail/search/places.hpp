@@ -258,7 +258,7 @@ class places {
         folders_.expand(os::join(root, os::parent(pattern)), os::file_name(pattern), installs);
       for (const std::string& install : installs) add(source::system, layout::install, install);
     }
-    for (const string_view folder : split(os::windows ? "" : catalog::system_folders, " ")) {
+    for (const string_view folder : split(catalog::system_directories, " ")) {
       add(source::system, layout::folder, replaced(folder, "@", os::cpu.name));
     }
   }

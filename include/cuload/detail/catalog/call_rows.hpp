@@ -1,0 +1,31 @@
+// The rows of the tables that typed calls use. Public headers include this, so it stays light.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include <cuload/config.hpp>
+
+CULOAD_BEGIN_DETAIL
+namespace catalog {
+
+enum class followed_by { anything, capital };
+
+/// How the names of a library's functions start.
+struct function_prefix {
+  std::string_view prefix;
+  std::string_view library;
+  followed_by next;
+};
+
+/// A kind of handle. Every create is int(void**), every destroy int(void*).
+struct handle_kind {
+  const char* library;
+  const char* create;
+  const char* destroy;
+  const char* set_stream;  // null unless `has_stream`
+  bool has_stream;         // if not, each call takes its own stream
+};
+
+}  // namespace catalog
+CULOAD_END_DETAIL

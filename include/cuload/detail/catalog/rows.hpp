@@ -1,0 +1,136 @@
+// The rows of the generated tables. A list of stems or libraries is words with spaces between.
+#pragma once
+
+#include <cuload/detail/base/cuda_range.hpp>
+#include <cuload/detail/base/text.hpp>
+#include <cuload/detail/os/platform.hpp>
+
+CULOAD_BEGIN_DETAIL
+namespace catalog {
+
+/// A view of a constant array, for range-for.
+template <class Row>
+class table {
+ public:
+  constexpr table() = default;
+  template <std::size_t Size>
+  constexpr table(const Row (&rows)[Size]) : rows_(rows), size_(Size) {}
+
+  [[nodiscard]] constexpr const Row* begin() const { return rows_; }
+  [[nodiscard]] constexpr const Row* end() const { return rows_ + size_; }
+  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+
+ private:
+  const Row* rows_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Another name that people use for a library.
+struct alias_row {
+  string_view alias;
+  string_view name;
+};
+
+/// The suffix that a library's file has in some CUDA releases.
+struct file_name_row {
+  cuda_range cuda;
+  os::per_platform<string_view> suffix;  // empty where the row is for the other platform
+  version last_dll;                      // if known, a DLL may have any suffix up to this one
+};
+
+/// Where one SONAME serves several CUDA majors, the library's own version separates them.
+struct version_row {
+  version from;
+  version below;
+  cuda_range cuda;
+};
+
+/// The CUDA releases for which one major of a library was built. For advice only: a file is never
+/// refused by this.
+struct major_row {
+  int number;
+  cuda_range cuda;
+};
+
+/// The parts that a family opens by name, without which its first call aborts the process. The
+/// first row that matches counts.
+struct required_parts_row {
+  string_view family;
+  string_view abi;
+  string_view variable;  // if not empty, the row matches only where this variable has `value`
+  string_view value;
+  string_view stems;
+};
+
+/// The parts whose kernels a family needs on every device. Its other parts serve only some.
+struct kernel_parts_row {
+  string_view family;
+  string_view abi;  // empty for every ABI
+  string_view stems;
+};
+
+/// A library that another opens by name once it runs on a GPU, from this ABI on.
+struct opened_later_row {
+  string_view library;
+  int from_abi;
+  string_view opens;
+};
+
+/// Text among a file's constants that is followed by the CUDA major it was built for. These
+/// libraries have one SONAME for every major, and need no other CUDA library.
+struct cuda_mark_row {
+  string_view library;  // or a part of one
+  os::per_platform<string_view> text;
+};
+
+/// The last release of a family that has code for some architectures.
+struct last_release_row {
+  string_view family;
+  int from_arch;
+  int below_arch;
+  version release;
+  int cuda;  // the major to take it for
+};
+
+struct toolkit {
+  version ptx;  // the ISA that it writes
+  version cuda;
+  int driver;  // the first branch that runs all of it
+};
+
+/// Which toolkits build for the architectures from `arch` on, up to the next row. An unknown
+/// version is no limit.
+struct builder {
+  int arch;
+  version oldest;
+  version newest;
+};
+
+/// What a status says by itself.
+enum class meaning {
+  nothing,
+  device_memory,
+  host_memory,
+  architecture,  // the library does not support the device
+  old_driver,
+  mismatch,      // the driver's library and its kernel module differ
+  missing_code,  // what a binary with no code for the device gets; it has other causes too
+  start_up,      // no more than that CUDA did not start
+};
+
+struct meaning_row {
+  int status;
+  meaning means;
+};
+
+/// The statuses of some libraries, from one of their versions on.
+struct status_table {
+  string_view libraries;
+  version since;
+  string_view prefix;
+  table<meaning_row> meanings;
+  string_view names;  // " 1=NAME 2=NAME": one string needs one relocation, not one for each name
+};
+
+}  // namespace catalog
+CULOAD_END_DETAIL

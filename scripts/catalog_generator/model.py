@@ -1,0 +1,342 @@
+"""The schema of data/*.toml. A field with a default may be left out."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NewType
+
+# Text with no white space. The tables keep a list of these as one string.
+Word = NewType("Word", str)
+NO_WORD = Word("")
+
+
+@dataclass(frozen=True, order=True)
+class Version:
+    """Written "9", "10.1" or "11.4.2". It has no parts where the data gives none."""
+
+    parts: tuple[int, ...] = ()
+
+    @staticmethod
+    def parse(text: str) -> "Version":
+        if not re.fullmatch(r"\d+(\.\d+){0,2}", text):
+            raise ValueError('expected a version, such as "10.1"')
+        return Version(tuple(int(part) for part in text.split(".")))
+
+    def __str__(self) -> str:
+        return ".".join(str(part) for part in self.parts)
+
+
+@dataclass(frozen=True)
+class CudaRange:
+    """Written "12", "11.8", "11.1 to 12" or "13 or later". An end is 100 * major + minor."""
+
+    first: int
+    last: int
+
+    @staticmethod
+    def parse(text: str) -> "CudaRange":
+        match = re.fullmatch(r"(\d\d?(?:\.\d\d?)?)(?: to (\d\d?(?:\.\d\d?)?)|( or later))?", text)
+        if not match:
+            raise ValueError('expected releases, such as "12", "11.1 to 12" or "13 or later"')
+        first = release_number(match[1], default_minor=0)
+        last = release_number(match[2] or match[1], default_minor=99)
+        if match[3]:
+            last = release_number("99", default_minor=99)
+        if first > last:
+            raise ValueError("the range ends before it starts")
+        return CudaRange(first, last)
+
+
+def release_number(text: str, default_minor: int) -> int:
+    major, _, minor = text.partition(".")
+    return 100 * int(major) + int(minor or default_minor)
+
+
+class VersionQuery(Enum):
+    """The signature of the function that reports a version. catalog/entry.hpp gives each."""
+
+    none = auto()
+    property = auto()
+    major_minor = auto()
+    cuda_number = auto()
+    nccl_number = auto()
+
+
+class KernelModuleMatch(Enum):
+    none = auto()
+    at_least = auto()
+    exact = auto()
+
+
+class Meaning(Enum):
+    """What a status says by itself. catalog/rows.hpp explains each."""
+
+    nothing = auto()
+    device_memory = auto()
+    host_memory = auto()
+    architecture = auto()
+    old_driver = auto()
+    mismatch = auto()
+    missing_code = auto()
+    start_up = auto()
+
+
+@dataclass
+class FileName:
+    """The suffix that a library's file has in some CUDA releases."""
+
+    cuda: CudaRange
+    so: Word = NO_WORD  # of the SONAME
+    dll: Word = NO_WORD
+    last_dll: Version = Version()  # if given, every suffix from `dll` to this one
+
+
+@dataclass
+class CudaByVersion:
+    """Where one SONAME serves several CUDA majors, the library's own version separates them."""
+
+    first: Version
+    below: Version
+    cuda: CudaRange
+
+
+@dataclass
+class Major:
+    """The CUDA releases for which a major of the library was built. It never refuses a file."""
+
+    major: int
+    cuda: CudaRange
+
+
+@dataclass
+class VersionSource:
+    """Where the version can be read. The first number of such a library's SONAME is its major."""
+
+    conda: list[Word] = field(default_factory=list)  # its conda packages
+    headers: list[Word] = field(default_factory=list)  # tried in order
+    macros: list[Word] = field(default_factory=list)  # major, minor, patch; or one cuda_number
+    query: VersionQuery = VersionQuery.none
+    function: Word = NO_WORD
+    ask_from: int = 0  # the first CUDA major in which `function` may be called
+    cuda_function: Word = NO_WORD  # size_t f(): the CUDART_VERSION that it was built with
+
+
+@dataclass
+class RequiredParts:
+    """Parts that it opens by name, and without which its first call aborts the process."""
+
+    abi: Word
+    stems: list[Word]
+    variable: Word = NO_WORD  # if given, the row counts only where this variable has `value`
+    value: Word = NO_WORD
+
+
+@dataclass
+class PartsWithKernels:
+    """The parts whose kernels it needs on every device. Its other parts serve only some."""
+
+    stems: list[Word]
+    abi: Word = NO_WORD  # every ABI, if left out
+
+
+@dataclass
+class OpenedLater:
+    """A library that it opens by name once it runs on a GPU."""
+
+    library: Word
+    from_abi: int
+
+
+@dataclass
+class CudaMark:
+    """Text among a file's constants that is followed by the CUDA major it was built for."""
+
+    file: Word  # the library's name, or that of one of its parts
+    so: Word = NO_WORD
+    dll: Word = NO_WORD
+
+
+@dataclass
+class LastRelease:
+    """The last release with code for some architectures, and the CUDA major to take it for."""
+
+    from_arch: int
+    below_arch: int
+    release: Version
+    cuda: int
+
+
+@dataclass
+class Handle:
+    name: Word  # C++ knows it as catalog::NAME_kind
+    create: Word  # int f(void**)
+    destroy: Word  # int f(void*)
+    set_stream: Word = NO_WORD  # left out where each call takes its own stream
+
+
+@dataclass
+class Status:
+    """One with nothing but a name is written as that name."""
+
+    name: Word = NO_WORD  # without the prefix
+    means: Meaning = Meaning.nothing
+    sticky: bool = False  # an error of the driver that spoils a context for good
+
+
+@dataclass
+class Statuses:
+    prefix: Word
+    codes: dict[int, Status]
+    since: Version = Version()  # the library's first version with these numbers
+
+
+@dataclass
+class Library:
+    name: Word
+    title: str  # with no article
+    stem: Word  # libSTEM.so
+    aliases: list[Word] = field(default_factory=list)  # other names that people use
+    title_takes_article: bool = False
+    dll: Word = NO_WORD  # % stands for the suffix; left out where Windows has none
+    family: Word = NO_WORD  # the library that it is a part of
+    is_pattern: bool = False  # it stands for every file whose stem starts with `stem`
+
+    # Its packages and headers.
+    wheel: Word = NO_WORD  # its directory in a wheel
+    package: Word = NO_WORD  # on PyPI. A final "-cu" takes the CUDA major in every release
+    old_package: Word = NO_WORD  # in place of `package`, before unsuffixed_wheels_from
+    header: Word = NO_WORD
+    header_includes: list[Word] = field(default_factory=list)  # those of other libraries
+    header_is_standalone: bool = False  # it does not include the runtime's headers
+
+    # Its releases. With no file names, any suffix may belong to any CUDA.
+    file_names: list[FileName] = field(default_factory=list)  # oldest first
+    suffix_is_cuda_major: bool = False  # since CUDA 12, so the names of a later CUDA are known
+    file_names_like: Word = NO_WORD  # the library from which it takes those two fields
+    named_by_minor: bool = False  # a part with its head's major.minor as suffix, and no version
+    version_is_cuda_release: bool = False  # its major.minor is that of its CUDA
+    cuda_by_version: list[CudaByVersion] = field(default_factory=list)
+    majors: list[Major] = field(default_factory=list)
+    cuda_marks: list[CudaMark] = field(default_factory=list)
+    dated_by_ptx: list[Word] = field(default_factory=list)  # files whose PTX gives their CUDA
+    version: VersionSource | None = None
+    needs_headers_minor: bool = False  # a minor older than the program's headers is refused
+
+    # The driver's libraries.
+    is_driver: bool = False
+    driver_suffix: Word = NO_WORD  # of its SONAME
+    kernel_module: KernelModuleMatch = KernelModuleMatch.none  # its version, against the module's
+    loads_first: bool = False
+
+    # Loading it.
+    stub_text: str = ""  # in place of the one in cuda.toml
+    stub_has_no_dependencies: bool = False  # its ELF stub is the file with no DT_NEEDED
+    required_parts: list[RequiredParts] = field(default_factory=list)  # the first match counts
+    parts_from_abi: int = 0  # from this ABI on, a call before its parts are loaded aborts
+    opens_parts_by_version_from: int = 0  # from this major on, it tries libPART.so.X.Y.Z first
+    opens_later: list[OpenedLater] = field(default_factory=list)
+    never_hinted: bool = False  # a package's requirement of it is no reason to load it
+    has_versioned_symbols: bool = False  # __NAME_MAJOR_MINOR
+
+    # Calling it.
+    function_prefixes: list[Word] = field(default_factory=list)  # the longest match counts
+    function_prefix_before_capital: Word = NO_WORD
+    handles: list[Handle] = field(default_factory=list)
+    statuses: list[Statuses] = field(default_factory=list)  # newest first
+    statuses_like: Word = NO_WORD  # the library whose statuses it shares
+
+    # Explaining its failures.
+    runs_kernels: bool = False  # it is of no use on a device for which it has no code
+    parts_with_kernels: list[PartsWithKernels] = field(default_factory=list)
+    last_releases: list[LastRelease] = field(default_factory=list)
+    last_error_function: Word = NO_WORD  # void f(char* text, size_t size)
+    status_name_function: Word = NO_WORD  # const char* f(int status)
+    status_text_function: Word = NO_WORD  # const char* f(int status)
+    device_count_function: Word = NO_WORD  # int f(int* count), which shows whether it starts
+    init_function: Word = NO_WORD  # int f(), likewise
+    shutdown_function: Word = NO_WORD  # int f(), after an init_function that succeeded
+
+
+@dataclass
+class LibraryList:
+    """libraries.toml."""
+
+    library: list[Library]
+
+
+@dataclass
+class Toolkit:
+    cuda: Version
+    ptx: Version
+    driver: int
+
+
+@dataclass
+class Builder:
+    arch: int
+    oldest: Version = Version()
+    newest: Version = Version()
+
+
+@dataclass
+class Cuda:
+    """cuda.toml, whose comments explain the fields."""
+
+    oldest: int
+    newest: int
+    minor_compatibility_from: int
+    wheels_from: int
+    cuda_11_wheels: CudaRange
+    unsuffixed_wheels_from: int
+    stub_text: str
+    largest_stub_kib: int
+    tegra: list[int]
+    toolkits: list[Toolkit]
+    builders: list[Builder]
+
+
+@dataclass
+class PlatformWords:
+    posix: list[Word]
+    windows: list[Word]
+
+
+@dataclass
+class PlatformPaths:
+    posix: list[str]
+    windows: list[str]
+
+
+@dataclass
+class Layouts:
+    """layouts.toml, whose comments explain the fields."""
+
+    runfiles: list[Word]
+    toolkit_variables: list[Word]
+    glibc_parts: list[Word]
+    wheels: PlatformWords
+    installs: PlatformWords
+    sites: PlatformWords
+    system_installs: PlatformPaths
+    system_directories: PlatformWords
+
+
+@dataclass
+class Catalog:
+    libraries: list[Library]  # patterns included
+    cuda: Cuda
+    layouts: Layouts
+
+    def find(self, name: str) -> Library:
+        return next(library for library in self.libraries if library.name == name)
+
+    def file_names_owner(self, library: Library) -> Library:
+        return self.find(library.file_names_like or library.name)
+
+    def statuses_owner(self, library: Library) -> Library:
+        return self.find(library.statuses_like or library.name)
+
+
+def normalised(name: str) -> str:
+    """The spelling in which the names of libraries compare equal."""
+    return name.lower().replace("-", "_")
