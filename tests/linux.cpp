@@ -236,7 +236,7 @@ TEST_CASE("a library is found through ld.so.cache") {
 TEST_CASE("a file given as a directory, and a wheel for another machine, are each explained") {
   const std::string path = put_cudart_wheel(at("site"), "12.9.79");
   const request requested = request{}.need("cudart");
-  CHECK_HAS(failure_of(directories({path}), requested).message, path + "  is not a folder");
+  CHECK_HAS(failure_of(directories({path}), requested).message, path + "  is not a directory");
   patch(path, ELFMAG, std::string(ELFMAG) + char{ELFCLASS32});
   CHECK_HAS(failure_of(sites({at("site")}), requested).message, "--force-reinstall");
 }

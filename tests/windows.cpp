@@ -11,7 +11,8 @@ namespace {
 /// Fails as LoadLibrary does when commit memory has run out.
 struct out_of_memory_loader : cuload::system_loader {
   static cuload::opened_library open(const std::string& /*path*/, bool /*global*/) {
-    return cuload::detail::os::refused_by_loader(ERROR_COMMITMENT_LIMIT);
+    return cuload::detail::to_opened_library(
+        cuload::detail::os::refused_by_loader(ERROR_COMMITMENT_LIMIT));
   }
 };
 

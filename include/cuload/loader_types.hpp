@@ -16,7 +16,9 @@ struct mapped_module {
 /// The answer to a request to load a file.
 struct opened_library {
   void* handle = nullptr;  ///< Null on failure.
-  std::string error;
+  std::string error;       ///< On failure, why, for a person to read.
+  /// The file could not be mapped: host memory or address space ran out, or it is on a file system
+  /// that is mounted noexec.
   bool out_of_memory = false;
 };
 

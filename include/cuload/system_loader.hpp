@@ -1,3 +1,4 @@
+// The operating system's loader, as the default for `basic_resolver`.
 #pragma once
 
 #include <vector>
@@ -20,6 +21,7 @@ struct system_loader {
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
+/// The functions of any loader type, so that the code which calls them need not be a template.
 struct loader_functions {
   opened_library (*open)(const std::string&, bool);
   void* (*find_symbol)(void*, const char*);
@@ -32,3 +34,39 @@ constexpr loader_functions functions_of() {
 }
 
 CULOAD_END_DETAIL
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/messages/system_text.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline opened_library to_opened_library(const os::open_result& result) {
+  opened_library opened;
+  opened.handle = result.handle;
+  opened.out_of_memory = result.mapping_failed;
+  if (!result.handle) opened.error = describe(result);
+  return opened;
+}
+
+CULOAD_END_DETAIL
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN
+
+CULOAD_API opened_library system_loader::open(const std::string& path, bool global) {
+  return detail::to_opened_library(detail::os::open_library(path, global));
+}
+
+CULOAD_API void* system_loader::find_symbol(void* handle, const char* name) {
+  return detail::os::find_symbol(handle, name);
+}
+
+CULOAD_API std::vector<mapped_module> system_loader::mapped() {
+  return detail::os::mapped_modules();
+}
+
+CULOAD_END
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

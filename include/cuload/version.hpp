@@ -1,3 +1,4 @@
+// The version of a library, a driver or CUDA itself.
 #pragma once
 
 #include <cstddef>
@@ -22,31 +23,33 @@ class version {
     version parsed;
     std::size_t index = 0;
     for (const char c : text) {
-      int& part = parsed.parts_[index];
-      if (c == '.' && part >= 0 && index < 3) {
-        ++index;
-      } else if (c >= '0' && c <= '9' && parsed.digits_[index] < 9) {
-        part = (part < 0 ? 0 : part * 10) + (c - '0');
-        ++parsed.digits_[index];
-      } else {
-        return {};
+      if (c != '.') {
+        if (!parsed.append_digit(index, c)) return {};
+        continue;
       }
+      if (!parsed.has(index) || index + 1 == most_parts) return {};
+      ++index;
     }
-    return parsed.parts_[index] < 0 ? version{} : parsed;
+    if (!parsed.has(index)) return {};
+    return parsed;
   }
 
-  [[nodiscard]] constexpr bool known() const { return parts_[0] >= 0; }
+  [[nodiscard]] constexpr bool known() const { return has(0); }
 
   /// 0 is the major, 1 the minor, 2 the patch and 3 a package's build. -1 where unknown.
-  constexpr int operator[](std::size_t index) const { return index < 4 ? parts_[index] : -1; }
+  constexpr int operator[](std::size_t index) const {
+    return index < most_parts ? parts_[index] : -1;
+  }
 
   /// "12.9.2", without the build, or "unknown".
   [[nodiscard]] std::string str() const {
-    std::string text = known() ? "" : "unknown";
-    for (std::size_t i = 0; i < 3 && parts_[i] >= 0; ++i) {
+    if (!known()) return "unknown";
+    std::string text;
+    for (std::size_t i = 0; i < compared_parts && has(i); ++i) {
       const std::string number = std::to_string(parts_[i]);
-      text.append(i == 0 ? "" : ".");
-      text.append(digits_[i] > number.size() ? digits_[i] - number.size() : 0, '0').append(number);
+      if (i != 0) text += '.';
+      if (digits_[i] > number.size()) text.append(digits_[i] - number.size(), '0');
+      text += number;
     }
     return text;
   }
@@ -66,17 +69,35 @@ class version {
   }
 
  private:
+  static constexpr std::size_t most_parts = 4;
+  static constexpr std::size_t compared_parts = 3;
+  static constexpr unsigned most_digits = 9;  // more could overflow
+
+  [[nodiscard]] constexpr bool has(std::size_t index) const { return parts_[index] >= 0; }
+
+  [[nodiscard]] constexpr int part_or_zero(std::size_t index) const {
+    return has(index) ? parts_[index] : 0;
+  }
+
+  /// False if `c` is no digit, or one too many.
+  constexpr bool append_digit(std::size_t index, char c) {
+    if (c < '0' || c > '9' || digits_[index] == most_digits) return false;
+    parts_[index] = part_or_zero(index) * 10 + (c - '0');
+    ++digits_[index];
+    return true;
+  }
+
+  /// Negative, zero or positive, as strcmp's result is.
   [[nodiscard]] constexpr int order(const version& other) const {
-    for (std::size_t i = 0; i < 3; ++i) {
-      const int mine = parts_[i] < 0 ? 0 : parts_[i];
-      const int theirs = other.parts_[i] < 0 ? 0 : other.parts_[i];
-      if (mine != theirs) return mine < theirs ? -1 : 1;
+    for (std::size_t i = 0; i < compared_parts; ++i) {
+      const int difference = part_or_zero(i) - other.part_or_zero(i);
+      if (difference != 0) return difference;
     }
     return 0;
   }
 
-  int parts_[4] = {-1, -1, -1, -1};
-  unsigned char digits_[4] = {};  // as written: a driver is 575.57.08
+  int parts_[most_parts] = {-1, -1, -1, -1};
+  unsigned char digits_[most_parts] = {};  // how many were written: a driver is 575.57.08
 };
 
 CULOAD_END

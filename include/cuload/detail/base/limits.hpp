@@ -10,11 +10,13 @@ CULOAD_BEGIN_DETAIL
 namespace limits {
 
 inline constexpr std::size_t locations = 100'000;            // on one search path
-inline constexpr std::size_t directory_entries = 1'000'000;  // in one folder
+inline constexpr std::size_t directory_entries = 1'000'000;  // in one directory
 inline constexpr std::size_t text_file = 16U << 20U;         // ld.so.cache, RECORD, .pth
-inline constexpr std::size_t name = 4096;                    // of a library, symbol or section
-inline constexpr std::size_t rpath = 1U << 20U;
-inline constexpr std::size_t table = 65'536;        // dynamic entries, segments, versions
+inline constexpr std::size_t name = 4096;                    // of a library, version or PE import
+inline constexpr std::size_t rpath = 1U << 20U;              // an RPATH or RUNPATH
+inline constexpr std::size_t elf_symbol = 1U << 20U;         // a C++ name may be very long
+inline constexpr std::size_t segments = 1024;       // of an ELF file, or sections of a PE image
+inline constexpr std::size_t table = 65'536;        // dynamic entries, versions, hash chains
 inline constexpr std::size_t needed = 4096;         // libraries that one file names
 inline constexpr std::size_t symbols = 4'000'000;   // or sections, or fat binary entries
 inline constexpr std::size_t names = 64U << 20U;    // bytes of names taken from one file

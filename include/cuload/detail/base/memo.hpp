@@ -1,4 +1,4 @@
-// What a search has worked out, by name.
+// A hash table from names to values, for results that are worked out once.
 #pragma once
 
 #include <utility>
@@ -15,22 +15,29 @@ class name_table {
     std::string name;
   };
 
-  /// Where `name` is, or would go.
+  /// The index of the slot that has `name`, or of the empty one where it would go. It probes
+  /// linearly, so there must be an empty slot.
   [[nodiscard]] std::size_t position(string_view name) const {
-    std::size_t at = std::hash<string_view>{}(name);
-    while (at &= slots_.size() - 1, slots_[at] && slots_[at]->name != name) ++at;
-    return at;
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t index = std::hash<string_view>{}(name)&mask;
+    while (slots_[index] && slots_[index]->name != name) index = (index + 1) & mask;
+    return index;
   }
 
   /// The slot of `name`, with room to fill it.
   named*& slot(string_view name) {
-    if (count_ >= slots_.size() / 2) {
-      const std::size_t size = (std::max<std::size_t>)(slots_.size() * 4, 16);
-      for (named* item : std::exchange(slots_, std::vector<named*>(size))) {
-        if (item) slots_[position(item->name)] = item;
-      }
-    }
+    if (count_ >= slots_.size() / 2) grow();
     return slots_[position(name)];
+  }
+
+  void grow() {
+    constexpr std::size_t first_size = 16;
+    constexpr std::size_t growth = 4;
+    const std::size_t size = (std::max)(slots_.size() * growth, first_size);
+    const std::vector<named*> old_slots = std::exchange(slots_, std::vector<named*>(size));
+    for (named* item : old_slots) {
+      if (item) slots_[position(item->name)] = item;
+    }
   }
 
   std::vector<named*> slots_;  // a power of two, and at least half of them null
@@ -55,9 +62,11 @@ class memo : name_table {
   template <class... Arguments>
   lookup get(string_view name, Arguments&&... arguments) {
     named*& found = slot(name);
-    const bool added = !found;
-    if (added) found = new entry{{std::string(name)}, T(std::forward<Arguments>(arguments)...)};
-    count_ += added ? 1 : 0;
+    const bool added = found == nullptr;
+    if (added) {
+      found = new entry{{std::string(name)}, T(std::forward<Arguments>(arguments)...)};
+      ++count_;
+    }
     return {static_cast<entry*>(found)->value, added};
   }
 
@@ -71,8 +80,10 @@ class memo : name_table {
 
   /// Null if there is none.
   [[nodiscard]] T* find(string_view name) const {
-    named* found = slots_.empty() ? nullptr : slots_[position(name)];
-    return found ? &static_cast<entry*>(found)->value : nullptr;
+    if (slots_.empty()) return nullptr;
+    named* found = slots_[position(name)];
+    if (!found) return nullptr;
+    return &static_cast<entry*>(found)->value;
   }
 
   [[nodiscard]] std::size_t size() const { return count_; }

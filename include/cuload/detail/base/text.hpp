@@ -17,6 +17,11 @@ using std::string_view;
 using strings = std::vector<std::string>;
 inline constexpr std::size_t npos = string_view::npos;
 
+/// A size from a file, limited to one that fits in memory.
+constexpr std::size_t at_most(std::uint64_t size, std::size_t limit) {
+  return size < limit ? static_cast<std::size_t>(size) : limit;
+}
+
 /// An argument of `cat`. It is trivial, which keeps the code for a message small.
 struct piece {
   piece(const char* value) : text(value) {}
@@ -32,6 +37,7 @@ struct piece {
   bool is_number = false;
 };
 
+/// Joins text, numbers and versions: cat({"CUDA ", 12}).
 inline std::string cat(std::initializer_list<piece> pieces) {
   std::size_t size = 0;
   for (const piece& part : pieces) size += part.text.size();
@@ -55,9 +61,15 @@ constexpr bool ends_with(string_view text, string_view suffix) {
 
 constexpr bool contains(string_view text, string_view part) { return text.find(part) != npos; }
 
+/// Whether every character of `text` is one of `allowed`.
 constexpr bool only(string_view text, string_view allowed) {
   return text.find_first_not_of(allowed) == npos;
 }
+
+// Unlike those of <cctype>, these do not depend on the locale.
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_lower_case(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_upper_case(char c) { return c >= 'A' && c <= 'Z'; }
 
 inline constexpr string_view digits = "0123456789";
 inline constexpr string_view dotted = "0123456789.";
@@ -67,16 +79,23 @@ constexpr string_view leading(string_view text, string_view allowed) {
   return text.substr(0, text.find_first_not_of(allowed));
 }
 
+/// What precedes the first `end`; all of `text` if there is none.
+constexpr string_view text_before(string_view text, char end) {
+  return text.substr(0, text.find(end));
+}
+
 /// What follows the first `marker`; empty if there is none.
 constexpr string_view after(string_view text, string_view marker) {
   const std::size_t at = text.find(marker);
-  return at == npos ? string_view{} : text.substr(at + marker.size());
+  if (at == npos) return {};
+  return text.substr(at + marker.size());
 }
 
 constexpr string_view trim(string_view text, string_view blanks = " \t\r\n") {
   const std::size_t first = text.find_first_not_of(blanks);
-  return first == npos ? string_view{}
-                       : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+  if (first == npos) return {};
+  const std::size_t last = text.find_last_not_of(blanks);
+  return text.substr(first, last - first + 1);
 }
 
 /// The version that `text` starts with, such as the 2.26.2 of "2.26.2.post1".
@@ -86,8 +105,9 @@ constexpr version leading_version(string_view text) {
 
 /// The number that `text` starts with, after blanks; 0 if there is none.
 constexpr std::uint64_t leading_number(string_view text) {
+  constexpr std::size_t most_digits = 19;  // more could overflow
   std::uint64_t value = 0;
-  for (const char c : leading(trim(text), digits).substr(0, 19)) {
+  for (const char c : leading(trim(text), digits).substr(0, most_digits)) {
     value = value * 10 + static_cast<unsigned>(c - '0');
   }
   return value;
@@ -107,12 +127,15 @@ inline std::vector<string_view> split(string_view text, string_view separators) 
   return pieces;
 }
 
-/// The lines of a text file, whatever its line ends and byte-order mark.
+/// The non-empty lines of a text file, whatever its line ends and byte-order mark.
 inline std::vector<string_view> lines(string_view text) {
+  constexpr string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  // Two searches for one character are much faster than one search for either.
   std::vector<string_view> found;
-  for (string_view rest : split(text.substr(starts_with(text, "\xEF\xBB\xBF") ? 3 : 0), "\n")) {
+  for (string_view rest : split(text, "\n")) {
     while (!rest.empty()) {
-      const string_view line = rest.substr(0, rest.find('\r'));
+      const string_view line = text_before(rest, '\r');
       if (!line.empty()) found.push_back(line);
       rest.remove_prefix((std::min)(line.size() + 1, rest.size()));
     }
@@ -122,18 +145,22 @@ inline std::vector<string_view> lines(string_view text) {
 
 /// Whether `word` is one of the space-separated `words`.
 constexpr bool has_word(string_view words, string_view word) {
-  for (std::size_t at = words.find(word); at != npos && !word.empty();
-       at = words.find(word, at + 1)) {
+  if (word.empty()) return false;
+  for (std::size_t at = words.find(word); at != npos; at = words.find(word, at + 1)) {
     const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
-      return true;
+    const bool starts_word = at == 0 || words[at - 1] == ' ';
+    const bool ends_word = end == words.size() || words[end] == ' ';
+    if (starts_word && ends_word) return true;
   }
   return false;
 }
 
 inline std::string join(const strings& items, string_view separator) {
   std::string out;
-  for (const std::string& item : items) out.append(&item == items.data() ? "" : separator) += item;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i != 0) out += separator;
+    out += items[i];
+  }
   return out;
 }
 
@@ -145,17 +172,20 @@ inline void add_once(strings& items, string_view item) {
   if (!contains(items, item)) items.emplace_back(item);
 }
 
+/// `text` with every `from` replaced. `from` must not be empty.
 inline std::string replaced(string_view text, string_view from, string_view to) {
   std::string out;
   out.reserve(text.size());
-  for (std::size_t at = 0; (at = text.find(from)) != npos; text.remove_prefix(at + from.size())) {
-    out.append(text.substr(0, at)).append(to);
+  for (std::size_t at = text.find(from); at != npos; at = text.find(from)) {
+    out += text.substr(0, at);
+    out += to;
+    text.remove_prefix(at + from.size());
   }
-  out.append(text);
+  out += text;
   return out;
 }
 
-constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+constexpr char lower(char c) { return is_upper_case(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 inline std::string lower(string_view text) {
   std::string out(text);
@@ -163,33 +193,51 @@ inline std::string lower(string_view text) {
   return out;
 }
 
+constexpr bool equal_ignoring_case(string_view a, string_view b) {
+  if (a.size() != b.size()) return false;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (lower(a[i]) != lower(b[i])) return false;
+  }
+  return true;
+}
+
 /// The spelling that names a library or a package: lower case, with '_' for '-'.
 inline std::string normalised(string_view name) {
-  std::string out(name);
-  for (char& c : out) c = c == '-' ? '_' : lower(c);
+  std::string out = lower(name);
+  std::replace(out.begin(), out.end(), '-', '_');
   return out;
 }
 
 /// As part of a variable's name: upper case, with '_' for all that is no letter or digit.
 inline std::string shouted(string_view text) {
-  std::string out = lower(text);
+  std::string out(text);
   for (char& c : out) {
-    const bool letter = c >= 'a' && c <= 'z';
-    if (c < '0' || c > '9') c = letter ? static_cast<char>(c - 32) : '_';
+    if (is_lower_case(c)) c = static_cast<char>(c - 'a' + 'A');
+    if (!is_upper_case(c) && !is_digit(c)) c = '_';
   }
   return out;
+}
+
+/// Orders two runs of digits by value, however long they are. Leading zeros make a run greater.
+constexpr bool number_less(string_view a, string_view b) {
+  if (a.size() != b.size()) return a.size() < b.size();
+  return a < b;
 }
 
 /// Orders names as people do: "cuda-9.2" comes before "cuda-12.1".
 constexpr bool natural_less(string_view a, string_view b) {
   while (!a.empty() && !b.empty()) {
-    const bool numbers = a[0] >= '0' && a[0] <= '9' && b[0] >= '0' && b[0] <= '9';
-    const string_view x = numbers ? leading(a, digits) : string_view{};
-    const string_view y = numbers ? leading(b, digits) : string_view{};
-    if (numbers && x != y) return x.size() != y.size() ? x.size() < y.size() : x < y;
-    if (a[0] != b[0]) return a[0] < b[0];
-    a.remove_prefix(numbers ? x.size() : 1);
-    b.remove_prefix(numbers ? y.size() : 1);
+    std::size_t equal_length = 1;
+    if (is_digit(a[0]) && is_digit(b[0])) {
+      const string_view number_a = leading(a, digits);
+      const string_view number_b = leading(b, digits);
+      if (number_a != number_b) return number_less(number_a, number_b);
+      equal_length = number_a.size();
+    } else if (a[0] != b[0]) {
+      return a[0] < b[0];
+    }
+    a.remove_prefix(equal_length);
+    b.remove_prefix(equal_length);
   }
   return a.size() < b.size();
 }

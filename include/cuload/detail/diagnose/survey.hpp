@@ -8,8 +8,7 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline constexpr loader_functions os_loader = {&os::open_library, &os::find_symbol,
-                                               &os::mapped_modules};
+inline constexpr loader_functions os_loader = functions_of<system_loader>();
 
 inline process_view view_of(const loader_functions& loader) {
   process_view view = {loader.mapped(), {}};

@@ -10,16 +10,6 @@ CULOAD_BEGIN
 
 CULOAD_API std::string printable(std::string_view text) { return detail::printable(text); }
 
-CULOAD_API opened_library system_loader::open(const std::string& path, bool global) {
-  return detail::os::open_library(path, global);
-}
-CULOAD_API void* system_loader::find_symbol(void* handle, const char* name) {
-  return detail::os::find_symbol(handle, name);
-}
-CULOAD_API std::vector<mapped_module> system_loader::mapped() {
-  return detail::os::mapped_modules();
-}
-
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -94,7 +94,7 @@ inline std::string write_doctor(const doctor_report& report, const memory_state&
   out.line({"machine"});
   const version glibc = os::glibc_version();
   out.row("cuload", {CULOAD_VERSION_MAJOR, ".", CULOAD_VERSION_MINOR, ".", CULOAD_VERSION_PATCH,
-                     " on ", os::windows ? "Windows " : "Linux ", os::cpu.name,
+                     " on ", os::windows ? "Windows " : "Linux ", this_processor(),
                      glibc.known() ? cat({", glibc ", glibc}) : ""});
   if (asked_driver) write_driver(out, report.driver);
   if (!asked_driver) out.row("driver", {"not asked; kernel module ", report.driver.kernel_module});

@@ -39,8 +39,8 @@ constexpr string_view pattern_of(problem_kind what) {
 
     case kind::truncated: return "{subject}is cut short: it has {found} bytes of at least {expected}";
 
-    case kind::other_processor: return "{subject}is built for {found}, and this process for {expected}";
-    case kind::unknown_processor: return "{subject}is built for processor type {found}, and this process for {expected}";
+    case kind::other_processor: return "{subject}is built for {found}, and this process for {this_processor}";
+    case kind::unknown_processor: return "{subject}is built for processor type {found}, and this process for {this_processor}";
     case kind::built_for_32_bits: return "{subject}is a 32-bit file";
     case kind::big_endian: return "{subject}is a big-endian file";
     case kind::other_os_abi: return "{subject}is built for another operating system";
@@ -169,6 +169,7 @@ inline std::string field_text(const problem& wrong, string_view field, string_vi
     return style == "title" ? title(value) : value;
   }
   if (field == "names") return describe_names(wrong.names, style);
+  if (field == "this_processor") return std::string(this_processor());
   if (field == "cuda") return describe(wrong.cuda);
   return describe(wrong.error);
 }

@@ -1,3 +1,5 @@
+// An open file. posix_files.hpp and win32_files.hpp each define the three members that need the
+// system.
 #pragma once
 
 #include <utility>
@@ -25,11 +27,14 @@ class file {
   /// Takes over what `other` has open.
   void take(file& other) {
     close();
-    handle_ = std::exchange(other.handle_, -1);
+    handle_ = std::exchange(other.handle_, no_handle);
     id = other.id;
   }
 
-  [[nodiscard]] bool is_open() const { return handle_ != -1; }
+  [[nodiscard]] bool is_open() const { return handle_ != no_handle; }
+
+  /// The descriptor or HANDLE, which stays this object's.
+  [[nodiscard]] std::intptr_t native_handle() const { return handle_; }
 
   // Set by `open`.
   identity id;
@@ -37,19 +42,23 @@ class file {
   bool is_link = false;
 
  private:
-  std::intptr_t handle_ = -1;
+  static constexpr std::intptr_t no_handle = -1;  // also INVALID_HANDLE_VALUE
+
+  std::intptr_t handle_ = no_handle;
 };
 
-/// The start of a regular file, or nothing. Files under /proc and /sys do not know their size.
+/// The first `limit` bytes of a regular file. Empty for anything else.
 inline std::string read_text(const std::string& path, std::size_t limit = limits::text_file,
-                             error* problem = nullptr) {
+                             error* open_error = nullptr) {
   file source;
-  std::string text;
   const error failed = source.open(path);
-  if (problem) *problem = failed;
-  if (failed || source.type != file_type::regular) return text;
-  const std::uint64_t expected = source.id.size != 0 ? source.id.size : 65536;
-  text.resize(static_cast<std::size_t>((std::min<std::uint64_t>)(expected, limit)));
+  if (open_error) *open_error = failed;
+  if (failed || source.type != file_type::regular) return {};
+
+  // Files under /proc and /sys report a size of 0.
+  constexpr std::uint64_t assumed_size = 64U << 10U;
+  const std::uint64_t size = source.id.size != 0 ? source.id.size : assumed_size;
+  std::string text(at_most(size, limit), '\0');
   text.resize(source.read(0, text.data(), text.size()));
   return text;
 }

@@ -1,19 +1,25 @@
-// The one seam to the operating system. Each side has three files: files, the loader, the process.
+// The one seam to the operating system. Both sides define the same functions, in files with
+// matching names; types.hpp has the data that they share.
 #pragma once
 
 #ifdef _WIN32
 #include "win32_files.hpp"
 #include "win32_loader.hpp"
+#include "win32_machine.hpp"
+#include "win32_modules.hpp"
 #include "win32_process.hpp"
 #else
 #include "posix_files.hpp"
 #include "posix_loader.hpp"
+#include "posix_machine.hpp"
+#include "posix_modules.hpp"
 #include "posix_process.hpp"
 #endif
 
 CULOAD_BEGIN_DETAIL
 namespace os {
 
+/// Whether an environment variable is set to anything but a way of saying no.
 inline bool is_switched_on(const std::string& name) {
   const std::string value = lower(trim(variable(name).value_or("")));
   return !value.empty() && !has_word("0 false no off", value);

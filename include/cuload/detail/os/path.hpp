@@ -13,34 +13,40 @@ inline constexpr string_view loader_path_variable = windows ? "PATH" : "LD_LIBRA
 
 constexpr bool is_separator(char c) { return c == '/' || (windows && c == '\\'); }
 
+// On POSIX these two search for one character, which is much faster than searching for a set.
+constexpr std::size_t first_separator(string_view path) {
+  return windows ? path.find_first_of(separators) : path.find('/');
+}
+
 constexpr std::size_t last_separator(string_view path) {
   return windows ? path.find_last_of(separators) : path.rfind('/');
 }
 
 constexpr bool is_absolute(string_view path) {
   if (!windows) return starts_with(path, "/");
-  return path.size() > 2 && ((path[1] == ':' && is_separator(path[2])) ||
-                             (is_separator(path[0]) && is_separator(path[1])));
+  if (path.size() <= 2) return false;
+  const bool has_drive = path[1] == ':' && is_separator(path[2]);
+  const bool is_unc = is_separator(path[0]) && is_separator(path[1]);
+  return has_drive || is_unc;
 }
 
 constexpr string_view file_name(string_view path) { return path.substr(last_separator(path) + 1); }
 
-/// The folder that holds `path`. A root is its own parent.
+/// The directory that contains `path`. A root is its own parent.
 constexpr string_view parent(string_view path) {
   const std::size_t last = last_separator(path);
   if (last == npos) return {};
-  const bool root = last == 0 || (windows && path[last - 1] == ':');
-  return path.substr(0, root ? last + 1 : last);
+  const bool parent_is_root = last == 0 || (windows && path[last - 1] == ':');
+  return path.substr(0, parent_is_root ? last + 1 : last);
 }
 
-/// `folder` followed by each part of `relative`, with this system's separator.
-inline std::string join(string_view folder, string_view relative) {
+/// `directory` followed by each part of `relative`, with this system's separator.
+inline std::string join(string_view directory, string_view relative) {
   std::string path;
-  path.reserve(folder.size() + 1 + relative.size());
-  path += folder;
+  path.reserve(directory.size() + 1 + relative.size());
+  path += directory;
   while (!relative.empty()) {
-    const string_view part =
-        relative.substr(0, windows ? relative.find_first_of(separators) : relative.find('/'));
+    const string_view part = relative.substr(0, first_separator(relative));
     relative.remove_prefix((std::min)(part.size() + 1, relative.size()));
     if (part.empty() || part == ".") continue;
     if (path.empty() || !is_separator(path.back())) path += separators[0];
@@ -52,10 +58,9 @@ inline std::string join(string_view folder, string_view relative) {
 /// The form in which file names compare equal.
 inline std::string folded(string_view name) { return windows ? lower(name) : std::string(name); }
 
+/// Compares as the file system does: on Windows, without regard to case.
 constexpr bool same_name(string_view a, string_view b) {
-  bool same = windows ? a.size() == b.size() : a == b;
-  for (std::size_t i = 0; windows && same && i < a.size(); ++i) same = lower(a[i]) == lower(b[i]);
-  return same;
+  return windows ? equal_ignoring_case(a, b) : a == b;
 }
 
 }  // namespace os

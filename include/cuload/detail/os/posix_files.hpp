@@ -1,3 +1,4 @@
+// Files and directories, on POSIX.
 #pragma once
 #ifndef _WIN32
 
@@ -12,29 +13,45 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
-#include <system_error>
 
 #include "file.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
 
-inline error last_error() {
-  const int code = errno;
-  error::kind_type kind = error::other;
-  if (code == ENOENT || code == ENOTDIR) kind = error::missing;
-  if (code == EACCES || code == EPERM) kind = error::denied;
-  if (code == EMFILE || code == ENFILE || code == ENOMEM) kind = error::exhausted;
-  return {kind, code};
+constexpr error::kind_type kind_of_errno(int code) {
+  switch (code) {
+    case ENOENT:
+    case ENOTDIR: return error::missing;
+    case EACCES:
+    case EPERM: return error::denied;
+    case EMFILE:
+    case ENFILE:
+    case ENOMEM: return error::exhausted;
+    default: return error::other;
+  }
 }
 
-/// The system's own words for an error.
-inline std::string system_message(int code) { return std::generic_category().message(code); }
+inline error last_error() {
+  const int code = errno;
+  return {kind_of_errno(code), code};
+}
 
 inline identity identity_of(const struct stat& status) {
-  const auto seconds = static_cast<std::uint64_t>(status.st_mtim.tv_sec);
-  return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
-          seconds * 1'000'000'000 + static_cast<std::uint64_t>(status.st_mtim.tv_nsec)};
+  constexpr std::uint64_t nanoseconds_per_second = 1'000'000'000;
+  identity id;
+  id.volume = status.st_dev;
+  id.index = status.st_ino;
+  id.size = static_cast<std::uint64_t>(status.st_size);
+  id.modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * nanoseconds_per_second +
+                static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
+  return id;
+}
+
+inline file_type type_of(const struct stat& status) {
+  if (S_ISREG(status.st_mode)) return file_type::regular;
+  if (S_ISDIR(status.st_mode)) return file_type::directory;
+  return file_type::special;
 }
 
 inline std::optional<identity> identify(const std::string& path) {
@@ -54,14 +71,12 @@ inline error file::open(const std::string& path) {
   struct stat status = {};
   if (::fstat(descriptor, &status) != 0) return last_error();
   id = identity_of(status);
-  type = S_ISREG(status.st_mode)   ? file_type::regular
-         : S_ISDIR(status.st_mode) ? file_type::directory
-                                   : file_type::special;
+  type = type_of(status);
   return {};
 }
 
 inline void file::close() {
-  if (is_open()) ::close(static_cast<int>(std::exchange(handle_, -1)));
+  if (is_open()) ::close(static_cast<int>(std::exchange(handle_, no_handle)));
 }
 
 inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count) const {
@@ -69,39 +84,58 @@ inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t coun
   while (done < count) {
     const ssize_t got = ::pread(static_cast<int>(handle_), static_cast<char*>(into) + done,
                                 count - done, static_cast<off_t>(offset + done));
-    if (got > 0) done += static_cast<std::size_t>(got);
-    if (got == 0 || (got < 0 && errno != EINTR)) break;
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) break;
+    done += static_cast<std::size_t>(got);
   }
   return done;
 }
 
-/// Appends the name of each entry of `folder` to `names`, with a NUL after it. It takes three or
-/// four system calls, where opendir takes five and 32 KiB of the heap.
-inline error list(const std::string& folder, std::string& names) {
-  struct entry {  // as the kernel writes it
-    std::uint64_t inode;
-    std::int64_t next;
-    std::uint16_t size;
-    char type;
-    char name;
-  };
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
+/// An entry of a directory, as getdents64(2) writes it.
+struct linux_dirent64 {
+  std::uint64_t d_ino;
+  std::int64_t d_off;  // the position of the next entry
+  std::uint16_t d_reclen;
+  char d_type;
+  char d_name;  // the first character; the rest follows
+};
+
+/// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
+/// with a dot are left out. It takes three or four system calls, where opendir takes five and
+/// 32 KiB of the heap.
+inline error list(const std::string& directory, std::string& names) {
+  const int descriptor = ::open(directory.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
   if (descriptor < 0 && errno == ENOTDIR) return {error::not_a_directory, ENOTDIR};
   if (descriptor < 0) return last_error();
-  alignas(entry) char bytes[8192];
-  entry last = {};
-  std::size_t count = 0;
+
   // ext4 marks its last entry with the greatest position. Elsewhere an empty read is the end.
-  while (last.next != INT64_MAX && count <= limits::directory_entries) {
-    const long got = ::syscall(SYS_getdents64, descriptor, bytes, sizeof bytes);
-    if (got == 0 || (got < 0 && errno != EINTR)) break;
-    for (long at = 0; at < got; at += last.size, ++count) {
-      std::memcpy(&last, bytes + at, sizeof last);
-      if (last.name != '.') names.append(bytes + at + offsetof(entry, name)) += '\0';
+  constexpr std::int64_t last_position = INT64_MAX;
+  alignas(linux_dirent64) char buffer[8192];
+  linux_dirent64 entry = {};
+  std::size_t count = 0;
+  while (entry.d_off != last_position && count <= limits::directory_entries) {
+    const long got = ::syscall(SYS_getdents64, descriptor, buffer, sizeof buffer);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) break;
+    for (long at = 0; at < got; at += entry.d_reclen) {
+      std::memcpy(&entry, buffer + at, sizeof entry);
+      ++count;
+      if (entry.d_name == '.') continue;
+      names += buffer + at + offsetof(linux_dirent64, d_name);
+      names += '\0';
     }
   }
   ::close(descriptor);
-  return count > limits::directory_entries ? error{error::too_many_entries} : error{};
+  if (count > limits::directory_entries) return {error::too_many_entries};
+  return {};
+}
+
+/// Where a symbolic link leads; empty if `path` is not one.
+inline std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  const ssize_t length = ::readlink(path.c_str(), target, sizeof target);
+  if (length <= 0) return {};
+  return {target, static_cast<std::size_t>(length)};
 }
 
 /// `path` with every link resolved, or unchanged where that fails.
@@ -115,9 +149,10 @@ inline std::string absolute(string_view path) {
   std::string whole = join(is_absolute(path) ? "/" : real_path("."), path);
   if (!contains(whole, "..")) return whole;
   // What precedes a ".." may be a link, so only the file system can remove one.
-  const std::size_t up = (whole + '/').rfind("/../");
-  if (up == npos) return whole;
-  return join(real_path(whole.substr(0, up + 3)), string_view(whole).substr(up + 3));
+  const std::size_t last_dots = (whole + '/').rfind("/../");
+  if (last_dots == npos) return whole;
+  const std::size_t after_dots = last_dots + string_view("/..").size();
+  return join(real_path(whole.substr(0, after_dots)), string_view(whole).substr(after_dots));
 }
 
 }  // namespace os

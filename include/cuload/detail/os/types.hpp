@@ -7,31 +7,10 @@
 #include <cuload/loader_types.hpp>
 
 #include "platform.hpp"
+#include "processor.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
-
-/// This process's processor, as each format spells it.
-struct processor {
-  string_view name;
-  std::uint16_t elf;
-  std::uint16_t pe;
-  std::uint32_t ld_cache;
-};
-
-inline constexpr processor processors[] = {{"x86_64", 62, 0x8664, 0x0303},
-                                           {"aarch64", 183, 0xAA64, 0x0A03},
-                                           {"ppc64le", 21, 0, 0x0503},
-                                           {"x86", 3, 0x014C, 0x0003}};
-#if defined(__x86_64__) || defined(_M_X64)
-inline constexpr processor cpu = processors[0];
-#elif defined(__aarch64__) || defined(_M_ARM64)
-inline constexpr processor cpu = processors[1];
-#elif defined(__powerpc64__)
-inline constexpr processor cpu = processors[2];
-#else
-inline constexpr processor cpu = {"a processor that CUDA does not serve", 0, 0, 0};
-#endif
 
 struct error {
   enum kind_type {
@@ -66,14 +45,23 @@ struct identity {
   }
 };
 
+/// The system loader's answer to a request to load a file.
+struct open_result {
+  void* handle = nullptr;       // null on failure
+  int code = 0;                 // GetLastError; dlopen has no codes
+  std::string system_text;      // dlerror's text, which may be translated: show it, never search it
+  bool mapping_failed = false;  // for lack of memory or address space, or on a noexec mount
+};
+
 /// The file behind a loaded module.
 struct mapped_file {
-  std::string path;  // empty where it cannot be learnt
+  std::string path;  // empty where it is not known
   bool deleted = false;
 };
 
 enum class file_type { regular, directory, special };
 
+/// In bytes. Empty where the system does not say, or sets no limit.
 struct host_memory {
   std::optional<std::uint64_t> available;
   std::optional<std::uint64_t> total;

@@ -1,14 +1,16 @@
-// The few Win32 functions that cuload calls. windows.h would bring 26,000 macros into every file
-// that includes cuload. These declarations match its own, so it may come before or after.
+// The few Win32 functions and structures that cuload uses. windows.h would bring 26,000 macros into
+// every file that includes cuload. These declarations match its own, so it may come before or
+// after.
 #pragma once
 #ifdef _WIN32
 
-#include "types.hpp"
+#include <cstdint>
+
+#include "win32_constants.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-redundant-declaration)
 struct HINSTANCE__;
 struct _BY_HANDLE_FILE_INFORMATION;
-
 struct _OVERLAPPED;
 struct _SECURITY_ATTRIBUTES;
 struct _WIN32_FIND_DATAW;
@@ -36,7 +38,6 @@ CULOAD_WIN32(unsigned long) GetLastError();
 CULOAD_WIN32(unsigned long) GetModuleFileNameW(HINSTANCE__*, wchar_t*, unsigned long);
 CULOAD_WIN32(int) GetModuleHandleExW(unsigned long, const wchar_t*, HINSTANCE__**);
 CULOAD_WIN32(unsigned) GetSystemDirectoryW(wchar_t*, unsigned);
-
 CULOAD_WIN32(HINSTANCE__*) LoadLibraryExW(const wchar_t*, void*, unsigned long);
 CULOAD_WIN32(int) MultiByteToWideChar(unsigned, unsigned long, const char*, int, wchar_t*, int);
 CULOAD_WIN32(void*) OpenProcess(unsigned long, int, unsigned long);
@@ -51,39 +52,64 @@ CULOAD_WIN32(cuload_win32_procedure) GetProcAddress(HINSTANCE__*, const char*);
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,readability-redundant-declaration)
 
 CULOAD_BEGIN_DETAIL
-namespace os {
+namespace os::win32 {
 
-using dword = unsigned long;
-inline constexpr unsigned utf8_code_page = 65001;
+using hmodule = HINSTANCE__*;
 
-inline std::wstring widen(string_view text) {
-  std::wstring wide(text.size(), L'\0');
-  const int size = static_cast<int>(text.size());
-  wide.resize(static_cast<std::size_t>(
-      ::MultiByteToWideChar(utf8_code_page, 0, text.data(), size, wide.data(), size)));
-  return wide;
-}
+inline constexpr std::intptr_t invalid_handle_value = -1;
 
-inline std::string narrow(std::wstring_view wide) {
-  std::string text(wide.size() * 3, '\0');
-  const int size = static_cast<int>(wide.size());
-  text.resize(static_cast<std::size_t>(::WideCharToMultiByte(
-      utf8_code_page, 0, wide.data(), size, text.data(), size * 3, nullptr, nullptr)));
-  return text;
-}
+// Only windows.h may define its structures, so these have the same layout under other names.
 
-/// Calls one of the functions that fill a buffer with text and return its length.
-template <class Fill>
-std::string filled(Fill fill) {
-  for (const dword size : {512UL, 32768UL}) {
-    std::wstring buffer(size, L'\0');
-    const dword length = fill(buffer.data(), size);
-    if (length < size) return narrow({buffer.data(), length});
-  }
-  return {};
-}
+struct filetime {
+  dword low_date_time;
+  dword high_date_time;
+};
 
-}  // namespace os
+struct by_handle_file_information {
+  dword file_attributes;
+  filetime creation_time;
+  filetime last_access_time;
+  filetime last_write_time;
+  dword volume_serial_number;
+  dword file_size_high;
+  dword file_size_low;
+  dword number_of_links;
+  dword file_index_high;
+  dword file_index_low;
+};
+
+struct overlapped {
+  std::uintptr_t internal;
+  std::uintptr_t internal_high;
+  std::uint64_t offset;  // Offset and OffsetHigh
+  void* event;
+};
+
+struct win32_find_dataw {
+  dword file_attributes;
+  filetime creation_time;
+  filetime last_access_time;
+  filetime last_write_time;
+  dword file_size_high;
+  dword file_size_low;
+  dword reserved[2];
+  wchar_t file_name[max_path];
+  wchar_t alternate_file_name[14];
+};
+
+struct memorystatusex {
+  dword length;
+  dword memory_load;
+  std::uint64_t total_phys;
+  std::uint64_t avail_phys;
+  std::uint64_t total_page_file;  // the commit limit: RAM and the page file together
+  std::uint64_t avail_page_file;
+  std::uint64_t total_virtual;
+  std::uint64_t avail_virtual;
+  std::uint64_t avail_extended_virtual;
+};
+
+}  // namespace os::win32
 CULOAD_END_DETAIL
 
 #endif

@@ -1,73 +1,102 @@
+// Files and directories, on Windows.
 #pragma once
 #ifdef _WIN32
 
 #include "file.hpp"
-#include "win32_api.hpp"
+#include "win32_text.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
 
+constexpr error::kind_type kind_of_error(int code) {
+  switch (code) {
+    case win32::error_file_not_found:
+    case win32::error_path_not_found:
+    case win32::error_directory: return error::missing;
+    case win32::error_access_denied: return error::denied;
+    case win32::error_sharing_violation: return error::being_written;
+    case win32::error_too_many_open_files:
+    case win32::error_not_enough_memory:
+    case win32::error_outofmemory:
+    case win32::error_no_system_resources:
+    case win32::error_commitment_limit: return error::exhausted;
+    default: return error::other;
+  }
+}
+
 inline error last_error() {
   const auto code = static_cast<int>(::GetLastError());
-  if (code == 2 || code == 3 || code == 267) return {error::missing, code};
-  if (code == 5) return {error::denied, code};
-  if (code == 32) return {error::being_written, code};
-  const bool exhausted = code == 4 || code == 8 || code == 14 || code == 1450 || code == 1455;
-  return {exhausted ? error::exhausted : error::other, code};
+  return {kind_of_error(code), code};
 }
 
-inline std::string system_message(int code) {
-  return code == 5 ? "Access is denied" : cat({"Windows error ", code});
-}
+// A path that starts with one of these may be longer than MAX_PATH.
+inline constexpr string_view long_prefix = R"(\\?\)";
+inline constexpr string_view long_unc_prefix =
+    R"(\\?\UNC\)";  // in place of a share's two backslashes
 
-/// An absolute path in the form that may exceed 260 characters, where it has to.
+/// `path` as Win32 takes it: with a prefix, if it is absolute and too long to do without.
 inline std::wstring system_path(const std::string& path) {
-  if (path.size() < 248 || !is_absolute(path) || starts_with(path, R"(\\?\)")) return widen(path);
-  return widen(path[1] == ':' ? R"(\\?\)" + path : R"(\\?\UNC)" + path.substr(1));
+  // A directory's path must leave room for an 8.3 name.
+  constexpr std::size_t too_long = win32::max_path - string_view("12345678.123").size();
+  if (path.size() < too_long || !is_absolute(path) || starts_with(path, long_prefix)) {
+    return widen(path);
+  }
+  const bool has_drive = path[1] == ':';
+  if (has_drive) return widen(cat({long_prefix, path}));
+  return widen(cat({long_unc_prefix, path.substr(2)}));
+}
+
+inline std::string without_long_prefix(const std::string& path) {
+  if (starts_with(path, long_unc_prefix)) return R"(\\)" + path.substr(long_unc_prefix.size());
+  if (starts_with(path, long_prefix)) return path.substr(long_prefix.size());
+  return path;
 }
 
 inline void* to_handle(std::intptr_t value) { return reinterpret_cast<void*>(value); }
 
-inline std::intptr_t open_existing(const std::string& path, dword access) {
-  constexpr dword share_all = 7;
-  constexpr dword existing = 3;
-  constexpr dword folders_too = 0x02000000;
-  return reinterpret_cast<std::intptr_t>(::CreateFileW(system_path(path).c_str(), access, share_all,
-                                                       nullptr, existing, folders_too, nullptr));
+/// Opens a file or a directory, and keeps no other program from using it.
+inline std::intptr_t open_shared(const std::string& path, dword access) {
+  constexpr dword sharing =
+      win32::file_share_read | win32::file_share_write | win32::file_share_delete;
+  void* handle = ::CreateFileW(system_path(path).c_str(), access, sharing, nullptr,
+                               win32::open_existing, win32::file_flag_backup_semantics, nullptr);
+  return reinterpret_cast<std::intptr_t>(handle);
+}
+
+inline identity identity_of(const win32::by_handle_file_information& info) {
+  const auto combine = [](dword high, dword low) { return std::uint64_t{high} << 32U | low; };
+  identity id;
+  id.volume = info.volume_serial_number;
+  id.index = combine(info.file_index_high, info.file_index_low);
+  id.size = combine(info.file_size_high, info.file_size_low);
+  id.modified = combine(info.last_write_time.high_date_time, info.last_write_time.low_date_time);
+  return id;
 }
 
 inline error file::open(const std::string& path) {
   close();
-  constexpr dword generic_read = 0x80000000;
-  handle_ = open_existing(path, generic_read);
+  handle_ = open_shared(path, win32::generic_read);
   if (!is_open()) return last_error();
   type = file_type::special;
-  if (::GetFileType(to_handle(handle_)) != 1) return {};
-  struct {
-    dword attributes, created[2], accessed[2], written[2], volume, size[2], links, index[2];
-  } info = {};
-  if (::GetFileInformationByHandle(to_handle(handle_),
-                                   reinterpret_cast<_BY_HANDLE_FILE_INFORMATION*>(&info)) == 0) {
-    return last_error();
-  }
-  const auto whole = [](dword high, dword low) { return std::uint64_t{high} << 32U | low; };
-  id = {info.volume, whole(info.index[0], info.index[1]), whole(info.size[0], info.size[1]),
-        whole(info.written[1], info.written[0])};
-  type = (info.attributes & 0x10U) != 0 ? file_type::directory : file_type::regular;
+  if (::GetFileType(to_handle(handle_)) != win32::file_type_disk) return {};
+
+  win32::by_handle_file_information info = {};
+  auto* info_pointer = reinterpret_cast<_BY_HANDLE_FILE_INFORMATION*>(&info);
+  if (::GetFileInformationByHandle(to_handle(handle_), info_pointer) == 0) return last_error();
+  id = identity_of(info);
+  const bool is_directory = (info.file_attributes & win32::file_attribute_directory) != 0;
+  type = is_directory ? file_type::directory : file_type::regular;
   is_link = true;  // it may be: only real_path can tell
   return {};
 }
 
 inline void file::close() {
-  if (is_open()) ::CloseHandle(to_handle(std::exchange(handle_, -1)));
+  if (is_open()) ::CloseHandle(to_handle(std::exchange(handle_, no_handle)));
 }
 
 inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count) const {
-  struct {
-    std::uintptr_t internal[2];
-    std::uint64_t offset;
-    void* event;
-  } position = {{}, offset, nullptr};
+  win32::overlapped position = {};
+  position.offset = offset;
   dword done = 0;
   ::ReadFile(to_handle(handle_), into, static_cast<dword>(count), &done,
              reinterpret_cast<_OVERLAPPED*>(&position));
@@ -76,38 +105,38 @@ inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t coun
 
 inline std::optional<identity> identify(const std::string& path) {
   file source;
-  return source.open(path) ? std::nullopt : std::optional<identity>(source.id);
+  if (source.open(path)) return std::nullopt;
+  return source.id;
 }
 
-/// Appends the name of each entry of `folder` to `names`, with a NUL after it.
-inline error list(const std::string& folder, std::string& names) {
-  struct {
-    dword details[11];
-    wchar_t name[260];
-    wchar_t short_name[14];
-  } entry = {};
-  auto* data = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
-  void* stream = ::FindFirstFileW(system_path(join(folder, "*")).c_str(), data);
-  if (stream == to_handle(-1)) return last_error();
+/// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
+/// with a dot are left out.
+inline error list(const std::string& directory, std::string& names) {
+  win32::win32_find_dataw entry = {};
+  auto* entry_pointer = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
+  void* search = ::FindFirstFileW(system_path(join(directory, "*")).c_str(), entry_pointer);
+  if (search == to_handle(win32::invalid_handle_value)) return last_error();
   std::size_t count = 0;
   do {
-    if (entry.name[0] != L'.') names.append(narrow(entry.name)) += '\0';
-  } while (++count <= limits::directory_entries && ::FindNextFileW(stream, data) != 0);
-  ::FindClose(stream);
-  return count > limits::directory_entries ? error{error::too_many_entries} : error{};
-}
-
-inline std::string without_long_prefix(const std::string& path) {
-  if (starts_with(path, R"(\\?\UNC\)")) return '\\' + path.substr(7);
-  return starts_with(path, R"(\\?\)") ? path.substr(4) : path;
+    ++count;
+    if (entry.file_name[0] != L'.') {
+      names += narrow(entry.file_name);
+      names += '\0';
+    }
+  } while (count <= limits::directory_entries && ::FindNextFileW(search, entry_pointer) != 0);
+  ::FindClose(search);
+  if (count > limits::directory_entries) return {error::too_many_entries};
+  return {};
 }
 
 /// `path` with every link resolved, or unchanged where that fails.
 inline std::string real_path(const std::string& path) {
-  const std::intptr_t handle = open_existing(path, 0);
-  if (handle == -1) return path;
-  const std::string resolved = filled([&](wchar_t* buffer, dword size) {
-    return ::GetFinalPathNameByHandleW(to_handle(handle), buffer, size, 0);
+  constexpr dword attributes_only = 0;
+  const std::intptr_t handle = open_shared(path, attributes_only);
+  if (handle == win32::invalid_handle_value) return path;
+  const std::string resolved = text_from([&](wchar_t* buffer, dword size) {
+    return ::GetFinalPathNameByHandleW(to_handle(handle), buffer, size,
+                                       win32::file_name_normalized);
   });
   ::CloseHandle(to_handle(handle));
   return resolved.empty() ? path : without_long_prefix(resolved);
@@ -116,11 +145,13 @@ inline std::string real_path(const std::string& path) {
 /// `path` from the root, with backslashes and none at the end.
 inline std::string absolute(string_view path) {
   const std::wstring wide = widen(path);
-  std::string whole = without_long_prefix(filled([&](wchar_t* buffer, dword size) {
+  std::string whole = without_long_prefix(text_from([&](wchar_t* buffer, dword size) {
     return ::GetFullPathNameW(wide.c_str(), size, buffer, nullptr);
   }));
-  if (whole.size() > 3 && is_separator(whole.back())) whole.pop_back();
-  return whole.empty() ? std::string(path) : whole;
+  if (whole.empty()) return std::string(path);
+  constexpr std::size_t root_size = string_view(R"(C:\)").size();
+  if (whole.size() > root_size && is_separator(whole.back())) whole.pop_back();
+  return whole;
 }
 
 }  // namespace os

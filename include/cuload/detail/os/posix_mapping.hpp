@@ -1,0 +1,84 @@
+// Finds out whether dlopen failed because the file could not be mapped. dlerror's text cannot say:
+// it contains the path, and may be translated. So this asks the kernel for the mappings that the
+// loader needs. It touches no page and runs no code.
+#pragma once
+#ifndef _WIN32
+
+#include <link.h>
+#include <sys/mman.h>
+
+#include "posix_files.hpp"
+
+CULOAD_BEGIN_DETAIL
+namespace os {
+
+/// What the loader must map for one library.
+struct mapping_needs {
+  std::uint64_t span = 0;      // from its first PT_LOAD segment to the end of its last
+  std::uint64_t writable = 0;  // the bytes that count as private memory
+  bool executable = false;
+};
+
+/// Empty if `library` is not an ELF file of this process's class, or has nothing to map.
+inline std::optional<mapping_needs> read_mapping_needs(const file& library) {
+  ElfW(Ehdr) header = {};
+  ElfW(Phdr) segment = {};
+  if (library.read(0, &header, sizeof header) != sizeof header) return std::nullopt;
+  const bool is_elf = std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+  if (!is_elf || header.e_phentsize != sizeof segment) return std::nullopt;
+
+  mapping_needs needs;
+  std::uint64_t lowest = UINT64_MAX;
+  std::uint64_t highest = 0;
+  for (std::size_t i = 0; i < header.e_phnum; ++i) {
+    const std::uint64_t at = header.e_phoff + i * sizeof segment;
+    if (library.read(at, &segment, sizeof segment) != sizeof segment) return std::nullopt;
+    if (segment.p_type != PT_LOAD) continue;
+    lowest = (std::min<std::uint64_t>)(lowest, segment.p_vaddr);
+    highest = (std::max<std::uint64_t>)(highest, segment.p_vaddr + segment.p_memsz);
+    if ((segment.p_flags & PF_W) != 0) needs.writable += segment.p_memsz;
+    if ((segment.p_flags & PF_X) != 0) needs.executable = true;
+  }
+  if (highest <= lowest) return std::nullopt;
+  needs.span = highest - lowest;
+  return needs;
+}
+
+/// Makes a private mapping, and removes it again.
+inline bool can_map(std::uint64_t size, int protection, int flags, int descriptor) {
+  const std::size_t length = at_most(size, SIZE_MAX);
+  void* address = ::mmap(nullptr, length, protection, MAP_PRIVATE | flags, descriptor, 0);
+  if (address == MAP_FAILED) return false;
+  ::munmap(address, length);
+  return true;
+}
+
+inline bool can_map_memory(std::uint64_t size, int protection) {
+  // The loader also needs room to align the library, and for the system libraries that it depends
+  // on, such as libstdc++. A failed dlopen has unmapped those again.
+  constexpr std::uint64_t margin = 16U << 20U;
+  return can_map(size + margin, protection, MAP_ANONYMOUS, -1);
+}
+
+inline bool can_map_code(const file& library) {
+  return can_map(1, PROT_READ | PROT_EXEC, 0, static_cast<int>(library.native_handle()));
+}
+
+/// False also where the file gives no evidence, as when it is absent.
+CULOAD_COLD inline bool cannot_be_mapped(const std::string& path) {
+  file library;
+  if (library.open(path) || library.type != file_type::regular) return false;
+  const std::optional<mapping_needs> needs = read_mapping_needs(library);
+  if (!needs) return false;
+  // Address space: ulimit -v.
+  if (!can_map_memory(needs->span, PROT_NONE)) return true;
+  // Private memory: the kernel's limit on overcommitting.
+  if (!can_map_memory(needs->writable, PROT_READ | PROT_WRITE)) return true;
+  // Code: a noexec mount, or a security policy.
+  return needs->executable && !can_map_code(library);
+}
+
+}  // namespace os
+CULOAD_END_DETAIL
+
+#endif
