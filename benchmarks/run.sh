@@ -22,7 +22,7 @@ python=$cache/benchmarks/bin/python
   case " ${*:-python} " in *" python "*)
     headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
     [ -f "$headers/Python.h" ] || install_packages python3-dev
-    "$python" -m pip install -q --force-reinstall "$root/examples/python"
+    "$python" -m pip install -q --force-reinstall "$root"
     ;;
   esac
 } >&2

@@ -12,9 +12,9 @@ tidy() {
   set -- -std=c++17 -Iinclude -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
     '-DBUILD_DIRECTORY="/build"' '-DCACHE_DIRECTORY="/cache"' \
     '-DBUILD_FOLDER="/build"' '-DCACHE_FOLDER="/cache"' '-DEMULATOR=""' -DSANITIZED=false
-  for folder in "$cache"/cu13*/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
+  for directory in "$cache"/cu13*/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
     "$cache"/tools/lib/*/site-packages/nanobind/include "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')"; do
-    set -- "$@" -isystem "$folder"
+    set -- "$@" -isystem "$directory"
   done
   mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include)/c++
   windows="--target=x86_64-w64-mingw32 -isystem build/lint -isystem $mingw -isystem $mingw/x86_64-w64-mingw32"
@@ -45,7 +45,7 @@ git ls-files -z '*.hpp' '*.cpp' '*.cu' | xargs -0 clang-format --dry-run --Werro
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 ruff check .
 ruff format --check .
-mypy --strict --ignore-missing-imports scripts/fetch.py benchmarks
-(cd examples/python && mypy --strict .)
+mypy --strict --ignore-missing-imports scripts benchmarks
+mypy --strict cmake/fetch.py python/src
 git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" "$0"
 echo "lint: all clean"

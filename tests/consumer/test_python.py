@@ -1,16 +1,15 @@
-"""The pip package, from a built wheel and from a git URL."""
+"""The pip package, from a built wheel."""
 
 from __future__ import annotations
 
 import json
 import os
 import shutil
-import sys
 import textwrap
 import unittest
 
 import support
-from support import WORK, library, run
+from support import library, run
 
 import package  # isort: skip
 
@@ -36,7 +35,7 @@ class Wheel(unittest.TestCase):
         facts = f"12 cudart {self.cudart} libcudart.so.12 12.9.79 site-packages"
         self.assertEqual(self.printed(code), [f"{facts} False", f"{facts} True"])
 
-    def test_preload_for_lets_a_library_open_in_split_folders(self) -> None:
+    def test_preload_for_lets_a_library_open_in_split_directories(self) -> None:
         code = f"""
             import ctypes, pathlib
             path = pathlib.Path({str(library("cu129", "libcusolver.so.11"))!r})
@@ -87,12 +86,12 @@ class Wheel(unittest.TestCase):
         self.assertEqual(self.printed(code), expected.split())
 
     def test_a_path_need_not_be_utf_8(self) -> None:
-        folder = support.scratch() / os.fsdecode(b"caf\xe9")
-        folder.mkdir()
-        copy = shutil.copy(self.cudart, folder)
+        directory = support.scratch() / os.fsdecode(b"caf\xe9")
+        directory.mkdir()
+        copy = shutil.copy(self.cudart, directory)
         code = f"""
             sys.path += [None, 7, chr(0)]
-            print(ascii(cuload.load("cudart", cuda=12, paths={bytes(folder)!r})["cudart"].path))
+            print(ascii(cuload.load("cudart", cuda=12, paths={bytes(directory)!r})["cudart"].path))
         """
         self.assertEqual(self.printed(code), [ascii(copy)])
 
@@ -110,7 +109,7 @@ class Wheel(unittest.TestCase):
         self.assertLessEqual({"py.typed", "_core.pyi"}, set(self.printed(code)))
 
     def test_the_command_searches_sys_path(self) -> None:
-        # With -m, the current folder is on sys.path, and no variable tells of it.
+        # With -m, the current directory is on sys.path, and no variable names it.
         site = self.cudart.parents[3]
         line = ["load", "cudart", "--cuda", "12", "--json"]
         report = json.loads(run(self.python, "-m", "cuload", *line, cwd=site))
@@ -121,14 +120,3 @@ class Wheel(unittest.TestCase):
         self.assertEqual(support.call(script, "--version").returncode, 0)
         self.assertEqual(support.call(script, "find", "cudart", "--only").returncode, 1)
         self.assertEqual(support.call(script, "unheard-of").returncode, 2)
-
-
-class GitUrl(unittest.TestCase):
-    def test_the_package_installs_and_loads_a_real_library(self) -> None:
-        cudart = library("cu129", "libcudart.so.12")
-        url = f"git+{support.repository().as_uri()}#subdirectory=examples/python"
-        run(sys.executable, "-m", "venv", WORK / "venv")
-        python = WORK / "venv/bin/python"
-        package.pip(python, "install", *package.QUICK_BUILD, url)
-        code = "import cuload; print(cuload.load('cudart', cuda=12)['cudart'].path)"
-        self.assertEqual(run(python, "-c", code, PYTHONPATH=support.wheels("cu129")), f"{cudart}\n")

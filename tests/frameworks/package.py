@@ -40,7 +40,7 @@ def install() -> Path:
         python,
         *("wheel", "--no-build-isolation", "--wheel-dir", BUILD / "dist", *QUICK_BUILD),
         f"--config-settings=build-dir={BUILD / 'objects'}",
-        ROOT / "examples" / "python",
+        ROOT,
     )
     pip(python, "install", "--force-reinstall", *(BUILD / "dist").glob("*.whl"))
     return python

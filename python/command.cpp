@@ -1,6 +1,6 @@
 // cuload._command: the `cuload` command, searching this interpreter's sys.path.
 #include "cli.hpp"
-#include "paths.hpp"
+#include "file_names.hpp"
 
 NB_MODULE(_command, module) {
   namespace nb = nanobind;

@@ -1,4 +1,4 @@
-# Built by pip: pip install examples/python
+# The Python package's extension modules. pip builds this, by way of ../pyproject.toml.
 cmake_minimum_required(VERSION 3.21)
 project(cuload_python LANGUAGES CXX)
 
@@ -6,13 +6,15 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 set(CULOAD_CLI ON)
-add_subdirectory(../.. cuload EXCLUDE_FROM_ALL)
+add_subdirectory(.. cuload EXCLUDE_FROM_ALL)
 
 # The command is a module of its own, so that `import cuload` does not pay for it.
 nanobind_add_module(_core core.cpp)
 nanobind_add_module(_command command.cpp)
 target_link_libraries(_core PRIVATE cuload::compiled cuload_warnings)
 target_link_libraries(_command PRIVATE cuload_commands cuload_warnings)
+
+# nanobind's headers count as system headers, so that cuload's warning flags leave them alone.
 get_target_property(nanobind_includes nanobind-static INTERFACE_INCLUDE_DIRECTORIES)
 set_target_properties(nanobind-static PROPERTIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${nanobind_includes}")
 
@@ -27,4 +29,4 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 install(TARGETS _core _command LIBRARY DESTINATION cuload)
-install(FILES ../../LICENSE DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
+install(FILES ../LICENSE DESTINATION "${SKBUILD_METADATA_DIR}/licenses")

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cuload/cuload.hpp>
 
-#include "paths.hpp"
+#include "file_names.hpp"
 
 namespace binding {
 namespace {
