@@ -1,9 +1,14 @@
 cuload_require(cli11 CLI/CLI.hpp libcli11-dev https://github.com/CLIUtils/CLI11 v2.4.2)
 cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nlohmann/json v3.11.3)
 
-#All but main, which the Python package shares.
-add_library(cuload_commands STATIC cli.cpp commands.cpp output.cpp
-  $<IF:$<BOOL:${WIN32}>,host_windows.cpp,host_posix.cpp>)
+# Everything but main(), so that the Python package can link it too.
+add_library(cuload_commands STATIC
+  archs.cpp cli.cpp command_line.cpp doctor.cpp listing.cpp load.cpp output.cpp terminal.cpp)
+if(WIN32)
+  target_sources(cuload_commands PRIVATE host_windows.cpp)
+else()
+  target_sources(cuload_commands PRIVATE host_posix.cpp)
+endif()
 target_include_directories(cuload_commands PUBLIC .)
 target_link_libraries(cuload_commands PUBLIC cuload::compiled PRIVATE cuload_cli11 cuload_json cuload_warnings)
 set_target_properties(cuload_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

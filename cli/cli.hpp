@@ -6,8 +6,9 @@
 
 namespace cli {
 
-/// Returns the exit status: 0 fine, 1 a problem was found, 2 a wrong call. `site_packages` are
-/// searched unless the line says --only.
-int run(std::vector<std::string> arguments, const std::vector<std::string>& site_packages = {});
+/// Runs the command, and returns its exit status. `own_sys_path` is the sys.path of the interpreter
+/// that the command runs in, if any. It is searched unless the arguments have --only or --python.
+int run(const std::vector<std::string>& arguments,
+        const std::vector<std::string>& own_sys_path = {});
 
 }  // namespace cli

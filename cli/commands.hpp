@@ -1,16 +1,26 @@
+// The subcommands. Each prints its output, and returns the exit status.
 #pragma once
 
+#include <cuload/cuload.hpp>
+
+#include "exit_status.hpp"
 #include "options.hpp"
-#include "output.hpp"
 
 namespace cli {
 
 /// find, load and init: each goes one step further than the one before.
-output find_load_init(const options& given);
+exit_status run_find_load_or_init(const options& given, const cuload::search_path& paths);
 
-/// `accident` is what became of an earlier try, which asked the driver.
-output doctor(const options& given, const std::string& accident);
+exit_status run_doctor(const options& given, const cuload::search_path& paths);
 
-output archs(const options& given);
+exit_status run_archs(const options& given, const cuload::search_path& paths);
+
+inline cuload::request make_request(const request_options& given) {
+  cuload::request request;
+  request.cuda(given.cuda).lenient(given.lenient);
+  for (const std::string& name : given.names) request.need(name);
+  if (given.binary) request.for_binary(*given.binary);
+  return request;
+}
 
 }  // namespace cli

@@ -5,25 +5,39 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
+
+#include "exit_status.hpp"
 
 namespace cli {
 
-/// Between the folders of LD_LIBRARY_PATH or PATH.
-extern const char* const list_separator;
-extern const char* const path_separators;
+/// Between the directories of LD_LIBRARY_PATH or PATH.
+extern const char* const path_list_separator;
+/// Each of these characters separates the parts of a path.
+extern const char* const directory_separators;
 
 /// In UTF-8, without the program's name.
-std::vector<std::string> arguments_of(int count, char** values);
+std::vector<std::string> program_arguments(int argc, char** argv);
 
-/// Only on a terminal, and never under NO_COLOR.
-bool wants_colour(std::FILE* stream);
+/// True only on a terminal, and never under NO_COLOR.
+bool supports_colour(std::FILE* stream);
 
 /// What `python -c script` prints; empty if it fails.
 std::optional<std::string> run_python(const std::string& python, const std::string& script);
 
-/// Runs `work` in a process of its own, and returns its exit status. If that process crashes or
-/// hangs, `accident` says how. Windows has no fork, and runs it in this one.
-int isolated(const std::function<int()>& work, std::string& accident);
+/// How a child process ended before its work was done.
+struct child_failure {
+  enum class category { exited, crashed, timed_out };
+
+  category kind = category::exited;
+  std::string signal_name;  ///< For a crash.
+};
+
+using child_outcome = std::variant<exit_status, child_failure>;
+
+/// Runs `work` in a process of its own. Windows has no fork, so there it runs in this process.
+child_outcome run_in_child_process(const std::function<exit_status()>& work,
+                                   unsigned timeout_seconds);
 
 }  // namespace cli

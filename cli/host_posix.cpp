@@ -13,72 +13,100 @@
 namespace cli {
 namespace {
 
+// A child adds this to its exit status, to tell it from that of a library that calls exit().
+constexpr int finished_offset = 100;
+
+/// Returns the status as waitpid gives it.
 int wait_for(pid_t child) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  int wait_status = 0;
+  while (waitpid(child, &wait_status, 0) < 0) {
+    if (errno != EINTR) break;
   }
-  return status;
+  return wait_status;
+}
+
+child_outcome outcome_of(int wait_status) {
+  if (WIFSIGNALED(wait_status)) {
+    const int signal_number = WTERMSIG(wait_status);
+    if (signal_number == SIGALRM) return child_failure{child_failure::category::timed_out, {}};
+    return child_failure{child_failure::category::crashed, strsignal(signal_number)};
+  }
+  const int status = WEXITSTATUS(wait_status) - finished_offset;
+  if (status < 0 || status > static_cast<int>(exit_status::usage_error)) {
+    return child_failure{child_failure::category::exited, {}};
+  }
+  return static_cast<exit_status>(status);
+}
+
+/// Starts `python -c script` with no input, and with `output` as its stdout.
+std::optional<pid_t> spawn_python(std::string python, std::string script, int output) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  std::string flag = "-c";
+  char* arguments[] = {python.data(), flag.data(), script.data(), nullptr};
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, python.c_str(), &actions, nullptr, arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return std::nullopt;
+  return child;
+}
+
+/// Reads to the end, or to a limit: the program may be one that never stops printing.
+std::string read_output(int descriptor) {
+  constexpr std::size_t most_bytes = 16U << 20U;
+  std::string text;
+  char buffer[4096];
+  while (text.size() < most_bytes) {
+    const ssize_t count = read(descriptor, buffer, sizeof buffer);
+    if (count <= 0) break;
+    text.append(buffer, static_cast<std::size_t>(count));
+  }
+  return text;
 }
 
 }  // namespace
 
-const char* const list_separator = ":";
-const char* const path_separators = "/";
+const char* const path_list_separator = ":";
+const char* const directory_separators = "/";
 
-std::vector<std::string> arguments_of(int count, char** values) {
-  return {values + (count > 0 ? 1 : 0), values + count};
+std::vector<std::string> program_arguments(int argc, char** argv) {
+  if (argc == 0) return {};
+  return {argv + 1, argv + argc};
 }
 
-bool wants_colour(std::FILE* stream) {
-  const char* refusal = std::getenv("NO_COLOR");
+bool supports_colour(std::FILE* stream) {
+  const char* no_color = std::getenv("NO_COLOR");
+  if (no_color && *no_color != '\0') return false;
   const char* terminal = std::getenv("TERM");
-  return isatty(fileno(stream)) != 0 && !(refusal && *refusal) &&
-         !(terminal && std::strcmp(terminal, "dumb") == 0);
+  if (terminal && std::strcmp(terminal, "dumb") == 0) return false;
+  return isatty(fileno(stream)) != 0;
 }
 
 std::optional<std::string> run_python(const std::string& python, const std::string& script) {
   int ends[2] = {};
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  std::string words[] = {python, "-c", script};
-  char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-  pid_t child = 0;
-  const bool started =
-      posix_spawnp(&child, python.c_str(), &actions, nullptr, arguments, environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string text;
-  char buffer[4096];
-  for (ssize_t got = 0;
-       text.size() < 16U << 20U && (got = read(ends[0], buffer, sizeof buffer)) > 0;) {
-    text.append(buffer, static_cast<std::size_t>(got));
-  }
-  close(ends[0]);
-  return started && wait_for(child) == 0 ? std::optional(text) : std::nullopt;
+  const auto [read_end, write_end] = ends;
+  const std::optional<pid_t> child = spawn_python(python, script, write_end);
+  close(write_end);
+  std::string text = read_output(read_end);
+  close(read_end);
+  if (!child || wait_for(*child) != 0) return std::nullopt;
+  return text;
 }
 
-int isolated(const std::function<int()>& work, std::string& accident) {
-  constexpr unsigned patience = 30;  // seconds: cuInit is slow on a cold machine with many GPUs
-  constexpr int finished = 100;      // a library that calls exit does not choose these
+child_outcome run_in_child_process(const std::function<exit_status()>& work,
+                                   unsigned timeout_seconds) {
   static_cast<void>(std::fflush(nullptr));
   const pid_t child = fork();
   if (child < 0) return work();
   if (child == 0) {
     static_cast<void>(std::signal(SIGALRM, SIG_DFL));
-    alarm(patience);
-    _exit(finished + work());
+    alarm(timeout_seconds);
+    _exit(finished_offset + static_cast<int>(work()));
   }
-  const int status = wait_for(child);
-  if (WIFEXITED(status) && WEXITSTATUS(status) >= finished && WEXITSTATUS(status) <= finished + 2)
-    return WEXITSTATUS(status) - finished;
-  accident = WIFEXITED(status) ? "ended the process"
-                               : std::string("crashed (") + strsignal(WTERMSIG(status)) + ')';
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-    accident = "did not answer in " + std::to_string(patience) + " seconds";
-  return 1;
+  return outcome_of(wait_for(child));
 }
 
 }  // namespace cli

@@ -10,60 +10,77 @@
 namespace cli {
 namespace {
 
-std::string narrow(const std::wstring& wide) {
-  std::string text(wide.size() * 3, '\0');
-  const int size = static_cast<int>(wide.size());
-  text.resize(static_cast<std::size_t>(
-      WideCharToMultiByte(CP_UTF8, 0, wide.data(), size, text.data(), size * 3, nullptr, nullptr)));
+std::string to_utf8(const std::wstring& wide) {
+  constexpr std::size_t most_bytes_per_unit = 3;
+  std::string text(wide.size() * most_bytes_per_unit, '\0');
+  const int written =
+      WideCharToMultiByte(CP_UTF8, 0, wide.data(), static_cast<int>(wide.size()), text.data(),
+                          static_cast<int>(text.size()), nullptr, nullptr);
+  text.resize(static_cast<std::size_t>(written));
   return text;
 }
 
-std::wstring widen(const std::string& text) {
+std::wstring to_utf16(const std::string& text) {
   std::wstring wide(text.size(), L'\0');
   const int size = static_cast<int>(text.size());
-  wide.resize(static_cast<std::size_t>(
-      MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size)));
+  const int written = MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size);
+  wide.resize(static_cast<std::size_t>(written));
   return wide;
 }
 
-}  // namespace
-
-const char* const list_separator = ";";
-const char* const path_separators = "\\/";
-
-std::vector<std::string> arguments_of(int count, char** /*values*/) {
-  // The code page is the console's, and would outlast this program.
-  static const UINT before = GetConsoleOutputCP();
+void use_utf8_console_until_exit() {
+  // The code page belongs to the console, and would outlast this program.
+  static const UINT original_code_page = GetConsoleOutputCP();
   static_cast<void>(std::atexit([] {
     static_cast<void>(std::fflush(nullptr));
-    SetConsoleOutputCP(before);
+    SetConsoleOutputCP(original_code_page);
   }));
   SetConsoleOutputCP(CP_UTF8);
-  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+}
+
+std::string in_quotes(const std::string& text) { return '"' + text + '"'; }
+
+}  // namespace
+
+const char* const path_list_separator = ";";
+const char* const directory_separators = "\\/";
+
+std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
+  use_utf8_console_until_exit();
+  int count = 0;
+  wchar_t** wide_arguments = CommandLineToArgvW(GetCommandLineW(), &count);
+  if (!wide_arguments) return {};
   std::vector<std::string> arguments;
-  for (int i = 1; wide && i < count; ++i) arguments.push_back(narrow(wide[i]));
-  LocalFree(wide);
+  for (int i = 1; i < count; ++i) arguments.push_back(to_utf8(wide_arguments[i]));
+  LocalFree(wide_arguments);
   return arguments;
 }
 
-bool wants_colour(std::FILE* stream) {
-  const char* refusal = std::getenv("NO_COLOR");
+bool supports_colour(std::FILE* stream) {
+  const char* no_color = std::getenv("NO_COLOR");
+  if (no_color && *no_color != '\0') return false;
   HANDLE console = GetStdHandle(stream == stderr ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE);
   DWORD mode = 0;
-  return !(refusal && *refusal) && GetConsoleMode(console, &mode) != 0 &&
-         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+  if (GetConsoleMode(console, &mode) == 0) return false;
+  return SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
 std::optional<std::string> run_python(const std::string& python, const std::string& script) {
-  // No path holds a quote, and cmd.exe would expand a percent sign.
+  // No path contains a quote, and cmd.exe would expand a percent sign.
   if (python.find_first_of("\"%") != std::string::npos) return std::nullopt;
-  std::FILE* pipe = _wpopen(widen("\"\"" + python + "\" -c \"" + script + "\"\"").c_str(), L"r");
+  // cmd.exe removes the outer quotes.
+  const std::string command = in_quotes(in_quotes(python) + " -c " + in_quotes(script));
+  std::FILE* pipe = _wpopen(to_utf16(command).c_str(), L"r");
   if (!pipe) return std::nullopt;
   std::string text;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  return _pclose(pipe) == 0 ? std::optional(text) : std::nullopt;
+  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) text += static_cast<char>(c);
+  if (_pclose(pipe) != 0) return std::nullopt;
+  return text;
 }
 
-int isolated(const std::function<int()>& work, std::string& /*accident*/) { return work(); }
+child_outcome run_in_child_process(const std::function<exit_status()>& work,
+                                   unsigned /*timeout_seconds*/) {
+  return work();
+}
 
 }  // namespace cli

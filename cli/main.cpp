@@ -1,4 +1,4 @@
 #include "cli.hpp"
 #include "host.hpp"
 
-int main(int count, char** values) { return cli::run(cli::arguments_of(count, values)); }
+int main(int argc, char** argv) { return cli::run(cli::program_arguments(argc, argv)); }

@@ -1,36 +1,51 @@
+// What the command line asks for.
 #pragma once
 
-#include <cuload/cuload.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cli {
 
-struct options {
-  std::string command;
-  std::vector<std::string> names;
+enum class subcommand { find, load, init, doctor, archs };
+
+enum class output_format { text, json };
+
+/// How find and load print the chosen libraries.
+enum class listing_style {
+  table,
+  paths,        ///< --paths
+  directories,  ///< --dirs
+};
+
+struct search_options {
+  std::vector<std::string> directories;  ///< --path
+  std::vector<std::string> site_packages;
+  std::string python;
+  bool only_named = false;  ///< --only
+};
+
+struct request_options {
+  std::vector<std::string> names;  ///< Each with its constraint, if it has one.
   std::string cuda;
-  std::optional<std::string> binary;
-  cuload::search_path paths;
-  bool json = false;
-  bool verbose = false;
-  bool print_paths = false;
-  bool print_dirs = false;
+  std::optional<std::string> binary;  ///< --for
   bool lenient = false;
+};
 
-  // archs
+struct archs_options {
   std::string file;
-  std::vector<std::string> devices;
+  std::vector<std::string> capabilities;  ///< --device
   std::string driver_cuda;
+};
 
-  [[nodiscard]] cuload::request request() const {
-    cuload::request made;
-    made.cuda(cuda).lenient(lenient);
-    for (const std::string& name : names) made.need(name);
-    if (binary) made.for_binary(*binary);
-    return made;
-  }
+struct options {
+  subcommand command = subcommand::find;
+  search_options search;
+  request_options request;
+  archs_options archs;
+  output_format format = output_format::text;
+  listing_style listing = listing_style::table;
+  bool verbose = false;
 };
 
 }  // namespace cli

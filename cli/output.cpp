@@ -2,54 +2,58 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <sstream>
 
-#include "host.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
 
-template <class T>
-json or_null(const std::optional<T>& value) {
-  return value ? json(*value) : json();
+constexpr const char* invalid_request = "invalid_request";
+
+json size_to_json(const std::optional<std::uint64_t>& bytes) {
+  if (!bytes) return nullptr;
+  return *bytes;
 }
 
-json to_json(const cuload::device_memory& memory) {
+json device_memory_to_json(const cuload::device_memory& memory) {
   json processes = json::array();
-  for (const cuload::process_memory& holder : memory.processes) {
+  for (const cuload::process_memory& process : memory.processes) {
     processes.push_back(
-        {{"pid", holder.pid}, {"name", holder.name}, {"bytes", or_null(holder.bytes)}});
+        {{"pid", process.pid}, {"name", process.name}, {"bytes", size_to_json(process.bytes)}});
   }
-  return {{"free", or_null(memory.free)},
-          {"total", or_null(memory.total)},
+  return {{"free", size_to_json(memory.free)},
+          {"total", size_to_json(memory.total)},
           {"shared_with_host", memory.shared_with_host},
           {"processes", processes}};
 }
 
-/// Colours the words that start a line and tell what kind it is.
-void write(std::FILE* stream, const std::string& text) {
-  constexpr struct {
-    std::string_view start;
-    const char* colour;
-  } marks[] = {
-      {"error:", "1;31"}, {"problems", "1;31"}, {"warning:", "33"}, {"conflicts", "33"},
-      {"fix:", "1;32"},   {"    fix:", "1;32"}, {" or:", "32"},     {"no problem found", "1;32"},
-      {"machine", "1"},   {"installs", "1"},    {"would load", "1"}};
-  const bool colour = wants_colour(stream);
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    for (const auto& mark : marks) {
-      if (!colour || line.compare(0, mark.start.size(), mark.start) != 0) continue;
-      line.insert(mark.start.size(), "\033[0m").insert(0, std::string("\033[") + mark.colour + 'm');
-    }
-    static_cast<void>(std::fprintf(stream, "%s\n", line.c_str()));
-  }
-  static_cast<void>(std::fflush(stream));
+json memory_state_to_json(const cuload::memory_state& memory) {
+  json state = device_memory_to_json(memory);
+  state["host_available"] = size_to_json(memory.host_available);
+  state["host_total"] = size_to_json(memory.host_total);
+  state["address_space_limit"] = size_to_json(memory.address_space_limit);
+  state["container_limit"] = size_to_json(memory.container_limit);
+  state["live_handles"] = memory.live_handles;
+  return state;
+}
+
+/// All ASCII, so that no file name can reach a terminal as a control sequence.
+std::string format_json(const json& data) {
+  constexpr int indent = 2;
+  return data.dump(indent, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace);
 }
 
 }  // namespace
 
-json to_json(const cuload::version& value) { return value.known() ? json(value.str()) : json(); }
+json cuda_major_to_json(int major) {
+  if (major == 0) return nullptr;
+  return major;
+}
+
+json to_json(const cuload::version& version) {
+  if (!version.known()) return nullptr;
+  return version.str();
+}
 
 json to_json(const cuload::library_info& library) {
   return {{"name", library.name},
@@ -59,33 +63,35 @@ json to_json(const cuload::library_info& library) {
           {"source", to_string(library.source)}};
 }
 
-json to_json(const cuload::rejection& item) {
-  return {{"name", item.name},
-          {"path", item.path},
-          {"reason", to_string(item.reason)},
-          {"detail", item.detail},
-          {"version", to_json(item.version)},
-          {"source", to_string(item.source)},
-          {"near_miss", item.near_miss}};
+json to_json(const cuload::rejection& rejection) {
+  return {{"name", rejection.name},
+          {"path", rejection.path},
+          {"reason", to_string(rejection.reason)},
+          {"detail", rejection.detail},
+          {"version", to_json(rejection.version)},
+          {"source", to_string(rejection.source)},
+          {"near_miss", rejection.near_miss}};
 }
 
-json to_json(const cuload::searched_place& where) {
-  return {{"source", to_string(where.source)}, {"path", where.path}, {"note", where.note}};
+json to_json(const cuload::searched_place& location) {
+  return {{"source", to_string(location.source)}, {"path", location.path}, {"note", location.note}};
 }
 
 json to_json(const cuload::driver_info& driver) {
-  return {{"path", driver.path.empty() ? json() : json(driver.path)},
+  json path = nullptr;
+  if (!driver.path.empty()) path = driver.path;
+  return {{"path", path},
           {"version", to_json(driver.version)},
           {"cuda", to_json(driver.cuda)},
           {"kernel_module", to_json(driver.kernel_module)}};
 }
 
-json to_json(const cuload::device& gpu) {
-  return {{"index", gpu.index},
-          {"name", gpu.name},
-          {"capability", to_json(gpu.capability)},
-          {"uuid", gpu.uuid},
-          {"memory", to_json(gpu.memory)}};
+json to_json(const cuload::device& device) {
+  return {{"index", device.index},
+          {"name", device.name},
+          {"capability", to_json(device.capability)},
+          {"uuid", device.uuid},
+          {"memory", device_memory_to_json(device.memory)}};
 }
 
 json to_json(const cuload::code_entry& entry) {
@@ -95,21 +101,15 @@ json to_json(const cuload::code_entry& entry) {
           {"ptx_version", to_json(entry.ptx_version)}};
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += cuload::printable(row[i]);
-      text.append(i + 1 < row.size() ? widths[i] - row[i].size() + 2 : 0, ' ');
-    }
-    text += '\n';
-  }
-  return text;
+json to_json(const cuload::doctor_report::install& install) {
+  return {{"source", to_string(install.source)},
+          {"path", install.path},
+          {"cuda", cuda_major_to_json(install.cuda)},
+          {"libraries", to_json(install.libraries)}};
+}
+
+json to_json(const cuload::doctor_report::problem& problem) {
+  return {{"cause", problem.cause}, {"message", problem.text}, {"fix", problem.fix}};
 }
 
 output::output()
@@ -121,58 +121,82 @@ output::output()
             {"warnings", json::array()},
             {"error", nullptr}}) {}
 
-void output::fail(const std::string& cause, const std::string& message, int exit_status) {
-  status = exit_status;
+void output::set_plan(const cuload::plan& plan) {
+  data["cuda"] = cuda_major_to_json(plan.cuda());
+  data["libraries"] = to_json(plan.libraries());
+  data["rejected"] = to_json(plan.rejected());
+  data["searched"] = to_json(plan.searched());
+}
+
+void output::add_warning(const std::string& warning) {
+  json& warnings = data["warnings"];
+  const bool is_new = std::find(warnings.begin(), warnings.end(), warning) == warnings.end();
+  if (is_new) warnings.push_back(warning);
+}
+
+void output::add_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) add_warning(warning);
+}
+
+void output::fail(const cuload::failure& failure) {
+  exit_status status = exit_status::problem_found;
+  if (failure.cause == invalid_request) status = exit_status::usage_error;
+  set_error(failure.cause, failure.message, status);
+
+  if (failure.cuda != 0) data["cuda"] = failure.cuda;
+  if (failure.kind == cuload::failure::category::load) add_search_details(failure);
+  if (failure.diagnosis && failure.memory) add_handle_details(failure);
+}
+
+void output::fail_with_usage_error(const std::string& message) {
+  set_error(invalid_request, cuload::printable(message), exit_status::usage_error);
+}
+
+void output::fail_as_described_in_text(const std::string& cause, const std::string& message) {
+  set_error(cause, message, exit_status::problem_found);
+  error_is_in_text_ = true;
+}
+
+exit_status output::print(output_format format) const {
+  if (format == output_format::json) {
+    print_lines(stdout, format_json(data));
+  } else {
+    print_lines(stdout, text);
+    for (const json& warning : data["warnings"]) {
+      print_lines(stderr, "warning: " + warning.get<std::string>());
+    }
+    if (status_ != exit_status::success && !error_is_in_text_) {
+      print_lines(stderr, "error: " + data["error"]["message"].get<std::string>());
+    }
+  }
+  if (std::ferror(stdout) != 0) return exit_status::problem_found;
+  return status_;
+}
+
+void output::set_error(const std::string& cause, const std::string& message, exit_status status) {
+  status_ = status;
   data["ok"] = false;
   data["error"] = {{"cause", cause}, {"message", message}};
 }
 
-void output::fail(const cuload::failure& problem) {
-  fail(problem.cause, problem.message, problem.cause == "invalid_request" ? 2 : 1);
-  if (problem.cuda != 0) data["cuda"] = problem.cuda;
-  if (problem.kind == cuload::failure::category::load) {
-    data["libraries"] = json::array();
-    data["rejected"] = to_json(problem.rejected);
-    data["searched"] = to_json(problem.searched);
-    warn(problem.warnings);
-  }
-  if (!problem.diagnosis || !problem.memory) return;
-  const cuload::memory_state& memory = *problem.memory;
-  json state = to_json(memory);
-  state.update({{"host_available", or_null(memory.host_available)},
-                {"host_total", or_null(memory.host_total)},
-                {"address_space_limit", or_null(memory.address_space_limit)},
-                {"container_limit", or_null(memory.container_limit)},
-                {"live_handles", memory.live_handles}});
-  data["error"].update({{"call", problem.call},
-                        {"status", problem.status},
-                        {"status_name", problem.status_name},
-                        {"fix", problem.diagnosis->fix},
-                        {"suspects", problem.diagnosis->suspects},
-                        {"ruled_out", problem.diagnosis->ruled_out},
-                        {"memory", state}});
-  data["driver"] = to_json(problem.diagnosis->driver);
-  data["devices"] = to_json(problem.diagnosis->devices);
+void output::add_search_details(const cuload::failure& failure) {
+  data["libraries"] = json::array();
+  data["rejected"] = to_json(failure.rejected);
+  data["searched"] = to_json(failure.searched);
+  add_warnings(failure.warnings);
 }
 
-void output::warn(const std::vector<std::string>& warnings) {
-  json& known = data["warnings"];
-  for (const std::string& words : warnings) {
-    if (std::find(known.begin(), known.end(), words) == known.end()) known.push_back(words);
-  }
-}
-
-int output::print(bool as_json) const {
-  if (as_json) {
-    // All ASCII, so that no name can reach a terminal as a control sequence.
-    write(stdout, data.dump(2, ' ', true, json::error_handler_t::replace));
-    return std::ferror(stdout) != 0 ? 1 : status;
-  }
-  write(stdout, text);
-  for (const json& words : data["warnings"]) write(stderr, "warning: " + words.get<std::string>());
-  if (status != 0 && !error_is_in_text)
-    write(stderr, "error: " + data["error"]["message"].get<std::string>());
-  return std::ferror(stdout) != 0 ? 1 : status;
+void output::add_handle_details(const cuload::failure& failure) {
+  const cuload::diagnosis& diagnosis = *failure.diagnosis;
+  data["error"].update({{"call", failure.call},
+                        {"status", failure.status},
+                        {"status_name", failure.status_name},
+                        {"fix", diagnosis.fix},
+                        {"suspects", diagnosis.suspects},
+                        {"ruled_out", diagnosis.ruled_out},
+                        {"memory", memory_state_to_json(*failure.memory)}});
+  data["driver"] = to_json(diagnosis.driver);
+  data["devices"] = to_json(diagnosis.devices);
 }
 
 }  // namespace cli

@@ -1,4 +1,4 @@
-// What a command has to say, kept both as text and as JSON until one is printed.
+// What a subcommand has to say, kept both as text and as JSON until one of them is printed.
 #pragma once
 
 #include <cuload/cuload.hpp>
@@ -6,17 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "exit_status.hpp"
+#include "options.hpp"
+
 namespace cli {
 
 using json = nlohmann::ordered_json;
 
-json to_json(const cuload::version& value);
+/// Null for 0, which means that the major is unknown.
+json cuda_major_to_json(int major);
+
+json to_json(const cuload::version& version);
 json to_json(const cuload::library_info& library);
-json to_json(const cuload::rejection& item);
-json to_json(const cuload::searched_place& where);
+json to_json(const cuload::rejection& rejection);
+json to_json(const cuload::searched_place& location);
 json to_json(const cuload::driver_info& driver);
-json to_json(const cuload::device& gpu);
+json to_json(const cuload::device& device);
 json to_json(const cuload::code_entry& entry);
+json to_json(const cuload::doctor_report::install& install);
+json to_json(const cuload::doctor_report::problem& problem);
 
 template <class T>
 json to_json(const std::vector<T>& items) {
@@ -25,26 +33,36 @@ json to_json(const std::vector<T>& items) {
   return list;
 }
 
-/// Rows with their columns lined up.
-std::string table(const std::vector<std::vector<std::string>>& rows);
-
 class output {
  public:
+  /// Starts with the keys that every report has.
   output();
 
   json data;
-  std::string text;  // for stdout
-  int status = 0;
+  std::string text;  ///< For stdout.
 
-  void fail(const cuload::failure& problem);
-  void fail(const std::string& cause, const std::string& message, int exit_status);
-  void warn(const std::vector<std::string>& warnings);
+  /// Sets the JSON keys that describe a plan.
+  void set_plan(const cuload::plan& plan);
 
-  /// Prints the JSON, or else the text, with warnings and the error on stderr.
-  [[nodiscard]] int print(bool as_json) const;
+  /// A warning that is already there is not repeated.
+  void add_warning(const std::string& warning);
+  void add_warnings(const std::vector<std::string>& warnings);
 
-  /// Set where the text already tells the error.
-  bool error_is_in_text = false;
+  void fail(const cuload::failure& failure);
+  void fail_with_usage_error(const std::string& message);
+  /// For a problem that `text` already describes, so that `message` appears only in the JSON.
+  void fail_as_described_in_text(const std::string& cause, const std::string& message);
+
+  /// Prints the JSON; or else the text, with the warnings and the error on stderr.
+  [[nodiscard]] exit_status print(output_format format) const;
+
+ private:
+  void set_error(const std::string& cause, const std::string& message, exit_status status);
+  void add_search_details(const cuload::failure& failure);
+  void add_handle_details(const cuload::failure& failure);
+
+  exit_status status_ = exit_status::success;
+  bool error_is_in_text_ = false;
 };
 
 }  // namespace cli

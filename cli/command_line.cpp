@@ -1,0 +1,161 @@
+// The subcommands, their flags and their help texts.
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cuload/cuload.hpp>
+#include <sstream>
+
+namespace cli {
+namespace {
+
+struct subcommand_definition {
+  subcommand command;
+  const char* name;
+  const char* help;
+};
+
+constexpr subcommand_definition subcommands[] = {
+    {subcommand::find, "find", "Print the files that would be loaded, and run none of their code"},
+    {subcommand::load, "load", "Also load them, and confirm their versions"},
+    {subcommand::init, "init", "Also create and destroy each library's handles"},
+    {subcommand::doctor, "doctor", "Check the driver, the devices, memory and every install"},
+    {subcommand::archs, "archs", "List the device code in a file, and which devices can run it"},
+};
+
+void add_request_flags(CLI::App& parser, request_options& request) {
+  parser.add_option("name", request.names,
+                    "Libraries, each with an optional constraint: cublas \"cudnn>=9.1\"");
+  parser.add_option("--cuda", request.cuda, "The CUDA release: 12, 12.9 or cu12")
+      ->type_name("X[.Y]");
+  const auto set_binary = [&request](const std::string& path) { request.binary = path; };
+  parser.add_option_function<std::string>("--for", set_binary, "Add what this file needs")
+      ->type_name("BINARY");
+  parser.add_flag("--lenient", request.lenient,
+                  "If no set is compatible, accept a wrong version or CUDA with a warning");
+}
+
+void add_archs_flags(CLI::App& parser, archs_options& archs) {
+  parser
+      .add_option("file", archs.file,
+                  "A library, program, object, archive, DLL, fat binary or cubin")
+      ->required();
+  parser
+      .add_option("--device", archs.capabilities,
+                  "A compute capability to check in place of this machine's: 8.6 or sm_86")
+      ->type_name("X.Y")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  parser.add_option("--driver-cuda", archs.driver_cuda, "The newest CUDA that the driver supports")
+      ->type_name("X.Y");
+}
+
+void add_search_flags(CLI::App& parser, search_options& search) {
+  parser
+      .add_option("--path", search.directories,
+                  "Search this library directory or install first; may repeat")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  parser
+      .add_option("--site-packages", search.site_packages,
+                  "Search the wheels in this directory; may repeat")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  parser.add_option("--python", search.python, "Search this interpreter's sys.path")
+      ->type_name("EXE");
+  parser.add_flag("--only", search.only_named, "Search only the directories named here");
+}
+
+void add_output_flags(CLI::App& parser, options& parsed) {
+  const auto use_json = [&parsed] { parsed.format = output_format::json; };
+  parser.add_flag_callback("--json", use_json, "Print one JSON object");
+  parser.add_flag("-v,--verbose", parsed.verbose,
+                  "List every search location and every refused file");
+}
+
+void add_listing_flags(CLI::App& parser, listing_style& listing) {
+  const auto list_paths = [&listing] { listing = listing_style::paths; };
+  const auto list_directories = [&listing] { listing = listing_style::directories; };
+  CLI::Option* paths =
+      parser.add_flag_callback("--paths", list_paths, "Print only the files, in load order");
+  CLI::Option* directories = parser.add_flag_callback(
+      "--dirs", list_directories, "Print only their directories, joined as for LD_LIBRARY_PATH");
+  directories->excludes(paths);
+}
+
+void add_subcommand(CLI::App& app, const subcommand_definition& definition, options& parsed) {
+  const subcommand command = definition.command;
+  CLI::App& parser = *app.add_subcommand(definition.name, definition.help);
+  parser.callback([&parsed, command] { parsed.command = command; });
+  if (command == subcommand::archs) {
+    add_archs_flags(parser, parsed.archs);
+  } else {
+    add_request_flags(parser, parsed.request);
+  }
+  add_search_flags(parser, parsed.search);
+  add_output_flags(parser, parsed);
+  if (command == subcommand::find || command == subcommand::load) {
+    add_listing_flags(parser, parsed.listing);
+  }
+}
+
+void define_command_line(CLI::App& app, options& parsed) {
+  const cuload::version version{CULOAD_VERSION_MAJOR, CULOAD_VERSION_MINOR, CULOAD_VERSION_PATCH};
+  app.set_version_flag("--version", "cuload " + version.str());
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 success, 1 a problem was found, 2 a usage error.");
+  for (const subcommand_definition& definition : subcommands) {
+    add_subcommand(app, definition, parsed);
+  }
+}
+
+/// `cublas ">=" 12.1, "<13"` arrives as four arguments, and is one name with its constraint.
+std::vector<std::string> join_constraints(const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    const bool is_part_of_constraint = word.find_first_of("<>=!~,0123456789") == 0;
+    if (is_part_of_constraint && !names.empty()) {
+      names.back() += ' ' + word;
+    } else {
+      names.push_back(word);
+    }
+  }
+  return names;
+}
+
+bool lacks_request(const options& parsed) {
+  if (parsed.command == subcommand::doctor || parsed.command == subcommand::archs) return false;
+  return parsed.request.names.empty() && !parsed.request.binary;
+}
+
+}  // namespace
+
+parsed_command_line parse_command_line(const std::vector<std::string>& arguments) {
+  options parsed;
+  CLI::App app("Finds, checks and loads NVIDIA's libraries, and says why when that fails.",
+               "cuload");
+  define_command_line(app, parsed);
+  try {
+    // CLI11 takes the arguments last first.
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    // CLI11 also reports --help and --version with an exception.
+    if (error.get_exit_code() != 0) {
+      return usage_error{std::string(error.what()) + ". See cuload --help"};
+    }
+    std::ostringstream text;
+    app.exit(error, text, text);
+    return help_text{text.str()};
+  }
+
+  if (app.get_subcommands().empty()) {
+    return usage_error{"name a command: find, load, init, doctor or archs. See cuload --help"};
+  }
+  if (lacks_request(parsed)) {
+    const std::string example = "cuload " + app.get_subcommands().front()->get_name() + " cublas";
+    return usage_error{"name a library, as in `" + example + "`, or a file with --for"};
+  }
+  parsed.request.names = join_constraints(parsed.request.names);
+  return parsed;
+}
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+#include "listing.hpp"
+
+#include <algorithm>
+
+#include "host.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+using library_list = std::vector<cuload::library_info>;
+
+std::string list_as_table(const library_list& libraries) {
+  if (libraries.empty()) return "there is nothing to preload\n";
+  std::vector<table_row> rows;
+  for (const cuload::library_info& library : libraries) {
+    rows.push_back({library.name, library.version.str(), to_string(library.source), library.path});
+  }
+  return format_table(rows);
+}
+
+std::string list_paths(const library_list& libraries) {
+  std::string text;
+  for (const cuload::library_info& library : libraries) {
+    text += cuload::printable(library.path) + '\n';
+  }
+  return text;
+}
+
+std::string list_directories(const library_list& libraries) {
+  std::string joined;
+  const char* separator = "";
+  for (const std::string& directory : library_directories(libraries)) {
+    joined += separator + directory;
+    separator = path_list_separator;
+  }
+  return cuload::printable(joined) + '\n';
+}
+
+void add_rejection_row(std::vector<table_row>& rows, const cuload::rejection& rejection) {
+  table_row row = {"refused", to_string(rejection.reason),
+                   rejection.path + ": " + rejection.detail};
+  const bool repeats_last_row = !rows.empty() && rows.back() == row;
+  if (!repeats_last_row) rows.push_back(std::move(row));
+}
+
+table_row location_row(const cuload::searched_place& location) {
+  std::string description = location.path;
+  if (!location.path.empty() && !location.note.empty()) description += ": ";
+  description += location.note;
+  return {"searched", to_string(location.source), description};
+}
+
+std::string list_notable_rejections(const std::vector<cuload::rejection>& rejected) {
+  constexpr std::size_t most_rows = 5;
+  std::vector<table_row> rows;
+  for (const cuload::rejection& rejection : rejected) {
+    if (rows.size() == most_rows) break;
+    // A copy for another CUDA major is normal.
+    if (rejection.reason != cuload::reason::wrong_cuda) add_rejection_row(rows, rejection);
+  }
+  return format_table(rows);
+}
+
+}  // namespace
+
+std::vector<std::string> library_directories(library_list libraries) {
+  // The driver is often in a system directory, beside other copies that must not come first.
+  const auto comes_first = [](const cuload::library_info& library) {
+    return library.source != cuload::source::system && library.name != "driver";
+  };
+  std::stable_partition(libraries.begin(), libraries.end(), comes_first);
+
+  std::vector<std::string> directories;
+  for (const cuload::library_info& library : libraries) {
+    std::string directory = library.path.substr(0, library.path.find_last_of(directory_separators));
+    if (std::find(directories.begin(), directories.end(), directory) == directories.end()) {
+      directories.push_back(std::move(directory));
+    }
+  }
+  return directories;
+}
+
+std::string list_libraries(const library_list& libraries, listing_style style) {
+  if (style == listing_style::paths) return list_paths(libraries);
+  if (style == listing_style::directories) return list_directories(libraries);
+  return list_as_table(libraries);
+}
+
+std::string list_search(const options& given, const std::vector<cuload::rejection>& rejected,
+                        const std::vector<cuload::searched_place>& searched) {
+  if (given.listing != listing_style::table) return {};
+  if (!given.verbose) return list_notable_rejections(rejected);
+  std::vector<table_row> rows;
+  for (const cuload::rejection& rejection : rejected) add_rejection_row(rows, rejection);
+  for (const cuload::searched_place& location : searched) rows.push_back(location_row(location));
+  return format_table(rows);
+}
+
+}  // namespace cli
