@@ -10,38 +10,41 @@ namespace binding {
 
 namespace nb = nanobind;
 
-/// Takes over what a function of Python's C API returned, or throws what it raised.
-inline nb::object checked(PyObject* made) {
-  if (!made) throw nb::python_error();
-  return nb::steal(made);
+/// Takes over the new reference that a function of Python's C API returned, or throws what it
+/// raised.
+inline nb::object steal_or_throw(PyObject* reference) {
+  if (!reference) throw nb::python_error();
+  return nb::steal(reference);
 }
 
-/// From str, bytes or os.PathLike.
-inline std::string encoded(nb::handle path) {
-  PyObject* made = nullptr;
-  if (!PyUnicode_FSConverter(path.ptr(), &made)) throw nb::python_error();
-  const auto bytes = nb::steal<nb::bytes>(made);
+/// As os.fsencode: from str, bytes or os.PathLike.
+inline std::string fs_encode(nb::handle path) {
+  PyObject* converted = nullptr;
+  if (!PyUnicode_FSConverter(path.ptr(), &converted)) throw nb::python_error();
+  const auto bytes = nb::steal<nb::bytes>(converted);
   return {bytes.c_str(), bytes.size()};
 }
 
-inline nb::object decoded(const std::string& text) {
-  return checked(
-      PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
+/// As os.fsdecode.
+inline nb::object fs_decode(const std::string& text) {
+  const auto size = static_cast<Py_ssize_t>(text.size());
+  return steal_or_throw(PyUnicode_DecodeFSDefaultAndSize(text.data(), size));
 }
 
-/// The folders of sys.path as it is now. Like `import`, this passes over what names no folder.
+/// The directories of sys.path as it is now. Like `import`, this skips an entry that is no path.
 inline std::vector<std::string> sys_path() {
-  std::vector<std::string> folders;
-  const nb::object list = nb::borrow(PySys_GetObject("path"));
-  if (!list.is_valid()) return folders;
-  for (const nb::handle entry : list) {
+  std::vector<std::string> directories;
+  const nb::object entries = nb::borrow(PySys_GetObject("path"));
+  if (!entries.is_valid()) return directories;
+  for (const nb::handle entry : entries) {
     try {
-      folders.push_back(encoded(entry));
-    } catch (const nb::python_error& problem) {
-      if (!problem.matches(PyExc_TypeError) && !problem.matches(PyExc_ValueError)) throw;
+      directories.push_back(fs_encode(entry));
+    } catch (const nb::python_error& error) {
+      const bool is_no_path = error.matches(PyExc_TypeError) || error.matches(PyExc_ValueError);
+      if (!is_no_path) throw;
     }
   }
-  return folders;
+  return directories;
 }
 
 }  // namespace binding

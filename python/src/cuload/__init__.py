@@ -1,4 +1,4 @@
-"""Finds NVIDIA's libraries, checks them before their code runs, and loads one set that fits."""
+"""Finds NVIDIA's libraries, checks them before their code runs, and loads one compatible set."""
 
 # This is on a framework's start-up path: import nothing else here.
 from ._core import (
