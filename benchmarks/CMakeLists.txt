@@ -8,7 +8,7 @@ cuload_require(fmt fmt/format.h libfmt-dev https://github.com/fmtlib/fmt 9.1.0)
 cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nlohmann/json v3.11.3)
 find_package(Threads REQUIRED)
 
-# Named outright, since the examples' cuload::cublas_headers may be of another CUDA.
+# Named by path, since the examples' cuload::cublas_headers may be of another CUDA.
 set(nvidia_headers cublas-cu12/nvidia/cublas cuda-runtime-cu12/nvidia/cuda_runtime
   cuda-nvcc-cu12/nvidia/cuda_nvcc cuda-cccl-cu12/nvidia/cuda_cccl)
 list(TRANSFORM nvidia_headers REPLACE ".+" "${cuload_cache}/cu129/nvidia-\\0/include")
@@ -23,13 +23,13 @@ foreach(name IN ITEMS cublas cublasLt cuda)
 endforeach()
 target_link_libraries(bench_cublas PRIVATE bench_cublasLt)
 set_target_properties(bench_cuda PROPERTIES SOVERSION 1)
-# A driver that needs no other library would be taken for NVIDIA's stub.
+# A driver that has no DT_NEEDED entry would be taken for NVIDIA's stub.
 target_link_options(bench_cuda PRIVATE LINKER:--no-as-needed)
 
 foreach(way IN ITEMS direct typed stub)
   add_library(bench_${way} SHARED call_loop.cpp)
   target_compile_definitions(bench_${way} PRIVATE LOOP=${way}_loop)
-  # So short a loop is otherwise fast or slow by where it happens to lie.
+  # Otherwise the speed of so short a loop depends on its alignment.
   target_compile_options(bench_${way} PRIVATE -falign-functions=64)
 endforeach()
 target_link_libraries(bench_direct PRIVATE "${cublas_wheel}/nvidia/cublas/lib/libcublas.so.12")
@@ -49,13 +49,13 @@ foreach(name IN ITEMS calls handles plans probe)
 endforeach()
 target_link_libraries(bench_calls PRIVATE bench_catch bench_direct bench_typed bench_stub Threads::Threads)
 target_link_libraries(bench_handles PRIVATE bench_catch cuload::compiled)
-target_compile_definitions(bench_handles PRIVATE BUILD_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(bench_handles PRIVATE BUILD_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(bench_handles bench_cublas bench_cuda)
 target_link_libraries(bench_plans PRIVATE bench_catch cuload::compiled)
-target_compile_definitions(bench_plans PRIVATE CACHE_FOLDER="${cuload_cache}")
+target_compile_definitions(bench_plans PRIVATE CACHE_DIRECTORY="${cuload_cache}")
 target_link_libraries(bench_probe PRIVATE cuload::compiled cuload_json)
 
-# table.py compiles these itself, to time that. Here they are only kept sound.
+# table.py compiles these itself, to time that. Here they are built only to keep them compiling.
 add_library(bench_compiled OBJECT compile/ten_calls.cpp compile/one_format.cpp)
 target_compile_definitions(bench_compiled PRIVATE TYPED)
 target_link_libraries(bench_compiled PRIVATE cuload::compiled cuload_fmt)

@@ -15,13 +15,18 @@ namespace {
 
 using loop = int (*)(int);
 constexpr int calls = 1000;
-constexpr struct {
+
+struct call_mechanism {
   const char* name;
   loop run;
-} ways[] = {{"direct", direct_loop}, {"typed", typed_loop}, {"stub", stub_loop}};
+};
 
-/// Keeps this thread on one core. Left alone, a busy system runs both threads on the same one.
-void pin(int rank) {
+constexpr call_mechanism mechanisms[] = {
+    {"direct", direct_loop}, {"typed", typed_loop}, {"stub", stub_loop}};
+
+/// Keeps this thread on the core of that rank among those allowed. Left alone, a busy system runs
+/// both threads on the same one.
+void pin_to_core(int rank) {
   static const cpu_set_t allowed = [] {
     cpu_set_t all = {};
     sched_getaffinity(0, sizeof all, &all);
@@ -29,26 +34,28 @@ void pin(int rank) {
   }();
   cpu_set_t one = {};
   for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &allowed) && rank-- == 0) CPU_SET(core, &one);
+    if (!CPU_ISSET(core, &allowed)) continue;
+    if (rank == 0) CPU_SET(core, &one);
+    --rank;
   }
   sched_setaffinity(0, sizeof one, &one);
 }
 
 /// A second thread that makes the same calls, for as long as this object lives.
-class rival {
+class second_caller {
  public:
-  explicit rival(loop run)
+  explicit second_caller(loop run)
       : thread_([this, run] {
-          pin(1);
+          pin_to_core(1);
           started_ = true;
           while (!stop_) run(calls);
         }) {
     while (!started_) {
     }
   }
-  rival(const rival&) = delete;
-  rival& operator=(const rival&) = delete;
-  ~rival() {
+  second_caller(const second_caller&) = delete;
+  second_caller& operator=(const second_caller&) = delete;
+  ~second_caller() {
     stop_ = true;
     thread_.join();
   }
@@ -62,29 +69,29 @@ class rival {
 }  // namespace
 
 TEST_CASE("a call takes no lock and allocates nothing") {
-  for (const auto& way : ways) REQUIRE(way.run(1) == 12);
-  const counts own = counts_of([] { direct_loop(calls); });
-  for (const auto& way : ways) {
-    const counts used = counts_of([&] { way.run(calls); });
-    CHECK(used.allocations == own.allocations);
-    CHECK(used.locks == own.locks);
+  for (const call_mechanism& mechanism : mechanisms) REQUIRE(mechanism.run(1) == 12);
+  const counts baseline = counts_of([] { direct_loop(calls); });
+  for (const call_mechanism& mechanism : mechanisms) {
+    const counts used = counts_of([&] { mechanism.run(calls); });
+    CHECK(used.allocations == baseline.allocations);
+    CHECK(used.locks == baseline.locks);
   }
 }
 
 TEST_CASE("calls on one thread") {
   for (int round = 0; round < rounds; ++round) {
-    for (const auto& way : ways) {
-      BENCHMARK(std::string(way.name) + " 1") { return way.run(calls); };
+    for (const call_mechanism& mechanism : mechanisms) {
+      BENCHMARK(std::string(mechanism.name) + " 1") { return mechanism.run(calls); };
     }
   }
 }
 
 TEST_CASE("calls on two threads") {
-  pin(0);
+  pin_to_core(0);
   for (int round = 0; round < rounds; ++round) {
-    for (const auto& way : ways) {
-      const rival other(way.run);
-      BENCHMARK(std::string(way.name) + " 2") { return way.run(calls); };
+    for (const call_mechanism& mechanism : mechanisms) {
+      const second_caller other(mechanism.run);
+      BENCHMARK(std::string(mechanism.name) + " 2") { return mechanism.run(calls); };
     }
   }
 }

@@ -8,7 +8,7 @@ namespace {
 
 const cuload::loaded_set& stand_ins() {
   static const cuload::loaded_set loaded = [] {
-    const cuload::resolver resolver{cuload::search_path{}.append(BUILD_FOLDER "/stand_ins")};
+    const cuload::resolver resolver{cuload::search_path{}.append(BUILD_DIRECTORY "/stand_ins")};
     return resolver.load(resolver.resolve(cuload::request{}.need<cuload::cublas>()));
   }();
   return loaded;
@@ -18,14 +18,15 @@ const cuload::loaded_set& stand_ins() {
 
 TEST_CASE("a handle that is created does no work for the diagnosis") {
   const auto blas = stand_ins().get<cuload::cublas>();
-  const auto* asked = static_cast<const int*>(stand_ins().get("driver").symbol("other_calls"));
+  const auto* diagnosis_calls =
+      static_cast<const int*>(stand_ins().get("driver").symbol("diagnosis_calls"));
   REQUIRE(cuload::cublas_handle{blas}.device() == 1);
   mark();
   const counts used = counts_of([&] { const cuload::cublas_handle handle{blas}; });
   mark();
   CHECK(used.allocations == 0);
   CHECK(used.locks == 0);
-  CHECK(*asked == 0);
+  CHECK(*diagnosis_calls == 0);
 }
 
 TEST_CASE("create and destroy a handle") {

@@ -15,6 +15,11 @@ from xml.etree import ElementTree
 
 Command = Sequence[object]
 
+# Lines of strace's log.
+MARK = '"/cuload-mark"'
+OPEN_CALL = re.compile(r'open(?:at)?\([^"]*"(?P<path>[^"]*)"')
+READ_CALL = re.compile(r"pread64\(\d+<(?P<path>.*)>, .*, (?P<offset>\d+)\) += (?P<count>\d+)")
+
 
 @dataclass
 class Samples:
@@ -29,7 +34,7 @@ class Samples:
                 return f"{value / size:.3g} {unit}"
         return f"{value / 1e-9:.3g} ns"
 
-    def __truediv__(self, other: Samples) -> float:
+    def ratio_to(self, other: Samples) -> float:
         """The median of each round's ratio, which a slow spell of the machine moves least."""
         return statistics.median(a / b for a, b in zip(self.seconds, other.seconds))
 
@@ -51,25 +56,30 @@ def output(command: Command) -> str:
 def interleave(rounds: int, *commands: Command, warm_up: bool = True) -> list[Samples]:
     """Run probes in turn, each in a fresh process. Every other round goes backwards."""
     results = [Samples() for _ in commands]
-    for command in commands if warm_up else ():
-        output(command)
-    for number in range(rounds):
-        for command, samples in list(zip(commands, results))[:: -1 if number % 2 else 1]:
+    if warm_up:
+        for command in commands:
+            output(command)
+    turns = list(zip(commands, results))
+    for _ in range(rounds):
+        for command, samples in turns:
             report = json.loads(output(command))
             samples.seconds.append(report["cpu"])
             samples.kib.append(report.get("kib", 0))
             samples.paths = report.get("paths", [])
+        turns.reverse()
     return results
 
 
-def catch(program: object, per: int = 1, runs: int = 1) -> dict[str, Samples]:
+def run_catch2(program: object, calls_per_sample: int = 1, runs: int = 1) -> dict[str, Samples]:
     """The benchmarks of a Catch2 program by name. A failed check in it ends the run."""
     options = "-r xml --benchmark-samples 20 --benchmark-warmup-time 1 --benchmark-no-analysis"
     results: dict[str, Samples] = defaultdict(Samples)
     for _ in range(runs):
-        for node in ElementTree.fromstring(output([program, *options.split()])).iter():
+        report = ElementTree.fromstring(output([program, *options.split()]))
+        for node in report.iter():
             for mean in node.findall("mean"):
-                results[node.attrib["name"]].seconds.append(float(mean.attrib["value"]) / 1e9 / per)
+                seconds = float(mean.attrib["value"]) / 1e9
+                results[node.attrib["name"]].seconds.append(seconds / calls_per_sample)
     return results
 
 
@@ -86,17 +96,23 @@ class Trace:
     def of(cls, command: Command) -> Trace:
         with tempfile.NamedTemporaryFile("r") as log:
             output(["strace", "-y", "-s", "0", "-o", log.name, *command])
-            lines = log.read().split('"/cuload-mark"')[1].splitlines()[1:-1]
+            between_marks = log.read().split(MARK)[1]
         trace = cls()
-        for line in lines:
-            trace.calls[line.partition("(")[0]] += 1
-            opened = re.match(r'open(?:at)?\([^"]*"([^"]*)"', line)
-            if opened and "ELOOP" not in line:  # that only tells that the path is a link
-                trace.opens[opened[1]] += 1
-            if read := re.match(r"pread64\(\d+<(.*)>, .*, (\d+)\) += (\d+)", line):
-                trace.reads[read[1], int(read[2])] += 1
-                trace.bytes_read += int(read[3])
+        # The first and last lines are what is left of the marks' own calls.
+        for line in between_marks.splitlines()[1:-1]:
+            trace.add_call(line)
         return trace
+
+    def add_call(self, line: str) -> None:
+        name, _, _arguments = line.partition("(")
+        self.calls[name] += 1
+        opened = OPEN_CALL.match(line)
+        # ELOOP only shows that the path is a symbolic link.
+        if opened and "ELOOP" not in line:
+            self.opens[opened["path"]] += 1
+        if read := READ_CALL.match(line):
+            self.reads[read["path"], int(read["offset"])] += 1
+            self.bytes_read += int(read["count"])
 
     @property
     def total(self) -> int:

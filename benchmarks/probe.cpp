@@ -1,6 +1,6 @@
 // Does one thing once, in a fresh process, and prints what it cost as JSON.
 //
-//   probe plan LIST     plans cuSOLVER on the site-packages folders in the file LIST
+//   probe plan LIST     plans cuSOLVER on the site-packages directories in the file LIST
 //   probe load LIST     also loads it
 //   probe dlopen LIST   opens the files in LIST, with no check
 //   probe run COMMAND...
@@ -43,8 +43,9 @@ double seconds(timeval span) {
 
 /// Unlike ru_maxrss, this does not start at the parent's figure.
 long peak_kib() {
+  const std::string label = "VmHWM:";
   for (const std::string& line : lines_of("/proc/self/status")) {
-    if (line.rfind("VmHWM:", 0) == 0) return std::stol(line.substr(6));
+    if (line.rfind(label, 0) == 0) return std::stol(line.substr(label.size()));
   }
   return 0;
 }
@@ -60,12 +61,14 @@ json measure(Work work) {
   return {{"cpu", cpu}, {"kib", peak_kib() - before}};
 }
 
-json find_cusolver(const strings& sites, bool load) {
+enum class last_step { plan, load };
+
+json find_cusolver(const strings& sites, last_step step) {
   std::optional<cuload::plan> plan;
   json cost = measure([&] {
     const cuload::resolver resolver{cuload::search_path::defaults().prepend_site_packages(sites)};
     plan = resolver.resolve(cuload::request{}.cuda(12).need("cusolver"));
-    if (load) resolver.load(*plan);
+    if (step == last_step::load) resolver.load(*plan);
   });
   for (const cuload::library_info& library : plan->libraries()) {
     if (library.name != "driver") cost["paths"].push_back(library.path);
@@ -86,10 +89,12 @@ json run(char** command) {
   posix_spawn_file_actions_init(&quiet);
   posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t child = 0;
+  if (posix_spawnp(&child, command[0], &quiet, nullptr, command, environ) != 0) {
+    throw std::runtime_error(std::string(command[0]) + " did not start");
+  }
   int status = 0;
   rusage used = {};
-  if (posix_spawnp(&child, command[0], &quiet, nullptr, command, environ) != 0 ||
-      wait4(child, &status, 0, &used) != child || status != 0) {
+  if (wait4(child, &status, 0, &used) != child || status != 0) {
     throw std::runtime_error(std::string(command[0]) + " failed");
   }
   return {{"cpu", seconds(used.ru_utime) + seconds(used.ru_stime)}, {"kib", used.ru_maxrss}};
@@ -97,14 +102,16 @@ json run(char** command) {
 
 }  // namespace
 
-int main(int count, char** words) {
-  const std::string mode = count > 2 ? words[1] : "";
-  if (mode == "plan" || mode == "load") {
-    std::cout << find_cusolver(lines_of(words[2]), mode == "load") << '\n';
+int main(int argc, char** argv) {
+  const std::string mode = argc > 2 ? argv[1] : "";
+  if (mode == "plan") {
+    std::cout << find_cusolver(lines_of(argv[2]), last_step::plan) << '\n';
+  } else if (mode == "load") {
+    std::cout << find_cusolver(lines_of(argv[2]), last_step::load) << '\n';
   } else if (mode == "dlopen") {
-    std::cout << open_files(lines_of(words[2])) << '\n';
+    std::cout << open_files(lines_of(argv[2])) << '\n';
   } else if (mode == "run") {
-    std::cout << run(words + 2) << '\n';
+    std::cout << run(argv + 2) << '\n';
   } else {
     std::cerr << "usage: probe plan|load|dlopen LIST, or probe run COMMAND...\n";
     return 2;

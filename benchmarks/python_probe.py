@@ -1,6 +1,6 @@
 """Does one thing once, in a fresh interpreter, and prints its CPU time as JSON.
 
-Usage: python_probe.py find|pathfinder|cuload LIST, where the file LIST names site-packages folders.
+Usage: python_probe.py find|pathfinder|cuload LIST. The file LIST names the directories.
 Nothing is imported ahead of the timed part that Python does not import by itself.
 """
 
@@ -9,7 +9,7 @@ import site
 import sys
 import time
 
-FIVE = ("nvJitLink", "cublasLt", "cublas", "cusparse", "cusolver")
+CUSOLVER_AND_DEPENDENCIES = ("nvJitLink", "cublasLt", "cublas", "cusparse", "cusolver")
 
 
 def mark() -> None:
@@ -24,7 +24,7 @@ def find() -> tuple[float, list[str]]:
     mark()
     start = time.process_time()
     found = []
-    for name in FIVE:
+    for name in CUSOLVER_AND_DEPENDENCIES:
         context = steps.search_context(steps.LIB_DESCRIPTORS[name], steps.current_platform())
         found.append(steps.run_find_steps(context, steps.EARLY_FIND_STEPS).abs_path)
     cpu = time.process_time() - start
@@ -50,13 +50,13 @@ def load_with_cuload() -> tuple[float, list[str]]:
 
 def main() -> None:
     with open(sys.argv[2]) as lines:
-        folders = lines.read().splitlines()
+        directories = lines.read().splitlines()
     if sys.argv[1] == "cuload":
-        sys.path += folders
+        sys.path += directories
     else:
-        site.getsitepackages = lambda prefixes=None: folders
-    work = {"find": find, "pathfinder": load_with_pathfinder, "cuload": load_with_cuload}
-    cpu, paths = work[sys.argv[1]]()
+        site.getsitepackages = lambda prefixes=None: directories
+    modes = {"find": find, "pathfinder": load_with_pathfinder, "cuload": load_with_cuload}
+    cpu, paths = modes[sys.argv[1]]()
 
     import json
 

@@ -16,9 +16,9 @@ python=$cache/benchmarks/bin/python
   cmake "$build" -DCMAKE_BUILD_TYPE=Release -DCULOAD_BENCHMARKS=ON
   cmake --build "$build"
 
-  [ -x "$cache/benchmarks/bin/pip" ] || python3 -m venv "$cache/benchmarks" ||
-    { install_packages python3-venv && python3 -m venv "$cache/benchmarks"; }
+  need_virtual_environment "$cache/benchmarks"
   "$python" -m pip install -q cuda-pathfinder==1.10.2
+  # Only the part "python" needs cuload's own package. With no arguments, every part runs.
   case " ${*:-python} " in *" python "*)
     headers=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
     [ -f "$headers/Python.h" ] || install_packages python3-dev

@@ -1,4 +1,4 @@
-"""The site-packages folders that are searched. They hold hard links to the real wheels' files."""
+"""The site-packages directories that are searched, with hard links to the real wheels' files."""
 
 from __future__ import annotations
 
@@ -6,49 +6,57 @@ import os
 import shutil
 from pathlib import Path
 
-WHEELS = ("cusolver", "cublas", "cusparse", "nvjitlink", "cuda-runtime")
+CUSOLVER_DEPENDENCIES = ("cublas", "cusparse", "nvjitlink", "cuda-runtime")
 
 
 class Trees:
-    """Each method makes its folders if need be, and returns a file that lists them in order."""
+    """Makes the directories if need be. A probe is given a file that lists them in order."""
 
     def __init__(self, cache: Path) -> None:
         self.cache = cache
         self.root = cache / "benchmarks" / "trees"
         self.root.mkdir(parents=True, exist_ok=True)
 
-    def listed(self, name: str, paths: list[str]) -> str:
-        target = self.root / f"{name}.txt"
-        target.write_text("".join(f"{path}\n" for path in paths))
-        return str(target)
+    def write_list(self, name: str, paths: list[str]) -> str:
+        list_file = self.root / f"{name}.txt"
+        list_file.write_text("".join(f"{path}\n" for path in paths))
+        return str(list_file)
 
-    def install(self, name: str, cusolver: str, others: str) -> str:
-        """One site-packages folder, with cuSOLVER from one set and the rest from another."""
+    def link_wheel(self, set_name: str, wheel: str, site: Path) -> None:
+        shutil.copytree(
+            self.cache / set_name / f"nvidia-{wheel}-cu12",
+            site,
+            copy_function=os.link,
+            ignore=shutil.ignore_patterns(".*", "*.py", "*.pyc", "include", "licenses"),
+            dirs_exist_ok=True,
+        )
+
+    def install(self, name: str, cusolver_set: str, dependencies_set: str) -> str:
+        """One site-packages directory, with cuSOLVER from one set and the rest from another."""
         site = self.root / name
         if not (site / ".complete").exists():
             shutil.rmtree(site, ignore_errors=True)
-            for wheel in WHEELS:
-                source = self.cache / (cusolver if wheel == "cusolver" else others)
-                shutil.copytree(
-                    source / f"nvidia-{wheel}-cu12",
-                    site,
-                    copy_function=os.link,
-                    ignore=shutil.ignore_patterns(".*", "*.py", "*.pyc", "include", "licenses"),
-                    dirs_exist_ok=True,
-                )
+            self.link_wheel(cusolver_set, "cusolver", site)
+            for wheel in CUSOLVER_DEPENDENCIES:
+                self.link_wheel(dependencies_set, wheel, site)
             (site / ".complete").touch()
         return str(site)
 
-    def folders(self, count: int) -> str:
-        """As under Bazel or Nix, each folder has one package. NVIDIA's wheels are in the last."""
-        sites = [self.root / "packages" / str(number) for number in range(count - 1)]
-        for site in (site for site in sites if not site.exists()):
-            for entry in (f"package{site.name}", f"package{site.name}-1.0.dist-info"):
-                (site / entry).mkdir(parents=True, exist_ok=True)
-        wheels = self.install("cu129", "cu129", "cu129")
-        return self.listed(f"folders{count}", [*map(str, sites), wheels])
+    def unrelated_package(self, number: int) -> str:
+        site = self.root / "packages" / str(number)
+        if not site.exists():
+            (site / f"package{number}").mkdir(parents=True)
+            (site / f"package{number}-1.0.dist-info").mkdir()
+        return str(site)
+
+    def directories(self, count: int) -> str:
+        """As under Bazel or Nix, each has one package. NVIDIA's wheels are in the last."""
+        sites = [self.unrelated_package(number) for number in range(count - 1)]
+        sites.append(self.install("cu129", "cu129", "cu129"))
+        return self.write_list(f"directories{count}", sites)
 
     def conflicts(self, count: int) -> str:
-        """Only the last install is sound: the others have a cuSOLVER too new for any cuBLAS."""
-        sites = [self.install(f"mixed/{n}", "cu129", "cu121") for n in range(count - 1)]
-        return self.listed(f"conflicts{count}", [*sites, self.install("cu121", "cu121", "cu121")])
+        """Only the last install is valid: the others have a cuSOLVER too new for any cuBLAS."""
+        sites = [self.install(f"mixed/{number}", "cu129", "cu121") for number in range(count - 1)]
+        sites.append(self.install("cu121", "cu121", "cu121"))
+        return self.write_list(f"conflicts{count}", sites)

@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-# Where downloads live. fetch.py and setup.sh follow the same rule.
+# Where downloads live. scripts/fetch.py and scripts/setup.sh follow the same rule.
 if(DEFINED ENV{CULOAD_CACHE})
   file(TO_CMAKE_PATH "$ENV{CULOAD_CACHE}" cuload_cache)
 elseif(DEFINED ENV{XDG_CACHE_HOME})
@@ -40,21 +40,21 @@ endif()
 
 # Unpacks a Debian package into the cache, which needs no root. OUT is its prefix, if that worked.
 function(cuload_unpack_debian_package package out)
-  set(folder "${cuload_cache}/debian")
+  set(directory "${cuload_cache}/debian")
   find_program(CULOAD_APT_GET apt-get NO_CMAKE_FIND_ROOT_PATH)
-  if(CULOAD_APT_GET AND NOT EXISTS "${folder}/${package}/done")
+  if(CULOAD_APT_GET AND NOT EXISTS "${directory}/${package}/done")
     message(STATUS "cuload: downloading the system's package ${package}")
-    file(MAKE_DIRECTORY "${folder}/lists/partial" "${folder}/${package}")
-    set(apt "${CULOAD_APT_GET}" -qq -o "Dir::State::lists=${folder}/lists" -o "Dir::Cache=${folder}" -o APT::Sandbox::User=root)
+    file(MAKE_DIRECTORY "${directory}/lists/partial" "${directory}/${package}")
+    set(apt "${CULOAD_APT_GET}" -qq -o "Dir::State::lists=${directory}/lists" -o "Dir::Cache=${directory}" -o APT::Sandbox::User=root)
     execute_process(COMMAND ${apt} update OUTPUT_QUIET ERROR_QUIET)
-    execute_process(COMMAND ${apt} download ${package} WORKING_DIRECTORY "${folder}/${package}" OUTPUT_QUIET ERROR_QUIET)
-    file(GLOB archives "${folder}/${package}/*.deb")
+    execute_process(COMMAND ${apt} download ${package} WORKING_DIRECTORY "${directory}/${package}" OUTPUT_QUIET ERROR_QUIET)
+    file(GLOB archives "${directory}/${package}/*.deb")
     foreach(archive IN LISTS archives)
-      execute_process(COMMAND dpkg-deb -x "${archive}" "${folder}/${package}" COMMAND_ERROR_IS_FATAL ANY)
-      file(TOUCH "${folder}/${package}/done")
+      execute_process(COMMAND dpkg-deb -x "${archive}" "${directory}/${package}" COMMAND_ERROR_IS_FATAL ANY)
+      file(TOUCH "${directory}/${package}/done")
     endforeach()
   endif()
-  set(${out} "${folder}/${package}/usr" PARENT_SCOPE)
+  set(${out} "${directory}/${package}/usr" PARENT_SCOPE)
 endfunction()
 
 # Makes the header-only library NAME available as the target cuload_NAME: from the system, else from
@@ -83,7 +83,7 @@ function(cuload_require name header package repository tag)
   target_include_directories(cuload_${name} SYSTEM INTERFACE "${CULOAD_${name}_INCLUDE}")
 endfunction()
 
-# The wheels of one set in downloads.ini, each a site-packages folder; empty if it is not fetched.
+# The wheels of one set in downloads.ini, each a site-packages directory; empty if it is not fetched.
 function(cuload_wheels set out)
   file(GLOB marks "${cuload_cache}/${set}/*/.fetched")
   list(TRANSFORM marks REPLACE "/\\.fetched$" "")

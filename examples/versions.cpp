@@ -5,13 +5,13 @@
 
 int main() {
   try {
-    int blas = 0;
-    int solver = 0;
-    cuload::check(CULOAD_FN(cusolverGetProperty)(MAJOR_VERSION, &solver));
-    cuload::check(CULOAD_FN(cublasGetProperty)(MAJOR_VERSION, &blas));
-    std::cout << "cublasGetProperty gives major " << blas << ", from "
+    int cublas_major = 0;
+    int cusolver_major = 0;
+    cuload::check(CULOAD_FN(cusolverGetProperty)(MAJOR_VERSION, &cusolver_major));
+    cuload::check(CULOAD_FN(cublasGetProperty)(MAJOR_VERSION, &cublas_major));
+    std::cout << "cublasGetProperty gives major " << cublas_major << ", from "
               << cuload::load<cuload::cublas>().path() << '\n'
-              << "cusolverGetProperty gives major " << solver << ", from "
+              << "cusolverGetProperty gives major " << cusolver_major << ", from "
               << cuload::load<cuload::cusolver>().path() << '\n';
   } catch (const cuload::error& problem) {
     std::cerr << problem.what() << '\n';

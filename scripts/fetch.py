@@ -10,80 +10,105 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
+# Written last, into each directory that is complete. It contains what was pinned.
 MARK = ".fetched"
+ATTEMPTS = 3
+
+
+@dataclass
+class Download:
+    """One directory of a set, and the command that fills it."""
+
+    directory: Path
+    pins: list[str]
+    command: list[str]
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.pins)
+
+    def is_complete(self) -> bool:
+        mark = self.directory / MARK
+        return mark.is_file() and mark.read_text() == self.label
 
 
 def cache() -> Path:
-    """Where downloads live. cmake/cache.cmake and scripts/setup.sh follow the same rule."""
+    """Where downloads live. cmake/development.cmake and scripts/setup.sh follow the same rule."""
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     return Path(os.environ.get("CULOAD_CACHE") or Path(base) / "cuload")
 
 
-def wheel_command(pins: list[str], folder: Path, platforms: list[str]) -> list[str]:
-    return [
-        *(sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--no-cache-dir"),
-        *("--only-binary=:all:", "--target", str(folder), *pins),
-        *(f"--platform={tag}" for tag in platforms),
-    ]
+def wheel_download(directory: Path, pins: list[str], entry: configparser.SectionProxy) -> Download:
+    command = [sys.executable, "-m", "pip", "install", "--target", str(directory)]
+    command += ["--no-deps", "--no-compile", "--no-cache-dir", "--only-binary=:all:"]
+    command += [f"--platform={tag}" for tag in entry.get("platform", "").split()]
+    return Download(directory, pins, command + pins)
 
 
-def conda_command(specs: list[str], folder: Path, solve: bool) -> list[str]:
+def conda_download(directory: Path, entry: configparser.SectionProxy) -> Download:
     tool = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if not tool:
-        sys.exit(f"fetch: {folder.name} comes from conda-forge: install micromamba first")
-    flags = [] if solve else ["--no-deps"]
-    return [tool, "create", "-y", "-q", "-p", str(folder), "-c", "conda-forge", *flags, *specs]
+        sys.exit(f"fetch: {directory.name} comes from conda-forge: install micromamba first")
+    command = [tool, "create", "-y", "-q", "-p", str(directory), "-c", "conda-forge"]
+    if "solve" not in entry:
+        command.append("--no-deps")
+    pins = entry["conda"].split()
+    return Download(directory, pins, command + pins)
 
 
-def solved(pins: list[str], record: Path) -> list[str]:
+def with_dependencies(pins: list[str], record: Path) -> list[str]:
     """The pins and all that they depend on. pip is asked once, and its answer kept in `record`."""
-    known = json.loads(record.read_text()) if record.is_file() else {}
-    if known.get("pins") != pins:
-        options = ["--dry-run", "--ignore-installed", "--quiet", "--report=-"]
-        report = subprocess.check_output([sys.executable, "-m", "pip", "install", *options, *pins])
-        found = [item["metadata"] for item in json.loads(report)["install"]]
-        known = {"pins": pins, "all": [f"{m['name']}=={m['version']}" for m in found]}
-        record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_text(json.dumps(known))
-    return list(known["all"])
+    if record.is_file():
+        recorded = json.loads(record.read_text())
+        if recorded.get("pins") == pins:
+            return list(recorded["all"])
+
+    options = ["--dry-run", "--ignore-installed", "--quiet", "--report=-"]
+    report = subprocess.check_output([sys.executable, "-m", "pip", "install", *options, *pins])
+    packages = [item["metadata"] for item in json.loads(report)["install"]]
+    all_pins = [f"{package['name']}=={package['version']}" for package in packages]
+    record.parent.mkdir(parents=True, exist_ok=True)
+    record.write_text(json.dumps({"pins": pins, "all": all_pins}))
+    return all_pins
 
 
-def steps(name: str, entry: configparser.SectionProxy) -> list[tuple[Path, str, list[str]]]:
-    """Each folder of a set, with the pin that marks it complete and the command that fills it."""
+def package_name(pin: str) -> str:
+    name, _, _version = pin.partition("==")
+    return name.lower().replace("_", "-")
+
+
+def downloads_of(name: str, entry: configparser.SectionProxy) -> list[Download]:
     root = cache() / name
     if "conda" in entry:
-        specs = entry["conda"].split()
-        return [(root, " ".join(specs), conda_command(specs, root, "solve" in entry))]
-    platforms = entry.get("platform", "").split()
+        return [conda_download(root, entry)]
     pins = entry["wheels"].split()
     if "together" in entry:
-        return [(root, " ".join(pins), wheel_command(pins, root, platforms))]
+        return [wheel_download(root, pins, entry)]
     if "solve" in entry:
-        pins = solved(pins, root / ".solved.json")
-    folders = {pin: root / pin.partition("==")[0].lower().replace("_", "-") for pin in pins}
-    return [(path, pin, wheel_command([pin], path, platforms)) for pin, path in folders.items()]
+        pins = with_dependencies(pins, root / ".solved.json")
+    return [wheel_download(root / package_name(pin), [pin], entry) for pin in pins]
+
+
+def install(download: Download) -> None:
+    environment = {**os.environ, "CONDA_OVERRIDE_CUDA": "13.0", "PIP_ROOT_USER_ACTION": "ignore"}
+    for _attempt in range(ATTEMPTS):
+        shutil.rmtree(download.directory, ignore_errors=True)
+        if subprocess.run(download.command, env=environment, check=False).returncode == 0:
+            (download.directory / MARK).write_text(download.label)
+            return
+    sys.exit(f"fetch: could not install {download.label}")
 
 
 def fetch(name: str, entry: configparser.SectionProxy) -> None:
-    missing = [
-        (folder, pin, command)
-        for folder, pin, command in steps(name, entry)
-        if not ((folder / MARK).is_file() and (folder / MARK).read_text() == pin)
-    ]
+    missing = [download for download in downloads_of(name, entry) if not download.is_complete()]
     if missing:
         print(f"fetch: downloading {name} (up to {entry['size']}) into {cache()}", flush=True)
-    environment = {**os.environ, "CONDA_OVERRIDE_CUDA": "13.0", "PIP_ROOT_USER_ACTION": "ignore"}
-    for count, (folder, pin, command) in enumerate(missing, 1):
-        print(f"fetch: [{count}/{len(missing)}] {pin}", flush=True)
-        for _attempt in range(3):
-            shutil.rmtree(folder, ignore_errors=True)
-            if subprocess.run(command, env=environment, check=False).returncode == 0:
-                break
-        else:
-            sys.exit(f"fetch: could not install {pin}")
-        (folder / MARK).write_text(pin)
+    for number, download in enumerate(missing, 1):
+        print(f"fetch: [{number}/{len(missing)}] {download.label}", flush=True)
+        install(download)
 
 
 def main() -> None:

@@ -3,20 +3,27 @@
 
 cache=${CULOAD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cuload}
 
+is_installed() { dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed'; }
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the Debian packages that are missing.
 install_packages() {
-  command -v dpkg-query >/dev/null || { echo "cuload: not a Debian system; these are taken as installed: $*"; return 0; }
+  if ! command -v dpkg-query >/dev/null; then
+    echo "cuload: not a Debian system; these are taken as installed: $*"
+    return 0
+  fi
   missing=
   for package in "$@"; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+    is_installed "$package" || missing="$missing $package"
   done
   [ -n "$missing" ] || return 0
   echo "cuload: installing from the system's packages:$missing"
-  sudo=
-  [ "$(id -u)" = 0 ] || sudo=sudo
-  $sudo apt-get -qq update
+  as_root apt-get -qq update
   # shellcheck disable=SC2086 # $missing is a list
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends $missing
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends $missing
 }
 
 # Takes pairs of a command and its package, and installs those whose command is not there.
@@ -40,13 +47,21 @@ fetch() {
   python3 "$root/scripts/fetch.py" "$@"
 }
 
-# Prints the folders of a set's wheels, joined as for PYTHONPATH.
+# Prints the directories of a set's wheels, joined as for PYTHONPATH.
 wheels_of() { printf '%s:' "$cache/$1"/*; }
+
+# Creates a virtual environment in the given directory, unless there is one.
+need_virtual_environment() {
+  [ ! -x "$1/bin/pip" ] || return 0
+  if ! python3 -m venv "$1"; then
+    install_packages python3-venv
+    python3 -m venv "$1"
+  fi
+}
 
 # Installs Python tools into an environment in the cache, and puts them on PATH.
 need_python_tools() {
-  [ -x "$cache/tools/bin/pip" ] || python3 -m venv "$cache/tools" ||
-    { install_packages python3-venv && python3 -m venv "$cache/tools"; }
+  need_virtual_environment "$cache/tools"
   "$cache/tools/bin/pip" install -q "$@"
   PATH=$cache/tools/bin:$PATH
 }

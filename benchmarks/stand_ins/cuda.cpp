@@ -6,7 +6,7 @@ int cuCtxGetDevice(int* device) {
 }
 
 // A diagnosis would start with these.
-int other_calls = 0;
-int cuInit(unsigned) { return ++other_calls; }
-int cuDriverGetVersion(int*) { return ++other_calls; }
+int diagnosis_calls = 0;
+int cuInit(unsigned) { return ++diagnosis_calls; }
+int cuDriverGetVersion(int*) { return ++diagnosis_calls; }
 }
