@@ -1,4 +1,5 @@
 // Every stand-in except the driver and NVML. A macro chooses which.
+#include <cstddef>
 #include <ctime>
 
 #include "standin.hpp"
@@ -12,8 +13,8 @@ const volatile char release[] = "STANDIN-RELEASE=00.00.00.00";
 enum release_field { major_field, minor_field, patch_field, cuda_major_field };
 
 [[maybe_unused]] int release_number(int field) {
-  constexpr int prefix_length = sizeof "STANDIN-RELEASE=" - 1;
-  constexpr int field_length = sizeof "00." - 1;
+  constexpr std::ptrdiff_t prefix_length = sizeof "STANDIN-RELEASE=" - 1;
+  constexpr std::ptrdiff_t field_length = sizeof "00." - 1;
   const volatile char* digits = release + prefix_length + field * field_length;
   return (digits[0] - '0') * 10 + (digits[1] - '0');
 }
