@@ -9,7 +9,7 @@ endif()
 add_library(nvidia_headers INTERFACE)
 target_include_directories(nvidia_headers SYSTEM INTERFACE ${includes})
 
-set(files requests searching choosing advice loading preloading handles causes)
+set(files requests searching choosing advice loading preloading handles causes cause_rules)
 if(TARGET cuload_cli)
   list(APPEND files command)
 endif()
@@ -82,7 +82,7 @@ endif()
 if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   add_subdirectory(gpu)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(script IN ITEMS layers compiling catalog)
+  foreach(script IN ITEMS layers sentences compiling catalog)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")
     set_tests_properties("script: ${script}" PROPERTIES LABELS script TIMEOUT 1200

@@ -57,3 +57,26 @@ CULOAD_HIDDEN CULOAD_THROWS void check_create(Code status, int device = 0) {
 }
 
 CULOAD_END
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/diagnose/failed_call.hpp"
+#include "detail/diagnose/failed_start.hpp"
+#include "detail/messages/start_report.hpp"
+#include "detail/messages/status_report.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API failure_ptr status_failure(const tag_info& tag, int status, const char* call) {
+  return to_failure(diagnose_status(tag, status), call);
+}
+
+CULOAD_API failure_ptr create_failure(const tag_info& tag, int status, int device) {
+  return to_failure(diagnose_users_create(tag, status, device));
+}
+
+CULOAD_END_DETAIL
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

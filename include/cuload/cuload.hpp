@@ -7,15 +7,12 @@
 
 #include "check.hpp"
 #include "devices.hpp"
+#include "doctor.hpp"
 #include "function.hpp"
 #include "handle.hpp"
 #include "module.hpp"
 #include "resolver.hpp"
 
 #if !defined(CULOAD_COMPILED) || defined(CULOAD_IMPLEMENTATION)
-#include "detail/diagnose/devices.hpp"
-#include "detail/diagnose/diagnosing.hpp"
-#include "detail/diagnose/doctor.hpp"
-#include "detail/diagnose/handles.hpp"
 #include "detail/load/loading.hpp"
 #endif

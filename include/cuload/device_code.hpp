@@ -1,33 +1,19 @@
-// The device code in a file, and what it runs on.
+// The device code in a file, and what it runs on. Any thread may call these.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "code_records.hpp"
 #include "detail/base/access.hpp"
-#include "enums.hpp"
-#include "version.hpp"
+#include "detail/base/path_text.hpp"
+#include "result.hpp"
 
 CULOAD_BEGIN
-
-/// The entries of one kind for one target.
-struct code_entry {
-  std::string kind;  ///< "sass", "ptx", "lto" or "unknown".
-  std::string arch;  ///< Such as "sm_90a".
-  std::size_t count = 0;
-  version ptx_version;  ///< The newest among them, for PTX.
-};
-
-struct code_verdict {
-  cuload::verdict verdict = cuload::verdict::unknown;
-  std::string reason;
-  std::string fix;  ///< Empty where there is nothing to do.
-};
-
 namespace detail {
 
-/// The public half of an inventory. device/inventory.hpp adds what a verdict needs.
+/// The public half of an inventory. `inventory_data`, below, adds what a verdict needs.
 struct inventory_summary {
   std::string path;
   std::vector<code_entry> entries;
@@ -36,7 +22,8 @@ struct inventory_summary {
 
 }  // namespace detail
 
-/// What `device_code` found. Any thread may use it, and it is cheap to copy.
+/// What `device_code` found. Any thread may use it, it is cheap to copy, and none of
+/// its members fails.
 class code_inventory {
  public:
   [[nodiscard]] const std::string& path() const noexcept { return data_->path; }
@@ -49,8 +36,7 @@ class code_inventory {
 
   /// Whether a device of that capability runs the code, under this process's JIT variables.
   /// `driver_cuda` is the newest CUDA that the driver runs; if it is unknown, any PTX is taken to
-  /// be readable. It never fails. For NVIDIA's own libraries it may read the file, and its parts,
-  /// again.
+  /// be readable. For NVIDIA's own libraries it may read the file, and its parts, again.
   [[nodiscard]] CULOAD_API code_verdict judge(const version& capability,
                                               const version& driver_cuda = {}) const;
 
@@ -65,4 +51,66 @@ class code_inventory {
   std::shared_ptr<const detail::inventory_summary> data_;
 };
 
+/// Reads the device code of an ELF or PE file, an archive, a fat binary or a cubin. It needs no
+/// GPU, toolkit or driver. Fails with `error` if the file is unreadable, damaged or of another
+/// kind.
+CULOAD_API result<code_inventory> try_device_code(const detail::path_text& path);
+CULOAD_HIDDEN CULOAD_THROWS inline code_inventory device_code(const detail::path_text& path) {
+  return try_device_code(path).value();
+}
+
+/// The same for the module that calls it, and it fails likewise.
+CULOAD_API result<code_inventory> try_device_code();
+CULOAD_HIDDEN CULOAD_THROWS inline code_inventory device_code() {
+  return try_device_code().value();
+}
+
 CULOAD_END
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/diagnose/device_code.hpp"
+#include "detail/messages/code_report.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN_DETAIL
+
+struct inventory_data : inventory_summary {
+  inventory file;
+};
+
+inline result<code_inventory> read_code_inventory(const std::string& path) {
+  if (path.empty() || path.find('\0') != npos) {
+    return invalid_request(problem(problem_kind::bad_path).with_found(path));
+  }
+  auto data = std::make_shared<inventory_data>();
+  data->path = os::absolute(path);
+  if (const maybe_problem wrong = read_inventory(data->path, data->file)) {
+    return unreadable_code(data->path, *wrong);
+  }
+  data->entries = to_entries(list_code(data->file.code.loaded));
+  data->relocatable = to_entries(list_code(data->file.code.relocatable));
+  return access::make<code_inventory>(data);
+}
+
+CULOAD_END_DETAIL
+CULOAD_BEGIN
+
+CULOAD_API result<code_inventory> try_device_code(const detail::path_text& path) {
+  return detail::read_code_inventory(path.text);
+}
+
+CULOAD_API result<code_inventory> try_device_code() {
+  return detail::read_code_inventory(detail::this_module_path());
+}
+
+CULOAD_API code_verdict code_inventory::judge(const version& capability,
+                                              const version& driver_cuda) const {
+  const detail::inventory& file = static_cast<const detail::inventory_data&>(*data_).file;
+  return detail::to_verdict(detail::assess_code(file, capability, driver_cuda));
+}
+
+CULOAD_END
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

@@ -1,10 +1,12 @@
 // The one template behind cublas_handle and its kin.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <optional>
 
+#include "check.hpp"
 #include "detail/catalog/handles.hpp"
 #include "hooks.hpp"
 #include "module.hpp"
@@ -17,9 +19,9 @@ namespace detail {
 struct handle_data {
   void* native = nullptr;
   void* destroy = nullptr;
-  void* live = nullptr;  // the count of the module that made it
+  std::atomic<std::size_t>* live = nullptr;  // the count of the module that made it
   int device = 0;
-  std::uint32_t process = 0;
+  std::uint32_t process = 0;  // that made it
 };
 
 }  // namespace detail
@@ -29,8 +31,10 @@ CULOAD_BEGIN_DETAIL
 CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
                                              void* stream);
 CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t kind, void* native);
-/// Destroys it too if `destroy` is set, and that is still safe.
-CULOAD_API void drop_handle(handle_data& handle, bool destroy) noexcept;
+/// Empties `handle`, and leaves the native handle alive.
+CULOAD_API void forget_handle(handle_data& handle) noexcept;
+/// Empties `handle`, and destroys the native handle if that is still safe.
+CULOAD_API void destroy_handle(handle_data& handle) noexcept;
 CULOAD_API result<void> start_library(const loaded_library& library);
 CULOAD_API void store_hooks(memory_hooks hooks);
 CULOAD_END_DETAIL
@@ -38,7 +42,7 @@ CULOAD_END_DETAIL
 CULOAD_BEGIN
 
 /// Owns a handle of one of NVIDIA's libraries. Move-only. Like the handle inside, it serves one
-/// thread at a time; any number may be created at once.
+/// thread at a time; any number may be created at once. Only creating one can fail.
 template <class Tag, class Native, std::size_t Kind>
 class CULOAD_PROTECTED basic_handle {
   using stream_type = ::CUstream_st*;
@@ -56,6 +60,7 @@ class CULOAD_PROTECTED basic_handle {
   CULOAD_THROWS basic_handle(const cuload::library<Tag>& from, stream_type stream)
       : basic_handle(try_create(from, stream).value()) {}
 
+  /// The same four, which return the failure.
   static result<basic_handle> try_create() { return create(try_load<Tag>(), nullptr); }
   static result<basic_handle> try_create(const cuload::library<Tag>& from) {
     return create(from, nullptr);
@@ -67,7 +72,7 @@ class CULOAD_PROTECTED basic_handle {
     return create(from, settable(stream));
   }
 
-  /// Takes over a handle that `from` created successfully, or null.
+  /// Takes over a handle that `from` created successfully, or null. It never fails.
   static basic_handle adopt(const cuload::library<Tag>& from, Native native) {
     return {from, detail::adopt_handle(from, Kind, native)};
   }
@@ -79,7 +84,7 @@ class CULOAD_PROTECTED basic_handle {
       : basic_handle(other.library_, std::exchange(other.data_, {})) {}
   basic_handle& operator=(basic_handle&& other) noexcept {
     if (this == &other) return *this;
-    detail::drop_handle(data_, true);
+    detail::destroy_handle(data_);
     library_ = other.library_;
     data_ = std::exchange(other.data_, {});
     return *this;
@@ -88,7 +93,7 @@ class CULOAD_PROTECTED basic_handle {
   basic_handle& operator=(const basic_handle&) = delete;
 
   /// Leaves the handle alone in a forked child, and once exit has begun.
-  ~basic_handle() { detail::drop_handle(data_, true); }
+  ~basic_handle() { detail::destroy_handle(data_); }
 
   /// Null after a move or a release.
   [[nodiscard]] Native get() const noexcept { return static_cast<Native>(data_.native); }
@@ -97,7 +102,7 @@ class CULOAD_PROTECTED basic_handle {
   /// Gives the handle up, for the caller to destroy.
   [[nodiscard]] Native release() noexcept {
     const Native native = get();
-    detail::drop_handle(data_, false);
+    detail::forget_handle(data_);
     return native;
   }
 
@@ -127,13 +132,14 @@ class CULOAD_PROTECTED basic_handle {
 };
 
 /// Shows whether a library starts, with no CUDA header: creates and destroys each kind of handle
-/// that it has. Fails with `init_error`. A library with no handle fails
-/// where the driver and the device show that it could not start.
+/// that it has. Fails with `init_error`, or with `symbol_error` if it lacks its create function. A
+/// library with no handle fails where the driver and the device show that it could not start.
 CULOAD_HIDDEN inline result<void> try_start(const loaded_library& library) {
   return detail::start_library(library);
 }
 
-/// Sets this module's hooks, in place of any before. Any thread may call it, at any time.
+/// Sets this module's hooks, in place of any before. Any thread may call it, at any time. It never
+/// fails.
 CULOAD_HIDDEN CULOAD_THROWS inline void set_memory_hooks(memory_hooks hooks) {
 #if CULOAD_EXCEPTIONS
   // The catch is here because the core may be compiled without exceptions. A hook's own error
@@ -156,3 +162,90 @@ CULOAD_HIDDEN CULOAD_THROWS inline void set_memory_hooks(memory_hooks hooks) {
 }
 
 CULOAD_END
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/diagnose/handles.hpp"
+#include "detail/messages/start_report.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN_DETAIL
+
+/// For each kind of handle, so that a create looks nothing up.
+inline std::atomic<const binding*> create_bindings[catalog::handle_kind_count] = {};
+inline std::atomic<const binding*> destroy_bindings[catalog::handle_kind_count] = {};
+
+CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t kind, void* native) {
+  if (!native) return {};
+  watch_for_exit(kind);
+  live_handles.fetch_add(1, std::memory_order_relaxed);
+  handle_data handle;
+  handle.native = native;
+  handle.destroy = bound(library, catalog::handle_kinds[kind].destroy, destroy_bindings[kind]);
+  handle.live = &live_handles;
+  handle.device = device_of_new_handle();
+  handle.process = os::process_id();
+  return handle;
+}
+
+CULOAD_API void forget_handle(handle_data& handle) noexcept {
+  if (handle.native) handle.live->fetch_sub(1, std::memory_order_relaxed);
+  handle = {};
+}
+
+CULOAD_API void destroy_handle(handle_data& handle) noexcept {
+  const handle_data doomed = handle;
+  forget_handle(handle);
+  if (!doomed.destroy || !may_destroy_handle_of(doomed.process)) return;
+  reinterpret_cast<int (*)(void*)>(doomed.destroy)(doomed.native);
+}
+
+CULOAD_COLD inline failure_ptr stream_failure(const loaded_library& library, int status,
+                                              const char* function) {
+  tag_info tag;
+  tag.name = library.name();
+  tag.built_with = library.version();
+  return status_failure(tag, status, function);
+}
+
+CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
+                                             void* stream) {
+  const catalog::handle_kind& names = catalog::handle_kinds[kind];
+  const auto create =
+      reinterpret_cast<create_function>(bound(library, names.create, create_bindings[kind]));
+  if (!create) return missing_function(library, names.create);
+
+  // Ownership follows the status: a failed cusolverDnCreate writes a handle that may not be
+  // destroyed.
+  void* native = nullptr;
+  if (const int status = create(&native); status != 0) {
+    const auto failed = retry_or_diagnose(library, names.create, create, status, native);
+    if (failed) return to_failure(*failed);
+  }
+  handle_data handle = adopt_handle(library, kind, native);
+  if (!stream) return handle;
+
+  const int status = exports_of(library).call(names.set_stream, native, stream);
+  if (status == 0) return handle;
+  destroy_handle(handle);
+  return stream_failure(library, status, names.set_stream);
+}
+
+CULOAD_API result<void> start_library(const loaded_library& library) {
+  const std::vector<std::size_t> kinds = handle_kinds_of(library);
+  for (const std::size_t kind : kinds) {
+    result<handle_data> handle = create_handle(library, kind, nullptr);
+    if (!handle) return handle.forward();
+    destroy_handle(*handle);
+  }
+  if (!kinds.empty()) return {};
+  if (const auto failed = check_start(library)) return to_failure(*failed);
+  return {};
+}
+
+CULOAD_API void store_hooks(memory_hooks hooks) { hook_history.add(std::move(hooks)); }
+
+CULOAD_END_DETAIL
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

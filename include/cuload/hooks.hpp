@@ -1,3 +1,4 @@
+// How a framework takes part in a diagnosis. `set_memory_hooks`, in handle.hpp, installs these.
 #pragma once
 
 #include <functional>

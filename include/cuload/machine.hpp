@@ -1,5 +1,5 @@
 // What is known of the driver, the devices and memory, as plain data. Sizes are in bytes, and an
-// empty optional means "could not be learnt".
+// empty optional means "could not be read". Nothing here fails.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 
 CULOAD_BEGIN
 
+/// The NVIDIA driver.
 struct driver_info {
   std::string path;               ///< Empty where there is no driver.
   cuload::version version;        ///< Of the user-mode library, such as 575.57.08.
@@ -18,6 +19,7 @@ struct driver_info {
   cuload::version kernel_module;  ///< Of the loaded kernel module.
 };
 
+/// The device memory that one process uses.
 struct process_memory {
   std::uint32_t pid = 0;
   std::string name;  ///< Empty where unknown. In a container the id may be the host's.
@@ -25,6 +27,7 @@ struct process_memory {
   bool is_self = false;
 };
 
+/// The memory of one GPU.
 struct device_memory {
   std::optional<std::uint64_t> free;
   std::optional<std::uint64_t> total;
@@ -32,6 +35,7 @@ struct device_memory {
   std::vector<process_memory> processes;  ///< Largest first.
 };
 
+/// One GPU, or one MIG instance.
 struct device {
   int index = 0;  ///< CUDA's number, after CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER.
   std::string name;
@@ -59,9 +63,9 @@ struct memory_state : device_memory {
 /// Why a handle could not be created.
 struct diagnosis {
   cuload::cause cause = cuload::cause::unknown;
-  std::string evidence;
-  std::string fix;
-  std::vector<std::string> suspects;
+  std::string evidence;  ///< For people, as are the next three.
+  std::string fix;       ///< For the cause; where that is unknown, for the first suspect.
+  std::vector<std::string> suspects;  ///< Other possible causes.
   std::vector<std::string> ruled_out;
   std::vector<library_info> libraries;  ///< NVIDIA's libraries in the process.
   driver_info driver;

@@ -1,6 +1,7 @@
 // Drives each parser over one input, as the resolver does. The tests replay findings through these.
 #pragma once
 
+#include <cuload/detail/diagnose/device_code.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
 #include <cuload/detail/messages/code_report.hpp>
 #include <cuload/detail/packages/metadata.hpp>
@@ -39,12 +40,12 @@ inline void pe(std::string_view bytes) {
 /// Archives and fat binaries, and both inside ELF and PE files: they differ in their seeds.
 inline void code(std::string_view bytes) {
   d::reader in(bytes);
-  d::inventory_data data;
-  if (d::read_device_code(in, data.code)) return;
-  data.entries = d::list_entries(data.code.loaded);
+  d::inventory data;
+  if (d::code_reader(in, data.code).read()) return;
+  d::to_entries(d::list_code(data.code.loaded));
   d::scan_for_code(in, {{0, in.size()}});
   for (const int arch : {61, 87, 103})
-    d::describe(d::weigh_file(data, {arch, cuload::version{12, 4}, "", ""}));
+    d::to_verdict(d::assess(d::facts_for(data, {arch, cuload::version{12, 4}, "", ""})));
 }
 
 inline void ld_cache(std::string_view bytes) {

@@ -1,144 +1,150 @@
-// The body of try_doctor.
+// The doctor's second half: the driver, the devices, and whether they run what would be loaded.
+// The public `doctor_report` is both halves in words.
 #pragma once
 
-#include <cuload/detail/load/loading.hpp>
-#include <cuload/detail/messages/doctor_text.hpp>
-#include "devices.hpp"
-#include "installs.hpp"
+#include "causes.hpp"
+#include "conflicts.hpp"
+#include "device_code.hpp"
+#include "doctor_plan.hpp"
+#include "hook_state.hpp"
+#include "survey.hpp"
 
-// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
-/// A failure's headline and its first fix.
-inline doctor_report::problem problem_of(const failure& data) {
-  const auto first_line = [](string_view text) {
-    return std::string(text.substr(0, text.find('\n')));
-  };
-  return {data.cause, first_line(data.message), first_line(after(data.message, "\nfix: "))};
-}
+enum class driver_use { asked, not_asked };
 
-/// Plans the request. Where it names nothing, plans each main library that is installed, and
-/// reports those that cannot be loaded.
-inline failure_ptr plan_for_doctor(const search_path& paths, request asked, doctor_report& report) {
-  const bool open = access::data(asked).items.empty() && !access::data(asked).has_binary;
-  strings names;
-  for (const doctor_report::install& next : open ? report.installs : decltype(report.installs){}) {
-    for (const library_info& library : next.libraries) {
-      if (catalog::find(library.name)->has_version) add_once(names, library.name);
+/// A device that some of the chosen libraries have no code for.
+struct unsupported_model {
+  device gpu;
+  std::vector<library_info> libraries;
+  std::optional<fix> advice;  ///< For the first of them.
+};
+
+/// The device code of the binary that the request names.
+struct binary_examination {
+  std::string path;
+  maybe_problem unreadable;
+  code_listing contents;
+  version cuda;                            ///< That built it, going by its PTX.
+  std::vector<code_assessment> by_device;  ///< In the order of the evidence's devices.
+};
+
+struct setting {
+  std::string name;
+  std::string value;
+};
+
+struct examination {
+  driver_use driver = driver_use::asked;
+  evidence seen;
+  conclusion concluded;
+  memory_state memory;
+  version glibc;
+  std::vector<setting> variables;
+  std::vector<unsupported_model> unsupported;
+  std::optional<binary_examination> binary;
+  std::vector<problem> conflicts;
+};
+
+/// With cuload's own, the variables that bear on what is found and on what the driver does.
+inline constexpr string_view relevant_variables =
+    "CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_HOME CUDA_PATH CUDNN_PATH CUDNN_LIB_CONFIG "
+    "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT CUDA_FORCE_JIT CUDA_DISABLE_JIT CUDA_MODULE_LOADING "
+    "NVIDIA_VISIBLE_DEVICES NVIDIA_DRIVER_CAPABILITIES LD_LIBRARY_PATH LD_PRELOAD "
+    "CONDA_PREFIX VIRTUAL_ENV PYTHONPATH";
+
+inline std::vector<setting> read_relevant_variables() {
+  strings names = os::variable_names("CULOAD_");
+  for (const string_view name : split(relevant_variables, " ")) names.emplace_back(name);
+  std::vector<setting> settings;
+  for (const std::string& name : names) {
+    if (const std::optional<std::string> value = os::variable(name)) {
+      settings.push_back({name, *value});
     }
   }
-  for (const std::string& name : names) asked.want(name);
-  const result<plan> planned = resolve(paths, asked, os_loader);
-  if (!planned && planned.error().kind == failure::category::other) return planned.forward();
-  if (!planned) report.problems.insert(report.problems.begin(), problem_of(planned.error()));
-  if (!planned) return {};
-  report.chosen = *planned;
-  for (const std::string& name : names) {
-    const auto& chosen = planned->libraries();
-    if (std::any_of(chosen.begin(), chosen.end(),
-                    [&](const library_info& library) { return library.name == name; }))
-      continue;
-    const result<plan> alone = resolve(
-        paths, (planned->cuda() != 0 ? request{}.cuda(planned->cuda()) : request{}).need(name),
-        os_loader);
-    const bool told = alone || has_word("not_found wrong_cuda", alone.error().cause) ||
-                      std::any_of(report.rejected.begin(), report.rejected.end(),
-                                  [&](const rejection& item) { return item.name == name; });
-    if (!told) report.problems.push_back(problem_of(alone.error()));
-  }
-  if (open && report.installs.empty()) {
-    report.problems.push_back({"not_found", "no CUDA library is on the search path",
-                               "install NVIDIA's wheels or toolkit, or name their folder with "
-                               "--path, --site-packages or --python"});
-  }
-  return {};
+  return settings;
 }
 
-/// A problem for each model of device that the chosen libraries have no code for.
-inline void judge_libraries(doctor_report& report) {
+inline unsupported_model find_libraries_without_code(const resolution& chosen, const device& gpu,
+                                                     const version& driver_cuda) {
+  unsupported_model model;
+  model.gpu = gpu;
+  for (const auto& planned : chosen.files) {
+    if (!planned.name.entry->runs_kernels) continue;
+    inventory file;
+    if (read_inventory(planned.info.path, file).has_value()) continue;
+    const code_assessment code = assess_code(file, gpu.capability, driver_cuda);
+    if (!cannot_run(code)) continue;
+    if (!model.advice) model.advice = code.advice;
+    model.libraries.push_back(planned.info);
+  }
+  return model;
+}
+
+/// One device stands for all of its capability.
+inline std::vector<unsupported_model> find_unsupported_models(const resolution& chosen,
+                                                              const evidence& seen) {
+  std::vector<unsupported_model> models;
   strings capabilities;
-  for (const device& gpu : report.devices) {
+  for (const device& gpu : seen.devices) {
     if (contains(capabilities, gpu.capability.str())) continue;
     capabilities.push_back(gpu.capability.str());
-    strings unfit;
-    std::string fix;
-    for (const library_info& library : report.chosen->libraries()) {
-      const library_name is = catalog::identify(library.soname);
-      if (!is.entry->runs_kernels) continue;
-      const result<code_inventory> code = try_device_code(library.path);
-      const code_verdict judged =
-          code ? code->judge(gpu.capability, report.driver.cuda) : code_verdict{};
-      if (judged.verdict != verdict::cannot_run) continue;
-      if (unfit.empty()) fix = judged.fix;
-      unfit.push_back(cat({is.title(), " ", library.version}));
-    }
-    if (unfit.empty()) continue;
-    report.problems.push_back({to_string(cause::unsupported_device),
-                               printable(cat({"device ", gpu.index, " (", gpu.name, ", ",
-                                              gpu.capability, ") cannot run ", join(unfit, ", ")})),
-                               fix});
+    unsupported_model model = find_libraries_without_code(chosen, gpu, seen.driver.cuda);
+    if (!model.libraries.empty()) models.push_back(std::move(model));
   }
+  return models;
 }
 
-inline std::vector<code_entry> holdings(const code_inventory& code) {
-  return list_entries(held_code(static_cast<const inventory_data&>(*access::data(code))));
-}
-
-/// The CUDA that built a file with the static runtime, going by its PTX.
-inline version cuda_of_code(const code_inventory& code) {
-  version newest;
-  for (const code_entry& next : holdings(code)) newest = (std::max)(newest, next.ptx_version);
-  return catalog::cuda_for_ptx(newest);
-}
-
-/// One line for each device, and a problem for each that cannot run the file.
-inline strings judge_for_doctor(const result<code_inventory>& code, doctor_report& report) {
-  if (!code) return {code.error().message};
-  strings lines = {cat({os::file_name(code->path()), " has ", describe_holdings(holdings(*code))})};
-  for (const device& gpu : report.devices) {
-    const code_verdict judged = code->judge(gpu.capability, report.driver.cuda);
-    lines.push_back(cat({gpu.index, "  ", gpu.name, "  ", to_string(judged.verdict)}));
-    if (judged.verdict != verdict::cannot_run) continue;
-    report.problems.push_back({to_string(judged.verdict),
-                               printable(cat({"device ", gpu.index, " (", gpu.name, ") cannot run ",
-                                              code->path(), ": ", judged.reason})),
-                               judged.fix});
+inline binary_examination examine_binary(const std::string& path, const evidence& seen) {
+  binary_examination binary;
+  binary.path = os::absolute(path);
+  inventory file;
+  binary.unreadable = read_inventory(binary.path, file);
+  if (binary.unreadable) return binary;
+  binary.contents = list_code(targets_with_code(file.code));
+  binary.cuda = cuda_that_built(binary.contents);
+  for (const device& gpu : seen.devices) {
+    binary.by_device.push_back(assess_code(file, gpu.capability, seen.driver.cuda));
   }
-  return lines;
+  return binary;
+}
+
+/// What the driver has to be new enough for.
+inline gpu_client client_for_doctor(const resolution& chosen, const examination& examined,
+                                    const std::string& binary_path) {
+  if (!chosen.error && chosen.cuda != 0) return {client_kind::chosen_set, "", version{chosen.cuda}};
+  gpu_client client = {client_kind::binary, binary_path, {}};
+  if (examined.binary) client.cuda = examined.binary->cuda;
+  return client;
+}
+
+/// Whether the conclusion is a problem to report.
+inline bool machine_has_problem(const examination& examined) {
+  if (examined.driver == driver_use::not_asked) return false;
+  return examined.concluded.cause != cause::unknown || !cuda_started(examined.seen);
+}
+
+/// `binary_path` is empty where the request names no binary.
+inline examination examine_machine(const search_path& paths, const doctor_plan& planned,
+                                   const std::string& binary_path, driver_use driver) {
+  examination examined;
+  examined.driver = driver;
+  evidence& seen = examined.seen;
+  seen = driver == driver_use::asked ? survey(paths) : survey_host();
+  if (!binary_path.empty()) examined.binary = examine_binary(binary_path, seen);
+  seen.client = client_for_doctor(planned.chosen, examined, binary_path);
+  examined.concluded = diagnose(seen);
+  if (!planned.chosen.error) examined.unsupported = find_unsupported_models(planned.chosen, seen);
+
+  examined.conflicts = find_conflicts(planned.surveyed);
+  if (seen.nvml_status == nv::version_mismatch &&
+      examined.concluded.cause != cause::driver_mismatch) {
+    examined.conflicts.emplace_back(problem_kind::nvml_unlike_kernel_module);
+  }
+  examined.memory = memory_of(seen);
+  examined.glibc = os::glibc_version();
+  examined.variables = read_relevant_variables();
+  return examined;
 }
 
 CULOAD_END_DETAIL
-CULOAD_BEGIN
-
-CULOAD_API result<doctor_report> try_doctor(const search_path& paths, const request& asked,
-                                            bool ask_driver) {
-  doctor_report report;
-  const detail::process_view process = detail::view_of(detail::os_loader);
-  const detail::install_survey installs(paths, process, report);
-  if (detail::failure_ptr wrong = detail::plan_for_doctor(paths, asked, report)) return wrong;
-
-  detail::evidence seen = ask_driver ? detail::survey(paths) : detail::survey_host();
-  const std::string& binary = detail::access::data(asked).binary;
-  const int cuda = report.chosen ? report.chosen->cuda() : 0;
-  seen.library = cuda != 0 ? "the set that would load" : binary;
-  const result<code_inventory> code = try_device_code(binary);
-  if (cuda != 0 || code)
-    seen.library_cuda = cuda != 0 ? version{cuda} : detail::cuda_of_code(*code);
-  report.driver = seen.driver;
-  report.devices.assign(seen.devices.begin(), seen.devices.end());
-  const diagnosis found = detail::diagnose(seen);
-  if (ask_driver && (found.cause != cause::unknown || seen.init_status != 0)) {
-    report.problems.insert(report.problems.begin(),
-                           {to_string(found.cause), found.evidence, found.fix});
-  }
-  if (seen.nvml_status == detail::nv::version_mismatch && found.cause != cause::driver_mismatch)
-    report.conflicts.emplace_back("NVML is of another release than the kernel module");
-  if (report.chosen) detail::judge_libraries(report);
-  const detail::strings verdicts =
-      binary.empty() ? detail::strings{} : detail::judge_for_doctor(code, report);
-  report.text = detail::write_doctor(report, detail::memory_of(seen), verdicts, ask_driver);
-  return report;
-}
-
-CULOAD_END
-// NOLINTEND(misc-definitions-in-headers)

@@ -1,114 +1,108 @@
-// The bodies of api/handle.hpp.
+// Creates handles, and tries whether a library starts.
 #pragma once
 
-#include <cuload/handle.hpp>
-#include "diagnosing.hpp"
+#include <cuload/detail/catalog/handles.hpp>
 
-// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+#include "failed_start.hpp"
+
 CULOAD_BEGIN_DETAIL
 
 inline exported exports_of(const loaded_library& library) {
   return {access::data(library)->handle, access::data(library)->load->find_symbol};
 }
 
-inline failed_call call_in(const loaded_library& library, const char* function, int status) {
+/// What a function such as cudnnGetLastErrorString says; empty if the library has none.
+inline std::string last_error_of(const loaded_library& library) {
+  const catalog::entry* listed = catalog::find(library.name());
+  if (!listed || !listed->last_error_function) return {};
+  void* address = library.symbol(listed->last_error_function);
+  if (!address) return {};
+  char text[256] = {};
+  reinterpret_cast<void (*)(char*, std::size_t)>(address)(text, sizeof text - 1);
+  return text;
+}
+
+CULOAD_COLD inline start_attempt attempt_in(const loaded_library& library, const char* function,
+                                            int status) {
   const load_summary& load = *access::data(library)->load;
-  failed_call call = {
-      function, status, library.info(), load.cuda != 0 ? version{load.cuda} : version{}, load.paths,
-      0,        {}};
-  char words[256] = {};
-  void* last_error =
-      library.name() == "cudnn" ? library.symbol("cudnnGetLastErrorString") : nullptr;
-  if (last_error)
-    reinterpret_cast<void (*)(char*, std::size_t)>(last_error)(words, sizeof words - 1);
-  if (words[0] != '\0') call.notes.push_back(cat({"cuDNN says: ", trim(words)}));
-  return call;
-}
-
-/// The create and destroy functions of each kind, so that a create looks nothing up.
-inline std::atomic<const binding*> handle_functions[catalog::handle_kind_count][2] = {};
-
-CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t kind, void* native) {
-  if (!native) return {};
-  watch_for_exit(kind);
-  live_handles.fetch_add(1, std::memory_order_relaxed);
-  return {native, bound(library, catalog::handle_kinds[kind].destroy, handle_functions[kind][1]),
-          &live_handles, device_of_new_handle(), os::process_id()};
-}
-
-CULOAD_API void drop_handle(handle_data& handle, bool destroy) noexcept {
-  const handle_data dropped = std::exchange(handle, {});
-  if (!dropped.native) return;
-  static_cast<std::atomic<std::size_t>*>(dropped.live)->fetch_sub(1, std::memory_order_relaxed);
-  if (destroy && dropped.destroy && !exiting.load(std::memory_order_relaxed) &&
-      dropped.process == os::process_id()) {
-    reinterpret_cast<int (*)(void*)>(dropped.destroy)(dropped.native);
+  start_attempt attempt;
+  attempt.function = function;
+  attempt.status = status;
+  attempt.library = library.info();
+  if (load.cuda != 0) attempt.cuda = version{load.cuda};
+  attempt.paths = load.paths;
+  const std::string last_error = last_error_of(library);
+  if (!last_error.empty()) {
+    attempt.notes.push_back(problem(problem_kind::library_last_error)
+                                .with_library(library.name())
+                                .with_found(trim(last_error)));
   }
+  return attempt;
 }
 
-CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
-                                             void* stream) {
-  const catalog::handle_kind& names = catalog::handle_kinds[kind];
-  const auto create =
-      reinterpret_cast<int (*)(void**)>(bound(library, names.create, handle_functions[kind][0]));
-  if (!create) return missing_function(library, names.create);
-  // Ownership follows the status. A failed cusolverDnCreate writes a handle that may not be
-  // destroyed.
-  void* native = nullptr;
-  if (const int status = create(&native); status != 0) {
-    failure_ptr first = explain_create(call_in(library, names.create, status));
-    const diagnosis& found = *first->diagnosis;
-    const bool suspected =
-        std::any_of(found.suspects.begin(), found.suspects.end(),
-                    [](string_view words) { return starts_with(words, "device memory"); });
-    const bool memory =
-        found.cause == cause::out_of_memory || (found.cause == cause::unknown && suspected);
-    if (!memory || !release_cached_memory()) return first;
-    if (const int again = create(&native); again != 0) {
-      failed_call call = call_in(library, names.create, again);
-      call.notes.emplace_back("the framework released its cache, and a second try failed too");
-      return explain_create(call);
-    }
-  }
-  handle_data made = adopt_handle(library, kind, native);
-  const int status = stream ? exports_of(library).call(names.set_stream, native, stream) : 0;
-  if (status == 0) return made;
-  drop_handle(made, true);
-  return status_failure({library.name(), {}, {}, {}, library.version()}, status, names.set_stream);
+using create_function = int (*)(void**);
+
+/// For a create that gave `status`. If memory may be the cause, runs the release hook and tries
+/// once more. Empty if that succeeded, and `native` is then the handle.
+CULOAD_COLD inline std::optional<start_diagnosis> retry_or_diagnose(const loaded_library& library,
+                                                                    const char* name,
+                                                                    create_function create,
+                                                                    int status, void*& native) {
+  start_diagnosis first = diagnose_start(attempt_in(library, name, status));
+  if (!more_device_memory_may_help(first.concluded) || !run_release_hook()) return first;
+  const int second_status = create(&native);
+  if (second_status == 0) return std::nullopt;
+  start_attempt second = attempt_in(library, name, second_status);
+  second.notes.emplace_back(problem_kind::second_try_failed);
+  return diagnose_start(std::move(second));
 }
 
-CULOAD_API result<void> start_library(const loaded_library& library) {
-  bool has_handles = false;
+/// The kinds of handle to try, as indices of `catalog::handle_kinds`. Only the first is required:
+/// NVIDIA has deprecated cuSOLVER's sparse half, so a release may lack it.
+inline std::vector<std::size_t> handle_kinds_of(const loaded_library& library) {
+  std::vector<std::size_t> kinds;
   for (std::size_t kind = 0; kind < catalog::handle_kind_count; ++kind) {
     const catalog::handle_kind& names = catalog::handle_kinds[kind];
-    // NVIDIA has deprecated cuSOLVER's sparse half, so a release may lack it.
-    if (library.name() != names.library || (has_handles && !library.symbol(names.create))) continue;
-    has_handles = true;
-    result<handle_data> made = create_handle(library, kind, nullptr);
-    if (!made) return made.forward();
-    drop_handle(*made, true);
+    if (library.name() != names.library) continue;
+    if (kinds.empty() || library.symbol(names.create)) kinds.push_back(kind);
   }
-  if (has_handles) return {};
-  const exported code = exports_of(library);
-  if (library.name() == "cudart") {
-    int count = 0;
-    const int status = code.call("cudaGetDeviceCount", &count);
-    return status <= 0 ? nullptr : explain_create(call_in(library, "cudaGetDeviceCount", status));
-  }
-  if (library.name() == "nvml") {
-    const int status = nvml_session(code).status();
-    return status <= 0 ? nullptr : explain_create(call_in(library, "nvmlInit_v2", status));
-  }
-  // There is no call to try, so the evidence has to do. A full device is no fault of a library's.
-  const std::string action = cat({"starting ", catalog::identify(library.soname()).title()});
-  const failure_ptr found = explain_create(call_in(library, action.c_str(), 0));
-  const cause why = found->diagnosis->cause;
-  const bool sound =
-      why == cause::unknown || why == cause::out_of_memory || why == cause::host_memory;
-  return sound && !found->diagnosis->devices.empty() ? nullptr : found;
+  return kinds;
 }
 
-CULOAD_API void store_hooks(memory_hooks hooks) { hook_history.add(std::move(hooks)); }
+/// A full device, or a full host, is no fault of a library's.
+inline bool prevents_start(const start_diagnosis& diagnosed) {
+  if (diagnosed.seen.devices.empty()) return true;
+  const cause why = diagnosed.concluded.cause;
+  return why != cause::unknown && why != cause::out_of_memory && why != cause::host_memory;
+}
+
+/// Empty unless the status is an error.
+inline std::optional<start_diagnosis> diagnose_if_failed(const loaded_library& library,
+                                                         const char* function, int status) {
+  if (status <= 0) return std::nullopt;
+  return diagnose_start(attempt_in(library, function, status));
+}
+
+/// For a library that has no handles. Empty if it starts, as far as can be told.
+inline std::optional<start_diagnosis> check_start(const loaded_library& library) {
+  const catalog::entry* listed = catalog::find(library.name());
+  const exported code = exports_of(library);
+  if (listed && listed->device_count_function) {
+    int count = 0;
+    const int status = code.call(listed->device_count_function, &count);
+    return diagnose_if_failed(library, listed->device_count_function, status);
+  }
+  if (listed && listed->init_function) {
+    const int status = code.call(listed->init_function);
+    if (status == 0) code.call(listed->shutdown_function);
+    return diagnose_if_failed(library, listed->init_function, status);
+  }
+  // There is no function to try, so the evidence has to do.
+  start_attempt attempt = attempt_in(library, "", 0);
+  attempt.kind = attempt_kind::start;
+  start_diagnosis diagnosed = diagnose_start(std::move(attempt));
+  if (!prevents_start(diagnosed)) return std::nullopt;
+  return diagnosed;
+}
 
 CULOAD_END_DETAIL
-// NOLINTEND(misc-definitions-in-headers)

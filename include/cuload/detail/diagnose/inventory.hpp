@@ -1,167 +1,69 @@
-// Reads a file's device code, and weighs it for a device.
+// Reads a file's device code.
 #pragma once
 
 #include <atomic>
-
 #include <cuload/detail/catalog/names.hpp>
-#include "code_rules.hpp"
-
-#include <cuload/detail/base/fault.hpp>
+#include <cuload/detail/formats/code_reader.hpp>
+#include <memory>
 
 CULOAD_BEGIN_DETAIL
 
-struct inventory_data : inventory_summary {
-  inventory_data() = default;
-  inventory_data(const inventory_data&) = delete;
-  inventory_data& operator=(const inventory_data&) = delete;
-  ~inventory_data() { delete scanned.load(); }
+/// One file's device code. Any thread may use it once it is read.
+struct inventory {
+  inventory() = default;
+  inventory(const inventory&) = delete;
+  inventory& operator=(const inventory&) = delete;
+  ~inventory() { delete scanned.load(); }
 
+  std::string path;
+  os::identity identity;
   file_code code;
-  library_name is;  // unlisted for a user's binary
-  os::identity id;
-  mutable std::atomic<const code_tally*> scanned{nullptr};
+  library_name library;                                     ///< Unlisted for a user's binary.
+  mutable std::atomic<const code_tally*> scanned{nullptr};  ///< See `code_outside_sections`.
 };
 
-inline std::string arch_name(const fatbin::target& code) {
-  return cat({"sm_", code.arch, code.suffix == 'a' ? "a" : code.suffix == 'f' ? "f" : ""});
+inline os::platform platform_of(const file_code& code) {
+  return code.is_dll ? os::platform::windows : os::platform::posix;
 }
 
-inline std::vector<code_entry> list_entries(const code_tally& tally) {
-  std::vector<code_entry> listed;
-  for (const string_view kind : {"sass", "ptx", "lto", "unknown"}) {
-    for (const auto& [key, counted] : tally.entries) {
-      const fatbin::target& code = counted.first;
-      const string_view own = code.kind == fatbin::sass  ? "sass"
-                              : code.kind == fatbin::ptx ? "ptx"
-                              : code.kind == fatbin::lto ? "lto"
-                                                         : "unknown";
-      if (own != kind) continue;
-      if (listed.empty() || listed.back().kind != kind || listed.back().arch != arch_name(code)) {
-        listed.push_back({std::string(kind), arch_name(code), 0, {}});
-      }
-      listed.back().count += counted.second;
-      if (code.kind == fatbin::ptx) listed.back().ptx_version = ptx_version(code);
-    }
-  }
-  return listed;
+inline maybe_problem open_regular_file(const std::string& path, os::file& opened) {
+  const os::error error = opened.open(path);
+  if (error.kind == os::error::missing) return problem(problem_kind::file_missing);
+  if (error) return problem(problem_kind::cannot_open).with_error(error);
+  if (opened.type == os::file_type::directory) return problem(problem_kind::directory);
+  if (opened.type != os::file_type::regular) return problem(problem_kind::special_file);
+  return std::nullopt;
 }
 
-/// The targets that a file has code for: its entries, less those of empty containers.
-inline code_tally held_code(const inventory_data& data) {
-  code_tally held;
-  held.add_targets(data.code.loaded);
-  held.add_targets(data.code.relocatable);
-  return held;
-}
-
-inline maybe_fault read_inventory(const std::string& path, inventory_data& out) {
+inline maybe_problem read_inventory(const std::string& path, inventory& out) {
   out.path = path;
   os::file opened;
-  if (const os::error failed = opened.open(path)) {
-    return refuse(
-        reason::unreadable,
-        {failed.kind == os::error::missing ? "" : "cannot be opened: ", describe(failed)});
-  }
-  if (opened.type != os::file_type::regular)
-    return refuse(
-        reason::not_a_library,
-        {opened.type == os::file_type::directory ? "is a folder" : "is a pipe or a device"});
-  out.id = opened.id;
+  if (maybe_problem wrong = open_regular_file(path, opened)) return wrong;
+  out.identity = opened.id;
   reader in(path, opened);
-  if (auto wrong = read_device_code(in, out.code)) return wrong;
-  out.is = out.code.is_dll ? catalog::identify(out.code.soname, os::platform::windows)
-                           : catalog::identify(out.code.soname, os::platform::posix);
-  out.entries = list_entries(out.code.loaded);
-  out.relocatable = list_entries(out.code.relocatable);
-  return {};
+  if (maybe_problem wrong = read_device_code(in, out.code)) return wrong;
+  out.library = catalog::identify(out.code.soname, platform_of(out.code));
+  return std::nullopt;
 }
 
-/// Null if the file can no longer be read.
-inline const code_tally* code_outside_sections(const inventory_data& data) {
-  const code_tally* known = data.scanned.load(std::memory_order_acquire);
+/// The code that NVIDIA's libraries keep among their data. The scan is slow, so it is made at most
+/// once, on demand. Null if the file can no longer be read.
+inline const code_tally* code_outside_sections(const inventory& file) {
+  const code_tally* known = file.scanned.load(std::memory_order_acquire);
+  if (known) return known;
   os::file opened;
-  if (known || opened.open(data.path) || !opened.id.unchanged(data.id)) return known;
-  reader in(data.path, opened);
-  auto found = std::make_unique<code_tally>(scan_for_code(in, data.code.other_data));
+  if (opened.open(file.path) || !opened.id.unchanged(file.identity)) return nullptr;
+  reader in(file.path, opened);
+  auto scanned = std::make_unique<code_tally>(scan_for_code(in, file.code.other_data));
   if (in.failed()) return nullptr;
-  return data.scanned.compare_exchange_strong(known, found.get()) ? found.release() : known;
+  if (file.scanned.compare_exchange_strong(known, scanned.get())) return scanned.release();
+  return known;  // another thread was first
 }
 
-/// The facts behind a verdict.
-struct weighed_code {
-  cuload::verdict verdict = cuload::verdict::unknown;
-  fit_count counted;
-  code_terms terms;
-  library_name vendor;
-  std::string part;               // the file of a family that decided it, if that is another
-  std::vector<code_entry> holds;  // less the empty containers
-  std::string obstacle;           // why nothing could be weighed
-  bool dropped = false;           // all that it holds is for later devices
-};
+/// Each module has its own, so its address tells which module this is.
+inline char module_marker = 0;
 
-inline weighed_code weigh_file(const inventory_data& data, const code_terms& terms) {
-  weighed_code result = {
-      verdict::unknown, count_fits(data.code, terms), terms, data.is, "", {}, ""};
-  code_tally held = held_code(data);
-  const bool vendor = data.is.listed();
-  if (vendor && result.counted[fit::native] == 0) {
-    const code_tally* more = code_outside_sections(data);
-    // cuSPARSE keeps a few fragments for devices that the rest of it has dropped.
-    const bool dropped = held.all_later_than(terms.arch);
-    if (more && (!dropped || more->containers() >= data.code.loaded.containers())) {
-      result.counted.add(*more, terms);
-      held.add_targets(*more);
-    }
-    if (!more) result.obstacle = "the file has changed since it was read";
-  }
-  result.holds = list_entries(held);
-  result.dropped = held.all_later_than(terms.arch);
-  if (!data.code.has_sections) result.obstacle = "it has no section table that could be read";
-  if (!terms.no_sass.empty() && !terms.no_ptx.empty())
-    result.obstacle = cat({terms.no_sass, " and ", terms.no_ptx, " are both set"});
-  if (result.obstacle.empty()) result.verdict = verdict_of(result.counted, vendor);
-  return result;
-}
-
-/// The files beside `data` whose kernels it cannot work without.
-inline strings parts_with_kernels(const inventory_data& data) {
-  strings parts;
-  for (const auto& row : catalog::parts_with_kernels) {
-    if (row.family != data.is.name || (!row.abi.empty() && row.abi != data.is.abi)) continue;
-    for (const string_view stem : split(row.stems, " ")) {
-      const std::string name = data.code.is_dll ? cat({stem, "64_", data.is.abi, ".dll"})
-                                                : cat({"lib", stem, ".so.", data.is.abi});
-      const std::string beside = os::join(os::parent(data.path), name);
-      parts.push_back(os::identify(beside) ? beside
-                                           : os::join(os::parent(os::real_path(data.path)), name));
-    }
-  }
-  return parts;
-}
-
-inline int gravity(const weighed_code& code) {
-  constexpr int by_verdict[] = {3, 1, 2, 4, 5};  // unknown, native, jit, partial, cannot_run
-  return code.counted.total == 0 ? 0 : by_verdict[static_cast<int>(code.verdict)];
-}
-
-/// A family is as good as its worst part that holds code.
-inline weighed_code weigh(const inventory_data& data, const version& capability,
-                          const version& driver_cuda) {
-  const code_terms terms = {capability[0] % 1000 * 10 + (std::max)(capability[1], 0) % 10,
-                            driver_cuda, jit_variable("FORCE"), jit_variable("DISABLE")};
-  weighed_code worst = weigh_file(data, terms);
-  if (!capability.known())
-    return {verdict::unknown, {}, terms, data.is, "", {}, "the device's capability is unknown"};
-  for (const std::string& path : parts_with_kernels(data)) {
-    inventory_data part;
-    if (worst.verdict == verdict::cannot_run || read_inventory(path, part)) continue;
-    weighed_code next = weigh_file(part, terms);
-    if (gravity(next) <= gravity(worst)) continue;
-    worst = std::move(next);
-    worst.vendor = data.is;
-    worst.part = os::file_name(path);
-  }
-  return worst;
-}
+/// The executable or shared library that this code is part of.
+inline std::string this_module_path() { return os::module_path(&module_marker); }
 
 CULOAD_END_DETAIL

@@ -1,4 +1,5 @@
-// The parts of cuda.h and nvml.h that a diagnosis uses. A test holds them against the real headers.
+// The parts of cuda.h and nvml.h that a diagnosis uses. A test compares them with the real
+// headers.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +34,8 @@ enum attribute : int {
   capability_minor = 76
 };
 
-enum mode : int { prohibited = 2, exclusive_process = 3 };  // NVML numbers them alike
+/// NVML numbers them alike.
+enum mode : int { default_mode = 0, prohibited = 2, exclusive_process = 3 };
 
 struct uuid {
   unsigned char bytes[16];
@@ -55,7 +57,16 @@ struct memory_v2 {
 };
 inline constexpr unsigned memory_v2_version = 0x02000028;
 
-/// For the calls with _v2 or _v3. Those with no suffix fill only the first 16 bytes.
+inline constexpr unsigned mig_enabled = 1;
+inline constexpr unsigned long long value_not_available = ~0ULL;
+
+/// For the calls with no suffix.
+struct process_v1 {
+  unsigned pid;
+  unsigned long long bytes;
+};
+
+/// For the calls with _v2 or _v3.
 struct process {
   unsigned pid;
   unsigned long long bytes;

@@ -60,6 +60,63 @@ enum class fix_action {
   use_newer_system_or_older_library,  // library
   raise_descriptor_limit,
   free_address_space,
+
+  // The rest are a diagnosis's, and messages/machine_fix_text.hpp has their words.
+  old_words,  // goes with diagnose/old_resolver.hpp
+  report_bug,
+  install_or_name_libraries,
+
+  // The driver.
+  remove_driver_stub,  // directory; then
+  reinstall_driver,
+  provide_driver_libraries,
+  remove_compat_package,
+  reboot,
+  update_driver,  // [driver branch], [CUDA major to use instead]; [then, as an alternative]
+
+  // The program.
+  fork_earlier,
+  find_failed_kernel,
+  choose_device,  // last index
+
+  // Reaching a device.
+  start_fabric_manager,
+  start_mps,
+  open_device_node,  // path
+  join_group,        // group
+  create_device_nodes,
+  allow_gpus,
+  reload_uvm_module,
+  create_mig_instance,
+  correct_visible_devices,
+  ask_for_gpu,
+  enable_gpu,
+  reset_compute_mode,
+  wait_for_device,  // then, as an alternative
+  find_device_owner,
+  find_device_owner_on_host,
+
+  // Memory.
+  free_device_memory,        // [then, as an alternative]
+  reuse_handles,             // their number; [then, as an alternative]
+  stop_process,              // pid, [name]
+  stop_process_unless_self,  // pid, [name]
+  allocate_less,             // then, as an alternative
+  check_free_memory,
+  free_host_memory,
+  unprotect_shadow_gap,
+  lift_address_limit,
+  limit_resident_memory,
+
+  // Device code. An architecture is 10 * major + minor.
+  rebuild_for_device,      // architecture
+  rebuild_with_cuda,       // architecture, CUDA major
+  use_older_release,       // library, architecture
+  use_newer_release,       // library, architecture
+  use_last_release,        // library, release, CUDA major, package
+  use_jetpack_release,     // library
+  use_supporting_library,  // library
+  use_supporting_program,
 };
 
 struct fix {

@@ -139,6 +139,87 @@ enum class problem_kind {
 
   // What a diagnosis finds out about the driver, the devices and memory.
   no_cause_found = first_of(machine_group),
+  old_words,  // goes with diagnose/old_resolver.hpp
+  // Notes on a failed create.
+  library_last_error,
+  second_try_failed,
+  // What the doctor finds besides.
+  nothing_installed,
+  several_majors_installed,
+  several_copies_installed,
+  written_by_several_wheels,
+  nvml_unlike_kernel_module,
+
+  // Causes. Their sentences draw on the evidence, and are in messages/cause_text.hpp.
+  init_failed,  // and no rule knows why
+  driver_is_stub,
+  driver_unusable,  // the cause says why
+  driver_not_installed,
+  only_kernel_module,
+  forward_compatibility_unsupported,
+  nvml_reports_mismatch,
+  driver_unlike_kernel_module,
+  driver_too_old,
+  driver_too_old_for_call,
+  forked_after_start,
+  context_spoilt,
+  service_not_running,
+  mps_unreachable,
+  device_node_forbidden,
+  device_nodes_missing,
+  nvml_forbidden,
+  uvm_module_stuck,
+  no_such_device,
+  no_mig_instance,
+  devices_hidden,
+  devices_hidden_and_no_module,
+  devices_unseen,  // NVML sees them, and CUDA does not
+  no_gpu,
+  no_gpu_and_no_module,
+  device_prohibited,
+  device_owned,  // in exclusive mode, by another process
+  device_may_be_owned,
+  device_unavailable,
+  no_code_for_device,
+  device_unsupported,  // as the status says
+  device_full,
+  device_nearly_full,
+  device_full_by_status,
+  all_devices_full,
+  allocation_too_large,
+  free_memory_unknown,
+  sanitizer_guards_addresses,
+  address_space_exhausted,
+  address_space_limited,
+  host_memory_exhausted,
+  init_lacked_host_memory,
+  // What a rule can rule out.
+  any_driver_mismatch,
+  any_old_driver,
+  any_host_memory,
+  any_missing_device,
+  any_earlier_error,
+  any_busy_device,
+  any_unsupported_device,
+  any_device_memory,
+
+  // The reasons for a verdict on device code. Their sentences are in messages/code_text.hpp.
+  code_is_native,
+  code_needs_jit,
+  code_missing,
+  some_code_missing,
+  code_turned_off,
+  ptx_too_new,
+  // Why there is no verdict.
+  capability_unknown,
+  changed_since_read,
+  no_section_table,
+  all_code_turned_off,
+  unknown_kind_of_code,
+  only_lto_code,
+  no_kernels,
+  code_uncertain_on_tegra,
+  code_may_be_arch_specific,
 };
 
 constexpr int group_of(problem_kind kind) { return static_cast<int>(kind) / kinds_per_group; }

@@ -3,6 +3,7 @@
 
 #include <cuload/detail/failures/fix.hpp>
 
+#include "machine_fix_text.hpp"
 #include "names.hpp"
 #include "sentence.hpp"
 #include "shell.hpp"
@@ -64,9 +65,10 @@ constexpr string_view pattern_of(fix_action what) {
     case action::raise_descriptor_limit: return "close some files or raise the limit (ulimit -n), and try again";
     case action::free_address_space: return by_platform{"raise the limit on address space (ulimit -v), free host memory, and check that the folder is not mounted noexec",
                                                         "close other programs, or enlarge the page file"}.here();
+
+    default: return machine_pattern_of(what);
   }
   // clang-format on
-  return {};
 }
 
 inline std::string describe(const fix& advice);
@@ -85,6 +87,8 @@ inline std::string fix_value(const fix& advice, string_view field, string_view s
   if (style == "word") return shell_word(argument);
   if (style == "title") return printable(title(argument));
   if (style == "bare_title") return printable(bare_title(argument));
+  if (style == "toolkits") return toolkits_that_build_for(argument);
+  if (style == "or_process" && argument.empty()) return "process";
   return printable(argument);
 }
 

@@ -133,6 +133,17 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::cannot_list: return "{error}";
 
     case kind::no_cause_found: return "no cause was found";
+    case kind::old_words: return "{found}";
+    case kind::library_last_error: return "{library:title} says: {found}";
+    case kind::second_try_failed: return "the framework released its cache, and a second try failed too";
+    case kind::nothing_installed: return "no CUDA library is on the search path";
+    case kind::several_majors_installed: return "several CUDA majors are on the search path: {names}";
+    case kind::several_copies_installed: return "{library} has several copies: {names}";
+    case kind::written_by_several_wheels: return "{names:and} both wrote {file}";
+    case kind::nvml_unlike_kernel_module: return "NVML is of another release than the kernel module";
+
+    // The rest are in cause_text.hpp and code_text.hpp. A test checks that no kind is left out.
+    default: break;
   }
   // clang-format on
   return {};

@@ -71,6 +71,9 @@ struct host_memory {
   std::optional<std::uint64_t> container_used;
 };
 
+/// Whether the driver has a kernel module, which a user can load, unload and read the version of.
+inline constexpr bool has_kernel_modules = !windows;
+
 /// One of the driver's files in /dev.
 struct device_node {
   std::string path;

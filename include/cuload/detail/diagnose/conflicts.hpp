@@ -1,0 +1,54 @@
+// What the installs on a search path have against each other. None of it stops a load.
+#pragma once
+
+#include <map>
+
+#include "old_resolver.hpp"  // installs.hpp
+
+CULOAD_BEGIN_DETAIL
+
+inline constexpr std::size_t most_copies_listed = 4;
+
+inline strings cuda_majors_of(const std::vector<doctor_report::install>& installs) {
+  strings majors;
+  for (const doctor_report::install& install : installs) {
+    if (install.cuda != 0) add_once(majors, cat({install.cuda}));
+  }
+  return majors;
+}
+
+/// For each SONAME, its copies that differ in version or source: "12.9.2 (conda)".
+inline std::map<std::string, strings> copies_by_soname(
+    const std::vector<doctor_report::install>& installs) {
+  std::map<std::string, strings> by_soname;
+  for (const doctor_report::install& install : installs) {
+    for (const library_info& library : install.libraries) {
+      strings& copies = by_soname[library.soname];
+      if (copies.size() == most_copies_listed) continue;
+      add_once(copies, cat({library.version, " (", to_string(library.source), ")"}));
+    }
+  }
+  return by_soname;
+}
+
+inline std::vector<problem> find_conflicts(const install_survey& surveyed) {
+  using kind = problem_kind;
+  std::vector<problem> conflicts;
+  for (const problem& overwritten : surveyed.overwritten) {
+    conflicts.push_back(problem(kind::written_by_several_wheels)
+                            .with_file(overwritten.file)
+                            .with_names(overwritten.names));
+  }
+  const strings majors = cuda_majors_of(surveyed.installs);
+  if (majors.size() > 1) {
+    conflicts.push_back(problem(kind::several_majors_installed).with_names(majors));
+  }
+  for (const auto& [soname, copies] : copies_by_soname(surveyed.installs)) {
+    if (copies.size() < 2) continue;
+    conflicts.push_back(
+        problem(kind::several_copies_installed).with_library(soname).with_names(copies));
+  }
+  return conflicts;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,159 @@
+// Diagnoses a library that did not start, or a handle that could not be created. The public
+// `init_error` is the result in words.
+#pragma once
+
+#include <cuload/request.hpp>
+
+#include "causes.hpp"
+#include "device_code.hpp"
+#include "hook_state.hpp"
+#include "survey.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+enum class attempt_kind {
+  call,          ///< Of a function that is known by name.
+  users_create,  ///< A create call that the user made.
+  start,         ///< Of a library that has no function to try. There is no status.
+  survey,        ///< cuInit. Its status is an error only if it is positive.
+};
+
+struct start_attempt {
+  attempt_kind kind = attempt_kind::call;
+  std::string function;
+  int status = 0;
+  library_info library;  ///< The path is empty where it is not known, or is linked statically.
+  version cuda;
+  search_path paths;
+  int default_device = 0;
+  std::vector<problem> notes;  ///< What else is known, such as the library's own last error.
+};
+
+struct start_diagnosis {
+  start_attempt attempt;
+  std::string status_name;              ///< NVIDIA's; empty if it is not known.
+  std::vector<library_info> libraries;  ///< NVIDIA's in this process, the one that failed first.
+  evidence seen;
+  conclusion concluded;
+  memory_state memory;
+};
+
+/// The library of that name that this module has loaded; null if there is none.
+inline const loaded_library* loaded_here(string_view name) {
+  for (const auto* node = loaded_libraries.first(); node; node = node->next) {
+    if (node->value.name() == name) return &node->value;
+  }
+  return nullptr;
+}
+
+/// The search path that this module loaded that library from, or would.
+inline search_path paths_of(string_view library) {
+  if (const loaded_library* loaded = loaded_here(library))
+    return access::data(*loaded)->load->paths;
+  return configured_paths();
+}
+
+inline bool is_the_one_attempted(const library_in_process& library, const start_attempt& attempt) {
+  if (!attempt.library.path.empty()) return library.info.path == attempt.library.path;
+  if (library.info.name != attempt.library.name) return false;
+  return !attempt.cuda.known() || library.cuda.has_major(attempt.cuda[0]);
+}
+
+/// `stated`, with the major and the minor filled in where the library's file gives them.
+inline version refine_cuda(version stated, const library_in_process& library) {
+  if (!stated.known() && !library.cuda.unbounded()) stated = version{library.cuda.first_major()};
+  const cuda_range by_name = catalog::cuda_of(library.name);
+  if (stated[1] < 0 && by_name.first_major() == stated[0]) {
+    return version{stated[0], by_name.first_minor()};
+  }
+  return stated;
+}
+
+/// Lists NVIDIA's libraries in this process, and completes the attempt from the one that failed.
+inline void record_libraries(start_diagnosis& diagnosed) {
+  start_attempt& attempt = diagnosed.attempt;
+  std::vector<library_info>& libraries = diagnosed.libraries;
+  for (const library_in_process& library : libraries_in_process()) {
+    if (!is_the_one_attempted(library, attempt)) {
+      libraries.push_back(library.info);
+      continue;
+    }
+    attempt.library = library.info;
+    attempt.cuda = refine_cuda(attempt.cuda, library);
+    libraries.insert(libraries.begin(), library.info);
+  }
+}
+
+inline version release_of(const library_info& library) {
+  if (library.version.known()) return library.version;
+  return catalog::version_in_soname(catalog::identify(library.soname));
+}
+
+/// Whether it is of no use on a device that it has no code for. A part goes by its family.
+inline bool family_runs_kernels(string_view library) {
+  const catalog::entry* listed = catalog::find(library);
+  if (listed && !listed->family.empty()) listed = catalog::find(listed->family);
+  return listed && listed->runs_kernels;
+}
+
+inline std::optional<code_assessment> assess_library_code(const library_info& library,
+                                                          const evidence& seen) {
+  const gpu_state* gpu = device_in_use(seen);
+  if (!gpu || !family_runs_kernels(library.name)) return std::nullopt;
+  inventory file;
+  if (read_inventory(library.path, file).has_value()) return std::nullopt;
+  return assess_code(file, gpu->capability, seen.driver.cuda);
+}
+
+/// Runs the report hook, but not the release hook.
+CULOAD_COLD inline start_diagnosis diagnose_start(start_attempt failed) {
+  start_diagnosis diagnosed;
+  diagnosed.attempt = std::move(failed);
+  record_libraries(diagnosed);
+  const start_attempt& attempt = diagnosed.attempt;
+  const library_info& library = attempt.library;
+
+  evidence& seen = diagnosed.seen;
+  seen = survey(paths_to_driver(attempt.paths), attempt.default_device);
+  seen.client = {client_kind::library, library.name, attempt.cuda};
+  seen.client_code = assess_library_code(library, seen);
+  seen.live_handles = live_handles.load();
+  if (attempt.status != 0) {
+    const version release = release_of(library);
+    diagnosed.status_name = catalog::status_name(library.name, release, attempt.status);
+    seen.status_meaning = catalog::meaning_of(library.name, release, attempt.status);
+  }
+  diagnosed.concluded = diagnose(seen);
+  diagnosed.memory = memory_of(seen);
+  return diagnosed;
+}
+
+/// For the status of a create call that the user made.
+CULOAD_COLD inline start_diagnosis diagnose_users_create(const tag_info& tag, int status,
+                                                         int default_device) {
+  start_attempt attempt;
+  attempt.kind = attempt_kind::users_create;
+  attempt.status = status;
+  attempt.library.name = tag.name;
+  attempt.library.version = tag.built_with;
+  attempt.library.source = source::process;
+  attempt.cuda = tag.cuda;
+  attempt.paths = paths_of(tag.name);
+  attempt.default_device = default_device;
+  return diagnose_start(std::move(attempt));
+}
+
+/// For a survey that found no device.
+CULOAD_COLD inline start_diagnosis diagnose_survey(const evidence& seen) {
+  start_diagnosis diagnosed;
+  diagnosed.attempt.kind = attempt_kind::survey;
+  diagnosed.attempt.function = "cuInit";
+  diagnosed.attempt.status = seen.init_status;
+  diagnosed.status_name = catalog::status_name(catalog::driver().name, {}, seen.init_status);
+  diagnosed.seen = seen;
+  diagnosed.concluded = diagnose(seen);
+  diagnosed.memory = memory_of(seen);
+  return diagnosed;
+}
+
+CULOAD_END_DETAIL

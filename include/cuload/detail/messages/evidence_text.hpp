@@ -1,0 +1,129 @@
+// The phrases that a cause's sentence takes from the evidence.
+#pragma once
+
+#include <cuload/detail/diagnose/device_causes.hpp>
+#include <cuload/detail/diagnose/host_memory_causes.hpp>
+
+#include "code_text.hpp"
+#include "names.hpp"
+#include "quantities.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// A variable's value is cut to this many bytes.
+inline constexpr std::size_t longest_value_shown = 200;
+
+/// Each is empty where the evidence has nothing to say.
+namespace phrases {
+
+/// "CUDA_ERROR_NO_DEVICE (100)".
+inline std::string driver_status(int status) {
+  const std::string name(catalog::status_name(catalog::driver().name, {}, status));
+  return cat({name_or_number(name, status), " (", status, ")"});
+}
+
+inline std::string init_status(const evidence& seen) {
+  return "cuInit gives " + driver_status(seen.init_status);
+}
+
+inline std::string context_status(const evidence& seen) {
+  return driver_status(seen.context_status);
+}
+
+inline std::string driver_versions(const evidence& seen) {
+  const driver_info& driver = seen.driver;
+  std::string text = cat({"the driver's library ", driver.path, " is ", driver.version});
+  if (driver.cuda.known()) text += cat({" (CUDA ", driver.cuda, ")"});
+  return cat({text, ", and the loaded kernel module is ", driver.kernel_module});
+}
+
+inline std::string client(const evidence& seen) {
+  switch (seen.client.kind) {
+    case client_kind::library: return title(seen.client.name);
+    case client_kind::this_program: return "this program";
+    case client_kind::chosen_set: return "the set that would load";
+    case client_kind::binary: break;
+  }
+  return seen.client.name;
+}
+
+inline std::string code_reason(const evidence& seen) {
+  if (!seen.client_code) return {};
+  return describe(*seen.client_code);
+}
+
+inline std::string visible_devices(const evidence& seen) {
+  if (!seen.visible_devices) return {};
+  const string_view value = *seen.visible_devices;
+  return cat({"CUDA_VISIBLE_DEVICES is \"", value.substr(0, longest_value_shown), "\""});
+}
+
+inline std::string installed(const evidence& seen) {
+  if (seen.installed.empty()) return {};
+  return cat({seen.installed.size()});
+}
+
+inline std::string device_index(const evidence& seen) {
+  const gpu_state* gpu = device_in_use(seen);
+  if (!gpu) return {};
+  return cat({gpu->index});
+}
+
+inline std::string device_model(const evidence& seen) {
+  const gpu_state* gpu = device_in_use(seen);
+  if (!gpu) return "this device";
+  return cat({"the ", gpu->name, " (", gpu->capability, ")"});
+}
+
+inline std::string device_owner(const evidence& seen) {
+  const gpu_state* gpu = device_in_use(seen);
+  if (!gpu || !causes::exclusive_owner(*gpu)) return {};
+  return describe(*causes::exclusive_owner(*gpu));
+}
+
+/// "96 MiB of 8.00 GiB".
+inline std::string device_room(const evidence& seen) {
+  const gpu_state* gpu = device_in_use(seen);
+  if (!gpu) return {};
+  return cat({amount(gpu->memory.free), " of ", in_units(gpu->memory.total.value_or(0))});
+}
+
+inline std::string host_room(const evidence& seen) {
+  const os::host_memory& host = seen.host;
+  if (causes::is_limited_by_container(host)) {
+    return cat({in_units(causes::memory_left(host)), " is left of the container's ",
+                amount(host.container_limit)});
+  }
+  if (!host.available) return "an unknown amount is available";
+  return cat({in_units(*host.available), " is available"});
+}
+
+inline std::string address_limit(const evidence& seen) {
+  if (!seen.host.address_space_limit) return {};
+  return in_units(*seen.host.address_space_limit);
+}
+
+}  // namespace phrases
+
+struct evidence_slot {
+  string_view name;
+  std::string (*text)(const evidence&);
+};
+
+inline constexpr evidence_slot evidence_slots[] = {
+    {"init_status", phrases::init_status},
+    {"context_status", phrases::context_status},
+    {"driver_versions", phrases::driver_versions},
+    {"client", phrases::client},
+    {"code_reason", phrases::code_reason},
+    {"visible_devices", phrases::visible_devices},
+    {"installed", phrases::installed},
+    {"device_index", phrases::device_index},
+    {"device_model", phrases::device_model},
+    {"device_owner", phrases::device_owner},
+    {"device_room", phrases::device_room},
+    {"host_room", phrases::host_room},
+    {"address_limit", phrases::address_limit},
+};
+
+CULOAD_END_DETAIL

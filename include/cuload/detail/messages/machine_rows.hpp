@@ -1,0 +1,75 @@
+// The rows about the driver and memory that several reports share.
+#pragma once
+
+#include <cuload/detail/os/types.hpp>
+
+#include "layout.hpp"
+#include "quantities.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline void write_driver(page& out, const driver_info& driver) {
+  std::string text = "none";
+  if (!driver.path.empty()) {
+    text = driver.path;
+    if (driver.version.known()) text += cat({"  ", driver.version});
+    if (driver.cuda.known()) text += cat({"  for CUDA ", driver.cuda});
+  }
+  if (driver.kernel_module.known()) {
+    text += cat({"; kernel module ", driver.kernel_module});
+  } else if (os::has_kernel_modules) {
+    text += "; no kernel module";
+  }
+  out.row("driver", {text});
+}
+
+inline void write_processes(page& out, const device_memory& memory) {
+  strings processes;
+  for (const process_memory& process : memory.processes) {
+    processes.push_back(cat({describe(process), "  ", amount(process.bytes)}));
+  }
+  out.rows("held by", processes, 4, "processes");
+}
+
+inline void write_host_memory(page& out, const memory_state& memory) {
+  std::string text =
+      cat({amount(memory.host_available), " available of ", amount(memory.host_total)});
+  if (memory.container_limit) text += "; container limit " + in_units(*memory.container_limit);
+  if (memory.address_space_limit) {
+    text += "; address space limit " + in_units(*memory.address_space_limit);
+  }
+  out.row("host memory", {text});
+}
+
+inline void write_framework_figures(page& out, const std::vector<memory_figure>& figures) {
+  strings rows;
+  for (const memory_figure& figure : figures) {
+    rows.push_back(cat({figure.label, " ", in_units(figure.bytes), " (", figure.bytes, " bytes)"}));
+  }
+  out.rows("framework", rows, 8, "figures");
+}
+
+inline void write_memory(page& out, const memory_state& memory) {
+  write_processes(out, memory);
+  write_framework_figures(out, memory.framework);
+  write_host_memory(out, memory);
+  out.row("live handles", {memory.live_handles});
+}
+
+/// Joins items into rows of moderate length. `mark` stands between items, and at a break.
+inline void write_wrapped(page& out, string_view label, string_view indent, const strings& items,
+                          string_view mark) {
+  constexpr std::size_t width = 80;
+  std::string row;
+  for (const std::string& item : items) {
+    if (!row.empty() && row.size() + item.size() > width) {
+      out.row(label, {indent, row, mark});
+      row.clear();
+    }
+    if (!row.empty()) row.append(mark) += ' ';
+    row += item;
+  }
+  if (!row.empty()) out.row(label, {indent, row});
+}
+
+CULOAD_END_DETAIL

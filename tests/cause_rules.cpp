@@ -1,0 +1,232 @@
+// The rules for causes and verdicts, on evidence in memory: no driver, no file and no platform.
+#include <doctest/doctest.h>
+
+#include <cuload/detail/diagnose/causes.hpp>
+#include <cuload/detail/diagnose/code_reasons.hpp>
+#include <cuload/detail/messages/cause_text.hpp>
+#include <cuload/detail/messages/fix_text.hpp>
+
+namespace {
+
+namespace d = cuload::detail;
+using cuload::cause;
+using cuload::version;
+using kind = d::problem_kind;
+using action = d::fix_action;
+using d::causes::gibibyte;
+using d::causes::mebibyte;
+
+d::gpu_state gpu_with_free(std::uint64_t bytes) {
+  d::gpu_state gpu;
+  gpu.name = "A10";
+  gpu.capability = version{8, 6};
+  gpu.memory.total = 8 * gibibyte;
+  gpu.memory.free = bytes;
+  return gpu;
+}
+
+/// A Linux machine with nothing wrong, on which cuSOLVER has failed.
+d::evidence healthy() {
+  d::evidence seen;
+  seen.driver = {"/lib/libcuda.so.1", version{580, 65}, version{13, 0}, version{580, 65}};
+  seen.init_status = d::cu::success;
+  seen.nvml_status = d::nv::success;
+  seen.devices = {gpu_with_free(7 * gibibyte)};
+  seen.host.total = 64 * gibibyte;
+  seen.host.available = 32 * gibibyte;
+  seen.has_kernel_modules = true;
+  seen.client = {d::client_kind::library, "cusolver", version{13}};
+  return seen;
+}
+
+d::evidence failed_init(int status) {
+  d::evidence seen = healthy();
+  seen.init_status = status;
+  seen.devices.clear();
+  return seen;
+}
+
+d::os::device_node usable_node(const std::string& path) { return {path, true, true, "video"}; }
+d::os::device_node forbidden_node(const std::string& path) { return {path, true, false, "video"}; }
+d::os::device_node missing_node(const std::string& path) { return {path, false, false, ""}; }
+
+cuload::process_memory other_process(const std::string& name, std::uint64_t bytes) {
+  return {4242, name, bytes, false};
+}
+
+void expect(const d::evidence& seen, cause why, kind what, action advice) {
+  const d::conclusion concluded = d::diagnose(seen);
+  INFO(d::describe(concluded.what, seen), "; ", d::describe(concluded.advice));
+  CHECK(std::string(to_string(concluded.cause)) == to_string(why));
+  CHECK(concluded.what.kind == what);
+  CHECK(concluded.advice.action == advice);
+}
+
+void expect_no_cause(const d::evidence& seen) {
+  const d::conclusion concluded = d::diagnose(seen);
+  CHECK_MESSAGE(std::string(to_string(concluded.cause)) == "unknown",
+                d::describe(concluded.what, seen));
+}
+
+/// A user's binary with that many containers of each fit, for a device of capability 8.6.
+d::code_facts binary_with(std::initializer_list<std::pair<d::fit, std::size_t>> containers) {
+  d::code_facts facts;
+  facts.terms.arch = 86;
+  for (const auto& [how, count] : containers) {
+    facts.counted.by_fit[static_cast<int>(how)] = count;
+    facts.counted.total += count;
+  }
+  return facts;
+}
+
+std::string verdict_name(const d::code_facts& facts) { return to_string(d::assess(facts).verdict); }
+
+}  // namespace
+
+TEST_CASE("a healthy machine has no cause and no suspect") {
+  const d::conclusion concluded = d::diagnose(healthy());
+  expect(healthy(), cause::unknown, kind::no_cause_found, action::report_bug);
+  CHECK(concluded.suspects.empty());
+  CHECK(concluded.ruled_out.size() == 7);
+  CHECK_FALSE(d::more_device_memory_may_help(concluded));
+}
+
+TEST_CASE("a missing driver is told from a stub, a broken one and a bare kernel module") {
+  d::evidence seen;
+  expect(seen, cause::no_driver, kind::driver_not_installed, action::install_driver);
+  seen.driver.kernel_module = version{580, 65};
+  expect(seen, cause::no_driver, kind::only_kernel_module, action::provide_driver_libraries);
+  seen.driver_problem = d::problem(kind::empty_file).with_file("/lib/libcuda.so.1");
+  expect(seen, cause::no_driver, kind::driver_unusable, action::reinstall_driver);
+  seen.driver_stub = "/cuda/stubs/libcuda.so.1";
+  expect(seen, cause::stub_driver, kind::driver_is_stub, action::remove_driver_stub);
+  CHECK(d::diagnose(seen).advice.arguments == d::strings{"/cuda/stubs"});
+  CHECK(d::diagnose(seen).suspects.empty());
+}
+
+TEST_CASE("a driver older than its kernel module is blamed only for a status that it could give") {
+  d::evidence seen = failed_init(d::cu::unknown);
+  seen.driver.version = version{575, 57};
+  expect(seen, cause::driver_mismatch, kind::driver_unlike_kernel_module, action::reboot);
+  seen.init_status = d::cu::not_initialized;
+  expect(seen, cause::forked, kind::forked_after_start, action::fork_earlier);
+  seen.init_status = d::cu::unknown;
+  seen.driver.version = version{590, 44};
+  expect_no_cause(seen);
+}
+
+TEST_CASE("from CUDA 11 on a driver need only run the major") {
+  d::evidence seen = healthy();
+  seen.driver.cuda = version{11, 0};
+  seen.client.cuda = version{11, 8};
+  expect_no_cause(seen);
+  seen.driver.cuda = version{10, 1};
+  seen.client.cuda = version{10, 2};
+  expect(seen, cause::driver_too_old, kind::driver_too_old, action::update_driver);
+  CHECK(d::diagnose(seen).advice.arguments == d::strings{"440", "10"});
+}
+
+TEST_CASE("a GPU that a batch system has closed is no fault while another is open") {
+  d::evidence seen = failed_init(d::cu::unknown);
+  seen.nodes = {forbidden_node("/dev/nvidia0"), usable_node("/dev/nvidia1")};
+  expect_no_cause(seen);
+  seen.nodes.pop_back();
+  expect(seen, cause::device_access, kind::device_node_forbidden, action::join_group);
+  seen.nodes[0].group = "root";
+  expect(seen, cause::device_access, kind::device_node_forbidden, action::open_device_node);
+}
+
+TEST_CASE("missing device nodes are no fault under WSL") {
+  d::evidence seen = failed_init(d::cu::operating_system);
+  seen.nodes = {missing_node("/dev/nvidiactl")};
+  expect(seen, cause::device_access, kind::device_nodes_missing, action::create_device_nodes);
+  seen.nodes.push_back(usable_node("/dev/dxg"));
+  expect(seen, cause::unknown, kind::init_failed, action::report_bug);
+}
+
+TEST_CASE("kernel modules are blamed only on a system that has them") {
+  d::evidence unknown = failed_init(d::cu::unknown);
+  d::evidence empty = failed_init(d::cu::no_device);
+  empty.driver.kernel_module = {};
+  expect(unknown, cause::unknown, kind::init_failed, action::reload_uvm_module);
+  expect(empty, cause::no_device, kind::no_gpu_and_no_module, action::enable_gpu);
+  unknown.has_kernel_modules = false;
+  empty.has_kernel_modules = false;
+  expect(unknown, cause::unknown, kind::init_failed, action::report_bug);
+  expect(empty, cause::no_device, kind::no_gpu, action::enable_gpu);
+}
+
+TEST_CASE("the MPS server does not make an exclusive device busy") {
+  d::evidence seen = healthy();
+  d::gpu_state& gpu = seen.devices[0];
+  gpu.compute_mode = d::cu::exclusive_process;
+  gpu.other_contexts = {other_process("nvidia-cuda-mps", gibibyte)};
+  expect(seen, cause::unknown, kind::no_cause_found, action::find_device_owner_on_host);
+  gpu.other_contexts.push_back(other_process("python", gibibyte));
+  expect(seen, cause::device_busy, kind::device_owned, action::wait_for_device);
+}
+
+TEST_CASE("the release hook is worth running for a full device, or one that may be") {
+  d::evidence seen = healthy();
+  const auto worth_it = [&] { return d::more_device_memory_may_help(d::diagnose(seen)); };
+  seen.devices = {gpu_with_free(96 * mebibyte)};
+  CHECK(worth_it());
+  seen.devices = {gpu_with_free(1500 * mebibyte)};
+  CHECK(worth_it());
+  seen.devices[0].memory.free.reset();
+  CHECK(worth_it());
+
+  // Not where something else is the cause, or the only suspect.
+  seen.devices = {gpu_with_free(96 * mebibyte)};
+  seen.context_status = 700;
+  CHECK(d::diagnose(seen).suspects.at(0).kind == kind::device_full);
+  CHECK_FALSE(worth_it());
+  seen = healthy();
+  seen.host.address_space_limit = 1024 * gibibyte;
+  CHECK(d::diagnose(seen).suspects.at(0).kind == kind::address_space_limited);
+  CHECK_FALSE(worth_it());
+}
+
+TEST_CASE("the fix for a full device names whoever fills it") {
+  d::evidence seen = healthy();
+  seen.devices = {gpu_with_free(96 * mebibyte)};
+  expect(seen, cause::out_of_memory, kind::device_full, action::free_device_memory);
+  seen.live_handles = 32;
+  expect(seen, cause::out_of_memory, kind::device_full, action::reuse_handles);
+  seen.devices[0].memory.processes = {other_process("{0} [x]", 7 * gibibyte)};
+  expect(seen, cause::out_of_memory, kind::device_full, action::stop_process);
+  CHECK(d::starts_with(d::describe(d::diagnose(seen).advice), "stop {0} [x] (pid 4242)"));
+}
+
+TEST_CASE("a container's limit counts, however much the host has") {
+  d::evidence seen = healthy();
+  seen.host.container_limit = 4 * gibibyte;
+  seen.host.container_used = 4 * gibibyte - 100 * mebibyte;
+  expect(seen, cause::host_memory, kind::host_memory_exhausted, action::free_host_memory);
+  CHECK(d::contains(d::describe(d::diagnose(seen).what, seen), "100 MiB"));
+  seen.devices = {gpu_with_free(0)};
+  expect(seen, cause::out_of_memory, kind::device_full, action::free_device_memory);
+}
+
+TEST_CASE("a binary needs code in every container, and NVIDIA's library in any") {
+  using d::fit;
+  CHECK(verdict_name(binary_with({})) == "unknown");
+  CHECK(verdict_name(binary_with({{fit::native, 2}})) == "native");
+  CHECK(verdict_name(binary_with({{fit::native, 2}, {fit::jit, 1}})) == "jit");
+  CHECK(verdict_name(binary_with({{fit::native, 2}, {fit::uncertain, 1}})) == "unknown");
+  CHECK(verdict_name(binary_with({{fit::none, 2}, {fit::uncertain, 1}})) == "unknown");
+  CHECK(verdict_name(binary_with({{fit::none, 2}})) == "cannot_run");
+  d::code_facts some = binary_with({{fit::native, 1}, {fit::none, 2}});
+  CHECK(verdict_name(some) == "partial");
+  some.library = d::catalog::named(*d::catalog::find("cublas"));
+  CHECK(verdict_name(some) == "native");
+}
+
+TEST_CASE("a library with no code for the device is the cause, with the verdict's own fix") {
+  d::code_facts facts = binary_with({{d::fit::none, 2}});
+  facts.library = d::catalog::named(*d::catalog::find("cusolver"));
+  facts.only_for_later_devices = true;
+  d::evidence seen = healthy();
+  seen.client_code = d::assess(facts);
+  expect(seen, cause::unsupported_device, kind::no_code_for_device, action::use_older_release);
+}
