@@ -9,7 +9,7 @@ endif()
 add_library(nvidia_headers INTERFACE)
 target_include_directories(nvidia_headers SYSTEM INTERFACE ${includes})
 
-set(files requests searching choosing advice loading preloading handles causes cause_rules)
+set(files solver requests searching choosing advice loading preloading handles causes cause_rules)
 if(TARGET cuload_cli)
   list(APPEND files command)
 endif()

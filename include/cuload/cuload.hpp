@@ -12,7 +12,3 @@
 #include "handle.hpp"
 #include "module.hpp"
 #include "resolver.hpp"
-
-#if !defined(CULOAD_COMPILED) || defined(CULOAD_IMPLEMENTATION)
-#include "detail/load/loading.hpp"
-#endif

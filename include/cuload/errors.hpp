@@ -21,7 +21,7 @@ class CULOAD_VISIBLE error : public std::runtime_error {
   std::shared_ptr<const failure> data_;
 };
 
-/// No fitting set of libraries was found, or it could not be loaded.
+/// No compatible set of libraries was found, or it could not be loaded.
 class CULOAD_VISIBLE load_error : public error {
  public:
   using error::error;

@@ -20,7 +20,7 @@ struct failure {
   std::string message;  ///< The whole text, for people.
 
   // Of a failed search or load.
-  int cuda = 0;  ///< The major that was sought; 0 if none was settled.
+  int cuda = 0;  ///< The major that was searched for; 0 if none was settled.
   std::vector<rejection> rejected;
   std::vector<searched_place> searched;
   std::vector<std::string> warnings;

@@ -129,3 +129,29 @@ CULOAD_THROWS inline Pointer function_in(const loaded_library& library, const ch
 }
 
 CULOAD_END_DETAIL
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/load/symbols.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API void* add_binding(const loaded_library& library, const char* name,
+                             std::atomic<const binding*>& list) {
+  void* address = find_function(library, name);
+  auto* added =
+      new binding{access::data(library)->handle, address, list.load(std::memory_order_acquire)};
+  while (!list.compare_exchange_weak(added->next, added, std::memory_order_acq_rel)) {
+  }
+  return address;
+}
+
+CULOAD_API failure_ptr missing_function(const loaded_library& library, const char* name) {
+  return symbol_failure(function_is_missing(library, name));
+}
+
+CULOAD_END_DETAIL
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

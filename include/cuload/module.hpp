@@ -65,3 +65,53 @@ CULOAD_HIDDEN CULOAD_THROWS inline loaded_set preload_for(const detail::path_tex
 }
 
 CULOAD_END
+
+#if CULOAD_DEFINITIONS
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN
+
+CULOAD_API std::string printable(std::string_view text) { return detail::printable(text); }
+
+CULOAD_END
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API result<void> set_paths(const search_path& paths) {
+  if (replace_configuration({paths, /*sealed=*/false})) return {};
+  return invalid_request(problem(problem_kind::configured_too_late));
+}
+
+CULOAD_API result<loaded_set> load_here(const request& asked) {
+  constexpr loader_functions loader = functions_of<system_loader>();
+  constexpr int most_plans = 4;
+  const search_path paths = configured_paths();
+  for (int plans = 1;; ++plans) {
+    const result<plan> planned = resolve(paths, asked, loader);
+    if (!planned) return planned.forward();
+    const load_outcome load = load_files(records_of(*planned), loader);
+    result<loaded_set> loaded = to_loaded_set(*planned, load, loader);
+    if (loaded) replace_configuration({paths, /*sealed=*/true});
+    // Another thread may have loaded a copy since the plan was made. The next plan builds on it.
+    const bool lost_race = load.error && reason_of(*load.error) == reason::already_loaded;
+    if (!lost_race || plans == most_plans) return loaded;
+  }
+}
+
+CULOAD_API result<loaded_library> load_tag(const tag_info& tag, library_slot& slot) {
+  const loaded_library* known = slot.load(std::memory_order_acquire);
+  if (known) return *known;
+  request asked;
+  access::data(asked).items.push_back(item_of(tag, {}, /*optional=*/false));
+  const result<loaded_set> loaded = load_here(asked);
+  if (!loaded) return loaded.forward();
+  result<loaded_library> member = member_of(*loaded, tag);
+  if (!member) return member;
+  auto own = std::make_unique<const loaded_library>(*member);
+  if (!slot.compare_exchange_strong(known, own.get(), std::memory_order_acq_rel)) return *known;
+  return *own.release();
+}
+
+CULOAD_END_DETAIL
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

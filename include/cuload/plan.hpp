@@ -9,7 +9,7 @@
 CULOAD_BEGIN
 namespace detail {
 
-/// The public half of a plan. resolve/plan_data.hpp adds what loading needs.
+/// The public half of a plan. `plan_data` adds the records that loading needs.
 struct plan_summary {
   int cuda = 0;
   std::vector<library_info> libraries;
@@ -20,10 +20,11 @@ struct plan_summary {
 
 }  // namespace detail
 
-/// A set of files that fit together. Immutable, so any thread may read it, and cheap to copy.
+/// A set of files that are compatible with each other. Immutable, so any thread may read it, and
+/// cheap to copy.
 class plan {
  public:
-  /// The CUDA major; 0 where nothing tells.
+  /// The CUDA major; 0 if neither the request nor any file has one.
   [[nodiscard]] int cuda() const noexcept { return data_->cuda; }
   /// In load order, with family members and dependencies.
   [[nodiscard]] const std::vector<library_info>& libraries() const& noexcept {

@@ -25,10 +25,10 @@ struct rejection {
   cuload::source source = cuload::source::caller;
   cuload::reason reason = cuload::reason::unreadable;
   std::string detail;
-  bool near_miss = false;  ///< It never claimed to be the file sought. Listed only on failure.
+  bool near_miss = false;  ///< It never claimed to be the requested file. Listed only on failure.
 };
 
-/// A place where the search looked, or would have.
+/// A location where the search looked, or would have.
 struct searched_place {
   cuload::source source = cuload::source::caller;
   std::string path;  ///< Empty for a source that had nothing to offer.

@@ -91,7 +91,7 @@ class request {
   request& need(std::string_view name, std::string_view constraint = {}) {
     return add({name, {}, {}, {}, {}}, constraint, false);
   }
-  /// Adds a library by its tag, which holds it to the headers that this file was compiled with.
+  /// Adds a library by its tag, which ties it to the headers that this file was compiled with.
   template <class Tag>
   CULOAD_HIDDEN request& need(std::string_view constraint = {}) {
     return add(detail::info_of<Tag>(), constraint, false);
@@ -119,7 +119,7 @@ class request {
     return *this;
   }
 
-  /// Where no set passes, takes one whose only faults are `wrong_version`, `wrong_cuda`,
+  /// Where no set passes, takes one whose only problems are `wrong_version`, `wrong_cuda`,
   /// `mixed_release` or `already_loaded`, with a warning for each. CULOAD_LENIENT=1 does the same.
   request& lenient(bool on = true) {
     data_.lenient = on;

@@ -29,7 +29,7 @@ CULOAD_BEGIN
 /// The libraries of one load. Immutable, so any thread may use it.
 class loaded_set {
  public:
-  /// The CUDA major; 0 where nothing tells.
+  /// The CUDA major; 0 if neither the request nor any file has one.
   [[nodiscard]] int cuda() const noexcept { return data_->cuda; }
   /// In load order.
   [[nodiscard]] const std::vector<loaded_library>& libraries() const& noexcept {
@@ -79,7 +79,7 @@ class CULOAD_PROTECTED basic_resolver {
  public:
   explicit basic_resolver(search_path paths = search_path::defaults()) : paths_(std::move(paths)) {}
 
-  /// Chooses a set that fits, and runs none of its code. Fails with `load_error` if there is none,
+  /// Chooses a compatible set, and runs none of its code. Fails with `load_error` if there is none,
   /// and with `error` if the request makes no sense.
   [[nodiscard]] result<plan> try_resolve(const request& asked) const {
     return detail::resolve(paths_, asked, detail::functions_of<Loader>());
@@ -103,3 +103,47 @@ class CULOAD_PROTECTED basic_resolver {
 using resolver = basic_resolver<system_loader>;
 
 CULOAD_END
+
+#if CULOAD_DEFINITIONS
+
+#include "detail/load/load_plan.hpp"
+#include "detail/load/set_member.hpp"
+#include "detail/load/state.hpp"
+#include "detail/messages/load_report.hpp"
+#include "detail/resolve/resolve.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
+                                const loader_functions& loader) {
+  resolution outcome = resolve_request(paths, access::data(asked), view_of(loader));
+  trace_search(outcome);
+  if (outcome.error) return to_failure(outcome);
+  return to_plan(std::move(outcome));
+}
+
+inline result<loaded_set> to_loaded_set(const plan& planned, const load_outcome& load,
+                                        const loader_functions& loader) {
+  const std::shared_ptr<load_summary> summary = summary_of(records_of(planned), load, loader);
+  summary->warnings = planned.warnings();
+  add_warnings(summary->warnings, load.warnings);
+  std::vector<loaded_library> libraries = record_libraries(load, summary);
+  if (load.error) return to_failure(planned, load, summary->warnings);
+  return access::make<loaded_set>(summary, std::move(libraries));
+}
+
+CULOAD_API result<loaded_set> load_plan(const plan& planned, const loader_functions& loader) {
+  return to_loaded_set(planned, load_files(records_of(planned), loader), loader);
+}
+
+CULOAD_API result<loaded_library> member_of(const loaded_set& set, const tag_info& tag) {
+  const set_member member = find_member(set.libraries(), *access::data(set), tag);
+  if (member.error) return member_failure(tag.name, *member.error);
+  return *member.library;
+}
+
+CULOAD_END_DETAIL
+// NOLINTEND(misc-definitions-in-headers)
+
+#endif

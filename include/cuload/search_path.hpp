@@ -11,9 +11,19 @@
 #include "enums.hpp"
 
 CULOAD_BEGIN
+namespace detail {
+
+/// With neither a directory nor an address, a step stands for its source's default locations.
+struct search_step {
+  source from;
+  std::string directory;
+  const void* address;  // in the module whose locations these are
+};
+
+}  // namespace detail
 
 /// Where to look, in order. A plain value: nothing here fails or touches the file system, and the
-/// environment is read when a search runs. An empty folder name is ignored.
+/// environment is read when a search runs. An empty directory name is ignored.
 class search_path {
   using path = detail::path_text;
   using list = std::initializer_list<path>;
@@ -35,8 +45,8 @@ class search_path {
     return all;
   }
 
-  /// The folders of the module that holds `address`: its own, those of its run path, and the
-  /// site-packages tree that it lies in.
+  /// The directories of the module that contains `address`: its own, those of its RPATH or RUNPATH,
+  /// and the site-packages tree that it is in.
   static search_path beside(const void* address) {
     search_path own;
     if (address) own.data_ = {{source::bundle, {}, address}, {source::site_packages, {}, address}};
@@ -47,36 +57,40 @@ class search_path {
     return beside(reinterpret_cast<const void*>(function));
   }
 
-  /// Adds a library folder, or the root of an install, ahead of all but the overrides.
-  search_path& prepend(const path& folder) {
-    return insert(named(source::caller, {folder}), source::caller);
+  /// Adds a library directory, or the root of an install, ahead of all but the overrides.
+  search_path& prepend(const path& directory) {
+    return insert(named(source::caller, {directory}), source::caller);
   }
-  search_path& append(const path& folder) { return append(named(source::caller, {folder})); }
+  search_path& append(const path& directory) { return append(named(source::caller, {directory})); }
 
   /// Adds all that `other` searches, ahead of all but the overrides.
   search_path& prepend(const search_path& other) { return insert(other, source::caller); }
   search_path& append(const search_path& other) { return insert(other, source::process); }
 
-  /// Adds one folder of wheels, or any range of them such as `sys.path`, ahead of the other
-  /// site-packages folders.
-  search_path& prepend_site_packages(const path& folder) {
-    return prepend_site_packages<list>({folder});
+  /// Adds one directory of wheels, or any range of them such as `sys.path`, ahead of the other
+  /// site-packages directories.
+  search_path& prepend_site_packages(const path& directory) {
+    return prepend_site_packages<list>({directory});
   }
   template <class Range, if_range<Range> = 0>
-  search_path& prepend_site_packages(const Range& folders) {
-    return insert(named(source::site_packages, folders), source::site_packages);
+  search_path& prepend_site_packages(const Range& directories) {
+    return insert(named(source::site_packages, directories), source::site_packages);
   }
-  search_path& prepend_site_packages(list folders) { return prepend_site_packages<list>(folders); }
+  search_path& prepend_site_packages(list directories) {
+    return prepend_site_packages<list>(directories);
+  }
 
   /// The same, but last.
-  search_path& append_site_packages(const path& folder) {
-    return append_site_packages<list>({folder});
+  search_path& append_site_packages(const path& directory) {
+    return append_site_packages<list>({directory});
   }
   template <class Range, if_range<Range> = 0>
-  search_path& append_site_packages(const Range& folders) {
-    return append(named(source::site_packages, folders));
+  search_path& append_site_packages(const Range& directories) {
+    return append(named(source::site_packages, directories));
   }
-  search_path& append_site_packages(list folders) { return append_site_packages<list>(folders); }
+  search_path& append_site_packages(list directories) {
+    return append_site_packages<list>(directories);
+  }
 
   /// Removes one source.
   search_path& remove(source from) {
@@ -91,21 +105,16 @@ class search_path {
  private:
   friend detail::access;
 
-  /// With neither a folder nor an address, a step stands for its source's default places.
-  struct step {
-    source from;
-    std::string folder;
-    const void* address;
-  };
+  using step = detail::search_step;
 
   template <class Range = list>
-  static search_path named(source from, const Range& folders) {
-    search_path made;
-    for (const auto& folder : folders) {
-      std::string text = path(folder).text;
-      if (!text.empty()) made.data_.push_back({from, std::move(text), nullptr});
+  static search_path named(source from, const Range& directories) {
+    search_path steps;
+    for (const auto& directory : directories) {
+      std::string text = path(directory).text;
+      if (!text.empty()) steps.data_.push_back({from, std::move(text), nullptr});
     }
-    return made;
+    return steps;
   }
 
   /// Inserts before the first step whose source is `rank` or later.

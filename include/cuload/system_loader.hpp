@@ -22,15 +22,19 @@ CULOAD_END
 CULOAD_BEGIN_DETAIL
 
 /// The functions of any loader type, so that the code which calls them need not be a template.
+/// Says that a file is about to be loaded, if CULOAD_DEBUG is set.
+CULOAD_API void announce_load(const std::string& path);
+
 struct loader_functions {
   opened_library (*open)(const std::string&, bool);
   void* (*find_symbol)(void*, const char*);
   std::vector<mapped_module> (*mapped)();
+  void (*announce)(const std::string&);
 };
 
 template <class Loader>
 constexpr loader_functions functions_of() {
-  return {&Loader::open, &Loader::find_symbol, &Loader::mapped};
+  return {&Loader::open, &Loader::find_symbol, &Loader::mapped, &announce_load};
 }
 
 CULOAD_END_DETAIL
@@ -38,6 +42,7 @@ CULOAD_END_DETAIL
 #if CULOAD_DEFINITIONS
 
 #include "detail/messages/system_text.hpp"
+#include "detail/messages/trace.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -67,6 +72,11 @@ CULOAD_API std::vector<mapped_module> system_loader::mapped() {
 }
 
 CULOAD_END
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API void announce_load(const std::string& path) { trace_loading(path); }
+
+CULOAD_END_DETAIL
 // NOLINTEND(misc-definitions-in-headers)
 
 #endif

@@ -4,9 +4,9 @@
 #include <cuload/detail/diagnose/device_code.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
 #include <cuload/detail/messages/code_report.hpp>
-#include <cuload/detail/packages/metadata.hpp>
-#include <cuload/detail/resolve/goal.hpp>
-#include <cuload/detail/search/python.hpp>
+#include <cuload/detail/packages/dist_info.hpp>
+#include <cuload/detail/packages/header_version.hpp>
+#include <cuload/detail/resolve/parse_request.hpp>
 
 namespace fuzz {
 
@@ -69,10 +69,10 @@ inline void constraint(std::string_view bytes) {
   if (d::parse_item({std::string(bytes), "", "", {}, {}, false}, made)) return;
   d::catalog::cuda_of(made.library);
   // What is written back for pip means the same.
-  const std::optional<d::constraint> again = d::constraint::parse(made.own.rule.str());
+  const std::optional<d::constraint> again = d::constraint::parse(made.rule.allowed.str());
   for (const cuload::version& found :
        {cuload::version{}, cuload::version{12}, cuload::version{12, 9, 1}}) {
-    if (!again || again->test(found) != made.own.rule.test(found)) std::abort();
+    if (!again || again->test(found) != made.rule.allowed.test(found)) std::abort();
   }
 }
 

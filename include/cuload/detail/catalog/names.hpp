@@ -15,10 +15,6 @@ struct library_name {
   std::string abi;     // the suffix of `soname`
 
   [[nodiscard]] bool listed() const { return entry != &catalog::unlisted; }
-  [[nodiscard]] std::string title() const {
-    if (!listed() || entry->is_pattern) return name;
-    return cat({entry->title_takes_article ? "the " : "", entry->title});
-  }
 };
 
 namespace catalog {

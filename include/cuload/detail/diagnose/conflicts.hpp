@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "old_resolver.hpp"  // installs.hpp
+#include "installs.hpp"
 
 CULOAD_BEGIN_DETAIL
 

@@ -5,7 +5,8 @@
 #include <cuload/request.hpp>
 #include <cuload/system_loader.hpp>
 
-#include "old_resolver.hpp"  // installs.hpp, resolve/resolve.hpp
+#include <cuload/detail/resolve/resolve.hpp>
+#include "installs.hpp"
 
 CULOAD_BEGIN_DETAIL
 

@@ -1,122 +1,120 @@
 // Every install on a search path, read and never loaded.
 #pragma once
 
-#include <map>
-
-#include <cuload/detail/messages/load_fix.hpp>
-#include <cuload/detail/resolve/planner.hpp>
+#include <cuload/detail/load/state.hpp>
+#include <cuload/detail/resolve/gather_family.hpp>
 #include <cuload/doctor_report.hpp>
+
+#include "load_fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-class install_survey {
- public:
-  install_survey(const search_path& paths, const process_view& process, doctor_report& out)
-      : search_(paths, process, ""), out_(out) {
-    for (places* all : {&search_.driver_places, &search_.where}) {
-      for (std::size_t index = 0; const place* where = all->at(index); ++index) {
-        for (const catalog::entry& library : catalog::libraries) {
-          if (library.family.empty() && library.is_driver == (all != &search_.where))
-            look_for(library, *where);
+struct broken_file {
+  rejected_file rejected;
+  fix advice;
+};
+
+struct install_survey {
+  std::vector<doctor_report::install> installs;
+  std::vector<broken_file> broken;
+  std::vector<problem> overwritten;  // `file` was written by each of the wheels in `names`
+};
+
+/// `copy` is the file at fault.
+inline broken_file broken_copy(snapshot& system, const catalog::entry& library,
+                               const candidate& copy, const problem& wrong) {
+  blamed_library blamed;
+  blamed.name = catalog::named(library);
+  blamed.releases = catalog::cuda_of(copy.file->name);
+  blamed.path = copy.file->path;
+  blamed.from = copy.from;
+  blamed.origin = facts_of(system, *copy.file).origin;
+  return {{blamed.name.name, blamed.path, {}, copy.from, wrong}, fixes_for(wrong, blamed).front()};
+}
+
+/// Why a file is no copy of `library`, of whatever release.
+inline maybe_problem check_installed_file(snapshot& system, const library_file& file,
+                                          const catalog::entry& library) {
+  if (maybe_problem error = check_member_file(system, file, file.name)) return error;
+  if (file.name.entry == &library) return {};
+  return problem_with(file, problem_kind::misnamed).with_found(file.name.soname);
+}
+
+/// The install at `path` that a library of that CUDA, which may be 0, belongs to.
+inline doctor_report::install& install_at(std::vector<doctor_report::install>& installs,
+                                          source from, const std::string& path, int cuda) {
+  // Locations are surveyed in turn, so looking only at the last few keeps this linear.
+  constexpr std::size_t compared = 16;
+  for (std::size_t age = 0; age < compared && age < installs.size(); ++age) {
+    doctor_report::install& known = installs[installs.size() - 1 - age];
+    const bool has_other_cuda = known.cuda != 0 && cuda != 0 && known.cuda != cuda;
+    if (known.path != path || has_other_cuda) continue;
+    known.cuda = (std::max)(known.cuda, cuda);
+    return known;
+  }
+  return installs.emplace_back(doctor_report::install{from, path, cuda, {}});
+}
+
+inline void survey_copy(resolve_context& search, const catalog::entry& library,
+                        const candidate& copy, install_survey& survey) {
+  library_file& file = *copy.file;
+  if (const maybe_problem error = check_installed_file(search, file, library)) {
+    survey.broken.push_back(broken_copy(search, library, copy, *error));
+    return;
+  }
+  if (library.is_driver) return;
+  const family& group = search.family_of(copy);
+  if (!group.problems.empty()) {
+    const problem& first = group.problems.front();
+    survey.broken.push_back(
+        broken_copy(search, library, copy.with_file(&search.culprit_of(group, first)), first));
+  }
+  const release_facts& facts = facts_of(search, file);
+  if (!facts.origin.rivals.empty()) {
+    survey.overwritten.push_back(
+        problem_with(file, problem_kind::wrong_cuda).with_names(wheels_that_collide(facts.origin)));
+  }
+  const location& where = *copy.found_in;
+  const std::string path = where.shape == layout::ld_cache ? file.directory() : where.path;
+  install_at(survey.installs, copy.from, path, catalog::single_major(group.cuda))
+      .libraries.push_back({file.name.name, file.path, file.name.soname, facts.version, copy.from});
+}
+
+/// A file counts once, by however many paths it is reached. A misleading name counts by itself.
+inline bool is_first_sight(memo<bool>& seen, const library_file& file) {
+  if (!file.contents) return seen.get(file.path).added;
+  const bool is_new = seen.get(cat({reinterpret_cast<std::uintptr_t>(file.contents)})).added;
+  return is_new || has_misleading_name(file);
+}
+
+inline void survey_library(resolve_context& search, const location& where,
+                           const catalog::entry& library, memo<bool>& seen,
+                           install_survey& survey) {
+  const library_name name = catalog::named(library);
+  for (const candidate& copy : candidates_in(search, where, name)) {
+    if (is_first_sight(seen, *copy.file)) survey_copy(search, library, copy, survey);
+  }
+  for (const candidate& lost : lost_files_in(search, where, name)) {
+    survey.broken.push_back(broken_copy(
+        search, library, lost, problem_with(*lost.file, problem_kind::missing_from_wheel)));
+  }
+}
+
+inline install_survey survey_installs(const search_path& paths) {
+  const process_view process = view_of(functions_of<system_loader>());
+  resolve_context search(paths, process, "");
+  install_survey survey;
+  memo<bool> seen;
+  for (search_locations* locations : {&search.driver_locations, &search.locations}) {
+    for (std::size_t index = 0; const location* where = locations->at(index); ++index) {
+      for (const catalog::entry& library : catalog::libraries) {
+        if (library.family.empty() && &search.locations_for(library) == locations) {
+          survey_library(search, *where, library, seen, survey);
         }
       }
     }
-    find_conflicts();
   }
-
- private:
-  void look_for(const catalog::entry& library, const place& where) {
-    std::vector<candidate> found;
-    add_candidates(search_, where, catalog::named(library), found);
-    for (const candidate& next : found) examine(next, library);
-    for (file* gone : lost_files(search_, where, catalog::named(library))) {
-      complain({gone, where.source, &where}, *gone,
-               {reason::unreadable, "is gone, though its wheel lists it: the install is damaged"},
-               library);
-    }
-  }
-
-  void complain(const candidate& option, file& culprit, const fault& problem,
-                const catalog::entry& library) {
-    dead_end stuck;
-    stuck.library = catalog::named(library);
-    stuck.releases = catalog::cuda_of(culprit.is);
-    stuck.why = problem.reason;
-    stuck.sentence = sentence(culprit, problem);
-    stuck.path = culprit.path;
-    stuck.from = option.from;
-    stuck.origin = facts_of(search_, culprit).origin;
-    out_.rejected.push_back({stuck.library.name,
-                             culprit.path,
-                             {},
-                             option.from,
-                             problem.reason,
-                             printable(problem.detail),
-                             false});
-    out_.problems.push_back(
-        {to_string(problem.reason), printable(stuck.sentence), printable(advice_for(stuck)[0])});
-  }
-
-  void examine(const candidate& option, const catalog::entry& library) {
-    file& subject = *option.subject;
-    const std::string key =
-        subject.data ? cat({reinterpret_cast<std::uintptr_t>(subject.data)}) : subject.path;
-    if (!seen_.get(key).added && !(subject.data && mislabelled(subject))) return;
-    maybe_fault problem = subject.problem ? subject.problem : check_label(subject);
-    if (!problem && is_stub(search_, subject))
-      problem = refuse(reason::stub, {"is a link-time stub"});
-    if (!problem && subject.is.entry != &library)
-      problem = refuse(reason::soname_mismatch, {"is really ", subject.is.soname});
-    if (problem) return complain(option, subject, *problem, library);
-    if (library.is_driver) return;
-    const unit& whole = units_.of(search_, option);
-    if (!whole.flaws.empty()) complain(option, *whole.flaws[0].subject, whole.flaws[0], library);
-    const release_facts& facts = facts_of(search_, subject);
-    if (!facts.origin.rivals.empty())
-      out_.conflicts.push_back(
-          printable(cat({facts.origin.name, " and ", join(facts.origin.rivals, " and "),
-                         " both wrote ", subject.path})));
-    const bool by_folder = option.where->shape == place::layout::ld_cache;
-    install_for(option.from, by_folder ? subject.folder() : option.where->path,
-                catalog::single_major(whole.cuda))
-        .libraries.push_back(
-            {subject.is.name, subject.path, subject.is.soname, facts.version, option.from});
-  }
-
-  doctor_report::install& install_for(source from, const std::string& path, int cuda) {
-    for (auto known = out_.installs.rbegin();
-         known != out_.installs.rend() && known - out_.installs.rbegin() < 16; ++known) {
-      if (known->path != path || (known->cuda != cuda && known->cuda != 0 && cuda != 0)) continue;
-      known->cuda = (std::max)(known->cuda, cuda);
-      return *known;
-    }
-    return out_.installs.emplace_back(doctor_report::install{from, path, cuda, {}});
-  }
-
-  void find_conflicts() {
-    strings majors;
-    std::map<std::string, strings> releases;
-    for (const doctor_report::install& next : out_.installs) {
-      if (next.cuda != 0) add_once(majors, cat({next.cuda}));
-      for (const library_info& library : next.libraries) {
-        if (releases[library.soname].size() < 4)
-          add_once(releases[library.soname],
-                   cat({library.version, " (", to_string(library.source), ")"}));
-      }
-    }
-    if (majors.size() > 1)
-      out_.conflicts.push_back("several CUDA majors are on the search path: " + join(majors, ", "));
-    for (const auto& [soname, found] : releases) {
-      if (found.size() > 1)
-        out_.conflicts.push_back(
-            printable(cat({soname, " has several copies: ", join(found, ", ")})));
-    }
-  }
-
-  context search_;
-  unit_cache units_;
-  doctor_report& out_;
-  memo<bool> seen_;
-};
+  return survey;
+}
 
 CULOAD_END_DETAIL

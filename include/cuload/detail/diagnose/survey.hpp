@@ -3,8 +3,8 @@
 #pragma once
 
 #include "driver_survey.hpp"
+#include "loaded_libraries.hpp"
 #include "nvml_survey.hpp"
-#include "old_resolver.hpp"  // loaded_libraries.hpp
 
 CULOAD_BEGIN_DETAIL
 

@@ -62,7 +62,6 @@ enum class fix_action {
   free_address_space,
 
   // The rest are a diagnosis's, and messages/machine_fix_text.hpp has their words.
-  old_words,  // goes with diagnose/old_resolver.hpp
   report_bug,
   install_or_name_libraries,
 

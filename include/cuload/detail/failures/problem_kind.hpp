@@ -135,11 +135,9 @@ enum class problem_kind {
   no_user_site,
   process_privileged,
   bad_directory_name,
-  cannot_list,
 
   // What a diagnosis finds out about the driver, the devices and memory.
   no_cause_found = first_of(machine_group),
-  old_words,  // goes with diagnose/old_resolver.hpp
   // Notes on a failed create.
   library_last_error,
   second_try_failed,

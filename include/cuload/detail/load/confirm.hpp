@@ -1,8 +1,7 @@
-// Asks a loaded library what it is.
+// Asks a loaded library what it is. None of these calls touches a device.
 #pragma once
 
 #include <cuload/detail/catalog/names.hpp>
-#include <cuload/detail/catalog/releases.hpp>
 
 CULOAD_BEGIN_DETAIL
 
@@ -19,41 +18,57 @@ struct exported {
   }
 };
 
-/// Unknown where it cannot, or must not, be asked. None of these calls touches a device.
-inline version reported_version(const library_name& library, const exported& code) {
-  const catalog::entry* row = library.entry;
-  const cuda_range cuda = catalog::cuda_of(library);
-  if (cuda.first / 100 < row->ask_from) return {};
+/// f(MAJOR_VERSION, &part), and likewise for the minor and the patch.
+inline version version_by_property(const exported& code, const char* function) {
   int parts[3] = {-1, -1, -1};
-  switch (row->query) {
-    case catalog::version_query::property:
-      for (int i = 0; i < 3; ++i) {
-        if (code.call(row->version_function, i, &parts[i]) != 0) return {};
-      }
-      return version{parts[0], parts[1], parts[2]};
-    case catalog::version_query::major_minor:
-      return code.call(row->version_function, &parts[0], &parts[1]) == 0
-                 ? version{parts[0], parts[1]}
-                 : version{};
-    case catalog::version_query::cuda_number:
-      return code.call(row->version_function, &parts[0]) == 0
-                 ? version{parts[0] / 1000, parts[0] % 1000 / 10}
-                 : version{};
-    case catalog::version_query::nccl_number: {
-      if (code.call(row->version_function, &parts[0]) != 0) return {};
-      const int unit = parts[0] < 10000 ? 1000 : 10000;
-      return version{parts[0] / unit, parts[0] % unit / 100, parts[0] % 100};
-    }
-    case catalog::version_query::none: break;
+  for (int property = 0; property < 3; ++property) {
+    if (code.call(function, property, &parts[property]) != 0) return {};
+  }
+  return version{parts[0], parts[1], parts[2]};
+}
+
+inline version version_by_major_and_minor(const exported& code, const char* function) {
+  int parts[2] = {-1, -1};
+  if (code.call(function, &parts[0], &parts[1]) != 0) return {};
+  return version{parts[0], parts[1]};
+}
+
+/// 12090 is 12.9.
+inline version version_by_cuda_number(const exported& code, const char* function) {
+  int number = -1;
+  if (code.call(function, &number) != 0) return {};
+  return version{number / 1000, number % 1000 / 10};
+}
+
+/// 22602 is 2.26.2. Before NCCL 2.9 the minor had one digit.
+inline version version_by_nccl_number(const exported& code, const char* function) {
+  int number = -1;
+  if (code.call(function, &number) != 0) return {};
+  const int per_major = number < 10000 ? 1000 : 10000;
+  return version{number / per_major, number % per_major / 100, number % 100};
+}
+
+/// Unknown where it cannot, or must not, be asked.
+inline version reported_version(const library_name& library, const exported& code) {
+  using query = catalog::version_query;
+  const catalog::entry& entry = *library.entry;
+  if (catalog::cuda_of(library).first_major() < entry.ask_from) return {};
+  switch (entry.query) {
+    case query::property: return version_by_property(code, entry.version_function);
+    case query::major_minor: return version_by_major_and_minor(code, entry.version_function);
+    case query::cuda_number: return version_by_cuda_number(code, entry.version_function);
+    case query::nccl_number: return version_by_nccl_number(code, entry.version_function);
+    case query::none: break;
   }
   return {};
 }
 
-/// The CUDA major that cuDNN says it was built for; 0 for any other library.
+/// The CUDA major that a library says it was built for; 0 if it has no way to say.
 inline int reported_cuda(const library_name& library, const exported& code) {
-  void* address =
-      library.name == "cudnn" ? code.find_symbol(code.handle, "cudnnGetCudartVersion") : nullptr;
-  return address ? static_cast<int>(reinterpret_cast<std::size_t (*)()>(address)() / 1000) : 0;
+  const char* function = library.entry->cuda_function;
+  void* address = function ? code.find_symbol(code.handle, function) : nullptr;
+  if (!address) return 0;
+  return static_cast<int>(reinterpret_cast<std::size_t (*)()>(address)() / 1000);
 }
 
 CULOAD_END_DETAIL

@@ -3,8 +3,8 @@
 
 #include <cuload/code_records.hpp>
 
-#include <cuload/detail/diagnose/old_resolver.hpp>  // failures.hpp
 #include "code_text.hpp"
+#include "failures.hpp"
 #include "fix_text.hpp"
 
 CULOAD_BEGIN_DETAIL

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/diagnose/doctor.hpp>
-#include <cuload/detail/diagnose/old_resolver.hpp>  // diagnose/load_fixes.hpp
+#include "load_report.hpp"
 
 #include "cause_text.hpp"
 #include "code_report.hpp"

@@ -12,7 +12,6 @@ constexpr string_view machine_pattern_of(fix_action what) {
   using by_platform = os::per_platform<string_view>;
   // clang-format off
   switch (what) {
-    case action::old_words: return "{0}";
     case action::report_bug: return "run nvidia-smi, look for \"Xid\" in the kernel's log, and send the output of `cuload doctor` with a bug report";
     case action::install_or_name_libraries: return "install NVIDIA's wheels or toolkit, or name their folder with --path, --site-packages or --python";
 

@@ -130,10 +130,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::no_user_site: return "pip has installed nothing for this user";
     case kind::process_privileged: return "the process is privileged";
     case kind::bad_directory_name: return "\"{found}...\" is too long, or no folder's name";
-    case kind::cannot_list: return "{error}";
 
     case kind::no_cause_found: return "no cause was found";
-    case kind::old_words: return "{found}";
     case kind::library_last_error: return "{library:title} says: {found}";
     case kind::second_try_failed: return "the framework released its cache, and a second try failed too";
     case kind::nothing_installed: return "no CUDA library is on the search path";

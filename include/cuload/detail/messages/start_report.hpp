@@ -3,8 +3,8 @@
 
 #include <cuload/detail/diagnose/failed_start.hpp>
 
-#include <cuload/detail/diagnose/old_resolver.hpp>  // failures.hpp
 #include "cause_text.hpp"
+#include "failures.hpp"
 #include "fix_text.hpp"
 #include "machine_rows.hpp"
 

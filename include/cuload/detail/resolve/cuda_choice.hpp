@@ -1,116 +1,141 @@
-// Which CUDA majors to try, where the request leaves it open.
+// Runs the solver for one CUDA major after another, and keeps the best outcome.
 #pragma once
 
-#include "judge.hpp"
-#include "options.hpp"
+#include <cuload/detail/catalog/releases.hpp>
+
+#include "installed_source.hpp"
+#include "major_scan.hpp"
+#include "solver.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-/// The majors of the CUDA libraries in the process, in load order, each with one of its files.
-inline std::vector<std::pair<int, std::string>> held_majors(context& search) {
-  std::vector<std::pair<int, std::string>> found;
-  for (const mapped_module& module : search.process.mapped) {
+/// A CUDA major that the process has loaded, and one of its files.
+struct loaded_major {
+  int cuda;
+  std::string path;
+};
+
+/// In load order, each major once.
+inline std::vector<loaded_major> loaded_majors(snapshot& system) {
+  std::vector<loaded_major> majors;
+  for (const mapped_module& module : system.process.mapped) {
     const library_name library = catalog::identify(module.soname);
     if (!library.listed() || library.entry->is_driver) continue;
-    int major = catalog::single_major(catalog::cuda_of(library));
-    if (major == 0) major = catalog::single_major(cuda_of(search, search.open_held(module)));
-    const auto known = [&](const auto& other) { return other.first == major; };
-    if (major != 0 && std::none_of(found.begin(), found.end(), known))
-      found.emplace_back(major, module.path);
+    int cuda = catalog::single_major(catalog::cuda_of(library));
+    if (cuda == 0) cuda = catalog::single_major(cuda_of(system, system.file_of(module)));
+    const bool is_listed =
+        std::any_of(majors.begin(), majors.end(),
+                    [&](const loaded_major& other) { return other.cuda == cuda; });
+    if (cuda != 0 && !is_listed) majors.push_back({cuda, module.path});
   }
-  return found;
+  return majors;
 }
 
-/// Walks the search path, and offers a major as soon as every library has been seen for it. So the
-/// first install that serves the request decides, and wheels in split folders count together.
-class major_scan {
- public:
-  using majors = std::uint64_t;  // bit n is CUDA n; bit 0 is "nothing tells"
-
-  major_scan(context& search, candidate_cache& candidates, unit_cache& units, const goal& target)
-      : search_(search),
-        candidates_(candidates),
-        units_(units),
-        goal_(target),
-        judge_(search, units, target, {target.cuda, 0, false}) {
-    for (const urgency need : {urgency::required, urgency::wanted, urgency::hinted}) {
-      for (const demand& asked : target.demands) {
-        if (asked.need == need && !asked.library.entry->is_driver)
-          roots_.push_back({&asked.library, 0, 0, false});
-      }
-      all_needed_ = need == urgency::required;
-      if (!roots_.empty()) break;
-    }
-    for (root& item : roots_) {
-      file* named = only_file(search, *item.library);
-      item.closed = named != nullptr;
-      if (named) see(item, {named, source::override, nullptr, false, true});
-      for (const candidate& held : held_copies(search, *item.library)) see(item, held);
-    }
+/// The major that the request, the framework's hints or the process gives; 0 if none does.
+inline int given_major(const goal& wanted, const std::vector<loaded_major>& loaded) {
+  const cuda_range& cuda = wanted.cuda;
+  if (cuda.first_major() == cuda.last_major()) return cuda.first_major();
+  if (wanted.hinted_cuda != 0 && cuda.has_major(wanted.hinted_cuda)) return wanted.hinted_cuda;
+  for (const loaded_major& in_process : loaded) {
+    if (cuda.has_major(in_process.cuda)) return in_process.cuda;
   }
+  return 0;
+}
 
-  /// The majors that the next place completes; 0 past the last.
-  majors next() {
-    for (; !roots_.empty(); ++place_) {
-      majors complete = all_needed_ ? ~majors{0} : 0;
-      for (const root& item : roots_)
-        complete = all_needed_ ? complete & item.seen : complete | item.seen;
-      if ((complete & 1U) != 0 && (offered_ & 1U) == 0) complete = 1;
-      complete &= ~offered_ & (definite_ | 1U);
-      offered_ |= complete;
-      if (complete != 0) return complete;
-      if (!search_.where.at(place_)) break;
-      for (root& item : roots_) {
-        candidate_list& list = candidates_.of(*item.library);
-        while (const candidate* found =
-                   item.closed ? nullptr : list.at(search_, *item.library, item.index, place_)) {
-          // An attempt that failed has looked further than this scan.
-          if (found->where != search_.where.at(place_)) break;
-          ++item.index;
-          see(item, *found);
-        }
-      }
-    }
-    return 0;
-  }
-
-  /// The major to blame when none is complete: the first that any library was seen for.
-  [[nodiscard]] int first_seen() const { return first_seen_; }
-
- private:
-  struct root {
-    const library_name* library;
-    std::size_t index;
-    majors seen;
-    bool closed;
-  };
-
-  void see(root& item, const candidate& option) {
-    if (judge_.identify(option, *item.library).problem) return;
-    const cuda_range own = units_.of(search_, option).cuda;
-    const cuda_range cuda = own & goal_.cuda.whole_majors();
-    if (cuda.empty()) return;
-    if (own.unbounded()) item.seen = ~majors{0};
-    if (own.unbounded()) return;
-    for (int major = cuda.first / 100; major <= catalog::newest_major(cuda) && major < 64;
-         ++major) {
-      item.seen |= majors{1} << static_cast<unsigned>(major);
-      definite_ |= majors{1} << static_cast<unsigned>(major);
-    }
-    if (first_seen_ == 0) first_seen_ = catalog::newest_major(cuda);
-  }
-
-  context& search_;
-  candidate_cache& candidates_;
-  unit_cache& units_;
-  const goal& goal_;
-  judge judge_;
-  std::vector<root> roots_;
-  bool all_needed_ = true;
-  std::size_t place_ = 0;
-  majors offered_ = 0;
-  majors definite_ = 0;
-  int first_seen_ = 0;
+/// The attempt that succeeded, or else the failure that is most worth reporting.
+struct best_attempt {
+  bool is_set = false;
+  attempt terms;
+  solution result;
+  std::vector<refused_candidate> refused_before;  // by the attempt for another major
+  bool major_was_given = false;
+  bool had_other_majors = false;  // the install could have served another major as well
+  std::vector<loaded_major> in_process;
 };
+
+/// Whether the request's constraints leave any release of that CUDA.
+inline bool has_releases_for(const goal& wanted, int cuda) {
+  return std::all_of(wanted.rules.begin(), wanted.rules.end(), [&](const demand& stated) {
+    return catalog::has_release(*stated.library.entry, stated.rule.allowed, cuda);
+  });
+}
+
+/// The major of the first chosen file that has one; 0 if none does.
+inline int major_of_choices(const goal& wanted, const solution& result) {
+  for (const choice& chosen : result.choices) {
+    const int cuda = catalog::single_major(chosen.group->cuda);
+    if (cuda != 0 && wanted.cuda.has_major(cuda)) return cuda;
+  }
+  return 0;
+}
+
+inline attempt terms_for(const goal& wanted, int cuda, bool lenient) {
+  if (cuda == 0) return {wanted.cuda, 0, lenient};
+  return {wanted.cuda & cuda_range::of_major(cuda), cuda, lenient};
+}
+
+inline solution solve_attempt(resolve_context& search, const goal& wanted, const attempt& terms) {
+  installed_source installed(search, wanted, terms);
+  return solve(installed, wanted.demands, terms.cuda);
+}
+
+/// The first failure is reported, unless its major could never have met the constraints, or a
+/// lenient attempt has failed too.
+inline bool is_better_failure(const goal& wanted, const attempt& terms, const best_attempt& best) {
+  if (!best.is_set || (terms.lenient && !best.terms.lenient)) return true;
+  return !has_releases_for(wanted, best.terms.cuda_major) &&
+         has_releases_for(wanted, terms.cuda_major);
+}
+
+/// Returns whether it succeeded.
+inline bool try_major(resolve_context& search, const goal& wanted, attempt terms,
+                      best_attempt& best) {
+  solution result = solve_attempt(search, wanted, terms);
+  // If the request names no CUDA major, use the major of the first file that has one.
+  const int cuda = terms.cuda_major == 0 ? major_of_choices(wanted, result) : 0;
+  if (cuda != 0) {
+    terms = terms_for(wanted, cuda, terms.lenient);
+    result = solve_attempt(search, wanted, terms);
+  }
+  const bool is_solved = !result.unmet;
+  if (!is_solved && !is_better_failure(wanted, terms, best)) return false;
+  if (is_solved && !terms.lenient) best.refused_before = std::move(best.result.refused);
+  best.is_set = true;
+  best.terms = terms;
+  best.result = std::move(result);
+  return is_solved;
+}
+
+/// Tries the majors of the first install that could serve, the newest first; then the next
+/// install's.
+inline bool try_installed_majors(resolve_context& search, const goal& wanted, bool lenient,
+                                 best_attempt& best) {
+  major_scan scan(search, wanted);
+  for (major_set offered = scan.next(); offered.any(); offered = scan.next()) {
+    for (int cuda = cuda_major_limit - 1; cuda >= 0; --cuda) {
+      if (!offered[static_cast<std::size_t>(cuda)]) continue;
+      if (!try_major(search, wanted, terms_for(wanted, cuda, lenient), best)) continue;
+      best.had_other_majors = offered.count() > 1;
+      return true;
+    }
+  }
+  if (best.is_set && best.terms.lenient == lenient) return false;
+  // No major was complete. One attempt still runs, to say what is missing.
+  return try_major(search, wanted, terms_for(wanted, scan.first_seen(), lenient), best);
+}
+
+/// A lenient goal is tried strictly first.
+inline best_attempt solve_goal(resolve_context& search, const goal& wanted) {
+  best_attempt best;
+  best.in_process = loaded_majors(search);
+  const int cuda = given_major(wanted, best.in_process);
+  best.major_was_given = cuda != 0;
+  const auto succeeds = [&](bool lenient) {
+    if (cuda == 0) return try_installed_majors(search, wanted, lenient, best);
+    return try_major(search, wanted, terms_for(wanted, cuda, lenient), best);
+  };
+  if (!succeeds(false) && wanted.lenient) succeeds(true);
+  return best;
+}
 
 CULOAD_END_DETAIL

@@ -1,366 +1,295 @@
-// Chooses one unit for each demand, so that the whole set links.
+// Chooses one family for each demand, so that the whole set links. It touches no file.
 //
-// It is a depth-first search with conflict-directed backjumping: a dead end names the choices that
-// caused it, and the search returns straight to the latest of them. Other choices are not tried
-// again, which is what keeps many conflicting installs from making it exponential.
+// This is a depth-first search with conflict-directed backjumping. An unmet demand names the
+// choices that caused it, and the search returns straight to the latest of them. The choices in
+// between are not tried again, which keeps many conflicting installs from making it exponential.
+// The stack is a vector, so a long plan needs no more of the thread's own than a short one.
 #pragma once
 
-#include <bitset>
-
-#include "judge.hpp"
-#include "options.hpp"
+#include "demand_queue.hpp"
+#include "explanation.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-struct choice {
-  candidate option;
-  demand asked;
-  const judgement* verdict;
-};
-
-/// The deepest cause of a dead end.
-struct blame {
-  library_name library;
-  std::optional<reason> why;  // empty: no copy was found
-  candidate culprit;          // has no subject if none was found
-  bool waivable = false;      // by a lenient request
-};
-
-/// A dead end.
-struct conflict {
-  std::bitset<limits::plan + 1> levels;  // the choices that caused it
-  int consumer = -1;                     // the one whose need was not met
-  fault problem;                         // as that one sees it
-  blame cause;
-  library_name root;  // the library of the request that it stopped
-};
-
-struct refusal {
-  candidate option;
-  library_name library;
-  fault problem;
-  bool near_miss;
-};
-
 class solver {
  public:
-  solver(context& search, candidate_cache& candidates, unit_cache& units, const goal& target,
-         attempt terms)
-      : search_(search),
-        candidates_(candidates),
-        judge_(search, units, target, terms),
-        terms_(terms) {
-    for (const demand& asked : target.demands) enqueue(asked);
-    demand driver;
-    driver.library = catalog::named(*catalog::find("driver"));
-    driver.need = urgency::driver;
-    optional_.push_back(driver);
-    dead_end_ = solve(0, 0);
-  }
+  solver(candidate_source& world, cuda_range cuda) : source_(world), cuda_(cuda) {}
 
-  [[nodiscard]] const std::optional<conflict>& dead_end() const { return dead_end_; }
-  [[nodiscard]] bool gave_up() const { return steps_ > limits::steps || too_deep_; }
-  [[nodiscard]] const std::vector<choice>& chosen() const { return chosen_; }
-  [[nodiscard]] const std::vector<refusal>& refusals() const { return refusals_; }
-  [[nodiscard]] const strings& warnings() const { return warnings_; }
-  [[nodiscard]] const attempt& terms() const { return terms_; }
-
-  /// The chosen file that answers to `library`, and the number of its choice.
-  [[nodiscard]] std::pair<file*, int> provider_of(const library_name& library) const {
-    for (std::size_t level = 0; level < chosen_.size(); ++level) {
-      for (const member& part : chosen_[level].verdict->whole->members) {
-        if (answers_to(part.subject->is, library, terms_.cuda))
-          return {part.subject, static_cast<int>(level)};
+  /// Call it once.
+  solution solve(const std::vector<demand>& demands) {
+    for (const demand& asked : demands) queue_.push(asked);
+    while (const demand* asked = queue_.take()) {
+      outcome unmet = meet(*asked);
+      while (unmet && !leave_out(*asked, *unmet)) {
+        if (levels_.empty()) {
+          result_.unmet = std::move(unmet);
+          return std::move(result_);
+        }
+        asked = levels_.back().asked;
+        unmet = go_back(std::move(*unmet));
       }
     }
-    return {nullptr, -1};
+    return std::move(result_);
   }
 
  private:
-  using outcome = std::optional<conflict>;
+  /// Empty if the demand is met.
+  using outcome = std::optional<unmet_demand>;
 
-  void enqueue(demand asked) {
-    (asked.need == urgency::required ? required_ : optional_).push_back(std::move(asked));
+  /// A demand for which a choice is being made, or has been.
+  struct level {
+    const demand* asked;
+    std::unique_ptr<candidate_cursor> cursor;  // null once it is used up
+    tally failures;
+    demand_queue::mark queue_before;
+    std::size_t warnings_before;
+    std::vector<candidate> doubtful = {};  // tried after all the others
+    std::size_t next_doubtful = 0;
+  };
+
+  [[nodiscard]] chosen_file chosen(const library_name& library) const {
+    return find_chosen(result_.choices, library, cuda_);
   }
 
-  static void mark(conflict& dead, int level) {
-    if (level >= 0) dead.levels.set(static_cast<std::size_t>(level));
-  }
-
-  /// Meets the demands from these two positions on. The optional ones come last, so they never
-  /// disturb a required one.
-  outcome solve(std::size_t required, std::size_t optional) {
-    while (required < required_.size() || optional < optional_.size()) {
-      const demand asked =
-          required < required_.size() ? required_[required++] : optional_[optional++];
-      if (asked.need == urgency::driver && !uses_cuda()) continue;
-      outcome dead = check_provider(asked);
-      if (!dead && !provider_of(asked.library).first) {
-        dead = choose(asked, required, optional);
-        if (!dead) return dead;
-      }
-      if (dead && (asked.need == urgency::required || gave_up())) return dead;
-      if (dead) skip(asked, *dead);
-    }
-    return std::nullopt;
+  [[nodiscard]] const candidate& copy_at(int index) const {
+    return result_.choices[static_cast<std::size_t>(index)].copy;
   }
 
   [[nodiscard]] bool uses_cuda() const {
-    return std::any_of(chosen_.begin(), chosen_.end(), [](const choice& made) {
-      return made.option.subject->is.listed() && !made.option.subject->is.entry->is_driver;
+    return std::any_of(result_.choices.begin(), result_.choices.end(), [](const choice& earlier) {
+      const library_name& library = earlier.copy.file->name;
+      return library.listed() && !library.entry->is_driver;
     });
   }
 
-  /// Nothing can replace what the process holds, so that is the cause, whatever is wrong with it.
-  static fault as_told(const candidate& option, const file& culprit, const fault& problem) {
-    if (!option.held) return problem;
-    return {reason::already_loaded,
-            cat({sentence(culprit, problem), ", and it is loaded already"})};
+  outcome meet(const demand& asked) {
+    if (asked.need == necessity::driver && !uses_cuda()) return {};
+    const chosen_file provider = chosen(asked.library);
+    if (provider.file) return check_earlier_choice(asked, provider);
+    const candidate* parent =
+        asked.raised_at == request_level ? nullptr : &copy_at(asked.raised_at);
+    levels_.push_back({&asked,
+                       source_.candidates(asked, parent),
+                       {not_found(asked)},
+                       queue_.here(),
+                       result_.warnings.size()});
+    return choose();
   }
 
-  /// If the library is chosen already, holds the demand against that choice.
-  outcome check_provider(const demand& asked) {
-    const auto [provider, level] = provider_of(asked.library);
-    if (!provider) return std::nullopt;
-    const version_check checked =
-        check_version(asked.own, provider->is, facts_of(search_, *provider).version);
-    if (checked.problem) warnings_.push_back(sentence(*provider, *checked.problem));
-    std::string symbol;
-    const maybe_fault problem = asked.importer ? check_link(search_, *asked.importer,
-                                                            asked.library.soname, *provider, symbol)
-                                               : std::nullopt;
-    if (!problem) return std::nullopt;
-    candidate culprit = chosen_[static_cast<std::size_t>(level)].option;
-    culprit.subject = provider;
-    const fault told = as_told(culprit, *provider, *problem);
-    conflict dead = {
-        {}, asked.level, told, {provider->is, told.reason, culprit, false}, asked.library};
-    mark(dead, level);
-    mark(dead, asked.level);
-    return dead;
-  }
-
-  /// What the candidates for one demand have come to.
-  struct round {
-    conflict dead;
-    bool explained = false;
-    bool uniform = true;  // each failed whatever else is chosen, or for lack of `symbol`
-    std::string symbol;
-    const file* importer = nullptr;
-  };
-
-  /// Tries each candidate, and with it all the remaining demands.
-  outcome choose(const demand& asked, std::size_t required, std::size_t optional) {
-    const candidate* asker =
-        asked.level < 0 ? nullptr : &chosen_[static_cast<std::size_t>(asked.level)].option;
-    option_order options(search_, candidates_, asked, asker);
-    round so_far = {
-        {{}, asked.level, not_found(asked), {asked.library, {}, {}, false}, asked.library},
-        false,
-        true,
-        {},
-        asked.importer};
-    mark(so_far.dead, asked.level);
-    std::vector<candidate> doubtful;
-    for (std::size_t retried = 0; !gave_up();) {
-      if (options.only_far_ones_left() && doubtful.empty() && known_hopeless(asked, so_far))
-        return so_far.dead;
-      const candidate* next = retried == 0 ? options.next() : nullptr;
-      const bool first_pass = next != nullptr;
-      if (!first_pass && retried == doubtful.size()) break;
-      const candidate option = first_pass ? *next : doubtful[retried++];
-      ++steps_;
-      const judgement& verdict = judge_(option, asked);
-      if (first_pass && !verdict.problem && verdict.doubt && !option.held) {
-        note(option, asked.library, *verdict.doubt, false);
-        doubtful.push_back(option);
-      } else if (admit(option, asked, verdict, so_far)) {
-        outcome dead = descend({option, asked, &verdict}, required, optional);
-        const std::size_t level = chosen_.size();
-        if (!dead || !dead->levels[level]) return dead;
-        learn(option, asked, dead->levels.reset(level), *dead, so_far);
-      }
+  /// The library is chosen already, so that copy has to serve this demand too.
+  outcome check_earlier_choice(const demand& asked, const chosen_file& provider) {
+    library_file& file = *provider.file;
+    library_info library;
+    library.path = file.path;
+    library.version = source_.version_of(file);
+    if (maybe_problem mismatch = check_version(asked.rule, *file.name.entry, library)) {
+      result_.warnings.push_back(std::move(*mismatch));
     }
-    if (so_far.uniform && asked.importer && !asked.fixed && so_far.explained && !gave_up())
-      hopeless_.get(asked.library.soname).value = so_far;
-    return so_far.dead;
+    maybe_problem wrong = check_link(asked, file);
+    if (!wrong) return {};
+    const candidate culprit = copy_at(provider.level).with_file(&file);
+    unmet_demand unmet =
+        failure_of_copy(asked, culprit, noting_if_loaded(culprit, std::move(*wrong)));
+    unmet.root_library = file.name;
+    unmet.blame(provider.level);
+    unmet.blame(asked.raised_at);
+    return unmet;
   }
 
-  /// Many copies of one release fail alike: no copy of their provider is usable and has `symbol`.
-  bool known_hopeless(const demand& asked, round& so_far) {
-    const round* found = asked.importer ? hopeless_.find(asked.library.soname) : nullptr;
-    if (!found || !so_far.uniform || !asked.importer->data) return false;
-    const round& earlier = *found;
-    const auto imports = [&](const std::string& provider) {
-      return contains(search_.files.imports(*asked.importer->data, provider), earlier.symbol);
-    };
-    if (!earlier.symbol.empty() && !imports(asked.library.soname) && !imports("")) return false;
-    if (!so_far.explained) {
-      so_far.dead.cause = earlier.dead.cause;
-      so_far.dead.problem = {
-          earlier.dead.problem.reason,
-          replaced(earlier.dead.problem.detail, earlier.importer->path, asked.importer->path)};
+  maybe_problem check_link(const demand& asked, library_file& provider) {
+    return asked.importer ? source_.check_link(asked, provider) : std::nullopt;
+  }
+
+  /// Makes the next possible choice for the top level. If there is none, removes that level.
+  outcome choose() {
+    level& top = levels_.back();
+    while (!result_.hit_limit && !is_known_to_fail(top)) {
+      const std::optional<candidate> copy = next_candidate(top);
+      if (!copy) {
+        remember_failure(top);
+        break;
+      }
+      if (try_candidate(top, *copy)) return {};
+    }
+    unmet_demand unmet = std::move(top.failures.unmet);
+    levels_.pop_back();
+    return unmet;
+  }
+
+  static std::optional<candidate> next_candidate(level& top) {
+    if (top.cursor) {
+      if (const candidate* copy = top.cursor->next()) return *copy;
+      top.cursor.reset();
+    }
+    if (top.next_doubtful == top.doubtful.size()) return std::nullopt;
+    return top.doubtful[top.next_doubtful++];
+  }
+
+  /// Returns whether it was chosen.
+  bool try_candidate(level& top, const candidate& copy) {
+    if (++steps_ > limits::steps) result_.hit_limit = true;
+    const assessment& verdict = source_.assess(copy, *top.asked);
+    if (verdict.error) {
+      refuse_by_itself(top, copy, verdict);
+      return false;
+    }
+    if (verdict.doubt && top.cursor && !copy.is_loaded) {
+      note_refusal(top, copy, *verdict.doubt);
+      top.doubtful.push_back(copy);
+      return false;
+    }
+    if (!fits_earlier_choices(top, copy, *verdict.group) || !fits_importer(top, copy)) return false;
+    if (result_.choices.size() == limits::plan) result_.hit_limit = true;
+    if (result_.hit_limit) return false;
+    commit(top, copy, verdict);
+    return true;
+  }
+
+  void refuse_by_itself(level& top, const candidate& copy, const assessment& verdict) {
+    if (verdict.is_near_miss) {
+      note_near_miss(top, copy, *verdict.error);
+      return;
+    }
+    const problem wrong = noting_if_loaded(copy, *verdict.error);
+    note_refusal(top, copy, wrong);
+    top.failures.consider(failure_of_copy(*top.asked, copy.with_file(verdict.culprit), wrong),
+                          top.asked);
+  }
+
+  /// No member of the family may have the SONAME of another file that is chosen.
+  bool fits_earlier_choices(level& top, const candidate& copy, const family& group) {
+    for (const family_member& member : group.members) {
+      const chosen_file other = chosen(member.file->name);
+      if (!other.file || other.file->is_same_file(*member.file)) continue;
+      refuse(top, copy,
+             problem_with(*copy.file, problem_kind::clashes_with_choice)
+                 .with_other_file(other.file->path));
+      top.failures.unmet.blame(other.level);
+      top.failures.is_independent = false;
+      return false;
     }
     return true;
   }
 
-  static fault not_found(const demand& asked) {
-    if (!asked.importer) return {reason::missing_dependency, "it was not found"};
-    return {reason::missing_dependency,
-            cat({asked.importer->path, " needs ", asked.library.soname, ", which was not found"})};
-  }
-
-  /// Whether a candidate passes by itself, and fits the choices so far.
-  bool admit(const candidate& option, const demand& asked, const judgement& verdict,
-             round& so_far) {
-    if (verdict.problem) {
-      const flaw& found = *verdict.problem;
-      const fault problem =
-          as_told(verdict.near_miss ? candidate{} : option, *found.subject, found);
-      note(option, asked.library, problem, verdict.near_miss);
-      candidate culprit = option;
-      culprit.subject = found.subject;
-      if (!verdict.near_miss)
-        explain(so_far, asked, {problem.reason, sentence(*option.subject, problem)},
-                {asked.library, problem.reason, culprit, waivable(found.reason)});
-      return false;
-    }
-    for (const member& part : verdict.whole->members) {
-      const auto [other, level] = provider_of(part.subject->is);
-      if (!other || other->same_as(*part.subject)) continue;
-      const fault problem = {reason::mixed_release,
-                             cat({option.subject->path, " does not go with ", other->path})};
-      note(option, asked.library, problem, false);
-      explain(so_far, asked, problem, {asked.library, problem.reason, option, false});
-      mark(so_far.dead, level);
-      return so_far.uniform = false;
-    }
-    std::string symbol;
-    const maybe_fault problem =
-        asked.importer
-            ? check_link(search_, *asked.importer, asked.library.soname, *option.subject, symbol)
-            : std::nullopt;
-    if (!problem) return true;
-    const fault told = as_told(option, *option.subject, *problem);
-    note(option, asked.library, told, false);
-    explain(so_far, asked, told, {asked.library, told.reason, option, false});
-    so_far.uniform =
-        so_far.uniform && !symbol.empty() && (so_far.symbol.empty() || so_far.symbol == symbol);
-    so_far.symbol = symbol;
+  bool fits_importer(level& top, const candidate& copy) {
+    const maybe_problem wrong = check_link(*top.asked, *copy.file);
+    if (!wrong) return true;
+    refuse(top, copy, noting_if_loaded(copy, *wrong));
+    top.failures.note_link_failure(*wrong);
     return false;
   }
 
-  /// Keeps the most telling failure of a round: the first, unless that is only another CUDA's copy,
-  /// or one that was tried because it lies beside the part that stands in the way of the others.
-  static bool explain(round& so_far, const demand& asked, fault problem, const blame& cause) {
-    const blame& first = so_far.dead.cause;
-    const bool more_telling =
-        first.why != cause.why &&
-        (first.why == reason::wrong_cuda ||
-         (first.culprit.from == source::process && cause.why == reason::already_loaded));
-    if (so_far.explained && !more_telling) return false;
-    if (asked.importer && !starts_with(problem.detail, asked.importer->path + " needs ")) {
-      const bool passed_on =
-          problem.reason == reason::missing_symbol || problem.reason == reason::host_too_old;
-      problem = {
-          passed_on ? problem.reason : reason::missing_dependency,
-          cat({asked.importer->path, " needs ", asked.library.soname, ", but ", problem.detail})};
-    }
-    so_far.dead.problem = problem;
-    so_far.dead.cause = cause;
-    return so_far.explained = true;
+  void refuse(level& top, const candidate& copy, const problem& wrong) {
+    note_refusal(top, copy, wrong);
+    top.failures.consider(failure_of_copy(*top.asked, copy, wrong), top.asked);
   }
 
-  /// Takes in the dead end that a candidate led to.
-  void learn(const candidate& option, const demand& asked,
-             const std::bitset<limits::plan + 1>& levels, const conflict& dead, round& so_far) {
-    note(option, asked.library, dead.problem, false);
-    so_far.dead.levels |= levels;
-    so_far.uniform = so_far.uniform && levels.none();
-    const bool its_own_need = dead.consumer == static_cast<int>(chosen_.size());
-    if (explain(so_far, its_own_need ? asked : demand{}, dead.problem, dead.cause) &&
-        !its_own_need) {
-      so_far.dead.consumer = dead.consumer;
+  void commit(const level& top, const candidate& copy, const assessment& verdict) {
+    const auto index = static_cast<int>(result_.choices.size());
+    result_.choices.push_back({copy, *top.asked, verdict.group, verdict.warnings});
+    for (demand raised : verdict.demands) {
+      raised.raised_at = index;
+      queue_.push(std::move(raised));
     }
   }
 
-  /// Makes a choice, and solves the rest. A dead end undoes it.
-  outcome descend(choice made, std::size_t required, std::size_t optional) {
-    if (chosen_.size() == limits::plan) {
-      too_deep_ = true;
-      return conflict{};
+  /// Undoes the latest choice. If `unmet` blames it, tries the next candidate in its place.
+  outcome go_back(unmet_demand unmet) {
+    level& top = levels_.back();
+    const candidate undone = result_.choices.back().copy;
+    result_.choices.pop_back();
+    queue_.rewind(top.queue_before);
+    while (result_.warnings.size() > top.warnings_before) result_.warnings.pop_back();
+
+    const std::size_t index = result_.choices.size();
+    if (result_.hit_limit || !unmet.blamed_levels[index]) {
+      levels_.pop_back();
+      return unmet;
     }
-    const std::size_t sizes[] = {required_.size(), optional_.size(), warnings_.size()};
-    const auto level = static_cast<int>(chosen_.size());
-    const unit& whole = *made.verdict->whole;
-    chosen_.push_back(std::move(made));
-    for (const member& part : whole.members) {
-      for (const dependency& link : part.needs->links) {
-        const bool late =
-            part.subject->data && contains(link.importer->data->image.delayed, link.library.soname);
-        if (late && (part.held || link.library.entry->is_driver)) continue;
-        // What a loaded library imports is bound for good. A part that links the driver is of no
-        // use without one, and is then left out of the plan.
-        const bool spare = part.subject != &whole.head() && link.library.entry->is_driver;
-        const urgency need = part.held ? urgency::hinted
-                             : spare   ? urgency::driver
-                                       : urgency::required;
-        enqueue(
-            {link.library, need, {}, part.held ? nullptr : link.importer, level, {}, link.fixed});
-      }
-    }
-    for (const auto& row : catalog::opened_later) {
-      const library_name& opener = whole.head().is;
-      if (row.library != opener.name || leading_version(opener.abi)[0] < row.from_abi) continue;
-      const std::string purpose = cat({opener.title(), " opens it by name once it runs on a GPU"});
-      const library_name library = catalog::named(*catalog::find(row.opens));
-      if (terms_.major != 0)
-        enqueue({library, urgency::wanted, {}, nullptr, level, purpose, nullptr});
-      if (terms_.major == 0)
-        warnings_.push_back(cat({library.title(), " is left out (", purpose,
-                                 "): nothing tells which CUDA it should be for"}));
-    }
-    outcome dead = solve(required, optional);
-    if (!dead) return dead;
-    chosen_.pop_back();
-    required_.resize(sizes[0]);
-    optional_.resize(sizes[1]);
-    warnings_.resize(sizes[2]);
-    return dead;
+    note_refusal(top, undone, unmet.why);
+    unmet.blamed_levels.reset(index);
+    top.failures.unmet.blamed_levels |= unmet.blamed_levels;
+    if (unmet.blamed_levels.any()) top.failures.is_independent = false;
+    const bool is_own_dependency = unmet.raised_at == static_cast<int>(index);
+    top.failures.consider(unmet, is_own_dependency ? top.asked : nullptr);
+    return choose();
   }
 
-  void skip(const demand& asked, const conflict& dead) {
-    const bool quiet = asked.need == urgency::driver || asked.need == urgency::hinted;
-    if (quiet && (!dead.cause.why || dead.cause.why == reason::wrong_cuda)) return;
-    if (provider_of(asked.library).first) return add_once(warnings_, dead.problem.detail);
-    add_once(warnings_,
-             cat({asked.library.title(), " is left out",
-                  asked.purpose.empty() ? "" : cat({" (", asked.purpose, ")"}), ": ",
-                  dead.cause.culprit.subject ? dead.problem.detail : "it was not found"}));
+  /// Returns false if the demand is required.
+  bool leave_out(const demand& asked, const unmet_demand& unmet) {
+    if (asked.need == necessity::required || result_.hit_limit) return false;
+    const bool is_chosen_anyway = chosen(asked.library).file != nullptr;
+    if (maybe_problem warning = left_out_warning(asked, unmet, is_chosen_anyway)) {
+      result_.warnings.push_back(std::move(*warning));
+    }
+    return true;
   }
 
-  /// Keeps the last word on each file.
-  void note(const candidate& option, const library_name& library, const fault& problem,
-            bool near_miss) {
-    const auto [index, added] = noted_.get(option.subject->path, refusals_.size());
-    if (added) refusals_.push_back({option, library, problem, near_miss});
-    if (!added && !near_miss) refusals_[index] = {option, library, problem, false};
+  /// Many copies of one release fail alike, because no copy of their dependency is usable or has
+  /// the symbol. Remembering that keeps n importers and n providers from costing n * n steps.
+  void remember_failure(const level& top) {
+    const demand& asked = *top.asked;
+    const tally& failures = top.failures;
+    if (!failures.is_independent || !failures.is_explained || !asked.importer || asked.only_file)
+      return;
+    known_failures_.get(asked.library.soname).value = {failures, asked.importer->path};
   }
 
-  context& search_;
-  candidate_cache& candidates_;
-  judge judge_;
-  attempt terms_;
-  std::vector<demand> required_;
-  std::vector<demand> optional_;
-  std::vector<choice> chosen_;
-  std::vector<refusal> refusals_;
-  memo<std::size_t> noted_;
-  memo<round> hopeless_;
-  strings warnings_;
+  bool is_known_to_fail(level& top) {
+    const demand& asked = *top.asked;
+    if (!asked.importer || !top.failures.is_independent || !top.doubtful.empty()) return false;
+    const known_failure* known = known_failures_.find(asked.library.soname);
+    if (!known || !top.cursor || !top.cursor->at_shared_candidates()) return false;
+    const tally& earlier = *known->failures;
+    if (!earlier.missing_symbol.empty() && !source_.imports(asked, earlier.missing_symbol))
+      return false;
+    if (top.failures.is_explained) return true;
+
+    unmet_demand& unmet = top.failures.unmet;
+    unmet.why = earlier.unmet.why;
+    if (unmet.why.importer == known->importer) unmet.why.importer = asked.importer->path;
+    unmet.root_library = earlier.unmet.root_library;
+    unmet.root_copy = earlier.unmet.root_copy;
+    return true;
+  }
+
+  /// Keeps the latest reason for each file.
+  void note_refusal(const level& top, const candidate& copy, const problem& wrong) {
+    const auto [index, is_new] = refusal_indices_.get(copy.file->path, result_.refused.size());
+    refused_candidate refused = {copy, top.asked->library.name, wrong, false};
+    if (is_new) {
+      result_.refused.push_back(std::move(refused));
+    } else {
+      result_.refused[index] = std::move(refused);
+    }
+  }
+
+  /// A near miss never replaces a real reason.
+  void note_near_miss(const level& top, const candidate& copy, const problem& wrong) {
+    if (refusal_indices_.get(copy.file->path, result_.refused.size()).added) {
+      result_.refused.push_back({copy, top.asked->library.name, wrong, true});
+    }
+  }
+
+  struct known_failure {
+    std::optional<tally> failures;
+    std::string importer;
+  };
+
+  candidate_source& source_;
+  cuda_range cuda_;
+  demand_queue queue_;
+  std::vector<level> levels_;  // one for each choice, and one more while a choice is being made
+  solution result_;
+  memo<std::size_t> refusal_indices_;   // by path, into result_.refused
+  memo<known_failure> known_failures_;  // by SONAME
   std::size_t steps_ = 0;
-  bool too_deep_ = false;
-  outcome dead_end_;
 };
+
+/// `cuda` chooses among the file names of a library that is demanded without a SONAME.
+inline solution solve(candidate_source& world, const std::vector<demand>& demands,
+                      cuda_range cuda) {
+  return solver(world, cuda).solve(demands);
+}
 
 CULOAD_END_DETAIL

@@ -1,0 +1,113 @@
+// Chooses the fixes for a failed search or load, by the fields of its problem.
+#pragma once
+
+#include <cuload/detail/files/naming.hpp>
+#include <cuload/detail/load/load_outcome.hpp>
+
+#include "install_fixes.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline fix fix_for_unreadable(const problem& wrong, const blamed_library& blamed) {
+  if (wrong.error.kind == os::error::denied && os::has_file_modes) {
+    return fix(fix_action::make_readable, {blamed.path, os::parent(blamed.path)});
+  }
+  return reinstall_fix(blamed);
+}
+
+inline fix fix_for_misnamed(const blamed_library& blamed) {
+  if (naming::is_link_name(blamed.name))
+    return fix(fix_action::add_to_loader_path, {os::parent(blamed.path)});
+  return fix(fix_action::remove_misnamed_file, {blamed.path})
+      .followed_by(fresh_install_fix(blamed));
+}
+
+/// For a copy that is there, and that only its own problem keeps from being used.
+inline fixes fixes_for_file(const problem& wrong, const blamed_library& blamed) {
+  if (wrong.kind == problem_kind::glibc_absent) return {fix(fix_action::use_glibc)};
+  if (wrong.kind == problem_kind::would_open_other_part)
+    return {fix(fix_action::remove_other_copy, {wrong.library})};
+  switch (reason_of(wrong)) {
+    case reason::unreadable: return {fix_for_unreadable(wrong, blamed)};
+    case reason::soname_mismatch: return {fix_for_misnamed(blamed)};
+    case reason::stub:
+      return {fix(fix_action::remove_stub_directory, {os::parent(blamed.path)})
+                  .followed_by(fresh_install_fix(blamed))};
+    case reason::wrong_machine:
+      // `pip install` would take the wheel that is there for the one that it is asked for.
+      if (blamed.origin.manager == package_manager::pip) return {reinstall_fix(blamed)};
+      return install_fixes(blamed);
+    case reason::wrong_cuda:
+    case reason::wrong_version: return install_fixes(blamed);
+    case reason::missing_symbol:
+      // A part that lacks a symbol is of another release than its head.
+      if (!blamed.name.entry->family.empty()) return {reinstall_fix(blamed)};
+      return install_fixes(blamed, install_goal::newer_copy);
+    case reason::host_too_old:
+      return {fix(fix_action::use_newer_system_or_older_library, {blamed.name.name})};
+    default: return {reinstall_fix(blamed)};
+  }
+}
+
+inline fixes fixes_for_loaded_copy(const problem& wrong, const blamed_library& blamed) {
+  fixes advice = {fix(fix_action::load_earlier, {blamed.name.name})};
+  if (reason_of(wrong) != reason::stub && !blamed.name.entry->is_driver) {
+    advice.push_back(install_fixes(blamed, install_goal::newer_copy).front());
+  }
+  return advice;
+}
+
+/// Two wheels wrote one file. Removing either removes the file, so both go, and one comes back.
+inline fix fix_for_colliding_wheels(const blamed_library& blamed) {
+  fix uninstall = fix(fix_action::pip_uninstall).followed_by(install_fixes(blamed).front());
+  uninstall.arguments = blamed.origin.rivals;
+  uninstall.arguments.push_back(blamed.origin.name);
+  return uninstall;
+}
+
+/// `wrong` is the root cause. The circumstances of the copy come before what is wrong with it.
+inline fixes fixes_for(const problem& wrong, const blamed_library& blamed) {
+  const bool has_build_for_platform = !blamed.name.base.empty();
+  if (!has_build_for_platform) return {fix(fix_action::do_without, {blamed.name.name})};
+  if (blamed.is_lost) return {reinstall_fix(blamed)};
+  if (blamed.path.empty()) return install_fixes(blamed);
+  if (!blamed.variable.empty() && reason_of(wrong) != reason::already_loaded) {
+    return {fix(fix_action::correct_variable, {blamed.variable})};
+  }
+  if (blamed.soname_is_loaded) return fixes_for_loaded_copy(wrong, blamed);
+  if (!blamed.origin.rivals.empty()) return {fix_for_colliding_wheels(blamed)};
+  return fixes_for_file(wrong, blamed);
+}
+
+/// For a failure of the search itself, or of the file that libraries were requested for.
+inline fix_action action_without_library(const problem& wrong) {
+  if (is_cuda_disagreement(wrong)) return fix_action::request_built_cuda;
+  if (wrong.kind == problem_kind::search_starved) return fix_action::raise_descriptor_limit;
+  switch (reason_of(wrong)) {
+    case reason::missing_dependency: return fix_action::install_what_is_missing;
+    case reason::host_too_old: return fix_action::use_newer_system;
+    default: return fix_action::check_path;
+  }
+}
+
+/// For a valid request that failed. Never empty.
+inline fixes fixes_for(const resolution& failed) {
+  const problem& root = root_cause(*failed.error);
+  if (!failed.blamed) return {fix(action_without_library(root))};
+  fixes advice = fixes_for(root, *failed.blamed);
+  if (is_waivable(root) && !failed.lenient && !failed.blamed->is_lost) {
+    advice.emplace_back(fix_action::set_lenient);
+  }
+  return advice;
+}
+
+inline fixes fixes_for(const load_outcome& failed) {
+  const problem& wrong = *failed.error;
+  if (failed.plan_is_stale) return {fix(fix_action::resolve_again)};
+  if (wrong.kind == problem_kind::mapping_failed) return {fix(fix_action::free_address_space)};
+  if (wrong.kind == problem_kind::load_failed)
+    return {fix(fix_action::reinstall_directory, {os::parent(wrong.file)})};
+  return {fix(fix_action::restart_with_other_copy), fix(fix_action::set_lenient)};
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,64 @@
+// The libraries that a diagnosis asks, and those that it lists.
+#pragma once
+
+#include <cuload/detail/load/load_plan.hpp>
+#include <cuload/detail/load/state.hpp>
+#include <cuload/detail/resolve/resolve.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+/// The driver or NVML. With no problem and an empty path, there is none.
+struct driver_library {
+  exported code = {nullptr, &system_loader::find_symbol};
+  library_info info;
+  maybe_problem problem;
+};
+
+/// Opens the copy that the process has loaded, or else the first real one on `paths`.
+inline driver_library open_driver_library(const catalog::entry& entry, const search_path& paths) {
+  constexpr loader_functions loader = functions_of<system_loader>();
+  request asked;
+  asked.need(entry.name);
+  const resolution plan = resolve_request(paths, access::data(asked), view_of(loader));
+  driver_library opened;
+  if (plan.error) {
+    const bool has_a_copy = !is_invalid_request(*plan.error) && reason_of_failure(plan).has_value();
+    if (has_a_copy) opened.problem = plan.error;
+    return opened;
+  }
+  const load_outcome load = load_files(plan, loader);
+  opened.problem = load.error;
+  for (const loaded_library& library : record_libraries(load, summary_of(plan, load, loader))) {
+    if (library.name() != entry.name) continue;
+    opened.info = library.info();
+    opened.code.handle = access::data(library)->handle;
+  }
+  return opened;
+}
+
+struct library_in_process {
+  library_name name;
+  library_info info;
+  cuda_range cuda;
+};
+
+/// NVIDIA's libraries in this process, in load order, less the driver's and cuDNN's many parts.
+inline std::vector<library_in_process> libraries_in_process() {
+  const process_view process = view_of(functions_of<system_loader>());
+  snapshot system(process);
+  std::vector<library_in_process> libraries;
+  for (const mapped_module& module : process.mapped) {
+    const library_name name = catalog::identify(module.soname);
+    if (!name.listed() || name.entry->is_driver || name.entry->is_pattern) continue;
+    library_file& file = system.file_of(module);
+    library_info info = {name.name, file.path, module.soname, facts_of(system, file).version,
+                         source::process};
+    for (const library_info& loaded : process.confirmed) {
+      if (loaded.path == file.path) info = loaded;
+    }
+    libraries.push_back({name, info, cuda_of(system, file)});
+  }
+  return libraries;
+}
+
+CULOAD_END_DETAIL

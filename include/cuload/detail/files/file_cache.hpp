@@ -1,0 +1,119 @@
+// The files that one search has opened. Each is read once, by however many paths it is reached.
+#pragma once
+
+#include "directory_cache.hpp"
+#include "naming.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+class file_cache {
+ public:
+  explicit file_cache(directory_cache& directories) : directories_(directories) {
+    directories.on_shortage = [this] { close_all(); };
+  }
+
+  /// Never fails: what is wrong with the file is in its `error`.
+  library_file& open(const std::string& path) {
+    return files_.of(path, [&](library_file& file) {
+      file.path = path;
+      file.error = read_headers(file);
+      if (file.error) file.error->file = path;
+      file.name = catalog::identify(file.error ? os::file_name(path) : naming::soname_of(file));
+    });
+  }
+
+  /// Only a few readers stay open, since the process may be short of descriptors.
+  reader& reader_of(file_contents& contents) {
+    if (std::find(open_.begin(), open_.end(), &contents) == open_.end()) {
+      if (open_.size() == most_open) close_all();
+      open_.push_back(&contents);
+    }
+    return contents.in;
+  }
+
+  /// The symbols that a file imports from `soname`; with no name, those of no particular library.
+  const strings& imports(file_contents& contents, const std::string& soname) {
+    return contents.imports.of(soname, [&](strings& symbols) {
+      symbols = imports_from(reader_of(contents), contents.headers, soname);
+    });
+  }
+
+  bool has_export(file_contents& contents, string_view symbol) {
+    return exports(reader_of(contents), contents.headers, symbol);
+  }
+
+  /// Whether two files have one size and start alike. The start contains the build's id.
+  bool look_alike(file_contents& a, file_contents& b) {
+    if (&a == &b) return true;
+    return a.id.size == b.id.size && start_of(a) == start_of(b);
+  }
+
+  /// The problem, if a read has failed since the file was opened.
+  maybe_problem read_error(const library_file& file) {
+    const reader& in = file.contents->in;
+    directories_.note_shortage(in.io_error());
+    if (!in.failed()) return {};
+    maybe_problem error = damaged(in);
+    error->file = file.path;
+    return error;
+  }
+
+ private:
+  static constexpr std::size_t most_open = 16;
+  static constexpr std::uint64_t compared_size = 128U << 10U;
+
+  void close_all() {
+    for (file_contents* contents : open_) contents->in.close();
+    open_.clear();
+  }
+
+  std::string start_of(file_contents& contents) {
+    std::string start(static_cast<std::size_t>((std::min)(contents.id.size, compared_size)), '\0');
+    reader_of(contents).read_once(0, start.data(), start.size());
+    return start;
+  }
+
+  maybe_problem open_regular_file(library_file& file, os::file& opened) {
+    os::error error = opened.open(file.path);
+    if (error.kind == os::error::exhausted && !open_.empty()) {
+      close_all();
+      error = opened.open(file.path);
+    }
+    directories_.note_shortage(error);
+    file.is_link = opened.is_link;
+    if (error.kind == os::error::missing) {
+      return problem(opened.is_link ? problem_kind::dangling_link : problem_kind::file_missing);
+    }
+    if (error) return problem(problem_kind::cannot_open).with_error(error);
+    if (opened.type == os::file_type::directory) return problem(problem_kind::directory);
+    if (opened.type == os::file_type::special) return problem(problem_kind::special_file);
+    return {};
+  }
+
+  maybe_problem read_headers(library_file& file) {
+    os::file opened;
+    if (maybe_problem error = open_regular_file(file, opened)) return error;
+
+    const os::identity& id = opened.id;
+    // Some network and container file systems give every file the number 0.
+    const std::string key =
+        cat({id.volume, ":", id.index, ":", id.size, id.index == 0 ? file.path : ""});
+    const auto [contents, is_new] = contents_.get(key, file.path, opened);
+    file.contents = &contents;
+    if (!is_new) return contents.error;
+
+    contents.error = read_image(reader_of(contents), contents.headers);
+    if (contents.error) return contents.error;
+    for (const std::string& soname : contents.headers.needed) {
+      if (!naming::is_built_in(soname)) contents.needed.push_back(catalog::identify(soname));
+    }
+    return {};
+  }
+
+  directory_cache& directories_;
+  memo<library_file> files_;      // by path
+  memo<file_contents> contents_;  // by identity
+  std::vector<file_contents*> open_;
+};
+
+CULOAD_END_DETAIL

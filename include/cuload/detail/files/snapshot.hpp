@@ -1,0 +1,74 @@
+// The file system and the process, as one search sees them. Nothing here outlives the search, so no
+// failure is remembered.
+#pragma once
+
+#include <cuload/detail/os/conventions.hpp>
+#include <cuload/records.hpp>
+
+#include "file_cache.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// What the process has loaded.
+struct process_view {
+  std::vector<mapped_module> mapped;
+  /// What this module has loaded through cuload, with the versions that the libraries reported.
+  std::vector<library_info> confirmed;
+};
+
+class snapshot {
+ public:
+  explicit snapshot(const process_view& view) : process(view), files(directories) {}
+
+  /// The module that serves a SONAME: the first to be loaded. Null if there is none.
+  [[nodiscard]] const mapped_module* loaded_module(string_view soname) const {
+    for (const mapped_module& module : process.mapped) {
+      if (os::same_name(module.soname, soname)) return &module;
+    }
+    return nullptr;
+  }
+
+  /// The file of a loaded module. If that has been deleted or replaced, the result has no
+  /// `contents`: nothing is known of it, and so nothing counts against it.
+  library_file& file_of(const mapped_module& module) {
+    module_file& known =
+        module_files_.of(module.path, [&](module_file& added) { locate(module, added); });
+    if (known.on_disk && known.on_disk->provides(module.soname)) return *known.on_disk;
+    return known.placeholder;
+  }
+
+  /// The bytes of ld.so.cache.
+  const std::string& ld_cache() { return directories.text(std::string(os::ld_cache_path)); }
+
+  const strings& loader_directories() {
+    if (!loader_directories_) loader_directories_ = os::loader_directories();
+    return *loader_directories_;
+  }
+
+  const process_view& process;
+  directory_cache directories;
+  file_cache files;
+
+ private:
+  struct module_file {
+    library_file* on_disk = nullptr;
+    library_file placeholder;
+  };
+
+  void locate(const mapped_module& module, module_file& found) {
+    library_file& placeholder = found.placeholder;
+    placeholder.name = catalog::identify(module.soname);
+    // Such a name may lead elsewhere by now. Asking the kernel has a cost, so only these and
+    // NVIDIA's libraries are worth it.
+    const bool is_vague = !os::is_absolute(module.path) || starts_with(module.path, "/proc/");
+    os::mapped_file mapped;
+    if (is_vague || placeholder.name.listed()) mapped = os::file_of_module(module.path);
+    placeholder.path = is_vague && !mapped.path.empty() ? mapped.path : os::absolute(module.path);
+    if (!mapped.deleted) found.on_disk = &files.open(placeholder.path);
+  }
+
+  memo<module_file> module_files_;
+  std::optional<strings> loader_directories_;
+};
+
+CULOAD_END_DETAIL

@@ -1,0 +1,97 @@
+// Carries out a plan. This is the only place where a planned library is opened.
+#pragma once
+
+#include "after_loading.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// A plan may be old. Checks that the file is unchanged, and that no other copy has been loaded.
+inline void recheck_file(load_outcome& load, loading_file& file,
+                         const std::vector<mapped_module>& mapped) {
+  const planned_file& planned = *file.planned;
+  if (!planned.id) {
+    file.name_to_open = planned.loaded_as;
+    return;
+  }
+  const std::optional<os::identity> id = os::identify(file.info.path);
+  if (!id || !id->unchanged(*planned.id)) {
+    load.tolerates(file, problem_with(file, problem_kind::changed_since_planned));
+    return;
+  }
+  const auto loaded = std::find_if(mapped.begin(), mapped.end(), [&](const mapped_module& module) {
+    return os::same_name(module.soname, planned.name.soname);
+  });
+  if (loaded == mapped.end()) {
+    file.name_to_open = file.info.path;
+    return;
+  }
+  file.name_to_open = loaded->path;
+  const std::optional<os::identity> loaded_id = os::identify(loaded->path);
+  if (loaded_id && loaded_id->same_file(*id)) return;
+  if (load.tolerates(
+          file,
+          problem_with(file, problem_kind::other_copy_loaded).with_other_file(loaded->path))) {
+    file.info = {file.info.name, os::absolute(loaded->path), loaded->soname, {}, source::process};
+  }
+}
+
+inline void open_file(load_outcome& load, loading_file& file, const loader_functions& loader,
+                      bool global) {
+  if (file.is_refused) return;
+  for (const std::size_t index : file.planned->needs) {
+    const loading_file& needed = load.files[index];
+    if (needed.handle) continue;
+    load.tolerates(
+        file,
+        problem_with(file, problem_kind::dependency_not_loaded).with_other_file(needed.info.path));
+    return;
+  }
+  loader.announce(file.name_to_open);
+  const opened_library opened = loader.open(file.name_to_open, global);
+  file.handle = opened.handle;
+  if (opened.handle) return;
+  const auto kind = opened.out_of_memory ? problem_kind::mapping_failed : problem_kind::load_failed;
+  load.tolerates(file, problem_with(file, kind).with_found(opened.error));
+}
+
+inline std::vector<mapped_module> added_since(const std::vector<mapped_module>& before,
+                                              std::vector<mapped_module> now) {
+  std::vector<mapped_module> added;
+  for (mapped_module& module : now) {
+    const auto is_same = [&](const mapped_module& old) { return old.path == module.path; };
+    if (std::none_of(before.begin(), before.end(), is_same)) added.push_back(std::move(module));
+  }
+  return added;
+}
+
+/// Each step is taken for every file before the next begins: nothing is opened until all of the
+/// plan is checked, and cuDNN aborts if it is asked anything before all its parts are loaded. The
+/// outcome refers to `plan`.
+inline load_outcome load_files(const resolution& plan, const loader_functions& loader) {
+  load_outcome load;
+  load.cuda = plan.cuda;
+  load.lenient = plan.lenient;
+  for (const planned_file& planned : plan.files) load.files.push_back({&planned, planned.info});
+
+  const std::vector<mapped_module> before = loader.mapped();
+  for (loading_file& file : load.files) {
+    recheck_file(load, file, before);
+    load.plan_is_stale = load.error.has_value();
+    if (load.error) return load;
+  }
+  for (loading_file& file : load.files) {
+    open_file(load, file, loader, plan.global);
+    if (load.error) return load;
+  }
+  for (loading_file& file : load.files) {
+    confirm_file(load, file, loader);
+    if (load.error) return load;
+  }
+  for (const mapped_module& module : added_since(before, loader.mapped())) {
+    check_new_module(load, module);
+    if (load.error) return load;
+  }
+  return load;
+}
+
+CULOAD_END_DETAIL

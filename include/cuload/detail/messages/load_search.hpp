@@ -1,0 +1,123 @@
+// The part of a load_error that shows the search: each source, with the files that it refused and
+// the locations that had none.
+#pragma once
+
+#include <cuload/detail/resolve/resolution.hpp>
+
+#include "layout.hpp"
+#include "problem_text.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline bool is_same_problem(const problem& a, const problem& b) {
+  const bool are_alike = a.kind == b.kind && a.file == b.file && a.importer == b.importer &&
+                         a.library == b.library && a.symbol == b.symbol;
+  if (!are_alike || !a.cause || !b.cause) return are_alike;
+  return is_same_problem(*a.cause, *b.cause);
+}
+
+inline bool is_own_problem(const rejected_file& file) { return subject_of(file.why) == file.path; }
+
+/// Whether the row of some rejected file gives the whole of the failure's problem.
+inline bool is_shown_by_a_row(const resolution& failed) {
+  return std::any_of(failed.rejected.begin(), failed.rejected.end(),
+                     [&](const rejected_file& file) {
+                       return is_own_problem(file) && is_same_problem(file.why, *failed.error);
+                     });
+}
+
+inline void write_rejected_file(page& out, const rejected_file& file) {
+  constexpr std::size_t longest_on_one_line = 32;
+  const char* label = to_string(file.from);
+  const bool gives_version = is_own_problem(file) && file.why.found == file.release.str();
+  std::string heading = file.path;
+  if (file.release.known() && !gives_version) heading += cat({"  ", file.release});
+
+  const std::string sentence = breakable_sentence({file.why, !is_own_problem(file)});
+  const std::vector<string_view> clauses = split(sentence, "\n");
+  if (clauses.size() == 1 && sentence.size() <= longest_on_one_line) {
+    out.row(label, {heading, "  ", sentence});
+    return;
+  }
+  out.row(label, {heading});
+  for (const string_view clause : clauses) out.row(label, {"  ", clause});
+}
+
+/// The files that one source gave, with the near misses last.
+inline std::vector<const rejected_file*> rejected_from(const resolution& failed, source from) {
+  std::vector<const rejected_file*> files;
+  for (const bool near_miss : {false, true}) {
+    for (const rejected_file& file : failed.rejected) {
+      if (file.from == from && file.near_miss == near_miss) files.push_back(&file);
+    }
+  }
+  return files;
+}
+
+inline void write_rejected_files(page& out, const resolution& failed,
+                                 const std::vector<const rejected_file*>& files) {
+  constexpr std::size_t most_shown = 5;
+  const bool importer_shows_it = is_shown_by_a_row(failed);
+  std::size_t count = 0;
+  for (const rejected_file* file : files) {
+    const bool is_repeat =
+        importer_shows_it && !is_own_problem(*file) && is_same_problem(file->why, *failed.error);
+    if (!is_repeat && ++count <= most_shown) write_rejected_file(out, *file);
+  }
+  if (count > most_shown) {
+    out.row(to_string(files[0]->from), {"... and ", count - most_shown, " more files refused"});
+  }
+}
+
+/// Whether one of the first of `files` is below `directory`. A long list is folded anyway.
+inline bool has_file_below(const std::vector<const rejected_file*>& files, string_view directory) {
+  constexpr std::size_t compared = 64;
+  for (std::size_t i = 0; i < files.size() && i < compared; ++i) {
+    const string_view path = files[i]->path;
+    if (path.size() > directory.size() && starts_with(path, directory) &&
+        os::is_separator(path[directory.size()]))
+      return true;
+  }
+  return false;
+}
+
+/// The locations of one source that gave none of `files`.
+inline void write_locations(page& out, const resolution& failed, source from,
+                            const std::vector<const rejected_file*>& files) {
+  constexpr std::size_t most_shown = 3;
+  // The system has many directories, and few of them on any one machine.
+  const bool is_system = from == source::system;
+  strings empty;
+  strings unsearched;
+  for (const searched_location& where : failed.searched) {
+    if (where.from != from) continue;
+    if (where.why_skipped) {
+      unsearched.push_back("skipped: " + describe(*where.why_skipped));
+    } else if (where.error) {
+      if (is_system && where.error.kind == os::error::missing) continue;
+      unsearched.push_back(cat({where.path, "  ", describe(where.error)}));
+    } else if (files.empty() || (!is_system && !has_file_below(files, where.path))) {
+      empty.push_back(where.path + "  nothing that fits");
+    }
+  }
+  out.rows(to_string(from), empty, most_shown, "folders");
+  out.rows(to_string(from), unsearched, most_shown, "that could not be searched");
+}
+
+inline void write_search(page& out, const resolution& failed) {
+  std::vector<source> order = {source::process, source::override};
+  for (const searched_location& where : failed.searched) {
+    if (std::find(order.begin(), order.end(), where.from) == order.end())
+      order.push_back(where.from);
+  }
+  for (const source from : order) {
+    const std::vector<const rejected_file*> files = rejected_from(failed, from);
+    write_rejected_files(out, failed, files);
+    write_locations(out, failed, from, files);
+  }
+  if (failed.searched.empty() && failed.rejected.empty()) {
+    out.row("searched", {"nowhere: the search path is empty"});
+  }
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,44 @@
+// Where each system keeps things, and how it reads the settings that a search follows.
+#pragma once
+
+#include "os.hpp"
+
+CULOAD_BEGIN_DETAIL
+namespace os {
+
+inline constexpr std::size_t longest_path = windows ? 32767 : limits::name;
+
+/// Empty where the system has none.
+inline constexpr string_view ld_cache_path = windows ? "" : "/etc/ld.so.cache";
+
+/// Whether a relative entry of `loader_path_variable` is searched. Windows would take one from the
+/// current directory, where anyone may have left a DLL.
+inline constexpr bool searches_relative_loader_path = !windows;
+
+/// Whether NVIDIA's installers put a library of the driver in a directory of its own (NVSMI).
+inline constexpr bool driver_has_install_directory = windows;
+
+/// Whether `chmod` is the cure for a denied read.
+inline constexpr bool has_file_modes = !windows;
+
+/// Empty if it is not set.
+inline std::string variable_text(string_view name) {
+  return variable(std::string(name)).value_or("");
+}
+
+/// The directory below which toolkits are installed; empty if it is unknown.
+inline std::string install_root() {
+  if (!windows) return "/";
+  const std::string native = variable_text("ProgramW6432");
+  return native.empty() ? variable_text("ProgramFiles") : native;
+}
+
+/// Python's default `site.USER_BASE`; empty if the user has no home.
+inline std::string python_user_base() {
+  const std::string home = variable_text(windows ? "APPDATA" : "HOME");
+  if (home.empty()) return {};
+  return join(home, windows ? "Python" : ".local");
+}
+
+}  // namespace os
+CULOAD_END_DETAIL

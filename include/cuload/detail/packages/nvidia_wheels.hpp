@@ -1,0 +1,125 @@
+// What NVIDIA's wheels say of the libraries in them.
+#pragma once
+
+#include <cuload/detail/files/library_file.hpp>
+
+#include "dist_info.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// What the names of a library's wheels start with, whatever their CUDA.
+inline std::string wheel_prefix(const catalog::entry& library) {
+  const std::string older = catalog::package_for(library, 12);
+  const string_view newer = library.package;
+  const auto difference = std::mismatch(newer.begin(), newer.end(), older.begin(), older.end());
+  return normalised(newer.substr(0, static_cast<std::size_t>(difference.first - newer.begin())));
+}
+
+/// The wheels in `site` that should contain `library`, going by their names.
+inline std::vector<distribution> wheels_of(directory_cache& directories, const std::string& site,
+                                           const catalog::entry& library) {
+  if (library.package.empty()) return {};
+  std::vector<distribution> wheels;
+  for (distribution& wheel : distributions(directories, site, wheel_prefix(library))) {
+    if (catalog::cuda_of_package(library, wheel.name) != 0) wheels.push_back(std::move(wheel));
+  }
+  return wheels;
+}
+
+/// The site-packages directory that `path` would be in, going by the layouts; empty if none fits.
+inline std::string site_packages_by_layout(string_view path, const catalog::entry& library) {
+  constexpr int deepest_layout = 4;
+  string_view above_own_directory;
+  string_view directory = os::parent(path);
+  for (int depth = 0; depth < deepest_layout; ++depth) {
+    const string_view name = os::file_name(directory);
+    directory = os::parent(directory);
+    if (name == "nvidia") return std::string(directory);
+    if (name == library.wheel) above_own_directory = directory;
+  }
+  return std::string(above_own_directory);
+}
+
+/// A wheel that says it installed a file.
+struct wheel_claim {
+  distribution wheel;
+  std::uint64_t size;  // 0 if it recorded none
+};
+
+inline std::vector<wheel_claim> claims_on(directory_cache& directories, const std::string& path,
+                                          const library_name& library) {
+  const std::string site = site_packages_by_layout(path, *library.entry);
+  if (site.empty()) return {};
+  std::vector<wheel_claim> claims;
+  for (const distribution& wheel : wheels_of(directories, site, *library.entry)) {
+    const std::string& record = record_of(directories, wheel);
+    std::optional<std::uint64_t> size;
+    for (const recorded_file& line : recorded_files(record, os::file_name(path))) {
+      if (os::same_name(os::join(site, line.path), path)) size = line.size;
+    }
+    // Bazel and some images drop RECORD. Then the wheel's name has to be of the file's CUDA.
+    const int cuda = catalog::cuda_of_package(*library.entry, wheel.name);
+    if (record.empty() && catalog::cuda_of(library).has_major(cuda)) size = 0;
+    if (size) claims.push_back({wheel, *size});
+  }
+  return claims;
+}
+
+/// patchelf and strip change a file's size a little. Another release changes it more.
+constexpr bool is_far_from(std::uint64_t size, std::uint64_t recorded) {
+  constexpr std::uint64_t room_for_patchelf = 1U << 20U;
+  return size < recorded / 10 * 9 || size > recorded / 10 * 11 + room_for_patchelf;
+}
+
+/// A wheel without a "-cuNN" suffix is for CUDA 13 or later.
+inline cuda_range cuda_of_wheel(const catalog::entry& library, const distribution& wheel) {
+  const int cuda = catalog::cuda_of_package(library, wheel.name);
+  if (contains(wheel.name, cat({"-cu", cuda}))) return cuda_range::of_major(cuda);
+  return {cuda_range::of_major(cuda).first, cuda_range::open_end};
+}
+
+/// What the wheels around `path` say of `file`, if any claims it. Of several, the one that recorded
+/// its present size wrote it last.
+inline std::optional<release_facts> facts_from_wheels(directory_cache& directories,
+                                                      const std::string& path,
+                                                      const library_file& file) {
+  const std::vector<wheel_claim> claims = claims_on(directories, path, file.name);
+  if (claims.empty()) return std::nullopt;
+  const std::uint64_t size = file.contents ? file.contents->id.size : 0;
+  const auto has_this_size = [&](const wheel_claim& claim) {
+    return claim.size == 0 || claim.size == size;
+  };
+  const auto match = std::find_if(claims.begin(), claims.end(), has_this_size);
+  const bool is_matched = match != claims.end();
+  const distribution& owner = is_matched ? match->wheel : claims.front().wheel;
+
+  release_facts facts;
+  facts.origin.manager = package_manager::pip;
+  facts.origin.name = owner.name;
+  facts.origin.release = owner.release;
+  facts.origin.file_replaced = !is_matched && is_far_from(size, claims.back().size);
+  for (const wheel_claim& claim : claims) {
+    if (claim.wheel.name != owner.name) facts.origin.rivals.push_back(claim.wheel.name);
+  }
+  if (std::count_if(claims.begin(), claims.end(), has_this_size) == 1) {
+    facts.version = leading_version(owner.release);
+    facts.cuda = cuda_of_wheel(*file.name.entry, owner);
+  }
+  return facts;
+}
+
+/// The paths of `library` that its wheels in `site` list.
+inline strings recorded_paths(directory_cache& directories, const std::string& site,
+                              const library_name& library) {
+  strings paths;
+  for (const distribution& wheel : wheels_of(directories, site, *library.entry)) {
+    for (const recorded_file& line : recorded_files(record_of(directories, wheel), library.base)) {
+      if (catalog::suffix_of(os::file_name(line.path), library.base)) {
+        paths.push_back(os::join(site, line.path));
+      }
+    }
+  }
+  return paths;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,176 @@
+// The order in which the candidates for one demand are tried:
+//
+//   1. A file that a variable names. No other is then tried.
+//   2. A copy that the process has loaded.
+//   3. The files beside a loaded part of its family.
+//   4. The install of the library that needs it.
+//   5. The search path, on which the importer's RPATH or RUNPATH ranks as `source::bundle`.
+#pragma once
+
+#include <cuload/detail/search/off_path.hpp>
+
+#include "candidate_source.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Whether `copies` has the file of `copy` already.
+inline bool has_copy(const std::vector<candidate>& copies, const candidate& copy) {
+  return std::any_of(copies.begin(), copies.end(), [&](const candidate& other) {
+    if (!other.is_loaded) return is_same_entry(*other.file, *copy.file);
+    return other.file->is_same_file(*copy.file) && !has_misleading_name(*copy.file);
+  });
+}
+
+/// `named`, and any loaded copy with its SONAME, for a lenient request to fall back on.
+inline std::vector<candidate> named_candidates(snapshot& system, const library_name& library,
+                                               candidate named) {
+  for (const candidate& loaded : loaded_copies(system, library)) {
+    if (!loaded.file->is_same_file(*named.file)) continue;
+    named.is_loaded = true;
+    return {named};
+  }
+  std::vector<candidate> copies = loaded_copies(system, named.file->name);
+  copies.insert(copies.begin(), named);
+  return copies;
+}
+
+inline bool is_part_of(const mapped_module& module, const library_name& head) {
+  // A process has hundreds of modules, so the start of the name is compared before the catalog is.
+  constexpr std::size_t shared_start = 6;
+  const string_view start = string_view(head.base).substr(0, shared_start);
+  if (!head.listed() || !os::same_name(string_view(module.soname).substr(0, start.size()), start))
+    return false;
+  return catalog::identify(module.soname).entry->family == head.name;
+}
+
+/// Steps 2 to 4.
+inline std::vector<candidate> nearby_candidates(snapshot& system, const library_name& library,
+                                                const candidate* parent) {
+  std::vector<candidate> copies = loaded_copies(system, library);
+  const auto add = [&](const candidate& copy) {
+    if (!has_copy(copies, copy)) copies.push_back(copy);
+  };
+  for (const mapped_module& module : system.process.mapped) {
+    if (!is_part_of(module, library)) continue;
+    for (library_file* file : scan_directory(system, system.file_of(module).directory(), library)) {
+      add({file, source::process});
+    }
+  }
+  if (!parent || library.entry->is_driver) return copies;
+  for (library_file* file : scan_directory(system, parent->file->directory(), library)) {
+    add({file, parent->from, parent->found_in});
+  }
+  if (!parent->found_in) return copies;
+  for (const candidate& copy : candidates_in(system, *parent->found_in, library)) add(copy);
+  return copies;
+}
+
+/// The candidates on the RPATH or RUNPATH of `importer`.
+inline std::vector<candidate> rpath_candidates(search_context& search, const library_file& importer,
+                                               const library_name& library) {
+  const bool has_bundle = search.locations.includes(source::bundle);
+  const rpath_entries wanted = has_bundle ? rpath_entries::all : rpath_entries::from_origin;
+  std::vector<candidate> copies;
+  for (const std::string& directory :
+       rpath_directories(importer.contents->headers, importer.path, wanted)) {
+    for (library_file* file : scan_directory(search, os::absolute(directory), library)) {
+      copies.push_back({file, source::bundle});
+    }
+  }
+  return copies;
+}
+
+/// Offers a list of candidates, and then, if it is open, the search path's.
+class ordered_candidates final : public candidate_cursor {
+ public:
+  enum class range { list_only, then_search_path };
+
+  /// `rpath_owner` is the file whose RPATH or RUNPATH counts; null if none does.
+  ordered_candidates(search_context& search, const demand& asked, std::vector<candidate> first,
+                     range reach, const library_file* rpath_owner)
+      : search_(search),
+        asked_(asked),
+        offered_(std::move(first)),
+        reach_(reach),
+        unread_rpath_(rpath_owner) {}
+
+  const candidate* next() override {
+    if (next_offered_ < offered_.size()) return &offered_[next_offered_++];
+    if (reach_ == range::list_only) return nullptr;
+    candidate_list& shared = search_.candidates_for(asked_.library);
+    for (;;) {
+      const candidate* copy = shared.at(asked_.library, next_shared_);
+      if (rpath_ranks_before(copy) && has_rpath_candidate()) {
+        offered_.push_back(on_rpath_[next_on_rpath_++]);
+        return &offered_[next_offered_++];
+      }
+      if (!copy) return nullptr;
+      ++next_shared_;
+      if (!has_copy(offered_, *copy) && !is_left_to_loader(*copy)) return copy;
+    }
+  }
+
+  bool at_shared_candidates() override {
+    return reach_ == range::then_search_path && next_offered_ == offered_.size() &&
+           next_shared_ == 0 && !has_rpath_candidate();
+  }
+
+ private:
+  [[nodiscard]] bool rpath_ranks_before(const candidate* copy) const {
+    return !copy || (copy->from > source::bundle && search_.locations.includes(source::bundle));
+  }
+
+  /// A library that is only hinted at is opened by name later, and the loader finds these itself.
+  [[nodiscard]] bool is_left_to_loader(const candidate& copy) const {
+    return asked_.need == necessity::hinted &&
+           (copy.from == source::loader_path || copy.from == source::system);
+  }
+
+  /// The RPATH is read only now, since an earlier candidate usually serves.
+  bool has_rpath_candidate() {
+    if (const library_file* importer = std::exchange(unread_rpath_, nullptr)) {
+      on_rpath_ = rpath_candidates(search_, *importer, asked_.library);
+    }
+    while (next_on_rpath_ < on_rpath_.size() && has_copy(offered_, on_rpath_[next_on_rpath_])) {
+      ++next_on_rpath_;
+    }
+    return next_on_rpath_ < on_rpath_.size();
+  }
+
+  search_context& search_;
+  const demand& asked_;
+  std::vector<candidate> offered_;  // all but those of the search path
+  range reach_;
+  const library_file* unread_rpath_;
+  std::vector<candidate> on_rpath_;
+  std::size_t next_offered_ = 0;
+  std::size_t next_on_rpath_ = 0;
+  std::size_t next_shared_ = 0;
+};
+
+inline const library_file* rpath_owner_for(const demand& asked, const candidate* parent) {
+  if (!asked.importer || !asked.importer->contents || asked.library.entry->is_driver)
+    return nullptr;
+  // A wheel's RPATH leads to its own tree, which step 4 has searched.
+  const bool is_in_wheel = parent && parent->found_in && parent->found_in->shape == layout::wheels;
+  return is_in_wheel ? nullptr : asked.importer;
+}
+
+inline std::unique_ptr<candidate_cursor> order_candidates(search_context& search,
+                                                          const demand& asked,
+                                                          const candidate* parent) {
+  using range = ordered_candidates::range;
+  const library_name& library = asked.library;
+  library_file* only = asked.only_file ? asked.only_file : only_allowed_file(search, library);
+  if (only) {
+    const source from = asked.only_file ? source::loader_path : source::override;
+    return std::make_unique<ordered_candidates>(
+        search, asked, named_candidates(search, library, candidate::named(*only, from)),
+        range::list_only, nullptr);
+  }
+  return std::make_unique<ordered_candidates>(
+      search, asked, nearby_candidates(search, library, parent), range::then_search_path,
+      rpath_owner_for(asked, parent));
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,113 @@
+// Many frameworks open libraries by name, and leave traces of which. Those are hints: a hinted
+// library is preloaded if it is there, and its absence is no error.
+#pragma once
+
+#include <cuload/detail/files/snapshot.hpp>
+#include <cuload/detail/packages/dist_info.hpp>
+
+#include "parse_request.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline void hint_library(goal& wanted, const library_name& library) {
+  if (library.entry->is_driver || wanted.demands.size() >= limits::plan) return;
+  for (const demand& earlier : wanted.demands) {
+    const bool is_same = earlier.library.name == library.name &&
+                         (library.soname.empty() || earlier.library.soname == library.soname);
+    if (is_same) return;
+  }
+  wanted.demands.push_back(demand::of(library, necessity::hinted));
+}
+
+/// A wheel's directory stands for its main library: "cublas" for cuBLAS, and not for NVBLAS.
+inline void hint_wheel(goal& wanted, string_view directory) {
+  constexpr string_view prefix = "cuda_";
+  std::string name = lower(directory);
+  if (starts_with(name, prefix)) name.erase(0, prefix.size());
+  const std::optional<library_name> library = catalog::parse_name(name);
+  if (library && library->listed() && !library->entry->never_hinted) hint_library(wanted, *library);
+}
+
+/// `text` starts with a CUDA major, or hints at none. The first hint counts.
+inline void hint_cuda(goal& wanted, string_view text) {
+  const version cuda = parse_cuda(leading(text, digits));
+  if (wanted.hinted_cuda == 0 && cuda.known()) wanted.hinted_cuda = cuda[0];
+}
+
+/// Reads "nvidia-cublas-cu12>=12.1", or "cuda-toolkit[cublas,cudart]==12.*".
+inline void hint_from_requirement(goal& wanted, string_view requirement) {
+  const string_view package = requirement.substr(0, requirement.find_first_of("[<>=!~ ;("));
+  if (normalised(package) == "cuda_toolkit") {
+    const string_view extras = after(requirement.substr(0, requirement.find(']')), "[");
+    for (const string_view extra : split(extras, ", ")) hint_wheel(wanted, extra);
+    hint_cuda(wanted, trim(after(requirement, "="), "= "));
+  }
+  for (const catalog::entry& library : catalog::libraries) {
+    constexpr std::size_t quick_comparison = 8;
+    if (!starts_with(package, library.package.substr(0, quick_comparison))) continue;
+    const int cuda = catalog::cuda_of_package(library, package);
+    if (cuda == 0) continue;
+    hint_wheel(wanted, library.wheel);
+    hint_cuda(wanted, cat({cuda}));
+  }
+}
+
+/// The CUDA in the name of the wheel that owns `path`, and the wheels that it requires.
+inline void hint_from_metadata(directory_cache& directories, goal& wanted,
+                               const std::string& path) {
+  const std::optional<distribution> wheel = owner_of(directories, path);
+  if (!wheel) return;
+  hint_cuda(wanted, after(lower(wheel->name), "cuda"));
+  for (const string_view requirement : requirements_of(directories, *wheel)) {
+    hint_from_requirement(wanted, requirement);
+  }
+}
+
+/// The wheels' directories on an RPATH, as JAX has "$ORIGIN/../nvidia/cublas/lib".
+inline void hint_from_rpath(goal& wanted, const image& headers) {
+  for (const std::string& directory : headers.rpath) {
+    const string_view below_nvidia = after(directory, "/nvidia/");
+    hint_wheel(wanted, below_nvidia.substr(0, below_nvidia.find('/')));
+  }
+}
+
+/// NVIDIA's SONAMEs among a file's constants, as CTranslate2 has "libcublas.so.12".
+inline std::vector<library_name> sonames_in_constants(reader& in) {
+  constexpr string_view name_characters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  constexpr std::size_t longest_soname = 48;
+  const extent range = constants(in);
+  std::vector<library_name> libraries;
+  strings seen;
+  for (const string_view prefix : naming::nvidia_prefixes) {
+    in.scan(range, prefix, longest_soname, [&](std::uint64_t, string_view text) {
+      const string_view name = leading(text, name_characters);
+      if (!contains(name, naming::extension) || contains(seen, name)) return true;
+      library_name library = catalog::identify(name);
+      if (!library.listed() || library.abi.empty()) return true;
+      seen.emplace_back(name);
+      libraries.push_back(std::move(library));
+      return libraries.size() < limits::plan;
+    });
+  }
+  return libraries;
+}
+
+/// Adds the hints in `files`. Their SONAMEs hint at a CUDA major only if they all agree.
+inline void hint_from_contents(file_cache& cache, goal& wanted,
+                               const std::vector<library_file*>& files) {
+  cuda_range agreed;
+  for (const library_file* file : files) {
+    for (const library_name& library : sonames_in_constants(cache.reader_of(*file->contents))) {
+      hint_library(wanted, library);
+      const int cuda = catalog::single_major(catalog::cuda_of(library));
+      if (cuda != 0) agreed = agreed & cuda_range::of_major(cuda);
+    }
+    hint_from_rpath(wanted, file->contents->headers);
+  }
+  if (wanted.hinted_cuda == 0 && !agreed.empty() && !agreed.unbounded()) {
+    wanted.hinted_cuda = agreed.first_major();
+  }
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,140 @@
+// From a request, as its author wrote it, to a goal.
+#pragma once
+
+#include <cuload/detail/base/escape.hpp>
+#include <cuload/request.hpp>
+
+#include "goal.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Majors are kept in a 64-bit set.
+inline constexpr int cuda_major_limit = 64;
+
+/// Reads "12", "12.9.1", "12.x", "cu12" or "cu129". Unknown if it is none of these.
+inline version parse_cuda(string_view written) {
+  const std::string text = lower(trim(written));
+  const string_view prefix = leading(text, "cuda -v");
+  string_view number = string_view(text).substr(prefix.size());
+  if (ends_with(number, ".x") || ends_with(number, ".*")) number.remove_suffix(2);
+  if (ends_with(number, "x")) number.remove_suffix(1);
+  version cuda = version::parse(number);
+  const bool lacks_its_dot = !prefix.empty() && cuda[1] < 0 && cuda[0] >= 90;
+  if (lacks_its_dot) cuda = version{cuda[0] / 10, cuda[0] % 10};
+  const bool exists =
+      cuda[0] >= catalog::oldest_cuda && cuda[0] < cuda_major_limit && cuda[1] < 100;
+  return exists ? cuda : version{};
+}
+
+inline cuda_range range_of(const version& cuda) {
+  return cuda[1] < 0 ? cuda_range::of_major(cuda[0]) : cuda_range::of_release(cuda[0], cuda[1]);
+}
+
+inline maybe_problem check_spelling(string_view name) {
+  constexpr std::size_t longest_file_name = 255;
+  const bool could_be_a_file = !name.empty() && name.size() <= longest_file_name &&
+                               printable(name) == name && name.find_first_of("/\\") == npos;
+  if (could_be_a_file) return {};
+  return problem(problem_kind::bad_library_name).with_found(name.substr(0, longest_file_name));
+}
+
+/// Reads a catalog name, an alias or a file name.
+inline maybe_problem parse_library(string_view name, library_name& library) {
+  if (maybe_problem error = check_spelling(name)) return error;
+  if (std::optional<library_name> parsed = catalog::parse_name(name)) {
+    library = std::move(*parsed);
+    return {};
+  }
+  const string_view nearest = catalog::nearest_name(name);
+  const auto kind =
+      nearest.empty() ? problem_kind::unknown_library : problem_kind::misspelt_library;
+  return problem(kind).with_found(name).with_expected(nearest);
+}
+
+/// The library of a tag that gives its own SONAME.
+inline maybe_problem parse_tag_library(const request_item& item, library_name& library) {
+  if (maybe_problem error = check_spelling(item.soname)) return error;
+  library = catalog::identify(item.soname);
+  if (!library.listed()) library.name = lower(trim(item.name));
+  return {};
+}
+
+inline maybe_problem add_constraint(version_rule& rule, string_view text) {
+  const std::optional<constraint> parsed = constraint::parse(text);
+  if (!parsed) return problem(problem_kind::bad_constraint).with_found(trim(text));
+  rule.allowed.narrow(*parsed);
+  return {};
+}
+
+/// Reads one `need` or `want`, whose name may carry a constraint: "cudnn>=9.1".
+inline maybe_problem parse_item(const request_item& item, demand& parsed) {
+  const string_view written = trim(item.name);
+  const bool gives_soname = !item.soname.empty();
+  const string_view name =
+      gives_soname ? written : written.substr(0, written.find_first_of("<>=!~ \t("));
+  maybe_problem error =
+      gives_soname ? parse_tag_library(item, parsed.library) : parse_library(name, parsed.library);
+  if (error) return error;
+  parsed.need = item.optional ? necessity::wanted : necessity::required;
+  parsed.rule.headers = item.built_with;
+
+  // libcublas.so.12.9.2 is no SONAME. It asks for that release, under whatever name.
+  const version release = catalog::release_in_name(parsed.library);
+  if (release.known()) {
+    parsed.library.soname.clear();
+    parsed.library.abi.clear();
+  }
+  error = add_constraint(parsed.rule, trim(written.substr(name.size()), " \t()"));
+  if (!error) error = add_constraint(parsed.rule, item.constraint);
+  if (!error && release.known()) error = add_constraint(parsed.rule, release.str());
+  return error;
+}
+
+/// Takes in the CUDA release that an item's headers and its SONAME imply.
+inline maybe_problem state_cuda_of_item(goal& wanted, const request_item& item,
+                                        const library_name& library) {
+  if (item.cuda.known()) {
+    problem statement = problem(problem_kind::cuda_of_headers).with_found(item.cuda);
+    if (maybe_problem error = state_cuda(wanted, range_of(item.cuda), std::move(statement)))
+      return error;
+  }
+  if (item.optional || library.soname.empty()) return {};
+  const cuda_range releases = catalog::mixable_with(catalog::cuda_of(library));
+  return state_cuda(wanted, releases,
+                    problem(problem_kind::cuda_of_soname)
+                        .with_library(library.soname)
+                        .with_found(catalog::newest_major(releases)));
+}
+
+inline maybe_problem add_item(goal& wanted, const request_item& item) {
+  demand parsed;
+  if (maybe_problem error = parse_item(item, parsed)) return error;
+  if (maybe_problem error = state_cuda_of_item(wanted, item, parsed.library)) return error;
+  if (!item.optional) {
+    wanted.rules.push_back(parsed);
+    parsed.rule = {};
+  }
+  wanted.demands.push_back(std::move(parsed));
+  return {};
+}
+
+/// Fills in all of `wanted` but what a `for_binary` file needs.
+inline maybe_problem parse_request(const request_data& asked, goal& wanted) {
+  if (asked.has_binary && (asked.binary.empty() || asked.binary.find('\0') != npos)) {
+    return problem(problem_kind::bad_path).with_found(asked.binary);
+  }
+  if (asked.items.size() > limits::plan) {
+    return problem(problem_kind::too_many_libraries).with_expected(limits::plan);
+  }
+  if (!asked.cuda.empty()) {
+    const version cuda = parse_cuda(asked.cuda);
+    if (!cuda.known()) return problem(problem_kind::bad_cuda_release).with_found(asked.cuda);
+    state_cuda(wanted, range_of(cuda), problem(problem_kind::cuda_of_request).with_found(cuda));
+  }
+  for (const request_item& item : asked.items) {
+    if (maybe_problem error = add_item(wanted, item)) return error;
+  }
+  return {};
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,77 @@
+// From a request to a plan. Start reading here. None of it runs a library's code.
+#pragma once
+
+#include "framework.hpp"
+#include "write_failure.hpp"
+#include "write_plan.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Puts each library before those that it needs, so that the order of a request does not matter.
+inline std::vector<demand> dependents_first(const std::vector<demand>& demands) {
+  std::vector<demand> sorted;
+  sorted.reserve(demands.size() + 1);
+  // std::stable_sort would add more to the time it takes to compile than this adds to a search.
+  for (int rank = -1; sorted.size() < demands.size(); ++rank) {
+    for (const demand& asked : demands) {
+      if (catalog::load_rank(*asked.library.entry) == rank) sorted.push_back(asked);
+    }
+  }
+  return sorted;
+}
+
+inline void choose_files(resolve_context& search, goal& wanted, resolution& outcome) {
+  wanted.demands = dependents_first(wanted.demands);
+  if (!wanted.demands.empty()) outcome.requested = wanted.demands.front().library.name;
+  // NVIDIA's libraries open the driver by name, so it is preloaded wherever it is.
+  wanted.demands.push_back(demand::of(catalog::named(catalog::driver()), necessity::driver));
+
+  const best_attempt best = solve_goal(search, wanted);
+  outcome.rejected = rejected_files(search, best);
+  if (best.result.hit_limit) {
+    outcome.error =
+        problem(problem_kind::search_limit).with_found(limits::plan).with_expected(limits::steps);
+  } else if (best.result.unmet) {
+    write_failure(search, wanted, best, outcome);
+  } else {
+    write_plan(search, wanted, best, outcome);
+  }
+}
+
+/// A search that could not see everything may have missed the right copy, whatever it found.
+inline maybe_problem check_search_was_whole(const search_context& search) {
+  if (search.locations.reached().is_over_limit() ||
+      search.driver_locations.reached().is_over_limit()) {
+    return problem(problem_kind::too_many_locations).with_expected(limits::locations);
+  }
+  const os::error& shortage = search.directories.shortage();
+  if (shortage) return problem(problem_kind::search_starved).with_error(shortage);
+  return {};
+}
+
+inline resolution resolve_request(const search_path& paths, const request_data& asked,
+                                  const process_view& process) {
+  resolution outcome;
+  outcome.paths = paths;
+  outcome.global = asked.global;
+  outcome.lenient = asked.lenient || os::is_switched_on("CULOAD_LENIENT");
+
+  goal wanted;
+  wanted.lenient = outcome.lenient;
+  outcome.error = parse_request(asked, wanted);
+  if (outcome.error) return outcome;
+
+  if (asked.has_binary) outcome.binary = os::absolute(asked.binary);
+  resolve_context search(outcome.paths, process, outcome.binary);
+  if (asked.has_binary) outcome.error = add_framework_needs(search, outcome.binary, wanted);
+  if (!outcome.error) choose_files(search, wanted, outcome);
+
+  if (maybe_problem gap = check_search_was_whole(search)) {
+    outcome.error = std::move(gap);
+    outcome.blamed.reset();
+  }
+  outcome.searched = searched_locations(search);
+  return outcome;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,66 @@
+// Records what a search saw on its way: the locations, and the files that it passed over.
+#pragma once
+
+#include "cuda_choice.hpp"
+#include "resolution.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline std::vector<searched_location> searched_locations(const search_context& search) {
+  std::vector<searched_location> searched;
+  const auto add = [&](const location& where) {
+    searched.push_back(
+        {where.from, where.path, where.why_skipped, search.directories.error_of(where.path)});
+  };
+  const location_list& general = search.locations.reached();
+  for (const location* where : general.all()) add(*where);
+  // The search for the driver usually goes further.
+  for (const location* where : search.driver_locations.reached().all()) {
+    if (where->step >= general.step) add(*where);
+  }
+  return searched;
+}
+
+/// Each file once, and none that is in the plan. Near misses are of interest only on failure.
+inline std::vector<rejected_file> rejected_files(snapshot& system, const best_attempt& best) {
+  memo<bool> is_listed;
+  for (const choice& chosen : best.result.choices) {
+    for (const family_member& member : chosen.group->members) is_listed.get(member.file->path);
+  }
+  std::vector<rejected_file> rejected;
+  for (const std::vector<refused_candidate>* list : {&best.refused_before, &best.result.refused}) {
+    for (const refused_candidate& refused : *list) {
+      library_file& file = *refused.copy.file;
+      if (refused.is_near_miss && !best.result.unmet) continue;
+      if (!is_listed.get(file.path).added) continue;
+      const version release = file.error ? version{} : facts_of(system, file).version;
+      rejected.push_back({refused.library, file.path, release, refused.copy.from, refused.why,
+                          refused.is_near_miss});
+    }
+  }
+  return rejected;
+}
+
+/// The files of `library` that a wheel ahead of `end` lists, and that are gone. With a null `end`,
+/// those of all the locations reached.
+inline std::vector<candidate> lost_files_before(search_context& search, const location* end,
+                                                const library_name& library, cuda_range cuda) {
+  std::vector<candidate> lost;
+  for (const location* where : search.locations.reached().all()) {
+    if (where == end) break;
+    for (const candidate& copy : lost_files_in(search, *where, library)) {
+      if (answers_to(copy.file->name, library, cuda)) lost.push_back(copy);
+    }
+  }
+  return lost;
+}
+
+inline rejected_file rejection_of_lost(const candidate& lost, const library_name& library) {
+  return {library.name,
+          lost.file->path,
+          {},
+          lost.from,
+          problem_with(*lost.file, problem_kind::missing_from_wheel)};
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,74 @@
+// What the solver returns.
+#pragma once
+
+#include <bitset>
+
+#include "candidate_source.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// One family, chosen for one demand. Its index among the choices is its level.
+struct choice {
+  candidate copy;
+  demand asked;
+  const family* group;
+  std::vector<problem> warnings;
+};
+
+/// A candidate that was passed over.
+struct refused_candidate {
+  candidate copy;
+  std::string library;
+  problem why;
+  bool is_near_miss;
+};
+
+/// A demand that cannot be met, and the choices to go back to.
+struct unmet_demand {
+  problem why;                                  // as the importer sees it
+  std::bitset<limits::plan + 1> blamed_levels;  // only another choice at one of these can help
+  int raised_at = request_level;                // the level whose demand `why` is about
+  library_name library;                         // the demanded one
+
+  // The end of the chain of causes.
+  library_name root_library;
+  candidate root_copy;  // it has no file if no copy was found
+
+  /// Empty if no copy was found.
+  [[nodiscard]] std::optional<reason> root_reason() const {
+    if (!root_copy.file) return std::nullopt;
+    return reason_of(root_cause(why));
+  }
+
+  void blame(int level) {
+    if (level != request_level) blamed_levels.set(static_cast<std::size_t>(level));
+  }
+};
+
+struct solution {
+  std::vector<choice> choices;  // empty on failure
+  std::vector<refused_candidate> refused;
+  std::vector<problem> warnings;
+  std::optional<unmet_demand> unmet;  // empty on success
+  bool hit_limit = false;             // limits::steps or limits::plan; `unmet` then means little
+};
+
+/// A chosen file, and the level of its choice.
+struct chosen_file {
+  library_file* file = nullptr;
+  int level = request_level;
+};
+
+/// The chosen file that answers to `library`. It has no file if there is none.
+inline chosen_file find_chosen(const std::vector<choice>& choices, const library_name& library,
+                               cuda_range cuda) {
+  for (std::size_t level = 0; level < choices.size(); ++level) {
+    for (const family_member& member : choices[level].group->members) {
+      if (answers_to(member.file->name, library, cuda))
+        return {member.file, static_cast<int>(level)};
+    }
+  }
+  return {};
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,68 @@
+// From an unmet demand to the library and the file that a failure is blamed on.
+#pragma once
+
+#include "search_record.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The names that `library` has in those releases. More than a few are given as a pattern.
+inline strings file_names_of(const library_name& library, cuda_range cuda) {
+  constexpr std::size_t most_names = 3;
+  if (!library.soname.empty()) return {library.soname};
+  strings names;
+  for (const std::string& abi : catalog::suffixes(*library.entry, cuda)) {
+    add_once(names, catalog::file_name(library.base, abi));
+  }
+  if (names.empty() || names.size() > most_names) return {catalog::file_name(library.base, "*")};
+  return names;
+}
+
+/// The CULOAD_LIBRARY_<NAME> that led to `copy`; empty if none did.
+inline std::string variable_that_named(search_context& search, const candidate& copy,
+                                       const library_name& library) {
+  if (overriding_file(search, copy.file->name) == copy.file)
+    return override_variable(copy.file->name);
+  if (copy.is_named && overriding_file(search, library)) return override_variable(library);
+  return {};
+}
+
+inline void blame_copy(search_context& search, const candidate& copy, std::optional<reason> why,
+                       blamed_library& blamed) {
+  library_file& file = *copy.file;
+  blamed.path = file.path;
+  blamed.from = copy.from;
+  blamed.variable = variable_that_named(search, copy, blamed.name);
+  blamed.soname_is_loaded = search.loaded_module(file.name.soname) != nullptr;
+  // Where links have mixed two installs, each install is whole, and reinstalling it cures nothing.
+  const bool is_mixed_by_link = why == reason::mixed_release && file.is_link;
+  if (!is_mixed_by_link) blamed.origin = facts_of(search, file).origin;
+}
+
+inline void write_failure(search_context& search, const goal& wanted, const best_attempt& best,
+                          resolution& failed) {
+  const unmet_demand& unmet = *best.result.unmet;
+  const library_name& library = unmet.root_library;
+  const cuda_range cuda = best.terms.cuda;
+  failed.error = unmet.why;
+  failed.cuda = best.terms.cuda_major;
+  failed.requested = unmet.library.name;
+
+  blamed_library& blamed = failed.blamed.emplace();
+  blamed.name = library;
+  blamed.rule = rule_for(wanted, library);
+  blamed.releases = cuda;
+  blamed.cuda_was_given = best.major_was_given;
+  blamed.prefers_conda = os::variable("CONDA_PREFIX") && !os::variable("VIRTUAL_ENV") &&
+                         search.locations.includes(source::conda);
+  blamed.file_names = file_names_of(library, cuda);
+
+  const std::vector<candidate> lost = lost_files_before(search, nullptr, library, cuda);
+  for (const candidate& copy : lost) failed.rejected.push_back(rejection_of_lost(copy, library));
+  // A damaged wheel explains more than "not found" does, or a copy for another CUDA.
+  const std::optional<reason> why = unmet.root_reason();
+  blamed.is_lost = !lost.empty() && (!why || why == reason::wrong_cuda);
+  const candidate& culprit = blamed.is_lost ? lost.front() : unmet.root_copy;
+  if (culprit.file) blame_copy(search, culprit, why, blamed);
+}
+
+CULOAD_END_DETAIL

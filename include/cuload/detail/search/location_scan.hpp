@@ -1,0 +1,84 @@
+// The candidates for a library in one search location.
+#pragma once
+
+#include <cuload/detail/files/patterns.hpp>
+#include <cuload/detail/formats/ld_cache.hpp>
+#include <cuload/detail/packages/nvidia_wheels.hpp>
+
+#include "candidate.hpp"
+#include "directory_scan.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The patterns of the directories below site-packages in which a wheel may have `library`.
+inline std::string wheel_patterns(const library_name& library) {
+  // A library that the catalog does not know is looked for only in NVIDIA's own tree.
+  const string_view layouts =
+      library.listed() ? catalog::wheel_layouts : catalog::nvidia_wheel_layouts;
+  return replaced(layouts, "%", library.entry->wheel);
+}
+
+/// The directories of a location in which `library` may be.
+inline strings directories_of(directory_cache& directories, const location& where,
+                              const library_name& library) {
+  if (where.shape == layout::directory) return {where.path};
+  if (where.shape == layout::install) {
+    std::string patterns(catalog::install_layouts);
+    // People name a site-packages directory where an install is asked for.
+    if (where.entries(directories).has("nvidia") && !library.entry->is_driver) {
+      patterns += ' ' + wheel_patterns(library);
+    }
+    return expand_patterns(directories, where.path, patterns);
+  }
+  if (where.shape != layout::wheels) return {};
+  // Most entries of sys.path have no such wheel, and are done with here.
+  const listing& entries = where.entries(directories);
+  if (!entries.may_have("nvidia") && !entries.has(library.entry->wheel) && !entries.has("torch")) {
+    return {};
+  }
+  return expand_patterns(directories, where.path, wheel_patterns(library));
+}
+
+inline std::vector<candidate> candidates_in_ld_cache(snapshot& system, const location& where,
+                                                     const library_name& library) {
+  std::vector<candidate> candidates;
+  for (const cached_library& row :
+       find_in_ld_cache(system.ld_cache(), library.base, os::cpu.ld_cache)) {
+    const bool has_abi = !catalog::suffix_of(row.soname, library.base).value_or("").empty();
+    if (!has_abi && row.soname != library.soname) continue;
+    library_file& file = system.files.open(os::absolute(row.path));
+    if (!file.is_missing()) candidates.push_back(candidate::at(file, where));
+  }
+  return candidates;
+}
+
+inline std::vector<candidate> candidates_in(snapshot& system, const location& where,
+                                            const library_name& library) {
+  if (where.shape == layout::ld_cache) return candidates_in_ld_cache(system, where, library);
+  // Every load looks for the driver. The system's directories are long, and it has one name there.
+  const bool has_one_name = library.entry->is_driver && where.from == source::system;
+  const auto files_in = has_one_name ? probe_directory : scan_directory;
+  std::vector<candidate> candidates;
+  for (const std::string& directory : directories_of(system.directories, where, library)) {
+    for (library_file* file : files_in(system, directory, library)) {
+      candidates.push_back(candidate::at(*file, where));
+    }
+  }
+  return candidates;
+}
+
+/// The files of `library` that a wheel in `where` lists, and that are gone.
+inline std::vector<candidate> lost_files_in(snapshot& system, const location& where,
+                                            const library_name& library) {
+  if (where.shape != layout::wheels || library.entry->package.empty()) return {};
+  const listing& entries = where.entries(system.directories);
+  if (entries.starting_with(wheel_prefix(*library.entry)).empty()) return {};
+  std::vector<candidate> lost;
+  for (const std::string& path : recorded_paths(system.directories, where.path, library)) {
+    library_file& file = system.files.open(path);
+    if (file.is_missing()) lost.push_back(candidate::at(file, where));
+  }
+  return lost;
+}
+
+CULOAD_END_DETAIL

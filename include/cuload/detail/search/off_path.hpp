@@ -1,0 +1,50 @@
+// The candidates that do not come from a search location: a file that a variable names, and the
+// copies that the process has loaded.
+#pragma once
+
+#include "search_context.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline std::string override_variable(const library_name& library) {
+  return "CULOAD_LIBRARY_" + shouted(library.name);
+}
+
+/// The file that CULOAD_LIBRARY_<NAME> names; null if it is not set.
+inline library_file* overriding_file(search_context& search, const library_name& library) {
+  if (!search.locations.includes(source::override)) return nullptr;
+  const std::string value = os::variable_text(override_variable(library));
+  const string_view path = trim(value, " \t\r\n\"'");
+  return path.empty() ? nullptr : &search.files.open(os::absolute(path));
+}
+
+/// The only file that the variables allow for `library`: its own override, or else the part beside
+/// the override of its family's head. Null if they leave the choice open.
+inline library_file* only_allowed_file(search_context& search, const library_name& library) {
+  if (library_file* named = overriding_file(search, library)) return named;
+  const catalog::entry* family = catalog::find(library.entry->family);
+  if (!family) return nullptr;
+  const library_file* head = overriding_file(search, catalog::named(*family));
+  if (!head) return nullptr;
+  const string_view suffix =
+      catalog::suffix_of(os::file_name(head->path), head->name.base).value_or("");
+  const std::string name = catalog::file_name(library.base, suffix);
+  library_file& part = search.files.open(os::join(head->directory(), name));
+  return part.error ? nullptr : &part;
+}
+
+/// The copies of `library` that the process has loaded, one for each SONAME.
+inline std::vector<candidate> loaded_copies(snapshot& system, const library_name& library) {
+  std::vector<candidate> copies;
+  for (const mapped_module& module : system.process.mapped) {
+    const bool is_this_library = library.soname.empty()
+                                     ? catalog::suffix_of(module.soname, library.base).has_value()
+                                     : os::same_name(module.soname, library.soname);
+    if (is_this_library && system.loaded_module(module.soname) == &module) {
+      copies.push_back(candidate::loaded(system.file_of(module)));
+    }
+  }
+  return copies;
+}
+
+CULOAD_END_DETAIL

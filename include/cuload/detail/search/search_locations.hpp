@@ -1,0 +1,92 @@
+// Turns a search path into locations one step at a time, so that a search that ends early never
+// touches the later ones.
+#pragma once
+
+#include <cuload/search_path.hpp>
+
+#include "python_locations.hpp"
+#include "system_locations.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// No wheel or toolkit has the real driver or NVML.
+constexpr bool may_have_driver(source from) {
+  return from == source::override || from == source::caller || from == source::loader_path ||
+         from == source::system;
+}
+
+class search_locations {
+ public:
+  /// `binary` is the file that libraries are requested for; empty if there is none.
+  search_locations(const search_path& paths, directory_cache& directories, std::string binary,
+                   search_scope scope)
+      : steps_(access::data(paths)),
+        directories_(directories),
+        binary_(std::move(binary)),
+        scope_(scope) {}
+
+  /// Null past the last.
+  const location* at(std::size_t index) {
+    while (index >= list_.size() && list_.step <= steps_.size() && !list_.is_over_limit()) {
+      expand_next_step();
+    }
+    return index < list_.size() ? list_.all()[index] : nullptr;
+  }
+
+  /// Those that the search has come to so far.
+  [[nodiscard]] const location_list& reached() const { return list_; }
+
+  /// Whether the search path has the default locations of this source.
+  [[nodiscard]] bool includes(source from) const {
+    return std::any_of(steps_.begin(), steps_.end(), [&](const search_step& step) {
+      return step.from == from && step.directory.empty() && !step.address;
+    });
+  }
+
+ private:
+  void expand_next_step() {
+    if (list_.step == steps_.size()) {
+      // What a file brings along is part of it, so that comes last on any search path.
+      add_module_locations(list_, source::bundle, binary_, rpath_entries::from_origin);
+    } else if (scope_ == search_scope::everything || may_have_driver(steps_[list_.step].from)) {
+      expand(steps_[list_.step]);
+    }
+    ++list_.step;
+  }
+
+  void expand(const search_step& step) {
+    const bool has_wheels = step.from == source::site_packages;
+    if (!step.directory.empty()) {
+      list_.add(step.from, has_wheels ? layout::wheels : layout::install, step.directory);
+    } else if (!step.address) {
+      add_defaults(step.from);
+    } else if (has_wheels) {
+      add_site_packages(list_, site_packages_above(directories_, os::module_path(step.address)));
+    } else {
+      add_module_locations(list_, step.from, os::module_path(step.address), rpath_entries::all);
+    }
+  }
+
+  void add_defaults(source from) {
+    switch (from) {
+      case source::override: return add_override_locations(list_);
+      case source::bundle: return add_bundle_locations(list_, binary_);
+      case source::site_packages: return add_site_packages_locations(list_, directories_, binary_);
+      case source::conda: return add_conda_location(list_);
+      case source::loader_path: return add_loader_path_locations(list_);
+      case source::toolkit: return add_toolkit_locations(list_);
+      case source::user_site: return add_user_site_locations(list_, directories_);
+      case source::system: return add_system_locations(list_, directories_, scope_);
+      case source::caller:
+      case source::process: return;
+    }
+  }
+
+  const std::vector<search_step>& steps_;
+  directory_cache& directories_;
+  std::string binary_;
+  search_scope scope_;
+  location_list list_;
+};
+
+CULOAD_END_DETAIL

@@ -1,0 +1,92 @@
+// The locations that environment variables name, and the system's own.
+#pragma once
+
+#include <cuload/detail/catalog/layouts.hpp>
+#include <cuload/detail/files/patterns.hpp>
+
+#include "location.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The value of a variable. If it has none, records that the source was skipped.
+inline std::string variable_or_skip(location_list& locations, source from, string_view name) {
+  std::string value = os::variable_text(name);
+  if (value.empty())
+    locations.skip(from, problem(problem_kind::variable_not_set).with_symbol(name));
+  return value;
+}
+
+inline void add_override_locations(location_list& locations) {
+  const std::string value = variable_or_skip(locations, source::override, "CULOAD_PATH");
+  for (const string_view directory : split(value, os::list_separator)) {
+    locations.add(source::override, layout::install, directory);
+  }
+}
+
+inline void add_conda_location(location_list& locations) {
+  const std::string prefix = variable_or_skip(locations, source::conda, "CONDA_PREFIX");
+  if (!prefix.empty()) locations.add(source::conda, layout::install, prefix);
+}
+
+inline void add_loader_path_locations(location_list& locations) {
+  const std::string value =
+      variable_or_skip(locations, source::loader_path, os::loader_path_variable);
+  for (const string_view directory : split(value, os::list_separator)) {
+    if (os::searches_relative_loader_path || os::is_absolute(trim(directory, " \""))) {
+      locations.add(source::loader_path, layout::directory, directory);
+    }
+  }
+}
+
+/// The variables that match a name of the catalog's, which may end in '*'.
+inline strings variables_matching(string_view pattern) {
+  if (!ends_with(pattern, "*")) return {std::string(pattern)};
+  const strings names = os::variable_names(pattern.substr(0, pattern.size() - 1));
+  std::vector<string_view> sorted(names.begin(), names.end());
+  sort_newest_first(sorted);
+  return {sorted.begin(), sorted.end()};
+}
+
+inline void add_toolkit_locations(location_list& locations) {
+  const std::size_t size_before = locations.size();
+  for (const string_view pattern : split(catalog::toolkit_variables, " ")) {
+    for (const std::string& variable : variables_matching(pattern)) {
+      locations.add(source::toolkit, layout::install, os::variable_text(variable));
+    }
+  }
+  if (locations.size() == size_before) {
+    locations.skip(source::toolkit, problem(problem_kind::no_toolkit_variable));
+  }
+}
+
+/// Adds the toolkits where NVIDIA's installers put them.
+inline void add_system_installs(location_list& locations, directory_cache& directories) {
+  const std::string root = os::install_root();
+  if (root.empty()) return;
+  for (const string_view pattern : catalog::system_installs) {
+    // Only the last part of a pattern is wild, so the directories above it need no listing.
+    strings installs;
+    expand_pattern(directories, os::join(root, os::parent(pattern)), os::file_name(pattern),
+                   installs);
+    for (const std::string& install : installs) {
+      locations.add(source::system, layout::install, install);
+    }
+  }
+}
+
+/// Every load looks for the driver, so that search leaves out the locations that cannot have it.
+enum class search_scope { everything, driver };
+
+inline void add_system_locations(location_list& locations, directory_cache& directories,
+                                 search_scope scope) {
+  locations.add(source::system, layout::directory, os::system_directory());
+  locations.add(source::system, layout::ld_cache, os::ld_cache_path);
+  if (scope == search_scope::everything || os::driver_has_install_directory) {
+    add_system_installs(locations, directories);
+  }
+  for (const string_view directory : split(catalog::system_directories, " ")) {
+    locations.add(source::system, layout::directory, replaced(directory, "@", os::cpu.name));
+  }
+}
+
+CULOAD_END_DETAIL
