@@ -6,6 +6,7 @@ import functools
 import shutil
 import unittest
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import support
 from support import fetched, library
@@ -18,8 +19,8 @@ def workspace() -> Path:
     return support.scratch()
 
 
-def evaluate(code: str, name: str, **variables: object) -> dict[str, str]:
-    """Runs CMake code, and returns what it found out about the library `name`."""
+def configure(code: str, name: str, prefix: Path, **variables: object) -> CompletedProcess:
+    """Runs CMake code with the cuload in `prefix`, and prints the facts of the library `name`."""
     (workspace() / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.21)
         project(finder LANGUAGES CXX)
@@ -29,10 +30,20 @@ def evaluate(code: str, name: str, **variables: object) -> dict[str, str]:
           message(STATUS "fact ${{fact}}=${{cuload_{name}_${{fact}}}}")
         endforeach()
     """)
-    package = f"-Dcuload_DIR={support.installed()}/share/cmake/cuload"
-    text = support.run("cmake", "-GNinja", "-S.", "-Bbuild", package, cwd=workspace(), **variables)
-    lines = [line[8:] for line in text.splitlines() if line.startswith("-- fact ")]
+    package = f"-Dcuload_DIR={prefix}/share/cmake/cuload"
+    return support.call("cmake", "-GNinja", "-S.", "-Bbuild", package, cwd=workspace(), **variables)
+
+
+def facts(done: CompletedProcess) -> dict[str, str]:
+    if done.returncode != 0:
+        raise AssertionError(done.stdout + done.stderr)
+    lines = [line[8:] for line in done.stdout.splitlines() if line.startswith("-- fact ")]
     return dict(line.split("=", 1) for line in lines)
+
+
+def evaluate(code: str, name: str, **variables: object) -> dict[str, str]:
+    """Runs CMake code, and returns what it found out about the library `name`."""
+    return facts(configure(code, name, support.installed(), **variables))
 
 
 def only(*paths: object) -> str:
@@ -97,6 +108,94 @@ class Toolkit(unittest.TestCase):
         self.assertEqual(found["INCLUDE_DIRS"], f"{fetched('cudnn80')}/include;{self.include}")
 
 
+class Names(unittest.TestCase):
+    def find_as(self, written: str, name: str, *paths: object) -> dict[str, str]:
+        return evaluate(f"cuload_find_library({written} {only(*paths)})", name)
+
+    def test_every_spelling_sets_the_variables_of_the_catalog_name(self) -> None:
+        for written, name, soname in [
+            ("cuda-runtime", "cudart", "libcudart.so.12"),
+            ("libCUDA_Runtime", "cudart", "libcudart.so.12"),
+            ("cublas_v2", "cublas", "libcublas.so.12"),
+            ("NVRTC_builtins", "nvrtc-builtins", "libnvrtc-builtins.so.12.9"),
+            ("libcublasLt.so", "cublaslt", "libcublasLt.so.12"),
+            ("libcudnn_ops.so.9", "cudnn_ops", "libcudnn_ops.so.9"),
+            ("libnvperf_host.so", "nvperf_host", "libnvperf_host.so"),
+        ]:
+            with self.subTest(written):
+                self.assertEqual(self.find_as(written, name, wheels("cu129"))["SONAME"], soname)
+
+    def test_a_soname_selects_that_file(self) -> None:
+        found = self.find_as("libcublas.so.12", "cublas", wheels("cu13", "cu129"))
+        self.assertEqual(found["LIBRARY"], str(library("cu129", "libcublas.so.12")))
+        found = self.find_as("libcublas.so.12", "cublas", wheels("cu13"))
+        self.assertEqual(found["FOUND"], "FALSE")
+
+    def test_the_name_of_one_release_selects_that_release(self) -> None:
+        found = self.find_as("libcublas.so.12.1.3", "cublas", wheels("cu129", "cu121"))
+        self.assertEqual(found["LIBRARY"], str(library("cu121", "libcublas.so.12")))
+
+    def test_a_windows_target_takes_the_names_of_dlls(self) -> None:
+        for written, name, dll, cuda in [
+            ("cuda-runtime", "cudart", "cudart64_13.dll", "13"),
+            ("CUBLASLT64_12.DLL", "cublaslt", "cublasLt64_12.dll", "12"),
+            ("nvJitLink_120_0.dll", "nvjitlink", "nvJitLink_120_0.dll", "12"),
+            ("cudnn_ops64_9.dll", "cudnn_ops", "cudnn_ops64_9.dll", "13"),
+        ]:
+            with self.subTest(written):
+                code = f"""set(WIN32 TRUE)
+                           cuload_find_library({written} {only(wheels("win13", "win12"))})"""
+                found = evaluate(code, name)
+                self.assertEqual((found["SONAME"], found["CUDA"]), (dll, cuda))
+
+    def test_the_formatting_of_the_headers_changes_nothing(self) -> None:
+        prefix = shutil.copytree(support.installed(), support.scratch() / "prefix")
+        headers = list((prefix / "include/cuload/detail/catalog").rglob("*.hpp"))
+        self.assertTrue(headers)
+        for header in headers:
+            header.write_text(header.read_text().replace('", ', '",\n      ').replace(" = ", "="))
+        code = f"cuload_find_library(cudart CUDA 12 REQUIRED {only(wheels('cu13', 'cu129'))})"
+        self.assertEqual(facts(configure(code, "cudart", prefix)), evaluate(code, "cudart"))
+
+
+class Minor(unittest.TestCase):
+    """CUDA 11.1 and 11.8 have the same SONAMEs, and so have 12.1 and 12.9."""
+
+    def search(self, name: str, cuda: object, *paths: object) -> tuple[dict[str, str], str]:
+        """The facts, and the warnings on one line."""
+        code = f"cuload_find_library({name} CUDA {cuda} {only(*paths)})"
+        done = configure(code, name, support.installed())
+        return facts(done), " ".join(done.stderr.split())
+
+    def test_the_requested_minor_wins_over_one_listed_before_it(self) -> None:
+        for name, version in (("cudart", "11.1.74"), ("cublas", "11.3.0"), ("cusolver", "11.0.1")):
+            with self.subTest(name):
+                found, warnings = self.search(name, "11.1", wheels("cu118"), fetched("cuda111"))
+                self.assertEqual((found["VERSION"], warnings), (version, ""))
+                found, warnings = self.search(name, "11.8", fetched("cuda111"), wheels("cu118"))
+                self.assertRegex(found["LIBRARY"], f"^{fetched('cu118')}/")
+                self.assertEqual(warnings, "")
+
+    def test_the_runtime_headers_are_of_the_requested_minor_too(self) -> None:
+        for name in ("nvjitlink", "cublas", "cusparse"):
+            with self.subTest(name):
+                found, _ = self.search(name, "12.1", wheels("cu129", "cu121"))
+                self.assertRegex(found["LIBRARY"], f"^{fetched('cu121')}/")
+                self.assertIn("/cu121/nvidia-cuda-runtime-cu12/", found["INCLUDE_DIRS"])
+                self.assertNotIn("/cu129/nvidia-cuda-runtime-cu12/", found["INCLUDE_DIRS"])
+
+    def test_another_minor_is_taken_for_want_of_a_better_and_is_reported(self) -> None:
+        for name in ("cudart", "cublas"):
+            with self.subTest(name):
+                found, warnings = self.search(name, "11.1", wheels("cu118"))
+                self.assertRegex(found["LIBRARY"], f"^{fetched('cu118')}/")
+                self.assertIn(f"CUDA 11.1 was requested, but {name} is from CUDA 11.8", warnings)
+
+    def test_a_major_alone_takes_the_first(self) -> None:
+        found, warnings = self.search("cudart", 11, fetched("cuda111"), wheels("cu118"))
+        self.assertEqual((found["VERSION"], warnings), ("11.1.74", ""))
+
+
 class Conda(unittest.TestCase):
     def test_the_active_prefix_is_searched(self) -> None:
         prefix = fetched("cuda111")
@@ -156,6 +255,6 @@ class SplitWheels(unittest.TestCase):
             evaluate(code, "cublas")
 
     def test_a_wrong_call_is_refused(self) -> None:
-        for arguments in ("cublass", "cublas CUDA twelve", "cublas cudnn"):
+        for arguments in ("cublass", "cublas CUDA twelve", "cublas cudnn", "a/libcublas.so.12"):
             with self.subTest(arguments), self.assertRaisesRegex(AssertionError, "give one name"):
                 evaluate(f"cuload_find_library({arguments})", "cublas")
