@@ -133,6 +133,19 @@ function(_cuload_marked_major file soname out)
   endforeach()
 endfunction()
 
+# Sets OUT to the library whose version numbers ENTRY has. That is itself, unless it wraps the
+# library that it is named like, as cuFFTW wraps cuFFT.
+function(_cuload_numbered_like entry needed out)
+  set(${out} "${entry}" PARENT_SCOPE)
+  _cuload_field("library/${entry}" file_names named_like)
+  foreach(soname IN LISTS needed)
+    _cuload_identify("${soname}" library)
+    if(named_like AND library_entry STREQUAL named_like)
+      set(${out} ${named_like} PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 # Sets OUT to the one CUDA major that FILE belongs to; empty if it may belong to several. What the
 # file says of itself outranks what its surroundings say.
 function(_cuload_major_of entry file soname needed version out)
@@ -151,7 +164,8 @@ function(_cuload_major_of entry file soname needed version out)
     endif()
   endif()
   if(NOT major)
-    _cuload_major_of_version("${entry}" "${version}" major)
+    _cuload_numbered_like("${entry}" "${needed}" numbered_like)
+    _cuload_major_of_version("${numbered_like}" "${version}" major)
   endif()
   set(${out} "${major}" PARENT_SCOPE)
 endfunction()
