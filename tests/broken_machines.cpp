@@ -160,7 +160,7 @@ TEST_CASE("a search path with too many directories fails quickly, in little memo
   set_soft_limit(RLIMIT_AS, 512 * mebibyte);
   set_soft_limit(RLIMIT_CPU, 60);
   const cuload::failure failure = failure_of(sites(too_many), request{}.need("cublas"));
-  CHECK_HAS(failure.message, "more than 100000 folders");
+  CHECK_HAS(failure.message, "more than 100000 directories");
 }
 
 TEST_CASE("a huge sparse library and a huge RECORD are not read whole") {

@@ -99,7 +99,7 @@ TEST_CASE("a path may be any string or a filesystem path, and may lead to a site
     CHECK(plan.libraries()[0].path == cudart);
   }
   CHECK_HAS(cuload::try_preload_for(path / "absent").error().what(), "does not exist");
-  CHECK_HAS(cuload::try_device_code(path).error().what(), "is a folder");
+  CHECK_HAS(cuload::try_device_code(path).error().what(), "is a directory");
   // `beside` takes a function's address with no cast.
   const cuload::failure failure =
       failure_of(search_path::beside(&name_of), request{}.need("cudss"));

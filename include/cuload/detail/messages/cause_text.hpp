@@ -42,8 +42,8 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::no_gpu_and_no_module: return "the driver finds no GPU, and its kernel module is not loaded[; {visible_devices}]";
 
     case kind::device_prohibited: return "device {device_index} is in prohibited mode";
-    case kind::device_owned: return "device {device_index} is in exclusive mode, and {device_owner} holds it";
-    case kind::device_may_be_owned: return "device {device_index} is in exclusive mode, and a process out of sight may hold it";
+    case kind::device_owned: return "device {device_index} is in exclusive mode, and {device_owner} is using it";
+    case kind::device_may_be_owned: return "device {device_index} is in exclusive mode, and a process out of sight may be using it";
     case kind::device_unavailable: return "the driver says that the device is busy or unavailable (46)";
     case kind::no_code_for_device: return "{client} does not support {device_model}: {code_reason}";
     case kind::device_unsupported: return "{client} does not support {device_model}";
@@ -53,7 +53,7 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::device_full_by_status: return "the GPU is out of memory, as the status says";
     case kind::all_devices_full: return "each of the {installed} GPUs has under 1 GiB free: {init_status}";
     case kind::allocation_too_large: return "the status says that device {device_index} ran out of memory, though {device_room} is free now";
-    case kind::free_memory_unknown: return "device memory: neither a context nor NVML tells what is free";
+    case kind::free_memory_unknown: return "device memory: neither a context nor NVML reports what is free";
 
     case kind::sanitizer_guards_addresses: return "{init_status} under AddressSanitizer, which guards the addresses that CUDA maps";
     case kind::address_space_exhausted: return "this process may map only {address_limit} (ulimit -v), and CUDA reserves far more addresses than it uses";

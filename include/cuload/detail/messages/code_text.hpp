@@ -12,19 +12,19 @@ constexpr string_view code_pattern_of(problem_kind what) {
   using kind = problem_kind;
   // clang-format off
   switch (what) {
-    case kind::code_is_native: return "{part} holds machine code for this device";
+    case kind::code_is_native: return "{part} contains machine code for this device";
     case kind::code_needs_jit: return "the driver compiles or links its code for this device, so the first start is slow[ ({symbol} is set)]";
-    case kind::code_missing: return "{part} holds no code for sm_{arch}: it has {contents}";
-    case kind::some_code_missing: return "{if_partial}they hold no code for sm_{arch}";
-    case kind::code_turned_off: return "{if_partial}{symbol} turns off the code that fits this device";
+    case kind::code_missing: return "{part} contains no code for sm_{arch}: it has {contents}";
+    case kind::some_code_missing: return "{if_partial}they contain no code for sm_{arch}";
+    case kind::code_turned_off: return "{if_partial}{symbol} turns off the code for this device";
     case kind::ptx_too_new: return "{if_partial}its PTX (version {ptx}) needs a driver for CUDA {expected}, and this one runs CUDA {found}";
 
     case kind::capability_unknown: return "the device's capability is unknown";
     case kind::changed_since_read: return "the file has changed since it was read";
     case kind::no_section_table: return "it has no section table that could be read";
     case kind::all_code_turned_off: return "{names:and} are both set";
-    case kind::unknown_kind_of_code: return "it holds a kind of code that cuload does not know";
-    case kind::only_lto_code: return "it holds only LTO IR, which runs once it is linked";
+    case kind::unknown_kind_of_code: return "it contains a kind of code that cuload does not know";
+    case kind::only_lto_code: return "it contains only LTO IR, which runs once it is linked";
     case kind::no_kernels: return "no kernels were found in it";
     case kind::code_uncertain_on_tegra: return "its machine code is for another device of this generation, which is not guaranteed to run on Tegra";
     case kind::code_may_be_arch_specific: return "it does not say whether its code is for one architecture only";

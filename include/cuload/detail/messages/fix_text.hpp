@@ -26,7 +26,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::install_over: return "install {0:title}[ {1}][ for CUDA {2}] in place of the one in {3}";
     case action::upgrade_over: return "install a newer {0:bare_title}[ {1}][ for CUDA {2}] in place of the one in {3}";
     case action::install_provider: return "install the package that provides {0}";
-    case action::install_what_is_missing: return "install what is missing, or name its folder in CULOAD_PATH";
+    case action::install_what_is_missing: return "install what is missing, or name its directory in CULOAD_PATH";
     case action::install_driver: return "install NVIDIA's driver; in a container, start it with --gpus all";
     case action::install_visual_cpp_runtime: return "install Microsoft's Visual C++ Redistributable";
 
@@ -34,16 +34,16 @@ constexpr string_view pattern_of(fix_action what) {
     case action::pip_uninstall: return by_platform{"pip uninstall -y {words} && {then}", "pip uninstall -y {words}, and then {then}"}.here();
     case action::conda_reinstall: return "conda install --force-reinstall {0:word}";
     case action::reinstall_library: return "reinstall {0:title} in {1}, with all its files from one release";
-    case action::reinstall_directory: return "reinstall what is in {0}, or name the folder of another copy in CULOAD_PATH";
+    case action::reinstall_directory: return "reinstall what is in {0}, or name the directory of another copy in CULOAD_PATH";
     case action::make_readable: return "chmod a+rX {words}";
     case action::remove_misnamed_file: return "remove {0:word}, for a new name does not change a library; then {then}";
     case action::remove_stub_directory: return "take {0} off the search path, for stubs serve only the linker; then {then}";
     case action::remove_other_copy: return "take the other copy of {0:title} off {loader_path}, or uninstall it";
 
-    case action::name_other_copy: return "if you have a fitting copy, name its folder in CULOAD_PATH";
-    case action::restart_with_other_copy: return "name the folder of a fitting copy in CULOAD_PATH, and start the program again: a load cannot be undone";
+    case action::name_other_copy: return "if you have a compatible copy, name its directory in CULOAD_PATH";
+    case action::restart_with_other_copy: return "name the directory of a compatible copy in CULOAD_PATH, and start the program again: a load cannot be undone";
     case action::add_to_loader_path: return "put {0} on {loader_path}, or link against the SONAME";
-    case action::correct_variable: return "point {0} at a fitting file, or unset it";
+    case action::correct_variable: return "point {0} at a compatible file, or unset it";
     // Windows' two shells have no command in common for this.
     case action::unset_variable: return by_platform{"unset {0}", "remove the variable {0}"}.here();
     case action::check_path: return "check the path, and that the file is a whole library for this machine";
@@ -63,7 +63,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::use_newer_system: return "use a newer system, or a build of it for an older one";
     case action::use_newer_system_or_older_library: return "use a newer system or container, or an older release of {0:title}";
     case action::raise_descriptor_limit: return "close some files or raise the limit (ulimit -n), and try again";
-    case action::free_address_space: return by_platform{"raise the limit on address space (ulimit -v), free host memory, and check that the folder is not mounted noexec",
+    case action::free_address_space: return by_platform{"raise the limit on address space (ulimit -v), free host memory, and check that the directory is not mounted noexec",
                                                         "close other programs, or enlarge the page file"}.here();
 
     default: return machine_pattern_of(what);

@@ -66,7 +66,8 @@ inline std::vector<shown_install> join_split_wheels(
 inline void write_install(page& out, const shown_install& shown) {
   const doctor_report::install& install = shown.install;
   std::string text = install.path;
-  if (shown.more_directories != 0) text += cat({" and ", shown.more_directories, " more folders"});
+  if (shown.more_directories != 0)
+    text += cat({" and ", shown.more_directories, " more directories"});
   if (install.cuda != 0) text += cat({"  CUDA ", install.cuda});
   out.row(to_string(install.source), {text});
   write_versions(out, to_string(install.source), install.libraries);

@@ -10,8 +10,8 @@ CULOAD_BEGIN_DETAIL
 constexpr string_view complaint_for(reason why) {
   switch (why) {
     case reason::unreadable: return "cannot be read";
-    case reason::not_a_library: return "is not a sound library";
-    case reason::truncated: return "is cut short";
+    case reason::not_a_library: return "is not a valid library";
+    case reason::truncated: return "is truncated";
     case reason::wrong_machine: return "is built for another machine";
     case reason::soname_mismatch: return "is another file under its name";
     case reason::stub: return "is only a link-time stub";
@@ -21,7 +21,7 @@ constexpr string_view complaint_for(reason why) {
     case reason::missing_dependency: return "is incomplete";
     case reason::missing_symbol: return "is too old";
     case reason::host_too_old: return "needs a newer C or C++ library";
-    case reason::already_loaded: return "is loaded already, in a copy that does not fit";
+    case reason::already_loaded: return "is loaded already, in an incompatible copy";
     case reason::load_failed: return "was refused by the system loader";
   }
   return {};

@@ -97,10 +97,10 @@ inline void write_locations(page& out, const resolution& failed, source from,
       if (is_system && where.error.kind == os::error::missing) continue;
       unsearched.push_back(cat({where.path, "  ", describe(where.error)}));
     } else if (files.empty() || (!is_system && !has_file_below(files, where.path))) {
-      empty.push_back(where.path + "  nothing that fits");
+      empty.push_back(where.path + "  no compatible file");
     }
   }
-  out.rows(to_string(from), empty, most_shown, "folders");
+  out.rows(to_string(from), empty, most_shown, "directories");
   out.rows(to_string(from), unsearched, most_shown, "that could not be searched");
 }
 

@@ -13,12 +13,12 @@ constexpr string_view machine_pattern_of(fix_action what) {
   // clang-format off
   switch (what) {
     case action::report_bug: return "run nvidia-smi, look for \"Xid\" in the kernel's log, and send the output of `cuload doctor` with a bug report";
-    case action::install_or_name_libraries: return "install NVIDIA's wheels or toolkit, or name their folder with --path, --site-packages or --python";
+    case action::install_or_name_libraries: return "install NVIDIA's wheels or toolkit, or name their directory with --path, --site-packages or --python";
 
-    case action::remove_driver_stub: return "take {0} off {loader_path} and any run path; if no real driver is left, {then}";
+    case action::remove_driver_stub: return "take {0} off {loader_path} and any RPATH or RUNPATH; if no real driver is left, {then}";
     case action::reinstall_driver: return "reinstall NVIDIA's driver";
-    case action::provide_driver_libraries: return "in a container, start it with --gpus all and NVIDIA_DRIVER_CAPABILITIES=compute,utility; else install the driver's libraries, or name their folder in CULOAD_PATH";
-    case action::remove_compat_package: return "if the driver was just upgraded, reboot; else remove the cuda-compat package, or take its folder off {loader_path}";
+    case action::provide_driver_libraries: return "in a container, start it with --gpus all and NVIDIA_DRIVER_CAPABILITIES=compute,utility; else install the driver's libraries, or name their directory in CULOAD_PATH";
+    case action::remove_compat_package: return "if the driver was just upgraded, reboot; else remove the cuda-compat package, or take its directory off {loader_path}";
     case action::reboot: return "reboot, to load the kernel module of the upgraded driver; in a container, remove the cuda-compat package";
     case action::update_driver: return "update the driver[ to {0} or later][, or use a build for CUDA {1}][, or {then}]";
 
@@ -41,11 +41,11 @@ constexpr string_view machine_pattern_of(fix_action what) {
                                                 "run nvidia-smi; if this machine has a GPU, see that Device Manager has it enabled"}.here();
     case action::reset_compute_mode: return by_platform{"sudo nvidia-smi -c DEFAULT", "nvidia-smi -c DEFAULT, as an administrator"}.here();
     case action::wait_for_device: return "wait for that process, choose another device with CUDA_VISIBLE_DEVICES, or run {then}";
-    case action::find_device_owner: return "see what holds it with nvidia-smi";
-    case action::find_device_owner_on_host: return "see what holds it with nvidia-smi on the host";
+    case action::find_device_owner: return "see what is using it with nvidia-smi";
+    case action::find_device_owner_on_host: return "see what is using it with nvidia-smi on the host";
 
     case action::free_device_memory: return "free device memory: let the framework reserve less or release its cache, or create handles before the large allocations[; or {then}]";
-    case action::reuse_handles: return "reuse handles, or destroy them: {0} are alive, and each holds device memory[; or {then}]";
+    case action::reuse_handles: return "reuse handles, or destroy them: {0} are alive, and each takes device memory[; or {then}]";
     case action::stop_process: return "stop {1:or_process} (pid {0}), or choose another device with CUDA_VISIBLE_DEVICES";
     case action::stop_process_unless_self: return "stop {1:or_process} (pid {0}) unless that is this one, or choose another device with CUDA_VISIBLE_DEVICES";
     case action::allocate_less: return "ask for less at once; or {then}";

@@ -28,7 +28,7 @@ inline void write_processes(page& out, const device_memory& memory) {
   for (const process_memory& process : memory.processes) {
     processes.push_back(cat({describe(process), "  ", amount(process.bytes)}));
   }
-  out.rows("held by", processes, 4, "processes");
+  out.rows("used by", processes, 4, "processes");
 }
 
 inline void write_host_memory(page& out, const memory_state& memory) {

@@ -16,13 +16,13 @@ constexpr string_view pattern_of(problem_kind what) {
   switch (what) {
     case kind::file_missing: return "{subject}does not exist";
     case kind::dangling_link: return "{subject}is a link to nothing";
-    case kind::missing_from_wheel: return "{subject}is gone, though its wheel lists it: the install is damaged";
+    case kind::missing_from_wheel: return "{subject}is missing, though its wheel lists it: the install is damaged";
     case kind::cannot_open: return "{subject}cannot be opened: {error}";
     case kind::cannot_read: return "{subject}cannot be read: {error}";
     case kind::changed_since_planned: return "{subject}has changed since it was checked";
     case kind::search_starved: return "the search could not open a file: {error}";
 
-    case kind::directory: return "{subject}is a folder";
+    case kind::directory: return "{subject}is a directory";
     case kind::special_file: return "{subject}is a pipe or a device";
     case kind::empty_file: return "{subject}is empty";
     case kind::text_file: return "{subject}is text, not a library";
@@ -35,9 +35,9 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::unknown_format: return "{subject}is not a library";
     case kind::unknown_code_format: return "{subject}is not an ELF or PE file, an archive, a fat binary or a cubin";
     case kind::damaged_tables: return "{subject}has damaged or oversized tables";
-    case kind::damaged_device_code: return "{subject}has damaged device code, or is cut short";
+    case kind::damaged_device_code: return "{subject}has damaged device code, or is truncated";
 
-    case kind::truncated: return "{subject}is cut short: it has {found} bytes of at least {expected}";
+    case kind::truncated: return "{subject}is truncated: it has {found} bytes of at least {expected}";
 
     case kind::other_processor: return "{subject}is built for {found}, and this process for {this_processor}";
     case kind::unknown_processor: return "{subject}is built for processor type {found}, and this process for {this_processor}";
@@ -63,7 +63,7 @@ constexpr string_view pattern_of(problem_kind what) {
 
     case kind::version_outside_constraint: return "{subject}is {found}, not {expected}";
     case kind::version_unlike_headers: return "{subject}is {found}, and the program was built with {expected}";
-    case kind::version_unknown_until_loaded: return "{subject}does not tell enough of its version before it is loaded";
+    case kind::version_unknown_until_loaded: return "{subject}does not state enough of its version before it is loaded";
     case kind::version_unlike_kernel_module: return "{subject}is {found}, and the kernel module is {expected}";
 
     case kind::loaded_part_has_other_cuda:
@@ -81,8 +81,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::dependency_broken:
     case kind::dependency_unusable: return "{subject}needs {library}, but\n{cause}";
     case kind::dependency_not_loaded: return "{subject}needs {other_file}";
-    case kind::dependencies_too_deep: return "{subject}lies behind more than {expected} other libraries";
-    case kind::parts_missing: return "{subject}needs {names} in its folder";
+    case kind::dependencies_too_deep: return "{subject}is reached through more than {expected} other libraries";
+    case kind::parts_missing: return "{subject}needs {names} in its directory";
     case kind::not_in_set: return "it is not in this set, which has {names:or_nothing}";
     case kind::search_limit: return "the search gave up, at {found} libraries or {expected} candidates";
 
@@ -94,7 +94,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::glibc_absent: return "{subject}needs glibc {expected}, and this process runs on musl";
     case kind::cxx_runtime_too_old: return "{subject}needs {symbol}, and the newest in {file} is {names:or_none}";
 
-    case kind::other_copy_loaded: return "{subject}cannot be used while the process holds {other_file}";
+    case kind::other_copy_loaded: return "{subject}cannot be used while the process has {other_file} loaded";
     case kind::loaded_part_of_other_release: return "{subject}is loaded already, and is not of the release of {other_file}";
     case kind::loaded_copy_not_the_override: return "{subject}is not the file that {symbol} names";
 
@@ -108,19 +108,19 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::bad_cuda_release: return "\"{found}\" is not a release of CUDA from 9 on. Write 12, 12.9 or cu12";
     case kind::bad_path: return "\"{found}\" is not the path of a file";
     case kind::too_many_libraries: return "a request may name at most {expected} libraries";
-    case kind::too_many_locations: return "the search path has more than {expected} folders";
+    case kind::too_many_locations: return "the search path has more than {expected} directories";
     case kind::configured_too_late: return "cuload::configure was called after this module's first load. Call it earlier, or use a cuload::resolver";
 
-    case kind::waived: return "{cause} ({cause:reason}, let through)";
+    case kind::waived: return "{cause} ({cause:reason}, allowed by the lenient setting)";
     case kind::left_out: return "{library:title} is left out: {cause}";
     case kind::left_out_for_importer: return "{library:title} is left out ({importer} needs it): {cause}";
     case kind::left_out_for_opener: return "{library:title} is left out ({found:title} opens it by name once it runs on a GPU): {cause}";
-    case kind::left_out_without_cuda: return "{library:title} is left out ({found:title} opens it by name once it runs on a GPU): nothing tells which CUDA it should be for";
+    case kind::left_out_without_cuda: return "{library:title} is left out ({found:title} opens it by name once it runs on a GPU): nothing shows which CUDA it should be for";
     case kind::part_left_out_without_driver: return "{subject}is left out: it needs the driver, and there is none";
-    case kind::wheel_lost_file: return "{subject}is gone: reinstall {library}";
-    case kind::several_cuda_majors: return "the install holds several CUDA majors, and the request names none: CUDA {found} was taken";
-    case kind::other_cuda_loaded: return "the process also holds {file}, of CUDA {found}";
-    case kind::constraint_unchecked: return "{subject}does not tell enough of its version ({found}) to check {expected}";
+    case kind::wheel_lost_file: return "{subject}is missing: reinstall {library}";
+    case kind::several_cuda_majors: return "the install has several CUDA majors, and the request names none: CUDA {found} was taken";
+    case kind::other_cuda_loaded: return "the process has also loaded {file}, of CUDA {found}";
+    case kind::constraint_unchecked: return "{subject}does not state enough of its version ({found}) to check {expected}";
     case kind::version_unlike_metadata: return "{subject}reports {found}, though its name or metadata says {expected}";
     case kind::opened_outside_plan: return "{subject}is not in the plan, but was opened by name while the plan was loaded";
     case kind::variable_not_set: return "{symbol} is not set";
@@ -129,7 +129,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::no_site_packages: return "none is named by the program, PYTHONPATH or VIRTUAL_ENV";
     case kind::no_user_site: return "pip has installed nothing for this user";
     case kind::process_privileged: return "the process is privileged";
-    case kind::bad_directory_name: return "\"{found}...\" is too long, or no folder's name";
+    case kind::bad_directory_name: return "\"{found}...\" is too long, or no directory's name";
 
     case kind::no_cause_found: return "no cause was found";
     case kind::library_last_error: return "{library:title} says: {found}";
