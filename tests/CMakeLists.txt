@@ -82,7 +82,7 @@ endif()
 if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   add_subdirectory(gpu)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(script IN ITEMS layers sentences compiling catalog)
+  foreach(script IN ITEMS layers sentences compiling catalog specifications)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")
     set_tests_properties("script: ${script}" PROPERTIES LABELS script TIMEOUT 1200

@@ -1,5 +1,6 @@
 // What the system loader's refusal is put down to: out_of_memory follows from evidence.
 #include <elf.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 
 #include <cstring>
@@ -7,8 +8,6 @@
 #include "support/support.hpp"
 
 namespace {
-
-constexpr std::uint64_t gibibyte = 1ULL << 30U;
 
 /// A library whose last segment, which is writable, has `zeros` more bytes in memory.
 std::string library_with_zeros(std::uint64_t zeros) {
@@ -39,6 +38,18 @@ TEST_CASE("a library whose zero-filled part exceeds ulimit -v is out of memory")
   CHECK(refused.handle == nullptr);
   CHECK(refused.out_of_memory);
   CHECK(cuload::system_loader::open(path, false).handle != nullptr);
+}
+
+TEST_CASE("a library on a noexec mount is reported as one that cannot be mapped") {
+  need_private_machine();
+  write_file(at("noexec/mount_point"), "");
+  REQUIRE(mount("none", at("noexec").c_str(), "tmpfs", MS_NOEXEC, nullptr) == 0);
+  const std::string path = write_file(at("noexec/libcudart.so.12"), read_file(standin("cudart12")));
+  const cuload::opened_library refused = cuload::system_loader::open(path, false);
+  CHECK(refused.handle == nullptr);
+  CHECK(refused.out_of_memory);
+  // glibc leaves the file mapped after this failure, so the mount is busy.
+  CHECK(umount2(at("noexec").c_str(), MNT_DETACH) == 0);
 }
 
 TEST_CASE("a directory named like an error of the loader does not make a refusal out of memory") {

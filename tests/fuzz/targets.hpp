@@ -15,8 +15,8 @@ namespace d = cuload::detail;
 inline void elf(std::string_view bytes) {
   d::reader in(bytes);
   d::image file;
-  d::elf::sections(in, {0, in.size()});
-  if (d::elf::read(in, file, 62)) return;
+  d::elf::sections(in, in.whole());
+  if (d::elf::read(in, file, d::os::em_x86_64)) return;
   d::strings libraries = {""};
   if (!file.needed.empty()) libraries.push_back(file.needed[0]);
   for (const std::string& library : libraries) {
@@ -30,7 +30,7 @@ inline void elf(std::string_view bytes) {
 inline void pe(std::string_view bytes) {
   d::reader in(bytes);
   d::image file;
-  if (d::pe::read(in, file, 0x8664)) return;
+  if (d::pe::read(in, file, d::os::image_file_machine_amd64)) return;
   if (!file.needed.empty()) d::pe::imports(in, file, file.needed[0]);
   d::pe::exports(in, file, "cublasCreate_v2");
   d::pe::described_version(in, file);
@@ -41,15 +41,16 @@ inline void pe(std::string_view bytes) {
 inline void code(std::string_view bytes) {
   d::reader in(bytes);
   d::inventory data;
-  if (d::code_reader(in, data.code).read()) return;
+  if (d::read_device_code(in, data.code)) return;
   d::to_entries(d::list_code(data.code.loaded));
-  d::scan_for_code(in, {{0, in.size()}});
+  d::scan_for_code(in, {in.whole()});
   for (const int arch : {61, 87, 103})
     d::to_verdict(d::assess(d::facts_for(data, {arch, cuload::version{12, 4}, "", ""})));
 }
 
 inline void ld_cache(std::string_view bytes) {
-  for (const d::cached_library& row : d::find_in_ld_cache(bytes, "lib", 0x0303))
+  for (const d::cached_library& row :
+       d::find_in_ld_cache(bytes, "lib", d::os::processor_named("x86_64").ld_cache))
     d::printable(row.path);
 }
 

@@ -1,32 +1,43 @@
-// Static libraries, of Unix and of Windows: the format is the same.
+// The members of a static library, of Unix or of Windows.
 #pragma once
 
+#include "archive_layout.hpp"
 #include "image.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace archive {
 
-inline constexpr string_view magic = "!<arch>\n";
+/// How many bytes of the member are its name.
+inline std::uint64_t long_name_size(const ar_hdr& header) {
+  const string_view name = text_of(header.ar_name);
+  if (!starts_with(name, bsd_long_name)) return 0;
+  return leading_number(name.substr(bsd_long_name.size()));
+}
 
-/// Calls `visit(extent)` for each object, until it returns a fault.
+/// Whether the member is one of the archive's own tables, such as "/" and "//". A name such as
+/// "/12" is an object's, and refers to the table of long names.
+constexpr bool is_table(const ar_hdr& header) {
+  return header.ar_name[0] == '/' && !is_digit(header.ar_name[1]);
+}
+
+/// Calls `visit(extent)` for each object, until it returns a problem.
 template <class Visit>
 maybe_problem for_each_member(reader& in, Visit visit) {
-  constexpr std::uint64_t header_size = 60;
   std::size_t count = 0;
   for (std::uint64_t at = magic.size(); at < in.size();) {
-    if (!in.contains({at, header_size})) return truncated(in, at + header_size);
-    const std::string header = in.bytes(at, header_size);
-    if (!ends_with(header, "`\n") || ++count > limits::symbols) return damaged(in);
-    extent member = {at + header_size, leading_number(header.substr(48, 10))};
+    const extent header_range = {at, sizeof(ar_hdr)};
+    if (!in.contains(header_range)) return truncated(in, header_range.end());
+    const auto header = in.record<ar_hdr>(at);
+    if (text_of(header.ar_fmag) != arfmag || ++count > limits::symbols) return damaged(in);
+
+    const extent member = {header_range.end(), leading_number(text_of(header.ar_size))};
     if (!in.contains(member)) return truncated(in, member.end());
-    at = member.end() + member.end() % 2;
-    // BSD's ar puts a long name before the contents.
-    const std::uint64_t name =
-        starts_with(header, "#1/") ? leading_number(header.substr(3, 13)) : 0;
-    if (name > member.size) return damaged(in);
-    member = {member.offset + name, member.size - name};
-    const bool index = header[0] == '/' && (header[1] < '0' || header[1] > '9');
-    if (auto wrong = index ? std::nullopt : visit(member)) return wrong;
+    const std::uint64_t name_size = long_name_size(header);
+    if (name_size > member.size) return damaged(in);
+    if (!is_table(header)) {
+      if (auto wrong = visit(member.from(member.offset + name_size))) return wrong;
+    }
+    at = round_up(member.end(), header_alignment);
   }
   return {};
 }

@@ -1,95 +1,197 @@
 // What an ELF file imports and exports, through its hash tables: a few small reads for each name.
 #pragma once
 
+#include "elf_layout.hpp"
 #include "image.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace elf {
 
-inline constexpr std::uint64_t symbol_size = 24;
+/// Where the parts of a hash table lie, in either kind.
+struct hash_table {
+  std::uint64_t bucket_count = 0;
+  std::uint64_t first_hashed = 0;  // the index of the symbol that the chain's first link is for
+  std::uint64_t buckets_at = 0;
 
-/// How many symbols, from the first, may be undefined. A GNU hash table leaves those out, and the
-/// linker sorts them to the front.
-inline std::uint64_t import_count(reader& in, const image& file) {
-  if (file.gnu_hash_at == 0) return file.hash_at != 0 ? in.u32(file.hash_at + 4) : 0;
-  const std::uint64_t first_hashed = in.u32(file.gnu_hash_at + 4);
-  const std::uint64_t buckets = file.gnu_hash_at + 16 + in.u32(file.gnu_hash_at + 8) * 8ULL;
-  if (in.u32(file.gnu_hash_at) > 1 || in.u32(buckets) != 0) return first_hashed;
-  // With nothing to export, GNU ld writes 1 there. Its string table follows the symbols.
-  std::uint64_t end = file.strings_at;
-  if (file.symbol_versions_at > file.symbols_at) end = (std::min)(end, file.symbol_versions_at);
-  const bool adjacent = end > file.symbols_at && (end - file.symbols_at) % symbol_size == 0;
-  return adjacent && first_hashed == 1 ? (end - file.symbols_at) / symbol_size : first_hashed;
-}
-
-/// The non-weak imports that carry a version of `library`. With no library, those that carry none.
-inline strings imports(reader& in, const image& file, string_view library) {
-  std::vector<bool> wanted(library.empty() ? 2 : 0, true);  // by the number of the version
-  for (const version_need& need : file.version_needs) {
-    if (need.library != library) continue;
-    if (need.index >= wanted.size()) wanted.resize(need.index + 1U);
-    wanted[need.index] = true;
+  /// The index of the first symbol in the bucket of `hash`. There must be buckets.
+  std::uint64_t first_symbol(reader& in, std::uint32_t hash) const {
+    return in.record<elf64_word>(buckets_at + hash % bucket_count * sizeof(elf64_word));
   }
-  strings names;
-  const std::uint64_t count = import_count(in, file);
-  if (count > limits::symbols) in.fail();
-  if (in.failed() || wanted.empty()) return names;
-  const auto size = static_cast<std::size_t>(count * 2);
-  const std::string versions =
-      file.symbol_versions_at != 0 ? in.bytes(file.symbol_versions_at, size) : std::string(size, 0);
-  for (std::size_t i = 1; i < count && !in.failed(); ++i) {
-    const unsigned number = load_integer<std::uint16_t>(&versions[i * 2]) & 0x7FFFU;
-    if (number >= wanted.size() || !wanted[number]) continue;
-    const std::uint64_t at = file.symbols_at + i * symbol_size;
-    const bool strong_import = in.u8(at + 4) >> 4U == 1 && in.u16(at + 6) == 0;
-    if (strong_import) names.push_back(in.text(file.strings_at + in.u32(at), limits::rpath));
+
+  elf64_word link_of(reader& in, std::uint64_t symbol) const {
+    const std::uint64_t chain_at = buckets_at + bucket_count * sizeof(elf64_word);
+    return in.record<elf64_word>(chain_at + (symbol - first_hashed) * sizeof(elf64_word));
   }
-  return names;
+};
+
+inline hash_table read_gnu_hash_table(reader& in, std::uint64_t at) {
+  const std::uint64_t bloom_size = in.field(at, &gnu_hash_header::bloom_size);
+  hash_table table;
+  table.bucket_count = in.field(at, &gnu_hash_header::nbuckets);
+  table.first_hashed = in.field(at, &gnu_hash_header::symoffset);
+  table.buckets_at = at + sizeof(gnu_hash_header) + bloom_size * sizeof(gnu_bloom_word);
+  return table;
 }
 
-inline bool defines(reader& in, const image& file, std::uint64_t index, string_view name) {
-  const std::uint64_t at = file.symbols_at + index * symbol_size;
-  return in.u16(at + 6) != 0 && in.compare(file.strings_at + in.u32(at), name) == 0;
+inline hash_table read_sysv_hash_table(reader& in, std::uint64_t at) {
+  hash_table table;
+  table.bucket_count = in.field(at, &hash_header::nbucket);
+  table.buckets_at = at + sizeof(hash_header);
+  return table;
 }
 
-inline bool in_gnu_hash(reader& in, const image& file, string_view name) {
+constexpr std::uint32_t gnu_hash(string_view name) {
   std::uint32_t hash = 5381;
   for (const char c : name) hash = hash * 33 + static_cast<unsigned char>(c);
-  const std::uint64_t bucket_count = in.u32(file.gnu_hash_at);
-  const std::uint64_t first_hashed = in.u32(file.gnu_hash_at + 4);
-  const std::uint64_t buckets = file.gnu_hash_at + 16 + in.u32(file.gnu_hash_at + 8) * 8ULL;
-  if (bucket_count == 0) return false;
-  const std::uint64_t first = in.u32(buckets + hash % bucket_count * 4);
-  if (first == 0 || first < first_hashed) return false;
-  for (std::uint64_t i = first; i < first + limits::table && !in.failed(); ++i) {
-    const std::uint32_t link = in.u32(buckets + (bucket_count + i - first_hashed) * 4);
-    if ((link | 1U) == (hash | 1U) && defines(in, file, i, name)) return true;
-    if ((link & 1U) != 0) return false;
-  }
-  in.fail();
-  return false;
+  return hash;
 }
 
-inline bool in_sysv_hash(reader& in, const image& file, string_view name) {
+/// The gABI's elf_hash.
+constexpr std::uint32_t sysv_hash(string_view name) {
   std::uint32_t hash = 0;
   for (const char c : name) {
     hash = (hash << 4U) + static_cast<unsigned char>(c);
-    hash = (hash ^ (hash >> 24U & 0xF0U)) & 0x0FFFFFFFU;
+    const std::uint32_t top_bits = hash & 0xF0000000U;
+    hash ^= top_bits >> 24U;
+    hash &= ~top_bits;
   }
-  const std::uint64_t bucket_count = in.u32(file.hash_at);
-  if (bucket_count == 0) return false;
-  std::uint64_t index = in.u32(file.hash_at + 8 + hash % bucket_count * 4);
-  for (std::size_t steps = 0; index != 0 && !in.failed(); ++steps) {
+  return hash;
+}
+
+inline std::uint64_t symbol_at(const image& file, std::uint64_t index) {
+  return file.symbols_at + index * sizeof(elf64_sym);
+}
+
+/// Where the name of the symbol at `at` lies.
+inline std::uint64_t name_at(reader& in, const image& file, std::uint64_t at) {
+  return file.strings_at + in.field(at, &elf64_sym::st_name);
+}
+
+// Exports
+
+/// Whether the symbol with that index is a definition of `name`.
+inline bool defines(reader& in, const image& file, std::uint64_t index, string_view name) {
+  const std::uint64_t at = symbol_at(file, index);
+  if (in.field(at, &elf64_sym::st_shndx) == shn_undef) return false;
+  return in.compare(name_at(in, file, at), name) == 0;
+}
+
+/// The symbols of a bucket are adjacent, and each one's link is its hash.
+inline bool in_gnu_hash(reader& in, const image& file, string_view name) {
+  const hash_table table = read_gnu_hash_table(in, file.gnu_hash_at);
+  if (table.bucket_count == 0) return false;
+  const std::uint32_t hash = gnu_hash(name);
+  const std::uint64_t first = table.first_symbol(in, hash);
+  if (first == stn_undef || first < table.first_hashed) return false;
+
+  for (std::uint64_t index = first; index < first + limits::table && !in.failed(); ++index) {
+    const elf64_word link = table.link_of(in, index);
+    const bool same_hash = (link | gnu_hash_end_of_chain) == (hash | gnu_hash_end_of_chain);
+    if (same_hash && defines(in, file, index, name)) return true;
+    if ((link & gnu_hash_end_of_chain) != 0) return false;
+  }
+  in.fail();  // the chain has no end
+  return false;
+}
+
+/// Each symbol's link is the index of the next one in its bucket.
+inline bool in_sysv_hash(reader& in, const image& file, string_view name) {
+  const hash_table table = read_sysv_hash_table(in, file.hash_at);
+  if (table.bucket_count == 0) return false;
+  std::uint64_t index = table.first_symbol(in, sysv_hash(name));
+  for (std::size_t steps = 0; index != stn_undef && !in.failed(); ++steps) {
     if (defines(in, file, index, name)) return true;
     if (steps == limits::table) in.fail();  // a loop, on which the loader would hang
-    index = in.u32(file.hash_at + 8 + (bucket_count + index) * 4);
+    index = table.link_of(in, index);
   }
   return false;
 }
 
 inline bool exports(reader& in, const image& file, string_view name) {
   if (file.gnu_hash_at != 0) return in_gnu_hash(in, file, name);
-  return file.hash_at != 0 && in_sysv_hash(in, file, name);
+  if (file.hash_at != 0) return in_sysv_hash(in, file, name);
+  return false;
+}
+
+// Imports
+
+/// How many symbols there is room for before the table that follows them, which with GNU ld is the
+/// strings or the versions. Empty if neither seems to.
+inline std::optional<std::uint64_t> symbols_before_next_table(const image& file) {
+  std::uint64_t next_table = file.strings_at;
+  if (file.symbol_versions_at > file.symbols_at) {
+    next_table = (std::min)(next_table, file.symbol_versions_at);
+  }
+  if (next_table <= file.symbols_at) return std::nullopt;
+  const std::uint64_t room = next_table - file.symbols_at;
+  if (room % sizeof(elf64_sym) != 0) return std::nullopt;
+  return room / sizeof(elf64_sym);
+}
+
+/// How many symbols, from the first, may be undefined.
+inline std::uint64_t import_count(reader& in, const image& file) {
+  if (file.gnu_hash_at == 0 && file.hash_at == 0) return 0;
+  if (file.gnu_hash_at == 0) return in.field(file.hash_at, &hash_header::nchain);
+
+  // A GNU hash table leaves the undefined symbols out, and the linker sorts them to the front.
+  // But with nothing to export, GNU ld writes a symoffset of 1 however many there are.
+  const hash_table table = read_gnu_hash_table(in, file.gnu_hash_at);
+  const bool exports_nothing =
+      table.bucket_count <= 1 && in.record<elf64_word>(table.buckets_at) == stn_undef;
+  if (exports_nothing && table.first_hashed == 1) {
+    return symbols_before_next_table(file).value_or(table.first_hashed);
+  }
+  return table.first_hashed;
+}
+
+/// For each version index, whether it is a version of `library`. With no library, whether it
+/// stands for no version.
+inline std::vector<bool> version_indexes_of(const image& file, string_view library) {
+  std::vector<bool> selected;
+  const auto select = [&](std::size_t index) {
+    if (index >= selected.size()) selected.resize(index + 1);
+    selected[index] = true;
+  };
+  if (library.empty()) {
+    select(ver_ndx_global);
+    select(ver_ndx_local);
+  }
+  for (const version_need& need : file.version_needs) {
+    if (need.library == library) select(need.index);
+  }
+  return selected;
+}
+
+/// The versym of each of the first `count` symbols, in one read.
+inline std::string read_versyms(reader& in, const image& file, std::size_t count) {
+  const std::size_t size = count * sizeof(elf64_versym);
+  if (file.symbol_versions_at == 0) return std::string(size, ver_ndx_local);
+  return in.bytes(file.symbol_versions_at, size);
+}
+
+inline bool is_strong_import(reader& in, std::uint64_t at) {
+  return elf64_st_bind(in.field(at, &elf64_sym::st_info)) == stb_global &&
+         in.field(at, &elf64_sym::st_shndx) == shn_undef;
+}
+
+/// The non-weak imports that carry a version of `library`. With no library, those that carry none.
+inline strings imports(reader& in, const image& file, string_view library) {
+  const std::vector<bool> selected = version_indexes_of(file, library);
+  const std::uint64_t count = import_count(in, file);
+  if (count > limits::symbols) in.fail();
+  if (in.failed() || selected.empty()) return {};
+
+  const std::string versyms = read_versyms(in, file, static_cast<std::size_t>(count));
+  strings names;
+  for (std::size_t index = stn_undef + 1; index < count && !in.failed(); ++index) {
+    const auto versym = load_record<elf64_versym>(&versyms[index * sizeof(elf64_versym)]);
+    const std::size_t version_number = version_index(versym);
+    if (version_number >= selected.size() || !selected[version_number]) continue;
+    const std::uint64_t at = symbol_at(file, index);
+    if (!is_strong_import(in, at)) continue;
+    names.push_back(in.text(name_at(in, file, at), limits::elf_symbol));
+  }
+  return names;
 }
 
 }  // namespace elf

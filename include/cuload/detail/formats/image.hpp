@@ -1,4 +1,4 @@
-// What the ELF and PE readers learn of a library, in common terms.
+// What the ELF and PE parsers report of a library, in common terms.
 #pragma once
 
 #include <cuload/detail/failures/problem.hpp>
@@ -17,16 +17,18 @@ class address_map {
  public:
   void add(std::uint64_t address, extent range) { segments_.push_back({address, range}); }
 
-  /// An offset that no file holds, where nothing is mapped.
+  /// Where nothing is mapped, an offset past the end of any file, so that reading there fails.
   [[nodiscard]] std::uint64_t offset(std::uint64_t address) const {
     for (const segment& part : segments_) {
       const std::uint64_t distance = address - part.address;
       if (distance < part.range.size) return part.range.offset + distance;
     }
-    return 1ULL << 62U;
+    return unmapped;
   }
 
  private:
+  static constexpr std::uint64_t unmapped = 1ULL << 62U;  // leaves room to add to it
+
   struct segment {
     std::uint64_t address;
     extent range;
@@ -41,37 +43,50 @@ struct version_need {
   std::uint16_t index = 0;
 };
 
+/// A library or a program.
 struct image {
   bool is_program = false;
   std::string soname;  // PE: the export name
-  strings needed;
-  strings delayed;  // PE: those of `needed` that are loaded at the first call
-  strings rpath;    // the entries of DT_RUNPATH or else DT_RPATH, with $ORIGIN unexpanded
+  strings needed;      // DT_NEEDED, or the imported DLLs
+  strings delayed;     // PE: those of `needed` that are loaded at the first call
+  strings rpath;       // the entries of DT_RUNPATH or else DT_RPATH, with $ORIGIN unexpanded
   bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
   std::vector<version_need> version_needs;
   strings versions_defined;
 
-  // Where the tables lie; 0 for one that is absent.
+  // Where in the file the tables lie; 0 for one that is absent.
   address_map addresses;
-  std::uint64_t strings_at = 0, symbols_at = 0, symbol_versions_at = 0;
-  std::uint64_t gnu_hash_at = 0, hash_at = 0;
-  std::uint64_t exports_at = 0;
-  std::vector<std::uint64_t> import_lists;  // PE: one for each of `needed`
-  extent resources;
+  std::uint64_t strings_at = 0;             // DT_STRTAB
+  std::uint64_t symbols_at = 0;             // DT_SYMTAB
+  std::uint64_t symbol_versions_at = 0;     // DT_VERSYM
+  std::uint64_t gnu_hash_at = 0;            // DT_GNU_HASH
+  std::uint64_t hash_at = 0;                // DT_HASH
+  std::uint64_t exports_at = 0;             // PE: the export directory
+  std::vector<std::uint64_t> import_lists;  // PE: the lookup table for each of `needed`
+  extent resources;                         // PE
 };
+
+// The problems that every parser reports.
 
 inline maybe_problem truncated(const reader& in, std::uint64_t expected) {
   return problem(problem_kind::truncated).with_found(in.size()).with_expected(expected);
 }
 
+/// The bytes make no sense, or could not be read.
 inline maybe_problem damaged(const reader& in) {
   if (in.io_error()) return problem(problem_kind::cannot_read).with_error(in.io_error());
   return problem(problem_kind::damaged_tables);
 }
 
+inline maybe_problem damaged_if_failed(const reader& in) {
+  if (in.failed()) return damaged(in);
+  return {};
+}
+
+/// `format` selects the column of os::processors that `machine` is from. There, 0 means none.
 inline maybe_problem other_processor(std::uint16_t machine, std::uint16_t os::processor::*format) {
   for (const os::processor& known : os::processors) {
-    if (known.*format != machine || machine == 0) continue;
+    if (machine == 0 || known.*format != machine) continue;
     return problem(problem_kind::other_processor)
         .with_found(known.name)
         .with_expected(os::cpu.name);

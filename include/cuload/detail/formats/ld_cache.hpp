@@ -1,6 +1,7 @@
-// glibc's /etc/ld.so.cache.
+// Looks libraries up in glibc's /etc/ld.so.cache.
 #pragma once
 
+#include "ld_cache_layout.hpp"
 #include "reader.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -10,30 +11,44 @@ struct cached_library {
   string_view path;
 };
 
+/// The cache from where its table in the new format should start.
+inline string_view skip_old_cache_format(string_view cache) {
+  namespace format = ld_cache_layout;
+  if (!starts_with(cache, format::cachemagic)) return cache;
+  if (cache.size() < sizeof(format::cache_file)) return cache;
+  const auto header = load_record<format::cache_file>(cache.data());
+  const std::uint64_t size =
+      sizeof header + std::uint64_t{header.nlibs} * sizeof(format::file_entry);
+  return cache.substr(at_most(round_up(size, format::cache_file_new_alignment), cache.size()));
+}
+
+/// The bytes that a string at `offset` may occupy; none if that is outside the cache.
+constexpr string_view cache_text_at(string_view cache, std::uint32_t offset) {
+  return cache.substr(at_most(offset, cache.size()), limits::name);
+}
+
 /// The entries whose names start with `prefix` and whose flags are `machine`, in the loader's
-/// order. They point into `bytes`. A damaged cache gives those that are sound.
+/// order. They point into `bytes`. A damaged cache gives those that are valid.
 inline std::vector<cached_library> find_in_ld_cache(string_view bytes, string_view prefix,
                                                     std::uint32_t machine) {
-  constexpr string_view old_magic = "ld.so-1.7.0";
-  constexpr string_view magic = "glibc-ld.so.cache1.1";
-  if (starts_with(bytes, old_magic) && bytes.size() >= 16) {
-    // Before glibc 2.32 a table in the old format comes first.
-    const std::uint64_t old_size = 16 + load_integer<std::uint32_t>(&bytes[12]) * 12ULL;
-    bytes.remove_prefix(
-        static_cast<std::size_t>((std::min<std::uint64_t>)((old_size + 7) / 8 * 8, bytes.size())));
-  }
+  using ld_cache_layout::cache_file_new;
+  using ld_cache_layout::file_entry_new;
+  const string_view cache = skip_old_cache_format(bytes);
+  if (!starts_with(cache, ld_cache_layout::cachemagic_version_new)) return {};
+  if (cache.size() < sizeof(cache_file_new)) return {};
+  const auto header = load_record<cache_file_new>(cache.data());
+  const string_view entries = cache.substr(sizeof header);
+  const std::size_t count = at_most(header.nlibs, entries.size() / sizeof(file_entry_new));
+
   std::vector<cached_library> found;
-  if (!starts_with(bytes, magic) || bytes.size() < 48) return found;
-  const auto field = [&](std::size_t at) { return load_integer<std::uint32_t>(&bytes[at]); };
-  const auto from = [&](std::size_t at) {
-    return bytes.substr((std::min)(at, bytes.size()), limits::name);
-  };
-  const auto whole = [](string_view text) { return text.substr(0, text.find('\0')); };
-  const std::size_t count = (std::min<std::size_t>)(field(20), (bytes.size() - 48) / 24);
-  for (std::size_t at = 48; at < 48 + count * 24; at += 24) {
-    if (field(at) != machine || !starts_with(from(field(at + 4)), prefix)) continue;
-    const string_view path = whole(from(field(at + 8)));
-    if (starts_with(path, "/")) found.push_back({whole(from(field(at + 4))), path});
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto entry = load_record<file_entry_new>(&entries[i * sizeof(file_entry_new)]);
+    if (entry.flags != machine) continue;
+    const string_view soname = cache_text_at(cache, entry.key);
+    if (!starts_with(soname, prefix)) continue;
+    const string_view path = cache_text_at(cache, entry.value);
+    if (starts_with(path, "/"))
+      found.push_back({text_before(soname, '\0'), text_before(path, '\0')});
   }
   return found;
 }

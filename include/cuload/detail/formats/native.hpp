@@ -1,70 +1,84 @@
 // A library in this system's own format, whichever that is.
 #pragma once
 
+#include <cuload/detail/os/platform.hpp>
+
 #include "elf.hpp"
 #include "elf_symbols.hpp"
+#include "other_format.hpp"
 #include "pe.hpp"
+#include "pe_resources.hpp"
+#include "pe_symbols.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-/// Says what a file is, given that it is not in this system's format.
-inline maybe_problem other_format(string_view start) {
-  static constexpr struct {
-    string_view magic;
-    problem_kind kind;
-    string_view system;
-  } formats[] = {
-      {elf::magic, problem_kind::other_system, "Linux"},
-      {pe::magic, problem_kind::other_system, "Windows"},
-      {"\xCF\xFA\xED\xFE", problem_kind::other_system, "macOS"},
-      {"!<arch>", problem_kind::static_archive, ""},
-      {"version https://git-lfs", problem_kind::git_lfs_pointer, ""},
-      {"lib", problem_kind::link_unpacked_as_text, ""},
-  };
-  if (start.empty()) return problem(problem_kind::empty_file);
-  for (const auto& format : formats) {
-    if (starts_with(start, format.magic)) return problem(format.kind).with_found(format.system);
+struct elf_format {
+  static constexpr string_view magic = elf::magic;
+  static constexpr string_view constants_section = ".rodata";
+
+  static maybe_problem read(reader& in, image& out) { return elf::read(in, out, os::cpu.elf); }
+  static strings imports(reader& in, const image& file, string_view library) {
+    return elf::imports(in, file, library);
   }
-  const bool text = printable_length(start) != 0;
-  return problem(text ? problem_kind::text_file : problem_kind::unknown_format);
-}
+  static bool exports(reader& in, const image& file, string_view name) {
+    return elf::exports(in, file, name);
+  }
+  static version stated_version(reader& /*in*/, const image& /*file*/) { return {}; }
+  static std::vector<section> sections(reader& in) { return elf::sections(in, in.whole()); }
+};
 
-inline std::string first_bytes(reader& in) {
-  return in.bytes(0, static_cast<std::size_t>((std::min<std::uint64_t>)(in.size(), 32)));
-}
+struct pe_format {
+  static constexpr string_view magic = pe::magic;
+  static constexpr string_view constants_section = ".rdata";
 
+  static maybe_problem read(reader& in, image& out) { return pe::read(in, out, os::cpu.pe); }
+  static strings imports(reader& in, const image& file, string_view library) {
+    return pe::imports(in, file, library);
+  }
+  static bool exports(reader& in, const image& file, string_view name) {
+    return pe::exports(in, file, name);
+  }
+  static version stated_version(reader& in, const image& file) {
+    return pe::described_version(in, file);
+  }
+  static std::vector<section> sections(reader& in) {
+    pe::section_list found;
+    pe::read_sections(in, in.whole(), pe::file_header_offset(in), found);
+    return std::move(found.sections);
+  }
+};
+
+using native_format = os::for_this_platform<elf_format, pe_format>;
+
+/// Reads a library or a program that this process could load, or says why the file is not one.
 inline maybe_problem read_image(reader& in, image& out) {
   const std::string start = first_bytes(in);
   if (in.failed()) return damaged(in);
-  if (!starts_with(start, os::windows ? pe::magic : elf::magic)) return other_format(start);
-  return os::windows ? pe::read(in, out, os::cpu.pe) : elf::read(in, out, os::cpu.elf);
+  if (!starts_with(start, native_format::magic)) return other_format(start);
+  return native_format::read(in, out);
 }
 
+/// The symbols that `file` cannot load without, and takes from `library`.
 inline strings imports_from(reader& in, const image& file, string_view library) {
-  return os::windows ? pe::imports(in, file, library) : elf::imports(in, file, library);
+  return native_format::imports(in, file, library);
 }
 
 inline bool exports(reader& in, const image& file, string_view name) {
-  return os::windows ? pe::exports(in, file, name) : elf::exports(in, file, name);
+  return native_format::exports(in, file, name);
 }
 
 /// The version that the file's format states: a DLL's resources have one. Unknown for ELF.
 inline version resource_version(reader& in, const image& file) {
-  return os::windows ? pe::described_version(in, file) : version{};
+  return native_format::stated_version(in, file);
 }
 
-inline std::vector<section> native_sections(reader& in) {
-  if (!os::windows) return elf::sections(in, {0, in.size()});
-  std::vector<section> sections;
-  address_map unused;
-  pe::read_sections(in, {0, in.size()}, in.u32(60) + 4ULL, sections, unused);
-  return sections;
-}
+inline std::vector<section> native_sections(reader& in) { return native_format::sections(in); }
 
-/// Where the file keeps its string constants. Empty if that cannot be told.
+/// Where the file keeps its string constants, up to limits::scan bytes. Empty if that is not known.
 inline extent constants(reader& in) {
   for (const section& part : native_sections(in)) {
-    if (part.name == ".rodata" || part.name == ".rdata") {
+    // A linker script may give the section the name that it has in the other format.
+    if (part.name == elf_format::constants_section || part.name == pe_format::constants_section) {
       return {part.range.offset, (std::min)(part.range.size, limits::scan)};
     }
   }

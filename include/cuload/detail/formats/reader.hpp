@@ -1,3 +1,4 @@
+// The one way in which a parser gets at the bytes of a file.
 #pragma once
 
 #include <array>
@@ -6,23 +7,9 @@
 #include <cuload/detail/base/memo.hpp>
 #include <cuload/detail/os/os.hpp>
 
+#include "bytes.hpp"
+
 CULOAD_BEGIN_DETAIL
-
-/// The little-endian integer at `bytes`, at any alignment.
-template <class T>
-T load_integer(const char* bytes) {
-  T value = 0;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-/// A range of a file.
-struct extent {
-  std::uint64_t offset = 0;
-  std::uint64_t size = 0;
-
-  [[nodiscard]] std::uint64_t end() const { return offset + size; }
-};
 
 /// Checked random access to a file or a buffer. A read that fails gives zeros and sets `failed`,
 /// so a parser reads on and asks once.
@@ -37,56 +24,66 @@ class reader {
   }
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] bool contains(extent range) const {
-    return range.offset <= size_ && range.size <= size_ - range.offset;
-  }
+  [[nodiscard]] extent whole() const { return {0, size_}; }
+  [[nodiscard]] bool contains(extent range) const { return fits_in(range, size_); }
 
   [[nodiscard]] bool failed() const { return failed_; }
   void fail() { failed_ = true; }
 
-  /// Set when the bytes could not be had, as opposed to making no sense.
+  /// Set when the bytes could not be read, as opposed to making no sense.
   [[nodiscard]] const os::error& io_error() const { return io_error_; }
 
   /// Gives the descriptor back. A later read opens the file again, if it is still the same.
   void close() { file_.close(); }
 
-  /// Past the kept blocks, for bytes that are wanted once.
-  bool read_once(std::uint64_t offset, char* into, std::size_t count) {
-    if (!contains({offset, count}) || (!path_.empty() && !read_file(offset, into, count))) {
-      std::memset(into, 0, count);
-      failed_ = true;
-      return false;
-    }
-    if (path_.empty() && count != 0) std::memcpy(into, memory_.data() + offset, count);
-    return true;
+  /// Reads past the kept blocks, for bytes that are needed once.
+  bool read_once(std::uint64_t offset, void* into, std::size_t count) {
+    if (contains({offset, count}) && read_source(offset, into, count)) return true;
+    std::memset(into, 0, count);
+    failed_ = true;
+    return false;
   }
 
+  /// The record or integer at `offset`.
+  template <class Record>
+  Record record(std::uint64_t offset) {
+    const string_view known = recent_from(offset);
+    if (known.size() >= sizeof(Record)) return load_record<Record>(known.data());
+    Record value;
+    copy(offset, &value, sizeof value);
+    return value;
+  }
+
+  /// One field of the record at `offset`. The rest of the record need not lie within the file:
+  ///
+  ///     in.field(at, &elf64_sym::st_name)
+  template <class Record, class Field>
+  Field field(std::uint64_t offset, Field Record::*member) {
+    static constexpr Record layout = {};
+    const std::ptrdiff_t distance =
+        reinterpret_cast<const char*>(&(layout.*member)) - reinterpret_cast<const char*>(&layout);
+    return record<Field>(offset + static_cast<std::uint64_t>(distance));
+  }
+
+  std::uint8_t u8(std::uint64_t offset) { return record<std::uint8_t>(offset); }
+
   std::string bytes(std::uint64_t offset, std::size_t count) {
-    std::string out;
-    while (out.size() < count) {
-      const string_view part = from(offset + out.size());
-      if (part.empty()) break;
-      out.append(part.substr(0, count - out.size()));
-    }
-    out.resize(count);
+    std::string out(count, '\0');
+    copy(offset, out.data(), count);
     return out;
   }
 
-  std::uint8_t u8(std::uint64_t offset) { return integer<std::uint8_t>(offset); }
-  std::uint16_t u16(std::uint64_t offset) { return integer<std::uint16_t>(offset); }
-  std::uint32_t u32(std::uint64_t offset) { return integer<std::uint32_t>(offset); }
-  std::uint64_t u64(std::uint64_t offset) { return integer<std::uint64_t>(offset); }
-
-  /// The string at `offset`, which must end within `limit` bytes.
+  /// The string at `offset`, which must end within `limit` bytes. All the strings of one file
+  /// together may have limits::names bytes.
   std::string text(std::uint64_t offset, std::size_t limit = limits::name) {
     std::string out;
     while (out.size() <= limit && text_taken_ <= limits::names) {
-      const string_view part = from(offset + out.size()).substr(0, limit + 1);
-      const std::size_t end = part.find('\0');
-      out.append(part.substr(0, end));
-      text_taken_ += (std::min)(end, part.size());
-      if (end != npos) return out;
-      if (part.empty()) break;
+      const string_view available = from(offset + out.size()).substr(0, limit + 1);
+      if (available.empty()) break;
+      const string_view part = text_before(available, '\0');
+      out += part;
+      text_taken_ += part.size();
+      if (part.size() < available.size()) return out;
     }
     failed_ = true;
     return {};
@@ -94,13 +91,16 @@ class reader {
 
   /// Compares the string at `offset` with `name`, as strcmp does.
   int compare(std::uint64_t offset, string_view name) {
-    for (std::size_t done = 0;;) {
-      const string_view part = from(offset + done);
-      if (part.empty()) return -1;
-      for (const char c : part) {
-        const char other = done < name.size() ? name[done] : '\0';
+    std::size_t matched = 0;
+    while (true) {
+      const string_view available = from(offset + matched);
+      if (available.empty()) return -1;
+      for (const char c : available) {
+        const bool name_has_ended = matched == name.size();
+        const char other = name_has_ended ? '\0' : name[matched];
         if (c != other) return static_cast<unsigned char>(c) - static_cast<unsigned char>(other);
-        if (done++ == name.size()) return 0;
+        if (name_has_ended) return 0;
+        ++matched;
       }
     }
   }
@@ -112,8 +112,8 @@ class reader {
     constexpr std::size_t step = 128U << 10U;
     std::string buffer;
     for (std::uint64_t done = 0; done < range.size; done += step) {
-      buffer.resize(
-          static_cast<std::size_t>((std::min<std::uint64_t>)(range.size - done, step + context)));
+      // Each read overlaps the next, so that a needle which starts in this step is whole.
+      buffer.resize(at_most(range.size - done, step + context));
       if (!read_once(range.offset + done, buffer.data(), buffer.size())) return;
       for (std::size_t at = buffer.find(needle); at < step; at = buffer.find(needle, at + 1)) {
         if (!found(range.offset + done + at, string_view(buffer).substr(at, context))) return;
@@ -130,30 +130,46 @@ class reader {
     char bytes[block_size];
   };
 
+  /// A block that was used lately, and can be found again without a lookup in `blocks_`.
   struct window {
     std::uint64_t start = 0;
     string_view bytes;
   };
 
-  template <class T>
-  T integer(std::uint64_t offset) {
-    const window& known = recent_at(offset);
-    const std::uint64_t into = offset - known.start;
-    if (into < known.bytes.size() && known.bytes.size() - into >= sizeof(T))
-      return load_integer<T>(known.bytes.data() + into);
-    return load_integer<T>(bytes(offset, sizeof(T)).data());
+  [[nodiscard]] bool is_in_memory() const { return path_.empty(); }
+
+  window& window_for(std::uint64_t offset) {
+    return recent_[static_cast<std::size_t>(offset / block_size % recent_.size())];
+  }
+
+  /// The bytes from `offset` to the end of its block, if that is in a window.
+  string_view recent_from(std::uint64_t offset) {
+    const window& known = window_for(offset);
+    const std::uint64_t distance = offset - known.start;
+    if (distance >= known.bytes.size()) return {};
+    string_view rest = known.bytes;
+    rest.remove_prefix(static_cast<std::size_t>(distance));
+    return rest;
   }
 
   /// Some of the bytes from `offset` on, valid until the next call. None on failure.
   string_view from(std::uint64_t offset) {
-    const window& known = recent_at(offset);
-    const std::uint64_t into = offset - known.start;
-    return into < known.bytes.size() ? known.bytes.substr(static_cast<std::size_t>(into))
-                                     : fetch(offset);
+    const string_view known = recent_from(offset);
+    return known.empty() ? fetch(offset) : known;
   }
 
-  window& recent_at(std::uint64_t offset) {
-    return recent_[static_cast<std::size_t>(offset / block_size % recent_.size())];
+  /// Copies bytes that may span several blocks, and writes zeros for those past the end.
+  void copy(std::uint64_t offset, void* into, std::size_t count) {
+    char* target = static_cast<char*>(into);
+    for (std::size_t done = 0; done < count;) {
+      const string_view part = from(offset + done).substr(0, count - done);
+      if (part.empty()) {
+        std::memset(target + done, 0, count - done);
+        return;
+      }
+      std::memcpy(target + done, part.data(), part.size());
+      done += part.size();
+    }
   }
 
   string_view fetch(std::uint64_t offset) {
@@ -161,28 +177,44 @@ class reader {
       failed_ = true;
       return {};
     }
-    if (path_.empty()) return memory_.substr(static_cast<std::size_t>(offset));
+    if (is_in_memory()) return memory_.substr(static_cast<std::size_t>(offset));
     const std::uint64_t start = offset - offset % block_size;
+    const string_view contents = block_at(start);
+    window_for(offset) = {start, contents};
+    return contents.substr(static_cast<std::size_t>(offset - start));
+  }
+
+  /// Reads the block, unless it is kept already.
+  string_view block_at(std::uint64_t start) {
     if (blocks_.size() == kept_blocks) {
       blocks_.clear();
       recent_ = {};
     }
-    const auto size =
-        static_cast<std::size_t>((std::min<std::uint64_t>)(size_ - start, block_size));
-    const auto [kept, added] = blocks_.get({reinterpret_cast<const char*>(&start), sizeof start});
+    const std::size_t size = at_most(size_ - start, block_size);
+    const string_view key(reinterpret_cast<const char*>(&start), sizeof start);
+    const auto [kept, added] = blocks_.get(key);
     if (added) read_once(start, kept.bytes, size);
-    recent_at(offset) = {start, {kept.bytes, size}};
-    return string_view(kept.bytes, size).substr(static_cast<std::size_t>(offset - start));
+    return {kept.bytes, size};
   }
 
-  bool read_file(std::uint64_t offset, char* into, std::size_t count) {
-    if (io_error_) return false;
-    const os::identity before = file_.id;
-    if (!file_.is_open()) io_error_ = file_.open(path_);
-    if (!io_error_ && !(file_.id.unchanged(before) && file_.read(offset, into, count) == count)) {
-      io_error_ = {os::error::changed};
+  /// The range must lie within `size_`.
+  bool read_source(std::uint64_t offset, void* into, std::size_t count) {
+    if (!is_in_memory()) {
+      if (!io_error_) io_error_ = read_file(offset, into, count);
+      return !io_error_;
     }
-    return !io_error_;
+    if (count != 0) std::memcpy(into, memory_.data() + offset, count);
+    return true;
+  }
+
+  os::error read_file(std::uint64_t offset, void* into, std::size_t count) {
+    if (!file_.is_open()) {
+      const os::identity before = file_.id;
+      if (const os::error error = file_.open(path_)) return error;
+      if (!file_.id.unchanged(before)) return {os::error::changed};
+    }
+    if (file_.read(offset, into, count) != count) return {os::error::changed};
+    return {};
   }
 
   std::string path_;

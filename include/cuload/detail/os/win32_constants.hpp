@@ -1,6 +1,6 @@
 // The numbers of Win32 that cuload uses, under windows.h's names in lower case. They are defined on
 // every platform, so that tables which mention them compile everywhere.
-// tests/specifications/winnt.cpp compares them with windows.h.
+// tests/specifications/windows.cpp compares them with windows.h.
 #pragma once
 
 #include <cuload/config.hpp>

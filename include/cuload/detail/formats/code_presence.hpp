@@ -1,0 +1,77 @@
+// Whether a container has any code. nvcc writes one for every compilation unit, even a unit with no
+// kernel, and such a container says nothing about where the program runs.
+//
+// Of a compressed entry only the size can tell, and only for the very smallest. The sizes here lie
+// between those that nvcc gives to a unit with no kernel and to one with an empty kernel.
+#pragma once
+
+#include "fatbin.hpp"
+
+CULOAD_BEGIN_DETAIL
+namespace fatbin {
+
+enum class counts_as_code { functions, functions_and_variables };
+
+inline bool is_sass(const entry& item) { return item.code.kind == sass; }
+
+/// PTX with no more than the lines that every file starts with.
+inline bool is_empty_ptx(const entry& item) {
+  constexpr std::uint64_t preamble_size = 76;
+  const std::uint64_t size = item.is_compressed() ? item.unpacked_size : item.payload.size;
+  return item.code.kind == ptx && size <= preamble_size;
+}
+
+/// Compressed, and of a size that a cubin with no code may have.
+inline bool is_small_and_compressed(const entry& item) {
+  constexpr std::uint64_t always_has_code = 8192;
+  return item.is_compressed() && item.unpacked_size < always_has_code;
+}
+
+/// The least unpacked size of a cubin with a kernel.
+inline std::uint64_t least_size_with_code(const entry& item) {
+  constexpr std::uint64_t before_sm_90 = 1700;
+  constexpr std::uint64_t from_sm_90 = 2300;
+  constexpr std::uint64_t from_sm_100 = 3200;
+  constexpr std::uint64_t debug_information = 1700;
+  std::uint64_t size = before_sm_90;
+  if (item.code.arch >= 90) size = from_sm_90;
+  if (item.code.arch >= 100) size = from_sm_100;
+  if (item.debug) size += debug_information;
+  return size;
+}
+
+/// For a cubin that is not compressed. Each function has a section of its own.
+inline bool cubin_may_have_code(reader& in, extent cubin, counts_as_code counted) {
+  constexpr std::uint64_t largest_without_code = 64U << 10U;
+  if (cubin.size > largest_without_code || !elf::starts_with_header(in, cubin)) return true;
+  for (const section& part : elf::sections(in, cubin)) {
+    if (starts_with(part.name, ".text.")) return true;
+    if (counted == counts_as_code::functions) continue;
+    // The variables that the host can name.
+    if (has_word(".nv.constant3 .nv.global .nv.global.init", part.name)) return true;
+  }
+  return false;
+}
+
+/// False only if the entry is known to be empty.
+inline bool may_have_code(reader& in, const entry& item, counts_as_code counted) {
+  if (!is_sass(item)) return !is_empty_ptx(item);
+  if (item.is_compressed()) return item.unpacked_size >= least_size_with_code(item);
+  return cubin_may_have_code(in, item.payload, counted);
+}
+
+/// Machine code decides where there is any, unless it is compressed and its PTX is empty.
+inline bool has_code(reader& in, const container& entries, counts_as_code counted) {
+  const bool has_sass = std::any_of(entries.begin(), entries.end(), is_sass);
+  const bool has_empty_ptx = std::any_of(entries.begin(), entries.end(), is_empty_ptx);
+  for (const entry& item : entries) {
+    const bool is_intermediate = item.code.kind == ptx || item.code.kind == lto;
+    if (has_sass && is_intermediate) continue;
+    if (has_empty_ptx && is_sass(item) && is_small_and_compressed(item)) continue;
+    if (may_have_code(in, item, counted)) return true;
+  }
+  return false;
+}
+
+}  // namespace fatbin
+CULOAD_END_DETAIL
