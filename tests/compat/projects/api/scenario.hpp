@@ -15,9 +15,9 @@
 #define EXPECT_TYPE(expression, ...) \
   static_assert(std::is_same_v<decltype(expression), __VA_ARGS__>)
 
-#define SCENARIO(name)                                       \
-  static void name();                                        \
-  static const bool has_##name = add_scenario(#name, &name); \
+#define SCENARIO(name)                                      \
+  static void name();                                       \
+  static const bool has_##name = add_scenario(#name, name); \
   static void name()
 
 inline std::map<std::string, void (*)()>& scenarios() {
