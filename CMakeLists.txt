@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/cuload/config.hpp cuload_version_lines REGEX "^#define CULOAD_VERSION_")
-string(REGEX MATCHALL "[0-9]+" cuload_version_parts "${cuload_version_lines}")
-list(JOIN cuload_version_parts . cuload_version)
+set(cuload_version 0.2.0)  # as in include/cuload/config.hpp; a test compares them
 
 # As a subproject, cuload must not give its version to a parent that states none.
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)

@@ -330,7 +330,7 @@ _cuload_record(library/cudnn
   version_macros "CUDNN_MAJOR;CUDNN_MINOR;CUDNN_PATCHLEVEL")
 
 _cuload_record(library/cudnn_
-  title "a part of cuDNN"
+  title "cuDNN sublibrary"
   stem "cudnn_"
   wheel "cudnn"
   package "nvidia-cudnn-cu"

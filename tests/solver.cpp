@@ -124,7 +124,7 @@ TEST_CASE("a failure is a chain of problems from the requested library to the fi
   CHECK(result.choices.empty());
   const d::problem& why = result.unmet->why;
   CHECK(why.importer == "solver/only");
-  REQUIRE(why.cause != nullptr);
+  REQUIRE(bool(why.cause));
   CHECK(why.cause->importer == "sparse/only");
   CHECK(d::root_cause(why).kind == kind::link_stub);
   CHECK(result.unmet->library.name == "solver");

@@ -8,6 +8,9 @@
 
 namespace d = cuload::detail;
 
+// These have fields of types that cuload hides.
+#pragma GCC visibility push(hidden)
+
 /// One copy of a library.
 class fake_copy {
  public:
@@ -124,3 +127,5 @@ class memory_source final : public d::candidate_source {
   std::deque<fake_copy> storage_;
   std::map<const d::library_file*, fake_copy*> by_file_;
 };
+
+#pragma GCC visibility pop

@@ -382,7 +382,7 @@ constexpr entry cudnn_entry() {
 constexpr entry cudnn_pattern_entry() {
   entry library;
   library.name = "cudnn_";
-  library.title = "a part of cuDNN";
+  library.title = "cuDNN sublibrary";
   library.stem = "cudnn_";
   library.family = "cudnn";
   library.is_pattern = true;
