@@ -10,6 +10,7 @@ from .model import (
     KernelModuleMatch,
     Library,
     Meaning,
+    Packing,
     PlatformWords,
     Statuses,
     Version,
@@ -21,6 +22,7 @@ ENUM_NAMES: dict[type, str] = {
     VersionQuery: "version_query",
     KernelModuleMatch: "kernel_module_match",
     Meaning: "meaning",
+    Packing: "packing",
 }
 
 # The fields of a library that catalog::entry has under the same name.
@@ -193,6 +195,7 @@ def rules_header(catalog: Catalog) -> str:
     marks: list[object] = []
     last: list[object] = []
     dated: list[str] = []
+    versions: list[object] = []
     for library in catalog.libraries:
         name = library.name
         required += [(name, r.abi, r.variable, r.value, r.stems) for r in library.required_parts]
@@ -203,6 +206,8 @@ def rules_header(catalog: Catalog) -> str:
             (name, r.from_arch, r.below_arch, r.release, r.cuda) for r in library.last_releases
         ]
         dated += library.dated_by_ptx
+        versions += [(r.file or name, r.abi, r.at, r.packing) for r in library.version_marks]
+    sharing = [library.name for library in catalog.libraries if library.shares_ptx_with_parts]
     return header(
         "rows.hpp",
         [
@@ -212,6 +217,8 @@ def rules_header(catalog: Catalog) -> str:
             array("cuda_mark_row", "cuda_marks", marks),
             array("last_release_row", "last_releases", last),
             constant("string_view", "dated_by_ptx", dated),
+            array("version_mark_row", "version_marks", versions),
+            constant("string_view", "shares_ptx_with_parts", sharing),
         ],
     )
 

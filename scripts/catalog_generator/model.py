@@ -62,6 +62,17 @@ class VersionQuery(Enum):
     nccl_number = auto()
 
 
+class Packing(Enum):
+    """How a version is written in a file. catalog/rows.hpp explains each."""
+
+    thousands = auto()
+    ten_thousands = auto()
+    either = auto()
+    cuda_number = auto()
+    major_and_minor = auto()
+    text = auto()
+
+
 class KernelModuleMatch(Enum):
     none = auto()
     at_least = auto()
@@ -157,6 +168,16 @@ class CudaMark:
 
 
 @dataclass
+class VersionMark:
+    """Where an ELF file has its own version, so that it can be read without running the file."""
+
+    at: str  # an exported function; for `text`, the words before the version
+    packing: Packing
+    file: Word = NO_WORD  # one of the library's parts, in place of the library
+    abi: Word = NO_WORD  # every ABI, if left out
+
+
+@dataclass
 class LastRelease:
     """The last release with code for some architectures, and the CUDA major to take it for."""
 
@@ -220,6 +241,8 @@ class Library:
     cuda_marks: list[CudaMark] = field(default_factory=list)
     dated_by_ptx: list[Word] = field(default_factory=list)  # files whose PTX gives their CUDA
     version: VersionSource | None = None
+    version_marks: list[VersionMark] = field(default_factory=list)
+    shares_ptx_with_parts: bool = False  # one toolkit builds it and its parts
     needs_headers_minor: bool = False  # a minor older than the program's headers is refused
 
     # The driver's libraries.

@@ -83,6 +83,24 @@ struct cuda_mark_row {
   os::per_platform<string_view> text;
 };
 
+/// How a version is written in a file.
+enum class packing {
+  thousands,        // 11705 is 11.7.5
+  ten_thousands,    // 120902 is 12.9.2
+  either,           // of those two: the library changed over when its minor reached 10
+  cuda_number,      // 12090 is 12.9; the function leaves the work to one that it calls
+  major_and_minor,  // two constants
+  text,             // "12.9.86", among the first of its string constants
+};
+
+/// Where an ELF file has its own version, so that it can be read without running the file.
+struct version_mark_row {
+  string_view library;  // or a part of one
+  string_view abi;      // empty for every ABI
+  string_view at;       // an exported function; for `text`, the words before the version
+  packing written_as;
+};
+
 /// The last release of a family that has code for some architectures.
 struct last_release_row {
   string_view family;

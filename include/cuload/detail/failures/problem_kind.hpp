@@ -73,6 +73,7 @@ enum class problem_kind {
   part_has_other_cuda = first_of(reason::mixed_release),
   part_has_other_version,
   part_not_from_wheel,
+  part_built_apart,
   part_of_other_minor,
   would_open_other_part,
   opened_other_part,
@@ -126,6 +127,8 @@ enum class problem_kind {
   other_cuda_loaded,
   constraint_unchecked,
   version_unlike_metadata,
+  contents_unlike_metadata,
+  version_unconfirmed,
   opened_outside_plan,
   // Why a search location was skipped.
   variable_not_set,

@@ -68,12 +68,19 @@ class directory_cache {
 
   /// Empty for a file that cannot be read.
   const std::string& text(const std::string& path, std::size_t limit = limits::text_file) {
-    return texts_.of(path, [&](std::string& contents) {
+    const text_file& read = texts_.of(path, [&](text_file& file) {
       os::error error;
-      contents = os::read_text(path, limit, &error);
-      if (freed_descriptors(error)) contents = os::read_text(path, limit, &error);
+      file.text = os::read_text(path, limit, &error, &file.id);
+      if (freed_descriptors(error)) file.text = os::read_text(path, limit, &error, &file.id);
       note_shortage(error);
     });
+    return read.text;
+  }
+
+  /// When a file that `text` has read was last written; 0 for any other.
+  [[nodiscard]] std::uint64_t time_of_text(const std::string& path) const {
+    const text_file* file = texts_.find(path);
+    return file ? file->id.modified : 0;
   }
 
   /// Records a shortage of descriptors or memory. A file that was missed for that reason may well
@@ -87,6 +94,11 @@ class directory_cache {
   std::function<void()> on_shortage;
 
  private:
+  struct text_file {
+    std::string text;
+    os::identity id;
+  };
+
   [[nodiscard]] bool freed_descriptors(const os::error& error) const {
     if (error.kind != os::error::exhausted || !on_shortage) return false;
     on_shortage();
@@ -94,7 +106,7 @@ class directory_cache {
   }
 
   memo<listing> listings_;
-  memo<std::string> texts_;
+  memo<text_file> texts_;
   os::error shortage_;
 };
 

@@ -77,40 +77,45 @@ inline bool defines(reader& in, const image& file, std::uint64_t index, string_v
 }
 
 /// The symbols of a bucket are adjacent, and each one's link is its hash.
-inline bool in_gnu_hash(reader& in, const image& file, string_view name) {
+inline std::uint64_t find_in_gnu_hash(reader& in, const image& file, string_view name) {
   const hash_table table = read_gnu_hash_table(in, file.gnu_hash_at);
-  if (table.bucket_count == 0) return false;
+  if (table.bucket_count == 0) return stn_undef;
   const std::uint32_t hash = gnu_hash(name);
   const std::uint64_t first = table.first_symbol(in, hash);
-  if (first == stn_undef || first < table.first_hashed) return false;
+  if (first == stn_undef || first < table.first_hashed) return stn_undef;
 
   for (std::uint64_t index = first; index < first + limits::table && !in.failed(); ++index) {
     const elf64_word link = table.link_of(in, index);
     const bool same_hash = (link | gnu_hash_end_of_chain) == (hash | gnu_hash_end_of_chain);
-    if (same_hash && defines(in, file, index, name)) return true;
-    if ((link & gnu_hash_end_of_chain) != 0) return false;
+    if (same_hash && defines(in, file, index, name)) return index;
+    if ((link & gnu_hash_end_of_chain) != 0) return stn_undef;
   }
   in.fail();  // the chain has no end
-  return false;
+  return stn_undef;
 }
 
 /// Each symbol's link is the index of the next one in its bucket.
-inline bool in_sysv_hash(reader& in, const image& file, string_view name) {
+inline std::uint64_t find_in_sysv_hash(reader& in, const image& file, string_view name) {
   const hash_table table = read_sysv_hash_table(in, file.hash_at);
-  if (table.bucket_count == 0) return false;
+  if (table.bucket_count == 0) return stn_undef;
   std::uint64_t index = table.first_symbol(in, sysv_hash(name));
   for (std::size_t steps = 0; index != stn_undef && !in.failed(); ++steps) {
-    if (defines(in, file, index, name)) return true;
+    if (defines(in, file, index, name)) return index;
     if (steps == limits::table) in.fail();  // a loop, on which the loader would hang
     index = table.link_of(in, index);
   }
-  return false;
+  return stn_undef;
+}
+
+/// The index of the symbol that defines `name`; stn_undef if none does.
+inline std::uint64_t find_export(reader& in, const image& file, string_view name) {
+  if (file.gnu_hash_at != 0) return find_in_gnu_hash(in, file, name);
+  if (file.hash_at != 0) return find_in_sysv_hash(in, file, name);
+  return stn_undef;
 }
 
 inline bool exports(reader& in, const image& file, string_view name) {
-  if (file.gnu_hash_at != 0) return in_gnu_hash(in, file, name);
-  if (file.hash_at != 0) return in_sysv_hash(in, file, name);
-  return false;
+  return find_export(in, file, name) != stn_undef;
 }
 
 // Imports

@@ -71,6 +71,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::loaded_part_has_other_version:
     case kind::part_has_other_version: return "{subject}is {found}, but\n{other_file} is {expected}";
     case kind::part_not_from_wheel: return "{subject}is not the file that {library} {expected} installed";
+    case kind::part_built_apart: return "{subject}is of another release than {other_file}: it has PTX {found}, and that file has PTX {expected}";
     case kind::part_of_other_minor: return "{subject}is {found}, and {other_file} is not its builtins";
     case kind::would_open_other_part: return "{subject}would open {other_file} by name, in place of its own part";
     case kind::opened_other_part: return "{subject}has opened {other_file} by name, in place of its own part";
@@ -122,6 +123,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::other_cuda_loaded: return "the process has also loaded {file}, of CUDA {found}";
     case kind::constraint_unchecked: return "{subject}does not state enough of its version ({found}) to check {expected}";
     case kind::version_unlike_metadata: return "{subject}reports {found}, though its name or metadata says {expected}";
+    case kind::contents_unlike_metadata: return "{subject}is version {found} by its contents, though its name or metadata says {expected}";
+    case kind::version_unconfirmed: return "{subject}may not be the {expected} that its name or metadata says, so its version is unknown";
     case kind::opened_outside_plan: return "{subject}is not in the plan, but was opened by name while the plan was loaded";
     case kind::variable_not_set: return "{symbol} is not set";
     case kind::variable_forbids: return "{symbol} is set";

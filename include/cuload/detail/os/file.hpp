@@ -49,10 +49,11 @@ class file {
 
 /// The first `limit` bytes of a regular file. Empty for anything else.
 inline std::string read_text(const std::string& path, std::size_t limit = limits::text_file,
-                             error* open_error = nullptr) {
+                             error* open_error = nullptr, identity* id = nullptr) {
   file source;
   const error failed = source.open(path);
   if (open_error) *open_error = failed;
+  if (id) *id = source.id;
   if (failed || source.type != file_type::regular) return {};
 
   // Files under /proc and /sys report a size of 0.

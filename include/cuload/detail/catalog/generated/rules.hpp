@@ -36,5 +36,30 @@ inline constexpr last_release_row last_releases[] = {
 
 inline constexpr string_view dated_by_ptx = "cudnn cudnn_ops_infer cusolver cufft curand";
 
+inline constexpr version_mark_row version_marks[] = {
+  {"cudnn", "7", "cudnnGetVersion", packing::thousands},
+  {"cudnn_ops_infer", "", "cudnnGetVersion", packing::thousands},
+  {"cudnn_ops_train", "", "cudnnOpsTrainVersionCheck", packing::thousands},
+  {"cudnn_cnn_infer", "", "cudnnCnnInferVersionCheck", packing::thousands},
+  {"cudnn_cnn_train", "", "cudnnCnnTrainVersionCheck", packing::thousands},
+  {"cudnn_adv_infer", "", "cudnnAdvInferVersionCheck", packing::thousands},
+  {"cudnn_adv_train", "", "cudnnAdvTrainVersionCheck", packing::thousands},
+  {"cudnn_graph", "", "cudnnGetVersion", packing::ten_thousands},
+  {"cudnn_ops", "", "cudnnOpsVersionCheck", packing::ten_thousands},
+  {"cudnn_cnn", "", "cudnnCnnVersionCheck", packing::ten_thousands},
+  {"cudnn_adv", "", "cudnnAdvVersionCheck", packing::ten_thousands},
+  {"cusolver", "", "cusolverGetVersion", packing::thousands},
+  {"cusparse", "", "cusparseGetVersion", packing::thousands},
+  {"cublaslt", "", "cublasLtGetVersion", packing::either},
+  {"cufft", "", "cufftGetVersion", packing::thousands},
+  {"curand", "", "curandGetVersion", packing::thousands},
+  {"nccl", "", "ncclGetVersion", packing::either},
+  {"nvrtc", "", "nvrtcVersion", packing::major_and_minor},
+  {"nvjitlink", "", "Cuda compilation tools, release", packing::text},
+  {"cudart", "", "cudaRuntimeGetVersion", packing::cuda_number},
+};
+
+inline constexpr string_view shares_ptx_with_parts = "cublas";
+
 }  // namespace catalog
 CULOAD_END_DETAIL
