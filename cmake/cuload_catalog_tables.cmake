@@ -9,6 +9,20 @@ _cuload_record(by_name
   nvonnxparser "nvonnxparser"
   tensorrt "tensorrt"
   nvinfer "tensorrt"
+  nvinfer_vc_plugin "nvinfer_vc_plugin"
+  tensorrt_lean "tensorrt_lean"
+  nvinfer_lean "tensorrt_lean"
+  tensorrt_dispatch "tensorrt_dispatch"
+  nvinfer_dispatch "tensorrt_dispatch"
+  tensorrt_onnxparser_rtx "tensorrt_onnxparser_rtx"
+  tensorrt_rtx "tensorrt_rtx"
+  nvimgcodec "nvimgcodec"
+  nvimagecodec "nvimgcodec"
+  nvtiff "nvtiff"
+  nvjpeg2k "nvjpeg2k"
+  nvjpeg2000 "nvjpeg2k"
+  nvcomp_cpu "nvcomp_cpu"
+  nvcomp "nvcomp"
   cudensitymat "cudensitymat"
   cutensornet "cutensornet"
   custatevec "custatevec"
@@ -65,6 +79,11 @@ _cuload_record(by_name
   cudart "cudart"
   runtime "cudart"
   cuda_runtime "cudart"
+  nvenc "nvenc"
+  nvidia_encode "nvenc"
+  nvencodeapi "nvenc"
+  nvdec "nvdec"
+  nvcuvid "nvdec"
   nvcudla "nvcudla"
   nvml "nvml"
   nvidia_ml "nvml"
@@ -76,6 +95,16 @@ _cuload_record(by_stem
   nvinfer_plugin "nvinfer_plugin"
   nvonnxparser "nvonnxparser"
   nvinfer "tensorrt"
+  nvinfer_vc_plugin "nvinfer_vc_plugin"
+  nvinfer_lean "tensorrt_lean"
+  nvinfer_dispatch "tensorrt_dispatch"
+  tensorrt_onnxparser_rtx "tensorrt_onnxparser_rtx"
+  tensorrt_rtx "tensorrt_rtx"
+  nvimgcodec "nvimgcodec"
+  nvtiff "nvtiff"
+  nvjpeg2k "nvjpeg2k"
+  nvcomp_cpu "nvcomp_cpu"
+  nvcomp "nvcomp"
   cudensitymat "cudensitymat"
   cutensornet "cutensornet"
   custatevec "custatevec"
@@ -125,6 +154,8 @@ _cuload_record(by_stem
   nvpl_fftw "nvpl_fftw"
   cudla "cudla"
   cudart "cudart"
+  nvidia-encode "nvenc"
+  nvcuvid "nvdec"
   nvcudla "nvcudla"
   nvidia-ml "nvml"
   cuda "driver")
@@ -133,6 +164,16 @@ _cuload_record(by_dll_base
   nvinfer_plugin_ "nvinfer_plugin"
   nvonnxparser_ "nvonnxparser"
   nvinfer_ "tensorrt"
+  nvinfer_vc_plugin_ "nvinfer_vc_plugin"
+  nvinfer_lean_ "tensorrt_lean"
+  nvinfer_dispatch_ "tensorrt_dispatch"
+  tensorrt_onnxparser_rtx_ "tensorrt_onnxparser_rtx"
+  tensorrt_rtx_ "tensorrt_rtx"
+  nvimgcodec_ "nvimgcodec"
+  nvtiff_ "nvtiff"
+  nvjpeg2k_ "nvjpeg2k"
+  nvcomp_cpu64_ "nvcomp_cpu"
+  nvcomp64_ "nvcomp"
   cutensormg "cutensormg"
   cutensor "cutensor"
   cudss64_ "cudss"
@@ -166,9 +207,11 @@ _cuload_record(by_dll_base
   nvrtc-builtins64_ "nvrtc-builtins"
   nvjitlink_ "nvjitlink"
   nvfatbin_ "nvfatbin"
-  nvvm64_ "nvvm"
+  nvvm "nvvm"
   cudla "cudla"
   cudart64_ "cudart"
+  nvencodeapi64 "nvenc"
+  nvcuvid "nvdec"
   nvml "nvml"
   nvcuda "driver")
 
@@ -176,14 +219,46 @@ _cuload_record(patterns
   names "cudnn_")
 
 _cuload_record(layouts/so
-  wheels "nvidia/cu#/lib;nvidia/%/lib;nvidia/%/cu#/lib;nvidia/%/nvvm/lib64;%/lib;%;torch/lib"
+  wheels "nvidia/cu#/lib;nvidia/%/lib;nvidia/%/cu#/lib;nvidia/%/nvvm/lib64;nvidia/%/lib64;nvidia/%;nvidia/%_jit/lib;%/lib;%;torch/lib"
   installs ".;lib64;lib;targets/@-linux/lib;targets/*/lib;lib/@-linux-gnu;nvvm/lib64;extras/CUPTI/lib64"
-  sites "lib/python*/site-packages;lib64/python*/site-packages;lib/pypy*/site-packages")
+  sites "lib/python*/site-packages;lib64/python*/site-packages;lib/pypy*/site-packages"
+  nested_installs "#;lib/#;lib64/#;*-archive;TensorRT-*;nccl_*;linux-@;cuda;build;libcudss;libcutensor;libcusparseLt;libcuquantum;libcublasmp;libcusolvermp;libnvjpeg2k;libnvtiff;nvcomp;nvshmem;lib/@-linux-gnu/libcudss;lib/@-linux-gnu/libcutensor;lib/@-linux-gnu/libcusparseLt;lib/@-linux-gnu/libcuquantum;lib/@-linux-gnu/libcublasmp;lib/@-linux-gnu/libcusolvermp;lib/@-linux-gnu/libnvjpeg2k;lib/@-linux-gnu/libnvtiff;lib/@-linux-gnu/nvcomp;lib/@-linux-gnu/nvshmem;lib64/libcudss;lib64/libcutensor;lib64/libcusparseLt;lib64/libcuquantum;lib64/libcublasmp;lib64/libcusolvermp;lib64/libnvjpeg2k;lib64/libnvtiff;lib64/nvcomp;lib64/nvshmem;usr;nvimgcodec_cuda*;hpc_sdk;Linux_@;math_libs;comm_libs;nccl")
 
 _cuload_record(layouts/dll
-  wheels "nvidia/cu#/bin/x86_64;nvidia/cu#/bin/x64;nvidia/cu#/bin/arm64;nvidia/cu#/bin;nvidia/%/bin;nvidia/%/nvvm/bin;%/bin;%;torch/lib"
-  installs ".;bin;bin/x64;bin/x86_64;bin/arm64;bin/#;bin/#/x64;bin/#/arm64;Library/bin;Library/bin/x64;nvvm/bin;nvvm/bin/x64;Library/nvvm/bin;extras/CUPTI/lib64;extras/CUPTI/lib/x64;lib"
-  sites "Lib/site-packages;Python*/site-packages")
+  wheels "nvidia/cu#/bin/x86_64;nvidia/cu#/bin/x64;nvidia/cu#/bin/arm64;nvidia/cu#/bin;nvidia/%/bin;nvidia/%/nvvm/bin;nvidia/%;nvidia/%_jit/bin;%/bin;%;torch/lib"
+  installs ".;bin;bin/x64;bin/x86_64;bin/arm64;bin/#;bin/#/x64;bin/#/arm64;Library/bin;Library/bin/x64;nvvm/bin;nvvm/bin/x64;Library/nvvm/bin;extras/CUPTI/lib64;extras/CUPTI/lib/x64;lib;Library/bin/arm64;nvvm/bin/arm64;Library/nvvm/bin/x64;extras/CUPTI/lib/arm64"
+  sites "Lib/site-packages;Python*/site-packages"
+  nested_installs "#;lib/#;*-archive;TensorRT-*;cuda;NVIDIA*;v#")
+
+_cuload_record(layouts
+  cuda_directories "lib/#;lib64/#;libcudss/#;libcutensor/#;libcusparseLt/#;libcuquantum/#;libcublasmp/#;libcusolvermp/#;libnvjpeg2k/#;libnvtiff/#;nvcomp/#;nvshmem/#;cuda/#;math_libs/#;comm_libs/#;*_cuda#-archive;cuda_nvcc-*-#-archive;libnvvm-*-#-archive;nvimgcodec_cuda#"
+  sdk_toolkit "cuda"
+  sdk_companions "math_libs;comm_libs")
+
+_cuload_record(product_variables
+  nccl "NCCL_HOME;NCCL_ROOT;NCCL_ROOT_DIR;NCCL_DIR;NCCL_PATH"
+  nvshmem_host "NVSHMEM_HOME;NVSHMEM_ROOT;NVSHMEM_ROOT_DIR;NVSHMEM_DIR;NVSHMEM_PATH"
+  cudnn "CUDNN_HOME;CUDNN_ROOT;CUDNN_ROOT_DIR;CUDNN_DIR;CUDNN_PATH"
+  cutensor "CUTENSOR_HOME;CUTENSOR_ROOT;CUTENSOR_ROOT_DIR;CUTENSOR_DIR;CUTENSOR_PATH"
+  cutensormg "CUTENSOR_HOME;CUTENSOR_ROOT;CUTENSOR_ROOT_DIR;CUTENSOR_DIR;CUTENSOR_PATH"
+  cutensormp "CUTENSOR_HOME;CUTENSOR_ROOT;CUTENSOR_ROOT_DIR;CUTENSOR_DIR;CUTENSOR_PATH"
+  cudss "CUDSS_HOME;CUDSS_ROOT;CUDSS_ROOT_DIR;CUDSS_DIR;CUDSS_PATH"
+  cusparselt "CUSPARSELT_HOME;CUSPARSELT_ROOT;CUSPARSELT_ROOT_DIR;CUSPARSELT_DIR;CUSPARSELT_PATH"
+  nvcomp "NVCOMP_HOME;NVCOMP_ROOT;NVCOMP_ROOT_DIR;NVCOMP_DIR;NVCOMP_PATH"
+  nvcomp_cpu "NVCOMP_HOME;NVCOMP_ROOT;NVCOMP_ROOT_DIR;NVCOMP_DIR;NVCOMP_PATH"
+  custatevec "CUQUANTUM_HOME;CUQUANTUM_ROOT;CUQUANTUM_ROOT_DIR;CUQUANTUM_DIR;CUQUANTUM_PATH"
+  cutensornet "CUQUANTUM_HOME;CUQUANTUM_ROOT;CUQUANTUM_ROOT_DIR;CUQUANTUM_DIR;CUQUANTUM_PATH"
+  cudensitymat "CUQUANTUM_HOME;CUQUANTUM_ROOT;CUQUANTUM_ROOT_DIR;CUQUANTUM_DIR;CUQUANTUM_PATH"
+  cupauliprop "CUQUANTUM_HOME;CUQUANTUM_ROOT;CUQUANTUM_ROOT_DIR;CUQUANTUM_DIR;CUQUANTUM_PATH"
+  custabilizer "CUQUANTUM_HOME;CUQUANTUM_ROOT;CUQUANTUM_ROOT_DIR;CUQUANTUM_DIR;CUQUANTUM_PATH"
+  tensorrt "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  nvinfer_plugin "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  nvonnxparser "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  tensorrt_lean "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  tensorrt_dispatch "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  nvinfer_vc_plugin "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
+  tensorrt_rtx "TENSORRT_RTX_HOME;TENSORRT_RTX_ROOT;TENSORRT_RTX_ROOT_DIR;TENSORRT_RTX_DIR;TENSORRT_RTX_PATH"
+  tensorrt_onnxparser_rtx "TENSORRT_RTX_HOME;TENSORRT_RTX_ROOT;TENSORRT_RTX_ROOT_DIR;TENSORRT_RTX_DIR;TENSORRT_RTX_PATH")
 
 _cuload_record(library/nvinfer_plugin
   title "TensorRT's plug-ins"
@@ -208,6 +283,86 @@ _cuload_record(library/tensorrt
   wheel "tensorrt_libs"
   package "tensorrt-cu"
   header "NvInfer.h")
+
+_cuload_record(library/nvinfer_vc_plugin
+  title "TensorRT's version-compatible plug-ins"
+  stem "nvinfer_vc_plugin"
+  dll "nvinfer_vc_plugin_%"
+  wheel "tensorrt_lean_libs"
+  package "tensorrt-lean-cu"
+  header "NvInferPlugin.h")
+
+_cuload_record(library/tensorrt_lean
+  title "TensorRT's lean runtime"
+  stem "nvinfer_lean"
+  dll "nvinfer_lean_%"
+  wheel "tensorrt_lean_libs"
+  package "tensorrt-lean-cu"
+  header "NvInferRuntime.h")
+
+_cuload_record(library/tensorrt_dispatch
+  title "TensorRT's dispatch runtime"
+  stem "nvinfer_dispatch"
+  dll "nvinfer_dispatch_%"
+  wheel "tensorrt_dispatch_libs"
+  package "tensorrt-dispatch-cu"
+  header "NvInferRuntime.h")
+
+_cuload_record(library/tensorrt_onnxparser_rtx
+  title "TensorRT-RTX's ONNX parser"
+  stem "tensorrt_onnxparser_rtx"
+  dll "tensorrt_onnxparser_rtx_%"
+  wheel "tensorrt_rtx_libs"
+  package "tensorrt-rtx-cu"
+  header "NvOnnxParser.h")
+
+_cuload_record(library/tensorrt_rtx
+  title "TensorRT-RTX"
+  stem "tensorrt_rtx"
+  dll "tensorrt_rtx_%"
+  wheel "tensorrt_rtx_libs"
+  package "tensorrt-rtx-cu"
+  header "NvInfer.h")
+
+_cuload_record(library/nvimgcodec
+  title "nvImageCodec"
+  stem "nvimgcodec"
+  dll "nvimgcodec_%"
+  wheel "nvimgcodec"
+  package "nvidia-nvimgcodec-cu"
+  header "nvimgcodec.h")
+
+_cuload_record(library/nvtiff
+  title "nvTIFF"
+  stem "nvtiff"
+  dll "nvtiff_%"
+  wheel "nvtiff"
+  package "nvidia-nvtiff-cu"
+  header "nvtiff.h")
+
+_cuload_record(library/nvjpeg2k
+  title "nvJPEG2000"
+  stem "nvjpeg2k"
+  dll "nvjpeg2k_%"
+  wheel "nvjpeg2k"
+  package "nvidia-nvjpeg2k-cu"
+  header "nvjpeg2k.h")
+
+_cuload_record(library/nvcomp_cpu
+  title "nvCOMP's CPU library"
+  stem "nvcomp_cpu"
+  dll "nvcomp_cpu64_%"
+  wheel "libnvcomp"
+  package "nvidia-libnvcomp-cu"
+  header "nvcomp.h")
+
+_cuload_record(library/nvcomp
+  title "nvCOMP"
+  stem "nvcomp"
+  dll "nvcomp64_%"
+  wheel "libnvcomp"
+  package "nvidia-libnvcomp-cu"
+  header "nvcomp.h")
 
 _cuload_record(library/cudensitymat
   title "cuDensityMat"
@@ -619,10 +774,10 @@ _cuload_record(file_names/nppc/so
   last_cuda "900;901;902;1000;1002;1199;1299;1399")
 
 _cuload_record(file_names/nppc/dll
-  suffixes "90;91;92;100;10;11;12;13"
-  last_suffixes "90;91;92;100;10;11;12;13"
-  first_cuda "900;901;902;1000;1001;1100;1200;1300"
-  last_cuda "900;901;902;1000;1002;1199;1299;1399")
+  suffixes "90;91;92;100;10;11;12;132_0;133_0;13"
+  last_suffixes "90;91;92;100;10;11;12;132_0;133_0;13"
+  first_cuda "900;901;902;1000;1001;1100;1200;1300;1300;1300"
+  last_cuda "900;901;902;1000;1002;1199;1299;1399;1399;1399")
 
 _cuload_record(library/nvjpeg
   title "nvJPEG"
@@ -760,7 +915,7 @@ _cuload_record(library/nvfatbin
 _cuload_record(library/nvvm
   title "NVVM"
   stem "nvvm"
-  dll "nvvm64_%"
+  dll "nvvm%"
   wheel "cuda_nvcc"
   package "nvidia-nvvm"
   old_package "nvidia-cuda-nvcc"
@@ -774,10 +929,10 @@ _cuload_record(file_names/nvvm/so
   last_cuda "1101;9999")
 
 _cuload_record(file_names/nvvm/dll
-  suffixes "33_0;32_0;40_0"
-  last_suffixes "33_0;32_0;40_0"
-  first_cuda "900;900;1102"
-  last_cuda "1101;902;9999")
+  suffixes "64_33_0;64_32_0;70;64_40_0"
+  last_suffixes "64_33_0;64_32_0;70;64_40_0"
+  first_cuda "900;900;1200;1102"
+  last_cuda "1101;902;9999;9999")
 
 _cuload_record(library/nvpl_fftw
   title "NVPL FFT"
@@ -817,6 +972,22 @@ _cuload_record(file_names/cudart/dll
   last_suffixes "90;91;92;100;101;102;110;12;13"
   first_cuda "900;901;902;1000;1001;1002;1100;1200;1300"
   last_cuda "900;901;902;1000;1001;1002;1199;1299;1399")
+
+_cuload_record(library/nvenc
+  title "NVENC"
+  stem "nvidia-encode"
+  dll "nvEncodeAPI64%"
+  header "nvEncodeAPI.h"
+  header_is_standalone TRUE
+  is_driver TRUE)
+
+_cuload_record(library/nvdec
+  title "NVDEC"
+  stem "nvcuvid"
+  dll "nvcuvid%"
+  header "nvcuvid.h"
+  header_is_standalone TRUE
+  is_driver TRUE)
 
 _cuload_record(library/nvcudla
   title "the DLA driver"

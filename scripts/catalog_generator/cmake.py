@@ -1,6 +1,6 @@
 """Writes the CMake tables, as calls of _cuload_record in cmake/cuload_catalog.cmake."""
 
-from .model import Catalog, Library, normalised
+from .model import Catalog, Layouts, Library, normalised
 
 Fields = dict[str, object]
 
@@ -61,6 +61,24 @@ def file_name_fields(library: Library, kind: str) -> Fields:
     }
 
 
+def location_records(layouts: Layouts) -> list[str]:
+    variables: Fields = {
+        library: [
+            prefix + suffix
+            for prefix in product.prefixes
+            for suffix in layouts.product_variable_suffixes
+        ]
+        for product in layouts.products
+        for library in product.libraries
+    }
+    shared: Fields = {
+        "cuda_directories": layouts.for_each_package(layouts.cuda_directories),
+        "sdk_toolkit": layouts.sdk_toolkit,
+        "sdk_companions": layouts.sdk_companions,
+    }
+    return [record("layouts", shared), record("product_variables", variables)]
+
+
 def tables(catalog: Catalog) -> str:
     libraries = [library for library in catalog.libraries if not library.is_pattern]
     names: Fields = {
@@ -82,7 +100,10 @@ def tables(catalog: Catalog) -> str:
             name: getattr(getattr(catalog.layouts, name), platform)
             for name in ("wheels", "installs", "sites")
         }
+        nested = getattr(catalog.layouts.nested_installs, platform)
+        layouts["nested_installs"] = catalog.layouts.for_each_package(nested)
         records.append(record(f"layouts/{kind}", layouts))
+    records += location_records(catalog.layouts)
     for library in catalog.libraries:
         records.append(record(f"library/{library.name}", library_fields(library, catalog)))
         if library.file_names:

@@ -198,7 +198,9 @@ def rules_header(catalog: Catalog) -> str:
     versions: list[object] = []
     for library in catalog.libraries:
         name = library.name
-        required += [(name, r.abi, r.variable, r.value, r.stems) for r in library.required_parts]
+        required += [
+            (name, r.abi, r.variable, r.value, r.wheel, r.stems) for r in library.required_parts
+        ]
         kernels += [(name, r.abi, r.stems) for r in library.parts_with_kernels]
         opened += [(name, r.from_abi, r.library) for r in library.opens_later]
         marks += [(r.file, (r.so, r.dll)) for r in library.cuda_marks]
@@ -306,6 +308,11 @@ def layouts_header(catalog: Catalog) -> str:
         posix=[path for path in layouts.wheels.posix if path.startswith("nvidia/")],
         windows=[path for path in layouts.wheels.windows if path.startswith("nvidia/")],
     )
+    nested = PlatformWords(
+        posix=layouts.for_each_package(layouts.nested_installs.posix),
+        windows=layouts.for_each_package(layouts.nested_installs.windows),
+    )
+    cuda_directories = layouts.for_each_package(layouts.cuda_directories)
     installs = "\n    os::per_platform<table<string_view>>{posix_installs, windows_installs}.here()"
     return header(
         "rows.hpp",
@@ -319,7 +326,19 @@ def layouts_header(catalog: Catalog) -> str:
             array("string_view", "windows_installs", layouts.system_installs.windows),
             constant("table<string_view>", "system_installs", Code(installs)),
             constant("string_view", "runfiles_layouts", layouts.runfiles),
-            constant("string_view", "toolkit_variables", layouts.toolkit_variables),
+            constant(
+                "string_view", "toolkit_variables", long_string(" ".join(layouts.toolkit_variables))
+            ),
+            constant("string_view", "product_variable_suffixes", layouts.product_variable_suffixes),
+            array("product_row", "products", [(r.prefixes, r.libraries) for r in layouts.products]),
+            constant("string_view", "toolkit_mark", layouts.toolkit_mark),
+            constant("string_view", "apart_in_toolkit", layouts.apart_in_toolkit),
+            platform_words("toolkit_directories", layouts.toolkit_directories),
+            platform_words("nested_installs", nested),
+            platform_words("system_nests", layouts.system_nests),
+            array("string_view", "cuda_directories", cuda_directories),
+            constant("string_view", "sdk_toolkit", layouts.sdk_toolkit),
+            constant("string_view", "sdk_companions", layouts.sdk_companions),
             constant("string_view", "glibc_parts", long_string(" ".join(layouts.glibc_parts))),
         ],
     )

@@ -140,6 +140,7 @@ class RequiredParts:
     stems: list[Word]
     variable: Word = NO_WORD  # if given, the row counts only where this variable has `value`
     value: Word = NO_WORD
+    wheel: Word = NO_WORD  # if given, the row counts only in this directory of a wheel
 
 
 @dataclass
@@ -331,17 +332,43 @@ class PlatformPaths:
 
 
 @dataclass
+class Product:
+    prefixes: list[Word]
+    libraries: list[Word]
+
+
+@dataclass
 class Layouts:
     """layouts.toml, whose comments explain the fields."""
 
     runfiles: list[Word]
     toolkit_variables: list[Word]
+    product_variable_suffixes: list[Word]
+    products: list[Product]
+    toolkit_mark: Word
+    apart_in_toolkit: list[Word]
+    package_directories: list[Word]
+    cuda_directories: list[Word]
+    sdk_toolkit: Word
+    sdk_companions: list[Word]
     glibc_parts: list[Word]
     wheels: PlatformWords
     installs: PlatformWords
+    nested_installs: PlatformWords
+    toolkit_directories: PlatformWords
+    system_nests: PlatformWords
     sites: PlatformWords
     system_installs: PlatformPaths
     system_directories: PlatformWords
+
+    def for_each_package(self, patterns: list[Word]) -> list[Word]:
+        """`patterns`, with each that has a '%' repeated for every package directory."""
+        expanded = [
+            Word(pattern.replace("%", directory))
+            for pattern in patterns
+            for directory in self.package_directories
+        ]
+        return list(dict.fromkeys(expanded))
 
 
 @dataclass

@@ -18,6 +18,7 @@ def validate(catalog: Catalog) -> None:
         mistakes = [*field_mistakes(library), *reference_mistakes(library, catalog)]
         errors += [f"data/libraries.toml: library {library.name}: {text}" for text in mistakes]
     errors += [f"data/cuda.toml: {text}" for text in cuda_mistakes(catalog.cuda)]
+    errors += [f"data/layouts.toml: {text}" for text in layout_mistakes(catalog)]
     if errors:
         raise DataError("\n".join(errors))
 
@@ -95,6 +96,19 @@ def reference_mistakes(library: Library, catalog: Catalog) -> Iterator[str]:
         yield f"{library.statuses_like} has no statuses of its own"
     if library.family and names.index(library.family) >= names.index(library.name):
         yield f"it must stand after {library.family}, which needs it"
+
+
+def layout_mistakes(catalog: Catalog) -> Iterator[str]:
+    layouts = catalog.layouts
+    names = [library.name for library in catalog.libraries]
+    references = [layouts.toolkit_mark, *layouts.apart_in_toolkit]
+    references += [name for product in layouts.products for name in product.libraries]
+    for name in references:
+        if name not in names:
+            yield f"there is no library {name}"
+    for pattern in layouts.cuda_directories:
+        if pattern.count("#") != 1:
+            yield f"{pattern} in cuda_directories needs exactly one #"
 
 
 def cuda_mistakes(cuda: Cuda) -> Iterator[str]:

@@ -31,6 +31,12 @@ struct alias_row {
   string_view name;
 };
 
+/// The libraries whose install a variable such as NCCL_HOME names.
+struct product_row {
+  string_view variable_prefixes;
+  string_view libraries;
+};
+
 /// The suffix that a library's file has in some CUDA releases.
 struct file_name_row {
   cuda_range cuda;
@@ -59,6 +65,7 @@ struct required_parts_row {
   string_view abi;
   string_view variable;  // if not empty, the row matches only where this variable has `value`
   string_view value;
+  string_view wheel;  // if not empty, the row matches only in this directory of a wheel
   string_view stems;
 };
 

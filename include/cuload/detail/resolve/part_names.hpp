@@ -36,10 +36,13 @@ inline std::vector<library_file*> parts_beside(snapshot& system, const library_f
 }
 
 /// Adds the parts that the head opens by name, and without which its first call aborts the process.
-inline void add_required_parts(const library_name& head, strings& sonames) {
+inline void add_required_parts(const library_file& file, strings& sonames) {
+  const library_name& head = file.name;
+  const string_view wheel = os::file_name(os::parent(os::parent(file.path)));
   for (const auto& row : catalog::required_parts) {
     if (row.family != head.name || row.abi != head.abi) continue;
     if (!row.variable.empty() && os::variable_text(row.variable) != row.value) continue;
+    if (!row.wheel.empty() && row.wheel != wheel) continue;
     for (const string_view stem : split(row.stems, " ")) {
       add_once(sonames, catalog::part_file_name(stem, head.abi));
     }
@@ -93,7 +96,7 @@ inline strings part_sonames(snapshot& system, library_file& head) {
       if (needed.entry->family == head.name.name) add_once(sonames, needed.soname);
     }
   }
-  add_required_parts(head.name, sonames);
+  add_required_parts(head, sonames);
   for (const catalog::entry* part : catalog::parts_of(*head.name.entry)) {
     if (part->is_pattern) add_present_parts(system, head, *part, sonames);
     if (part->named_by_minor) add_part_named_by_minor(system, head, *part, sonames);

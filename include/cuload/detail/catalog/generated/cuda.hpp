@@ -55,6 +55,7 @@ inline constexpr toolkit toolkits[] = {
   {version{9, 2}, version{13, 2}, 595},
   {version{9, 3}, version{13, 3}, 610},
   {version{9, 4}, version{13, 4}, 615},
+  {version{9, 5}, version{13, 5}, 620},
 };
 
 inline constexpr builder builders[] = {

@@ -8,19 +8,22 @@ CULOAD_BEGIN_DETAIL
 namespace catalog {
 
 inline constexpr string_view wheel_layouts = os::per_platform<string_view>{
-    "nvidia/cu#/lib nvidia/%/lib nvidia/%/cu#/lib nvidia/%/nvvm/lib64 %/lib % torch/lib",
+    "nvidia/cu#/lib nvidia/%/lib nvidia/%/cu#/lib nvidia/%/nvvm/lib64 nvidia/%/lib64 nvidia/% "
+    "nvidia/%_jit/lib %/lib % torch/lib",
     "nvidia/cu#/bin/x86_64 nvidia/cu#/bin/x64 nvidia/cu#/bin/arm64 nvidia/cu#/bin nvidia/%/bin "
-    "nvidia/%/nvvm/bin %/bin % torch/lib"}.here();
+    "nvidia/%/nvvm/bin nvidia/% nvidia/%_jit/bin %/bin % torch/lib"}.here();
 
 inline constexpr string_view nvidia_wheel_layouts = os::per_platform<string_view>{
-    "nvidia/cu#/lib nvidia/%/lib nvidia/%/cu#/lib nvidia/%/nvvm/lib64",
+    "nvidia/cu#/lib nvidia/%/lib nvidia/%/cu#/lib nvidia/%/nvvm/lib64 nvidia/%/lib64 nvidia/% "
+    "nvidia/%_jit/lib",
     "nvidia/cu#/bin/x86_64 nvidia/cu#/bin/x64 nvidia/cu#/bin/arm64 nvidia/cu#/bin nvidia/%/bin "
-    "nvidia/%/nvvm/bin"}.here();
+    "nvidia/%/nvvm/bin nvidia/% nvidia/%_jit/bin"}.here();
 
 inline constexpr string_view install_layouts = os::per_platform<string_view>{
     ". lib64 lib targets/@-linux/lib targets/*/lib lib/@-linux-gnu nvvm/lib64 extras/CUPTI/lib64",
     ". bin bin/x64 bin/x86_64 bin/arm64 bin/# bin/#/x64 bin/#/arm64 Library/bin Library/bin/x64 "
-    "nvvm/bin nvvm/bin/x64 Library/nvvm/bin extras/CUPTI/lib64 extras/CUPTI/lib/x64 lib"}.here();
+    "nvvm/bin nvvm/bin/x64 Library/nvvm/bin extras/CUPTI/lib64 extras/CUPTI/lib/x64 lib "
+    "Library/bin/arm64 nvvm/bin/arm64 Library/nvvm/bin/x64 extras/CUPTI/lib/arm64"}.here();
 
 inline constexpr string_view site_layouts = os::per_platform<string_view>{
     "lib/python*/site-packages lib64/python*/site-packages lib/pypy*/site-packages",
@@ -50,7 +53,73 @@ inline constexpr table<string_view> system_installs =
 
 inline constexpr string_view runfiles_layouts = "*/site-packages */external/*/site-packages";
 
-inline constexpr string_view toolkit_variables = "CUDA_HOME CUDA_PATH CUDA_PATH_V* CUDNN_PATH";
+inline constexpr string_view toolkit_variables =
+    "CUDA_HOME CUDA_PATH CUDA_PATH_V* CUDNN_PATH CUDA_ROOT CUDAToolkit_ROOT NVHPC_CUDA_HOME "
+    "NVHPC_ROOT";
+
+inline constexpr string_view product_variable_suffixes = "_HOME _ROOT _ROOT_DIR _DIR _PATH";
+
+inline constexpr product_row products[] = {
+  {"NCCL", "nccl"},
+  {"NVSHMEM", "nvshmem_host"},
+  {"CUDNN", "cudnn"},
+  {"CUTENSOR", "cutensor cutensormg cutensormp"},
+  {"CUDSS", "cudss"},
+  {"CUSPARSELT", "cusparselt"},
+  {"NVCOMP", "nvcomp nvcomp_cpu"},
+  {"CUQUANTUM", "custatevec cutensornet cudensitymat cupauliprop custabilizer"},
+  {"TENSORRT TRT", "tensorrt nvinfer_plugin nvonnxparser tensorrt_lean tensorrt_dispatch nvinfer_vc_plugin"},
+  {"TENSORRT_RTX", "tensorrt_rtx tensorrt_onnxparser_rtx"},
+};
+
+inline constexpr string_view toolkit_mark = "cudart";
+
+inline constexpr string_view apart_in_toolkit = "nvvm cupti";
+
+inline constexpr string_view toolkit_directories = os::per_platform<string_view>{
+    "lib64 lib targets/*/lib",
+    "bin bin/x64 bin/arm64"}.here();
+
+inline constexpr string_view nested_installs = os::per_platform<string_view>{
+    "# lib/# lib64/# *-archive TensorRT-* nccl_* linux-@ cuda build libcudss libcutensor "
+    "libcusparseLt libcuquantum libcublasmp libcusolvermp libnvjpeg2k libnvtiff nvcomp nvshmem "
+    "lib/@-linux-gnu/libcudss lib/@-linux-gnu/libcutensor lib/@-linux-gnu/libcusparseLt "
+    "lib/@-linux-gnu/libcuquantum lib/@-linux-gnu/libcublasmp lib/@-linux-gnu/libcusolvermp "
+    "lib/@-linux-gnu/libnvjpeg2k lib/@-linux-gnu/libnvtiff lib/@-linux-gnu/nvcomp "
+    "lib/@-linux-gnu/nvshmem lib64/libcudss lib64/libcutensor lib64/libcusparseLt "
+    "lib64/libcuquantum lib64/libcublasmp lib64/libcusolvermp lib64/libnvjpeg2k lib64/libnvtiff "
+    "lib64/nvcomp lib64/nvshmem usr nvimgcodec_cuda* hpc_sdk Linux_@ math_libs comm_libs nccl",
+    "# lib/# *-archive TensorRT-* cuda NVIDIA* v#"}.here();
+
+inline constexpr string_view system_nests = os::per_platform<string_view>{
+    "usr/lib/@-linux-gnu usr/lib64 opt/nvidia",
+    "."}.here();
+
+inline constexpr string_view cuda_directories[] = {
+  "lib/#",
+  "lib64/#",
+  "libcudss/#",
+  "libcutensor/#",
+  "libcusparseLt/#",
+  "libcuquantum/#",
+  "libcublasmp/#",
+  "libcusolvermp/#",
+  "libnvjpeg2k/#",
+  "libnvtiff/#",
+  "nvcomp/#",
+  "nvshmem/#",
+  "cuda/#",
+  "math_libs/#",
+  "comm_libs/#",
+  "*_cuda#-archive",
+  "cuda_nvcc-*-#-archive",
+  "libnvvm-*-#-archive",
+  "nvimgcodec_cuda#",
+};
+
+inline constexpr string_view sdk_toolkit = "cuda";
+
+inline constexpr string_view sdk_companions = "math_libs comm_libs";
 
 inline constexpr string_view glibc_parts =
     "libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libutil.so.1 libresolv.so.2 "

@@ -94,6 +94,8 @@ inline constexpr file_name_row nppc_file_names[] = {
   {{1001, 1002}, {"10", "10"}, version{}},
   {{1100, 1199}, {"11", "11"}, version{}},
   {{1200, 1299}, {"12", "12"}, version{}},
+  {{1300, 1399}, {"", "132_0"}, version{}},
+  {{1300, 1399}, {"", "133_0"}, version{}},
   {{1300, 1399}, {"13", "13"}, version{}},
 };
 
@@ -140,9 +142,10 @@ inline constexpr file_name_row nvjitlink_file_names[] = {
 };
 
 inline constexpr file_name_row nvvm_file_names[] = {
-  {{900, 1101}, {"3", "33_0"}, version{}},
-  {{900, 902}, {"", "32_0"}, version{}},
-  {{1102, 9999}, {"4", "40_0"}, version{}},
+  {{900, 1101}, {"3", "64_33_0"}, version{}},
+  {{900, 902}, {"", "64_32_0"}, version{}},
+  {{1200, 9999}, {"", "70"}, version{}},
+  {{1102, 9999}, {"4", "64_40_0"}, version{}},
 };
 
 inline constexpr file_name_row cudart_file_names[] = {
@@ -190,6 +193,126 @@ constexpr entry tensorrt_entry() {
   library.wheel = "tensorrt_libs";
   library.package = "tensorrt-cu";
   library.header = "NvInfer.h";
+  return library;
+}
+
+constexpr entry nvinfer_vc_plugin_entry() {
+  entry library;
+  library.name = "nvinfer_vc_plugin";
+  library.title = "TensorRT's version-compatible plug-ins";
+  library.stem = "nvinfer_vc_plugin";
+  library.dll = "nvinfer_vc_plugin_%";
+  library.wheel = "tensorrt_lean_libs";
+  library.package = "tensorrt-lean-cu";
+  library.header = "NvInferPlugin.h";
+  return library;
+}
+
+constexpr entry tensorrt_lean_entry() {
+  entry library;
+  library.name = "tensorrt_lean";
+  library.title = "TensorRT's lean runtime";
+  library.stem = "nvinfer_lean";
+  library.dll = "nvinfer_lean_%";
+  library.wheel = "tensorrt_lean_libs";
+  library.package = "tensorrt-lean-cu";
+  library.header = "NvInferRuntime.h";
+  return library;
+}
+
+constexpr entry tensorrt_dispatch_entry() {
+  entry library;
+  library.name = "tensorrt_dispatch";
+  library.title = "TensorRT's dispatch runtime";
+  library.stem = "nvinfer_dispatch";
+  library.dll = "nvinfer_dispatch_%";
+  library.wheel = "tensorrt_dispatch_libs";
+  library.package = "tensorrt-dispatch-cu";
+  library.header = "NvInferRuntime.h";
+  return library;
+}
+
+constexpr entry tensorrt_onnxparser_rtx_entry() {
+  entry library;
+  library.name = "tensorrt_onnxparser_rtx";
+  library.title = "TensorRT-RTX's ONNX parser";
+  library.stem = "tensorrt_onnxparser_rtx";
+  library.dll = "tensorrt_onnxparser_rtx_%";
+  library.wheel = "tensorrt_rtx_libs";
+  library.package = "tensorrt-rtx-cu";
+  library.header = "NvOnnxParser.h";
+  return library;
+}
+
+constexpr entry tensorrt_rtx_entry() {
+  entry library;
+  library.name = "tensorrt_rtx";
+  library.title = "TensorRT-RTX";
+  library.stem = "tensorrt_rtx";
+  library.dll = "tensorrt_rtx_%";
+  library.wheel = "tensorrt_rtx_libs";
+  library.package = "tensorrt-rtx-cu";
+  library.header = "NvInfer.h";
+  return library;
+}
+
+constexpr entry nvimgcodec_entry() {
+  entry library;
+  library.name = "nvimgcodec";
+  library.title = "nvImageCodec";
+  library.stem = "nvimgcodec";
+  library.dll = "nvimgcodec_%";
+  library.wheel = "nvimgcodec";
+  library.package = "nvidia-nvimgcodec-cu";
+  library.header = "nvimgcodec.h";
+  return library;
+}
+
+constexpr entry nvtiff_entry() {
+  entry library;
+  library.name = "nvtiff";
+  library.title = "nvTIFF";
+  library.stem = "nvtiff";
+  library.dll = "nvtiff_%";
+  library.wheel = "nvtiff";
+  library.package = "nvidia-nvtiff-cu";
+  library.header = "nvtiff.h";
+  return library;
+}
+
+constexpr entry nvjpeg2k_entry() {
+  entry library;
+  library.name = "nvjpeg2k";
+  library.title = "nvJPEG2000";
+  library.stem = "nvjpeg2k";
+  library.dll = "nvjpeg2k_%";
+  library.wheel = "nvjpeg2k";
+  library.package = "nvidia-nvjpeg2k-cu";
+  library.header = "nvjpeg2k.h";
+  return library;
+}
+
+constexpr entry nvcomp_cpu_entry() {
+  entry library;
+  library.name = "nvcomp_cpu";
+  library.title = "nvCOMP's CPU library";
+  library.stem = "nvcomp_cpu";
+  library.dll = "nvcomp_cpu64_%";
+  library.wheel = "libnvcomp";
+  library.package = "nvidia-libnvcomp-cu";
+  library.header = "nvcomp.h";
+  return library;
+}
+
+constexpr entry nvcomp_entry() {
+  entry library;
+  library.name = "nvcomp";
+  library.title = "nvCOMP";
+  library.stem = "nvcomp";
+  library.dll = "nvcomp64_%";
+  library.wheel = "libnvcomp";
+  library.package = "nvidia-libnvcomp-cu";
+  library.header = "nvcomp.h";
   return library;
 }
 
@@ -893,7 +1016,7 @@ constexpr entry nvvm_entry() {
   library.name = "nvvm";
   library.title = "NVVM";
   library.stem = "nvvm";
-  library.dll = "nvvm64_%";
+  library.dll = "nvvm%";
   library.wheel = "cuda_nvcc";
   library.package = "nvidia-nvvm";
   library.old_package = "nvidia-cuda-nvcc";
@@ -951,6 +1074,30 @@ constexpr entry cudart_entry() {
   return library;
 }
 
+constexpr entry nvenc_entry() {
+  entry library;
+  library.name = "nvenc";
+  library.title = "NVENC";
+  library.stem = "nvidia-encode";
+  library.dll = "nvEncodeAPI64%";
+  library.header = "nvEncodeAPI.h";
+  library.is_driver = true;
+  library.driver_suffix = "1";
+  return library;
+}
+
+constexpr entry nvdec_entry() {
+  entry library;
+  library.name = "nvdec";
+  library.title = "NVDEC";
+  library.stem = "nvcuvid";
+  library.dll = "nvcuvid%";
+  library.header = "nvcuvid.h";
+  library.is_driver = true;
+  library.driver_suffix = "1";
+  return library;
+}
+
 constexpr entry nvcudla_entry() {
   entry library;
   library.name = "nvcudla";
@@ -998,6 +1145,16 @@ inline constexpr entry libraries[] = {
   nvinfer_plugin_entry(),
   nvonnxparser_entry(),
   tensorrt_entry(),
+  nvinfer_vc_plugin_entry(),
+  tensorrt_lean_entry(),
+  tensorrt_dispatch_entry(),
+  tensorrt_onnxparser_rtx_entry(),
+  tensorrt_rtx_entry(),
+  nvimgcodec_entry(),
+  nvtiff_entry(),
+  nvjpeg2k_entry(),
+  nvcomp_cpu_entry(),
+  nvcomp_entry(),
   cudensitymat_entry(),
   cutensornet_entry(),
   custatevec_entry(),
@@ -1047,6 +1204,8 @@ inline constexpr entry libraries[] = {
   nvpl_fftw_entry(),
   cudla_entry(),
   cudart_entry(),
+  nvenc_entry(),
+  nvdec_entry(),
   nvcudla_entry(),
   nvml_entry(),
   driver_entry(),
@@ -1058,6 +1217,10 @@ inline constexpr entry patterns[] = {
 
 inline constexpr alias_row aliases[] = {
   {"nvinfer", "tensorrt"},
+  {"nvinfer_lean", "tensorrt_lean"},
+  {"nvinfer_dispatch", "tensorrt_dispatch"},
+  {"nvimagecodec", "nvimgcodec"},
+  {"nvjpeg2000", "nvjpeg2k"},
   {"cusolverdn", "cusolver"},
   {"cublas_v2", "cublas"},
   {"npp", "nppc"},
@@ -1065,6 +1228,9 @@ inline constexpr alias_row aliases[] = {
   {"nvtx", "nvtoolsext"},
   {"runtime", "cudart"},
   {"cuda_runtime", "cudart"},
+  {"nvidia_encode", "nvenc"},
+  {"nvencodeapi", "nvenc"},
+  {"nvcuvid", "nvdec"},
   {"nvidia_ml", "nvml"},
   {"cuda", "driver"},
   {"nvcuda", "driver"},

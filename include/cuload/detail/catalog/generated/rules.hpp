@@ -8,9 +8,10 @@ CULOAD_BEGIN_DETAIL
 namespace catalog {
 
 inline constexpr required_parts_row required_parts[] = {
-  {"cudnn", "8", "", "", "cudnn_ops_infer cudnn_ops_train cudnn_cnn_infer cudnn_cnn_train cudnn_adv_infer cudnn_adv_train"},
-  {"cudnn", "9", "CUDNN_LIB_CONFIG", "GRAPH_JIT_ONLY", "cudnn_graph cudnn_engines_runtime_compiled"},
-  {"cudnn", "9", "", "", "cudnn_graph cudnn_ops cudnn_cnn cudnn_adv cudnn_heuristic cudnn_engines_precompiled cudnn_engines_runtime_compiled"},
+  {"cudnn", "8", "", "", "", "cudnn_ops_infer cudnn_ops_train cudnn_cnn_infer cudnn_cnn_train cudnn_adv_infer cudnn_adv_train"},
+  {"cudnn", "9", "CUDNN_LIB_CONFIG", "GRAPH_JIT_ONLY", "", "cudnn_graph cudnn_engines_runtime_compiled"},
+  {"cudnn", "9", "", "", "cudnn_jit", "cudnn_graph cudnn_engines_runtime_compiled"},
+  {"cudnn", "9", "", "", "", "cudnn_graph cudnn_ops cudnn_cnn cudnn_adv cudnn_heuristic cudnn_engines_precompiled cudnn_engines_runtime_compiled"},
 };
 
 inline constexpr kernel_parts_row parts_with_kernels[] = {
