@@ -337,6 +337,7 @@ def layouts_header(catalog: Catalog) -> str:
             platform_words("nested_installs", nested),
             platform_words("system_nests", layouts.system_nests),
             array("string_view", "cuda_directories", cuda_directories),
+            constant("string_view", "whole_toolkit_mark", layouts.whole_toolkit_mark),
             constant("string_view", "sdk_toolkit", layouts.sdk_toolkit),
             constant("string_view", "sdk_companions", layouts.sdk_companions),
             constant("string_view", "glibc_parts", long_string(" ".join(layouts.glibc_parts))),

@@ -351,6 +351,7 @@ class Layouts:
     cuda_directories: list[Word]
     sdk_toolkit: Word
     sdk_companions: list[Word]
+    whole_toolkit_mark: Word
     glibc_parts: list[Word]
     wheels: PlatformWords
     installs: PlatformWords

@@ -101,7 +101,7 @@ def reference_mistakes(library: Library, catalog: Catalog) -> Iterator[str]:
 def layout_mistakes(catalog: Catalog) -> Iterator[str]:
     layouts = catalog.layouts
     names = [library.name for library in catalog.libraries]
-    references = [layouts.toolkit_mark, *layouts.apart_in_toolkit]
+    references = [layouts.toolkit_mark, layouts.whole_toolkit_mark, *layouts.apart_in_toolkit]
     references += [name for product in layouts.products for name in product.libraries]
     for name in references:
         if name not in names:

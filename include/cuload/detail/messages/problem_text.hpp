@@ -136,8 +136,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::setting_has_no_library: return "[{symbol}: ]\"{found}\" contains no library. Name a directory of libraries, or the root of an install[, such as \"{expected}\"]";
     case kind::setting_has_no_packages: return "\"{found}\" contains no Python package. Name a site-packages directory[, such as \"{expected}\"]";
     case kind::setting_is_no_file: return "{symbol}: \"{found}\" is a directory. Name the library's file, or put the directory in CULOAD_PATH";
-    case kind::setting_passed_over: return "[{symbol}: ]{cause}, so {file} is used in its place. Repair it, or remove it";
-    case kind::unknown_library_variable: return "{symbol} is ignored: no library has that name.[ Did you mean {expected}?][ The file's own variable is {found}]";
+    case kind::setting_passed_over: return "{cause}, so {file} is used in its place. Repair that install, or stop naming its directory";
+    case kind::unknown_library_variable: return "{symbol} is ignored: no library has that name.[ Did you mean {expected}?]";
     case kind::unknown_variable: return "{symbol} is ignored: cuload has no such variable. Did you mean {expected}?";
     case kind::more_unusable_settings: return "{found} more entries of the search path cannot be used";
     case kind::variable_not_set: return "{symbol} is not set";

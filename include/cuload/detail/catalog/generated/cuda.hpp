@@ -70,6 +70,7 @@ inline constexpr builder builders[] = {
   {89, version{11, 8}, version{}},
   {100, version{12, 8}, version{}},
   {103, version{12, 9}, version{}},
+  {107, version{13, 4}, version{}},
   {110, version{13}, version{}},
   {120, version{12, 8}, version{}},
   {121, version{12, 9}, version{}},

@@ -117,6 +117,8 @@ inline constexpr string_view cuda_directories[] = {
   "nvimgcodec_cuda#",
 };
 
+inline constexpr string_view whole_toolkit_mark = "cublas";
+
 inline constexpr string_view sdk_toolkit = "cuda";
 
 inline constexpr string_view sdk_companions = "math_libs comm_libs";
