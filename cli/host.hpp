@@ -20,6 +20,11 @@ extern const char* const directory_separators;
 /// In UTF-8, without the program's name.
 std::vector<std::string> program_arguments(int argc, char** argv);
 
+/// Whether the system loader would read `directory` as it is from LD_LIBRARY_PATH or PATH.
+bool fits_loader_path(const std::string& directory);
+
+bool is_terminal(std::FILE* stream);
+
 /// True only on a terminal, and never under NO_COLOR.
 bool supports_colour(std::FILE* stream);
 

@@ -76,12 +76,22 @@ std::vector<std::string> program_arguments(int argc, char** argv) {
   return {argv + 1, argv + argc};
 }
 
+bool fits_loader_path(const std::string& directory) {
+  // ld.so splits at both separators, and expands its tokens.
+  for (const char* special : {":", ";", "$ORIGIN", "$LIB", "$PLATFORM", "${"}) {
+    if (directory.find(special) != std::string::npos) return false;
+  }
+  return true;
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
 bool supports_colour(std::FILE* stream) {
   const char* no_color = std::getenv("NO_COLOR");
   if (no_color && *no_color != '\0') return false;
   const char* terminal = std::getenv("TERM");
   if (terminal && std::strcmp(terminal, "dumb") == 0) return false;
-  return isatty(fileno(stream)) != 0;
+  return is_terminal(stream);
 }
 
 std::optional<std::string> run_python(const std::string& python, const std::string& script) {

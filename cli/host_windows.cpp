@@ -56,6 +56,12 @@ std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
   return arguments;
 }
 
+bool fits_loader_path(const std::string& directory) {
+  return directory.find(';') == std::string::npos;
+}
+
+bool is_terminal(std::FILE* stream) { return _isatty(_fileno(stream)) != 0; }
+
 bool supports_colour(std::FILE* stream) {
   const char* no_color = std::getenv("NO_COLOR");
   if (no_color && *no_color != '\0') return false;

@@ -19,10 +19,21 @@ std::string list_as_table(const library_list& libraries) {
   return format_table(rows);
 }
 
+/// A program that reads the output needs the very bytes of a path, whatever their encoding.
+std::string for_stdout(const std::string& path) {
+  return is_terminal(stdout) ? cuload::printable(path) : path;
+}
+
+/// One that would end a line, or that a terminal would obey.
+bool has_control_character(const std::string& path) {
+  return std::any_of(path.begin(), path.end(),
+                     [](unsigned char c) { return c < ' ' || c == 0x7F; });
+}
+
 std::string list_paths(const library_list& libraries) {
   std::string text;
   for (const cuload::library_info& library : libraries) {
-    text += cuload::printable(library.path) + '\n';
+    text += for_stdout(library.path) + '\n';
   }
   return text;
 }
@@ -34,7 +45,7 @@ std::string list_directories(const library_list& libraries) {
     joined += separator + directory;
     separator = path_list_separator;
   }
-  return cuload::printable(joined) + '\n';
+  return for_stdout(joined) + '\n';
 }
 
 void add_rejection_row(std::vector<table_row>& rows, const cuload::rejection& rejection) {
@@ -79,6 +90,21 @@ std::vector<std::string> library_directories(library_list libraries) {
     }
   }
   return directories;
+}
+
+std::optional<std::string> first_unlistable_path(const library_list& libraries,
+                                                 listing_style style) {
+  if (style == listing_style::paths) {
+    for (const cuload::library_info& library : libraries) {
+      if (has_control_character(library.path)) return library.path;
+    }
+  }
+  if (style == listing_style::directories) {
+    for (const std::string& directory : library_directories(libraries)) {
+      if (has_control_character(directory) || !fits_loader_path(directory)) return directory;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string list_libraries(const library_list& libraries, listing_style style) {

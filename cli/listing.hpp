@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/cuload.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace cli {
 
 /// The directories of the libraries, each once, in the order for LD_LIBRARY_PATH or PATH.
 std::vector<std::string> library_directories(std::vector<cuload::library_info> libraries);
+
+/// A path that --paths or --dirs cannot print in a form that works, if there is one.
+std::optional<std::string> first_unlistable_path(const std::vector<cuload::library_info>& libraries,
+                                                 listing_style style);
 
 std::string list_libraries(const std::vector<cuload::library_info>& libraries, listing_style style);
 

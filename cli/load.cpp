@@ -7,20 +7,19 @@
 namespace cli {
 namespace {
 
-void warn_of_separators(output& out, const std::vector<cuload::library_info>& libraries) {
-  for (const std::string& directory : library_directories(libraries)) {
-    if (directory.find(path_list_separator) != std::string::npos) {
-      out.add_warning("the system loader would split " + cuload::printable(directory) + " in two");
-    }
-  }
-}
-
 void describe_libraries(output& out, const options& given, const cuload::plan& plan,
                         const std::vector<cuload::library_info>& libraries) {
   out.data["libraries"] = to_json(libraries);
+  if (const auto path = first_unlistable_path(libraries, given.listing)) {
+    out.fail_with_problem(
+        "unlistable_path",
+        cuload::printable(*path) +
+            " cannot be printed in a form that works: a character in it has a special meaning in "
+            "such a list\nfix: search it through a symbolic link with a plain name, or use --json");
+    return;
+  }
   out.text = list_libraries(libraries, given.listing);
   out.text += list_search(given, plan.rejected(), plan.searched());
-  if (given.listing == listing_style::directories) warn_of_separators(out, libraries);
 }
 
 /// Loaded libraries report their own versions, so this can say more than the plan did.

@@ -148,12 +148,16 @@ void output::fail(const cuload::failure& failure) {
   if (failure.diagnosis && failure.memory) add_handle_details(failure);
 }
 
+void output::fail_with_problem(const std::string& cause, const std::string& message) {
+  set_error(cause, message, exit_status::problem_found);
+}
+
 void output::fail_with_usage_error(const std::string& message) {
   set_error(invalid_request, cuload::printable(message), exit_status::usage_error);
 }
 
 void output::fail_as_described_in_text(const std::string& cause, const std::string& message) {
-  set_error(cause, message, exit_status::problem_found);
+  fail_with_problem(cause, message);
   error_is_in_text_ = true;
 }
 

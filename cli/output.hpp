@@ -49,6 +49,7 @@ class output {
   void add_warnings(const std::vector<std::string>& warnings);
 
   void fail(const cuload::failure& failure);
+  void fail_with_problem(const std::string& cause, const std::string& message);
   void fail_with_usage_error(const std::string& message);
   /// For a problem that `text` already describes, so that `message` appears only in the JSON.
   void fail_as_described_in_text(const std::string& cause, const std::string& message);

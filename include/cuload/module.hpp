@@ -92,7 +92,7 @@ CULOAD_API result<loaded_set> load_here(const request& asked) {
     result<loaded_set> loaded = to_loaded_set(*planned, load, loader);
     if (loaded) replace_configuration({paths, /*sealed=*/true});
     // Another thread may have loaded a copy since the plan was made. The next plan builds on it.
-    const bool lost_race = load.error && reason_of(*load.error) == reason::already_loaded;
+    const bool lost_race = load.error && load.error->kind == problem_kind::other_copy_loaded;
     if (!lost_race || plans == most_plans) return loaded;
   }
 }

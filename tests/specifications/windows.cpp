@@ -196,6 +196,13 @@ SAME_FIELD(name, Name);
 // Win32
 
 SAME_VALUE(win32::error_file_not_found, ERROR_FILE_NOT_FOUND);
+SAME_VALUE(win32::error_no_more_files, ERROR_NO_MORE_FILES);
+SAME_VALUE(win32::error_crc, ERROR_CRC);
+SAME_VALUE(win32::error_handle_eof, ERROR_HANDLE_EOF);
+SAME_VALUE(win32::error_unexp_net_err, ERROR_UNEXP_NET_ERR);
+SAME_VALUE(win32::error_netname_deleted, ERROR_NETNAME_DELETED);
+SAME_VALUE(win32::error_sem_timeout, ERROR_SEM_TIMEOUT);
+SAME_VALUE(win32::error_io_device, ERROR_IO_DEVICE);
 SAME_VALUE(win32::error_path_not_found, ERROR_PATH_NOT_FOUND);
 SAME_VALUE(win32::error_too_many_open_files, ERROR_TOO_MANY_OPEN_FILES);
 SAME_VALUE(win32::error_access_denied, ERROR_ACCESS_DENIED);

@@ -79,10 +79,30 @@ inline fixes fixes_for(const problem& wrong, const blamed_library& blamed) {
   return fixes_for_file(wrong, blamed);
 }
 
+/// The action for a problem that has only one, whatever the library.
+inline std::optional<fix_action> action_for_kind(problem_kind kind) {
+  switch (kind) {
+    case problem_kind::search_starved: return fix_action::raise_descriptor_limit;
+    case problem_kind::search_interrupted: return fix_action::repair_file_system;
+    case problem_kind::search_limit: return fix_action::narrow_search;
+    case problem_kind::plan_too_long:
+    case problem_kind::dependencies_too_deep: return fix_action::load_in_parts;
+    case problem_kind::other_copy_loading:
+    case problem_kind::second_copy_loaded: return fix_action::load_from_one_path;
+    case problem_kind::mapping_failed: return fix_action::free_address_space;
+    case problem_kind::mapping_over_address_limit: return fix_action::limit_resident_memory;
+    case problem_kind::mapping_over_data_limit: return fix_action::raise_data_limit;
+    case problem_kind::mapping_without_memory: return fix_action::free_host_memory_to_map;
+    case problem_kind::mapping_on_noexec_mount: return fix_action::leave_noexec_mount;
+    case problem_kind::mapping_forbidden: return fix_action::allow_execution;
+    default: return std::nullopt;
+  }
+}
+
 /// For a failure of the search itself, or of the file that libraries were requested for.
 inline fix_action action_without_library(const problem& wrong) {
   if (is_cuda_disagreement(wrong)) return fix_action::request_built_cuda;
-  if (wrong.kind == problem_kind::search_starved) return fix_action::raise_descriptor_limit;
+  if (const std::optional<fix_action> action = action_for_kind(wrong.kind)) return *action;
   switch (reason_of(wrong)) {
     case reason::missing_dependency: return fix_action::install_what_is_missing;
     case reason::host_too_old: return fix_action::use_newer_system;
@@ -93,7 +113,8 @@ inline fix_action action_without_library(const problem& wrong) {
 /// For a valid request that failed. Never empty.
 inline fixes fixes_for(const resolution& failed) {
   const problem& root = root_cause(*failed.error);
-  if (!failed.blamed) return {fix(action_without_library(root))};
+  if (!failed.blamed) return {fix(action_without_library(root), {root.file})};
+  if (const std::optional<fix_action> action = action_for_kind(root.kind)) return {fix(*action)};
   fixes advice = fixes_for(root, *failed.blamed);
   if (is_waivable(root) && !failed.lenient && !failed.blamed->is_lost) {
     advice.emplace_back(fix_action::set_lenient);
@@ -103,8 +124,9 @@ inline fixes fixes_for(const resolution& failed) {
 
 inline fixes fixes_for(const load_outcome& failed) {
   const problem& wrong = *failed.error;
+  if (const std::optional<fix_action> action = action_for_kind(wrong.kind))
+    return {fix(*action, {wrong.file})};
   if (failed.plan_is_stale) return {fix(fix_action::resolve_again)};
-  if (wrong.kind == problem_kind::mapping_failed) return {fix(fix_action::free_address_space)};
   if (wrong.kind == problem_kind::load_failed)
     return {fix(fix_action::reinstall_directory, {os::parent(wrong.file)})};
   return {fix(fix_action::restart_with_other_copy), fix(fix_action::set_lenient)};

@@ -42,6 +42,7 @@ enum class fix_action {
   correct_variable,    // variable
   unset_variable,      // variable
   check_path,
+  narrow_search,
 
   // Changing the request or the program.
   request_by_name,        // library, SONAME
@@ -51,6 +52,8 @@ enum class fix_action {
   do_without,    // library
   load_earlier,  // library
   resolve_again,
+  load_in_parts,
+  load_from_one_path,
   set_lenient,
   match_headers,
 
@@ -60,6 +63,11 @@ enum class fix_action {
   use_newer_system_or_older_library,  // library
   raise_descriptor_limit,
   free_address_space,
+  raise_data_limit,
+  free_host_memory_to_map,
+  leave_noexec_mount,  // file
+  allow_execution,     // file
+  repair_file_system,  // path
 
   // The rest are a diagnosis's, and messages/machine_fix_text.hpp has their words.
   report_bug,

@@ -23,7 +23,8 @@ enum class problem_kind {
   cannot_open,
   cannot_read,
   changed_since_planned,
-  search_starved,  // of descriptors or memory
+  search_starved,      // of descriptors or memory
+  search_interrupted,  // by an I/O error
 
   directory = first_of(reason::not_a_library),
   special_file,
@@ -88,6 +89,7 @@ enum class problem_kind {
   parts_missing,
   not_in_set,
   search_limit,
+  plan_too_long,
 
   missing_symbol = first_of(reason::missing_symbol),
   missing_symbol_version,
@@ -98,6 +100,8 @@ enum class problem_kind {
   cxx_runtime_too_old,
 
   other_copy_loaded = first_of(reason::already_loaded),
+  other_copy_loading,  // by another thread
+  second_copy_loaded,
   loaded_part_of_other_release,
   loaded_part_has_other_cuda,
   loaded_part_has_other_version,
@@ -105,6 +109,11 @@ enum class problem_kind {
 
   load_failed = first_of(reason::load_failed),
   mapping_failed,
+  mapping_over_address_limit,
+  mapping_over_data_limit,
+  mapping_without_memory,
+  mapping_on_noexec_mount,
+  mapping_forbidden,
 
   bad_library_name = first_of(invalid_request_group),
   unknown_library,
@@ -145,6 +154,7 @@ enum class problem_kind {
   unknown_library_variable,
   unknown_variable,
   more_unusable_settings,
+  directory_passed_over,
   // Why a search location was skipped.
   variable_not_set,
   variable_forbids,

@@ -48,6 +48,12 @@ struct listing {
   [[nodiscard]] bool may_have(string_view name) const { return is_unlistable() || has(name); }
 };
 
+/// A directory that is there, and whose entries an I/O error or their number has hidden.
+struct unread_directory {
+  std::string path;
+  os::error error;
+};
+
 /// Each directory is listed once, however many libraries are requested: on a network file system,
 /// system calls are the cost.
 class directory_cache {
@@ -55,8 +61,12 @@ class directory_cache {
   const listing& list(const std::string& directory) {
     return listings_.of(directory, [&](listing& entries) {
       entries.error = os::list(directory, entries.names);
-      if (freed_descriptors(entries.error)) entries.error = os::list(directory, entries.names);
+      if (entries.error.kind == os::error::listing_cut_off || freed_descriptors(entries.error)) {
+        entries.names.clear();
+        entries.error = os::list(directory, entries.names);
+      }
       note_shortage(entries.error);
+      if (hides_entries(entries.error)) unread_.push_back({directory, entries.error});
     });
   }
 
@@ -90,6 +100,8 @@ class directory_cache {
   }
   [[nodiscard]] const os::error& shortage() const { return shortage_; }
 
+  [[nodiscard]] const std::vector<unread_directory>& unread() const { return unread_; }
+
   /// Closes the descriptors that the search keeps open, before a second try.
   std::function<void()> on_shortage;
 
@@ -98,6 +110,10 @@ class directory_cache {
     std::string text;
     os::identity id;
   };
+  static bool hides_entries(const os::error& error) {
+    return error.kind == os::error::io_failure || error.kind == os::error::listing_cut_off ||
+           error.kind == os::error::too_many_entries;
+  }
 
   [[nodiscard]] bool freed_descriptors(const os::error& error) const {
     if (error.kind != os::error::exhausted || !on_shortage) return false;
@@ -108,6 +124,7 @@ class directory_cache {
   memo<listing> listings_;
   memo<text_file> texts_;
   os::error shortage_;
+  std::vector<unread_directory> unread_;
 };
 
 CULOAD_END_DETAIL

@@ -3,13 +3,14 @@
 
 #include "directory_cache.hpp"
 #include "naming.hpp"
+#include "open_readers.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 class file_cache {
  public:
   explicit file_cache(directory_cache& directories) : directories_(directories) {
-    directories.on_shortage = [this] { close_all(); };
+    directories.on_shortage = [this] { open_.close_all(); };
   }
 
   /// Never fails: what is wrong with the file is in its `error`.
@@ -24,10 +25,7 @@ class file_cache {
 
   /// Only a few readers stay open, since the process may be short of descriptors.
   reader& reader_of(file_contents& contents) {
-    if (std::find(open_.begin(), open_.end(), &contents) == open_.end()) {
-      if (open_.size() == most_open) close_all();
-      open_.push_back(&contents);
-    }
+    open_.add(contents.in);
     return contents.in;
   }
 
@@ -59,13 +57,7 @@ class file_cache {
   }
 
  private:
-  static constexpr std::size_t most_open = 16;
   static constexpr std::uint64_t compared_size = 128U << 10U;
-
-  void close_all() {
-    for (file_contents* contents : open_) contents->in.close();
-    open_.clear();
-  }
 
   std::string start_of(file_contents& contents) {
     std::string start(static_cast<std::size_t>((std::min)(contents.id.size, compared_size)), '\0');
@@ -76,7 +68,7 @@ class file_cache {
   maybe_problem open_regular_file(library_file& file, os::file& opened) {
     os::error error = opened.open(file.path);
     if (error.kind == os::error::exhausted && !open_.empty()) {
-      close_all();
+      open_.close_all();
       error = opened.open(file.path);
     }
     directories_.note_shortage(error);
@@ -113,7 +105,7 @@ class file_cache {
   directory_cache& directories_;
   memo<library_file> files_;      // by path
   memo<file_contents> contents_;  // by identity
-  std::vector<file_contents*> open_;
+  open_readers open_;
 };
 
 CULOAD_END_DETAIL

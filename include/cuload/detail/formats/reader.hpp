@@ -213,7 +213,8 @@ class reader {
       if (const os::error error = file_.open(path_)) return error;
       if (!file_.id.unchanged(before)) return {os::error::changed};
     }
-    if (file_.read(offset, into, count) != count) return {os::error::changed};
+    os::error failure = {os::error::changed};  // unless the system gives a reason
+    if (file_.read(offset, into, count, &failure) != count) return failure;
     return {};
   }
 

@@ -2,8 +2,26 @@
 #pragma once
 
 #include "after_loading.hpp"
+#include "claims.hpp"
+#include "mapping_problem.hpp"
 
 CULOAD_BEGIN_DETAIL
+
+inline const mapped_module* first_with_soname(const std::vector<mapped_module>& mapped,
+                                              string_view soname) {
+  for (const mapped_module& module : mapped) {
+    if (os::same_name(module.soname, soname)) return &module;
+  }
+  return nullptr;
+}
+
+/// Waits for any other thread that is loading another copy of the file.
+inline void claim_file(load_outcome& load, loading_file& file, load_claims& own) {
+  const claim* rival = file.planned->id ? own.add(*file.planned) : nullptr;
+  if (!rival) return;
+  load.tolerates(file,
+                 problem_with(file, problem_kind::other_copy_loading).with_other_file(rival->path));
+}
 
 /// A plan may be old. Checks that the file is unchanged, and that no other copy has been loaded.
 inline void recheck_file(load_outcome& load, loading_file& file,
@@ -18,10 +36,8 @@ inline void recheck_file(load_outcome& load, loading_file& file,
     load.tolerates(file, problem_with(file, problem_kind::changed_since_planned));
     return;
   }
-  const auto loaded = std::find_if(mapped.begin(), mapped.end(), [&](const mapped_module& module) {
-    return os::same_name(module.soname, planned.name.soname);
-  });
-  if (loaded == mapped.end()) {
+  const mapped_module* loaded = first_with_soname(mapped, planned.name.soname);
+  if (!loaded) {
     file.name_to_open = file.info.path;
     return;
   }
@@ -50,8 +66,25 @@ inline void open_file(load_outcome& load, loading_file& file, const loader_funct
   const opened_library opened = loader.open(file.name_to_open, global);
   file.handle = opened.handle;
   if (opened.handle) return;
-  const auto kind = opened.out_of_memory ? problem_kind::mapping_failed : problem_kind::load_failed;
-  load.tolerates(file, problem_with(file, kind).with_found(opened.error));
+  if (opened.out_of_memory) {
+    load.tolerates(file, mapping_problem(file, opened.error));
+  } else {
+    load.tolerates(file, problem_with(file, problem_kind::load_failed).with_found(opened.error));
+  }
+}
+
+/// Another module, or code that does not use cuload, may have loaded a copy at the same time.
+/// Importers get the first of the two.
+inline void check_is_first_copy(load_outcome& load, loading_file& file,
+                                const std::vector<mapped_module>& mapped) {
+  const planned_file& planned = *file.planned;
+  if (!file.handle || !planned.id || file.name_to_open != planned.info.path) return;
+  const mapped_module* first = first_with_soname(mapped, planned.name.soname);
+  if (!first || first->path == file.name_to_open) return;
+  const std::optional<os::identity> id = os::identify(first->path);
+  if (!id || id->same_file(*planned.id)) return;
+  load.tolerates(file,
+                 problem_with(file, problem_kind::second_copy_loaded).with_other_file(first->path));
 }
 
 inline std::vector<mapped_module> added_since(const std::vector<mapped_module>& before,
@@ -68,11 +101,18 @@ inline std::vector<mapped_module> added_since(const std::vector<mapped_module>& 
 /// plan is checked, and cuDNN aborts if it is asked anything before all its parts are loaded. The
 /// outcome refers to `plan`.
 inline load_outcome load_files(const resolution& plan, const loader_functions& loader) {
+  const os::cancellation_guard uninterrupted;
   load_outcome load;
   load.cuda = plan.cuda;
   load.lenient = plan.lenient;
   for (const planned_file& planned : plan.files) load.files.push_back({&planned, planned.info});
 
+  load_claims own_claims;
+  for (loading_file& file : load.files) {
+    claim_file(load, file, own_claims);
+    load.plan_is_stale = load.error.has_value();
+    if (load.error) return load;
+  }
   const std::vector<mapped_module> before = loader.mapped();
   for (loading_file& file : load.files) {
     recheck_file(load, file, before);
@@ -87,7 +127,12 @@ inline load_outcome load_files(const resolution& plan, const loader_functions& l
     confirm_file(load, file, loader);
     if (load.error) return load;
   }
-  for (const mapped_module& module : added_since(before, loader.mapped())) {
+  std::vector<mapped_module> now = loader.mapped();
+  for (loading_file& file : load.files) {
+    check_is_first_copy(load, file, now);
+    if (load.error) return load;
+  }
+  for (const mapped_module& module : added_since(before, std::move(now))) {
     check_new_module(load, module);
     if (load.error) return load;
   }

@@ -26,11 +26,11 @@ class published {
 
   [[nodiscard]] const node* first() const { return head_.load(std::memory_order_acquire); }
 
-  const T& add(T value) {
+  const node& add(T value) {
     auto* added = new node{std::move(value), first()};
     while (!head_.compare_exchange_weak(added->next, added, std::memory_order_acq_rel)) {
     }
-    return added->value;
+    return *added;
   }
 
   /// Adds `value` only if the list still starts at `expected`.

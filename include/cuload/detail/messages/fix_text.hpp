@@ -46,6 +46,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::correct_variable: return "point {0} at a compatible file, or unset it";
     // Windows' two shells have no command in common for this.
     case action::unset_variable: return by_platform{"unset {0}", "remove the variable {0}"}.here();
+    case action::narrow_search: return "name one complete install with CULOAD_PATH or --path, and take the others off the search path";
     case action::check_path: return "check the path, and that the file is a whole library for this machine";
 
     case action::request_by_name: return "ask for {0} and a CUDA release: no known release has the name {1}";
@@ -56,6 +57,8 @@ constexpr string_view pattern_of(fix_action what) {
     case action::load_earlier: return by_platform{"load {0:title} through cuload before the code that brings in the other copy; check LD_PRELOAD too",
                                                   "load {0:title} through cuload before the code that brings in the other copy"}.here();
     case action::resolve_again: return "resolve the request again: the files or the process have changed since the plan was made";
+    case action::load_in_parts: return "load some of those libraries first, in a request of their own";
+    case action::load_from_one_path: return "load CUDA's libraries once, or with one search path, before other threads and plug-ins start";
     case action::set_lenient: return "if this refusal is mistaken, set CULOAD_LENIENT=1";
     case action::match_headers: return "use a release of the library as new as the headers, or test for the function with CULOAD_FIND or the library's symbol()";
 
@@ -63,6 +66,11 @@ constexpr string_view pattern_of(fix_action what) {
     case action::use_newer_system: return "use a newer system, or a build of it for an older one";
     case action::use_newer_system_or_older_library: return "use a newer system or container, or an older release of {0:title}";
     case action::raise_descriptor_limit: return "close some files or raise the limit (ulimit -n), and try again";
+    case action::raise_data_limit: return "ulimit -d unlimited";
+    case action::free_host_memory_to_map: return "free some of the host's memory, or add swap; see also vm.overcommit_memory";
+    case action::leave_noexec_mount: return "install it on another file system than that of {0}, or have that mounted with exec";
+    case action::allow_execution: return "let SELinux, AppArmor or the sandbox execute {0}";
+    case action::repair_file_system: return "check the disk or the network mount of {0}, and try again";
     case action::free_address_space: return by_platform{"raise the limit on address space (ulimit -v), free host memory, and check that the directory is not mounted noexec",
                                                         "close other programs, or enlarge the page file"}.here();
 

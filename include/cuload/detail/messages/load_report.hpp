@@ -80,7 +80,7 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   page out;
   out.line({headline(failed)});
   if (failed.blamed && failed.blamed->path.empty()) write_absence(out, failed);
-  if (failed.blamed) write_search(out, failed);
+  if (failed.blamed || failed.error->kind == problem_kind::search_limit) write_search(out, failed);
   out.fix(describe(fixes_for(failed)));
 
   const auto data = make_failure(failure::category::load, cause_name(failed), out.str());
@@ -91,7 +91,12 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   return data;
 }
 
-inline void write_address_space_limit(page& out) {
+/// The headline has the cause of a failed mapping, so the loader's own words get a row.
+inline void write_mapping_failure(page& out, const problem& wrong) {
+  const bool is_explained =
+      wrong.kind > problem_kind::mapping_failed && wrong.kind <= problem_kind::mapping_forbidden;
+  if (is_explained) out.row("loader", {wrong.found});
+  if (wrong.kind != problem_kind::mapping_failed) return;
   if (const std::optional<std::uint64_t> limit = os::read_host_memory().address_space_limit) {
     out.row("limit", {"this process may map only ", *limit >> 20U, " MiB (ulimit -v)"});
   }
@@ -115,7 +120,7 @@ CULOAD_COLD inline failure_ptr to_failure(const plan& planned, const load_outcom
   page out;
   const std::string cuda = planned.cuda() == 0 ? "" : cat({" for CUDA ", planned.cuda()});
   out.line({"cannot load ", title(culprit.name), cuda, ": ", describe(wrong)});
-  if (wrong.kind == problem_kind::mapping_failed) write_address_space_limit(out);
+  write_mapping_failure(out, wrong);
   write_left_loaded(out, load);
   out.fix(describe(fixes_for(load)));
 

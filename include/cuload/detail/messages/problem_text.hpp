@@ -21,6 +21,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::cannot_read: return "{subject}cannot be read: {error}";
     case kind::changed_since_planned: return "{subject}has changed since it was checked";
     case kind::search_starved: return "the search could not open a file: {error}";
+    case kind::search_interrupted: return "the search could not read {file} ({error}), so it may have missed the right copy";
 
     case kind::directory: return "{subject}is a directory";
     case kind::special_file: return "{subject}is a pipe or a device";
@@ -85,7 +86,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::dependencies_too_deep: return "{subject}is reached through more than {expected} other libraries";
     case kind::parts_missing: return "{subject}needs {names} in its directory";
     case kind::not_in_set: return "it is not in this set, which has {names:or_nothing}";
-    case kind::search_limit: return "the search gave up, at {found} libraries or {expected} candidates";
+    case kind::search_limit: return "no compatible set was found among {found} conflicting files before the limit of {expected} tries[. The first conflict: {cause}]";
+    case kind::plan_too_long: return "it needs more than {expected} libraries, which is the limit of one plan";
 
     case kind::missing_symbol: return "{subject}needs {symbol}, which is not in\n{file}[ ({found})]";
     case kind::missing_symbol_version: return "{subject}needs the symbol version {symbol}, which is not in\n{file}";
@@ -96,9 +98,16 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::cxx_runtime_too_old: return "{subject}needs {symbol}, and the newest in {file} is {names:or_none}";
 
     case kind::other_copy_loaded: return "{subject}cannot be used while the process has {other_file} loaded";
+    case kind::other_copy_loading: return "{subject}cannot be used while another thread is loading {other_file}";
+    case kind::second_copy_loaded: return "{subject}was loaded at the same time as {other_file}, so the process now has two copies";
     case kind::loaded_part_of_other_release: return "{subject}is loaded already, and is not of the release of {other_file}";
     case kind::loaded_copy_not_the_override: return "{subject}is not the file that {symbol} names";
 
+    case kind::mapping_over_address_limit: return "this process may map only {expected} MiB (ulimit -v), which leaves no room for {file}";
+    case kind::mapping_over_data_limit: return "this process may have only {expected} MiB of data (ulimit -d), which leaves no room for {file}";
+    case kind::mapping_without_memory: return "the host has too little memory to map {file}";
+    case kind::mapping_on_noexec_mount: return "{subject}is on a file system that is mounted noexec";
+    case kind::mapping_forbidden: return "a security policy forbids running the code in {file}";
     case kind::mapping_failed:
     case kind::load_failed: return "{subject}was refused by the system loader: {found}";
 
@@ -109,7 +118,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::bad_cuda_release: return "\"{found}\" is not a release of CUDA from 9 on. Write 12, 12.9 or cu12";
     case kind::bad_path: return "\"{found}\" is not the path of a file";
     case kind::too_many_libraries: return "a request may name at most {expected} libraries";
-    case kind::too_many_locations: return "the search path has more than {expected} directories";
+    case kind::too_many_locations: return "the search path has more than {expected} directories. Name fewer";
     case kind::configured_too_late: return "cuload::configure was called after this module's first load. Call it earlier, or use a cuload::resolver";
 
     case kind::waived: return "{cause} ({cause:reason}, allowed by the lenient setting)";
@@ -140,6 +149,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::unknown_library_variable: return "{symbol} is ignored: no library has that name.[ Did you mean {expected}?]";
     case kind::unknown_variable: return "{symbol} is ignored: cuload has no such variable. Did you mean {expected}?";
     case kind::more_unusable_settings: return "{found} more entries of the search path cannot be used";
+    case kind::directory_passed_over: return "{subject}could not be searched ({error}), so a copy in it may have been missed";
     case kind::variable_not_set: return "{symbol} is not set";
     case kind::variable_forbids: return "{symbol} is set";
     case kind::no_toolkit_variable: return "CUDA_HOME and CUDA_PATH are not set";

@@ -14,6 +14,8 @@ namespace os {
 class file {
  public:
   file() = default;
+  /// Takes over a descriptor or a HANDLE.
+  explicit file(std::intptr_t handle) : handle_(handle) {}
   file(const file&) = delete;
   file& operator=(const file&) = delete;
   ~file() { close(); }
@@ -22,7 +24,8 @@ class file {
   inline void close();
 
   /// Returns the count of bytes read, which is short only at the end or on an error.
-  inline std::size_t read(std::uint64_t offset, void* into, std::size_t count) const;
+  inline std::size_t read(std::uint64_t offset, void* into, std::size_t count,
+                          error* failure = nullptr) const;
 
   /// Takes over what `other` has open.
   void take(file& other) {

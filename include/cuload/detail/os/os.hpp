@@ -15,6 +15,7 @@
 #include "posix_modules.hpp"
 #include "posix_process.hpp"
 #endif
+#include "threads.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {

@@ -28,6 +28,12 @@ constexpr error::kind_type kind_of_errno(int code) {
     case EMFILE:
     case ENFILE:
     case ENOMEM: return error::exhausted;
+    case EINTR:
+    case EIO:
+    case ESTALE:
+    case ETIMEDOUT:
+    case ENOTCONN:
+    case EHOSTDOWN: return error::io_failure;
     default: return error::other;
   }
 }
@@ -60,12 +66,27 @@ inline std::optional<identity> identify(const std::string& path) {
   return identity_of(status);
 }
 
+/// A signal may interrupt an open on a network file system, and a stale NFS handle is often renewed
+/// by the next look-up. Returns -1 and sets errno on failure.
+inline int open_descriptor(const std::string& path, int flags) {
+  constexpr int most_interruptions = 1000;
+  int descriptor = ::open(path.c_str(), flags);
+  for (int tries = 0; descriptor < 0 && errno == EINTR && tries < most_interruptions; ++tries) {
+    descriptor = ::open(path.c_str(), flags);
+  }
+  if (descriptor < 0 && errno == ESTALE) descriptor = ::open(path.c_str(), flags);
+  return descriptor;
+}
+
+/// close(3) is a cancellation point, and a thread that is cancelled in a destructor aborts.
+inline void close_descriptor(int descriptor) { ::syscall(SYS_close, descriptor); }
+
 inline error file::open(const std::string& path) {
   close();
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;  // a pipe must not block
-  int descriptor = ::open(path.c_str(), flags | O_NOFOLLOW);
+  int descriptor = open_descriptor(path, flags | O_NOFOLLOW);
   is_link = descriptor < 0 && errno == ELOOP;
-  if (is_link) descriptor = ::open(path.c_str(), flags);
+  if (is_link) descriptor = open_descriptor(path, flags);
   if (descriptor < 0) return last_error();
   handle_ = descriptor;
   struct stat status = {};
@@ -76,15 +97,17 @@ inline error file::open(const std::string& path) {
 }
 
 inline void file::close() {
-  if (is_open()) ::close(static_cast<int>(std::exchange(handle_, no_handle)));
+  if (is_open()) close_descriptor(static_cast<int>(std::exchange(handle_, no_handle)));
 }
 
-inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count) const {
+inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count,
+                              error* failure) const {
   std::size_t done = 0;
   while (done < count) {
     const ssize_t got = ::pread(static_cast<int>(handle_), static_cast<char*>(into) + done,
                                 count - done, static_cast<off_t>(offset + done));
     if (got < 0 && errno == EINTR) continue;
+    if (got < 0 && failure) *failure = last_error();
     if (got <= 0) break;
     done += static_cast<std::size_t>(got);
   }
@@ -104,9 +127,11 @@ struct linux_dirent64 {
 /// with a dot are left out. It takes three or four system calls, where opendir takes five and
 /// 32 KiB of the heap.
 inline error list(const std::string& directory, std::string& names) {
-  const int descriptor = ::open(directory.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
+  const int descriptor =
+      open_descriptor(directory, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
   if (descriptor < 0 && errno == ENOTDIR) return {error::not_a_directory, ENOTDIR};
   if (descriptor < 0) return last_error();
+  const file closes_it(descriptor);
 
   // ext4 marks its last entry with the greatest position. Elsewhere an empty read is the end.
   constexpr std::int64_t last_position = INT64_MAX;
@@ -116,6 +141,8 @@ inline error list(const std::string& directory, std::string& names) {
   while (entry.d_off != last_position && count <= limits::directory_entries) {
     const long got = ::syscall(SYS_getdents64, descriptor, buffer, sizeof buffer);
     if (got < 0 && errno == EINTR) continue;
+    // ENOENT is for a directory that has been removed since it was opened.
+    if (got < 0 && errno != ENOENT) return {error::listing_cut_off, errno};
     if (got <= 0) break;
     for (long at = 0; at < got; at += entry.d_reclen) {
       std::memcpy(&entry, buffer + at, sizeof entry);
@@ -125,7 +152,6 @@ inline error list(const std::string& directory, std::string& names) {
       names += '\0';
     }
   }
-  ::close(descriptor);
   if (count > limits::directory_entries) return {error::too_many_entries};
   return {};
 }

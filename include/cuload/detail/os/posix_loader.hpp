@@ -14,30 +14,39 @@
 CULOAD_BEGIN_DETAIL
 namespace os {
 
-/// A name for `path` that dlopen takes literally: it would expand a directory named $LIB.
-inline std::string literal_name(const std::string& path) {
+/// A name for a file that dlopen takes literally: it would expand a directory named $LIB.
+struct literal_name {
+  std::string text;
+  int directory = -1;  // the descriptor that the name leads through, if it needs one
+};
+
+inline literal_name make_literal(const std::string& path) {
   const std::string directory(parent(path));
-  if (!contains(directory, "$")) return path;
-  // The descriptor stays open, since the library's $ORIGIN leads through it.
-  const int descriptor = ::open(directory.c_str(), O_PATH | O_CLOEXEC);
-  if (descriptor < 0) return path;
+  if (!contains(directory, "$")) return {path};
+  const int descriptor = open_descriptor(directory, O_PATH | O_CLOEXEC);
+  if (descriptor < 0) return {path};
   const std::string alias = cat({"/proc/self/fd/", descriptor, "/", file_name(path)});
-  return identify(alias) ? alias : path;
+  if (identify(alias)) return {alias, descriptor};
+  close_descriptor(descriptor);
+  return {path};
 }
 
 /// Binds every symbol at once: a set that lacks one would load lazily and die at the call.
 inline open_result open_library(const std::string& path, bool global) {
   const int mode = RTLD_NOW | RTLD_NODELETE | (global ? RTLD_GLOBAL : RTLD_LOCAL);
-  const std::string name = literal_name(path);
+  const literal_name name = make_literal(path);
   open_result result;
   errno = 0;
-  result.handle = ::dlopen(name.c_str(), mode);
+  result.handle = ::dlopen(name.text.c_str(), mode);
+  // On success the descriptor stays open, since the library's $ORIGIN leads through it.
   if (result.handle) return result;
 
   // errno shows a failed malloc. glibc's loader keeps the errno of a failed mmap to itself.
   const bool allocation_failed = errno == ENOMEM;
   if (const char* text = ::dlerror()) result.system_text = text;
-  result.mapping_failed = allocation_failed || cannot_be_mapped(path);
+  if (name.directory >= 0) close_descriptor(name.directory);
+  result.mapping_failed =
+      allocation_failed || find_mapping_obstacle(path).kind != mapping_obstacle::none;
   return result;
 }
 

@@ -6,6 +6,8 @@
 
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
 
 #include "posix_files.hpp"
 
@@ -64,18 +66,33 @@ inline bool can_map_code(const file& library) {
   return can_map(1, PROT_READ | PROT_EXEC, 0, static_cast<int>(library.native_handle()));
 }
 
-/// False also where the file gives no evidence, as when it is absent.
-CULOAD_COLD inline bool cannot_be_mapped(const std::string& path) {
+/// The limit is the obstacle if there is one. Otherwise memory itself has run out.
+template <class Resource>
+mapping_obstacle limit_or_memory(Resource resource, mapping_obstacle::kind_type kind) {
+  rlimit limit = {};
+  if (::getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return {mapping_obstacle::memory};
+  return {kind, limit.rlim_cur};
+}
+
+inline bool is_on_noexec_mount(const std::string& path) {
+  struct statvfs mount = {};
+  return ::statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+}
+
+/// None also where the file gives no evidence, as when it is absent.
+CULOAD_COLD inline mapping_obstacle find_mapping_obstacle(const std::string& path) {
   file library;
-  if (library.open(path) || library.type != file_type::regular) return false;
+  if (library.open(path) || library.type != file_type::regular) return {};
   const std::optional<mapping_needs> needs = read_mapping_needs(library);
-  if (!needs) return false;
-  // Address space: ulimit -v.
-  if (!can_map_memory(needs->span, PROT_NONE)) return true;
-  // Private memory: the kernel's limit on overcommitting.
-  if (!can_map_memory(needs->writable, PROT_READ | PROT_WRITE)) return true;
-  // Code: a noexec mount, or a security policy.
-  return needs->executable && !can_map_code(library);
+  if (!needs) return {};
+  if (!can_map_memory(needs->span, PROT_NONE))
+    return limit_or_memory(RLIMIT_AS, mapping_obstacle::address_space_limit);
+  if (!can_map_memory(needs->writable, PROT_READ | PROT_WRITE))
+    return limit_or_memory(RLIMIT_DATA, mapping_obstacle::data_limit);
+  if (!needs->executable || can_map_code(library)) return {};
+  return {is_on_noexec_mount(path) ? mapping_obstacle::noexec_mount
+                                   : mapping_obstacle::execution_forbidden};
 }
 
 }  // namespace os

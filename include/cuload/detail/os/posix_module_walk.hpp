@@ -60,9 +60,13 @@ void walk_modules(Visit visit) {
   const auto callback = [](dl_phdr_info* module, std::size_t, void* data) {
     return (*static_cast<Visit*>(data))(*module) == walk_step::stop ? 1 : 0;
   };
+  // `visit` may throw std::bad_alloc, and a walk that never ended would stall every later fork.
+  struct walk_end {
+    ~walk_end() { --threads_walking; }
+  };
   begin_walk();
+  const walk_end at_return;
   ::dl_iterate_phdr(callback, &visit);
-  --threads_walking;
 }
 
 }  // namespace os

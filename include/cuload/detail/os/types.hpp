@@ -18,7 +18,9 @@ struct error {
     missing,
     not_a_directory,
     denied,
-    exhausted,  // the process is out of descriptors or memory: says nothing of the file
+    exhausted,        // the process is out of descriptors or memory: says nothing of the file
+    io_failure,       // of the disk or the network: says nothing of the file either
+    listing_cut_off,  // the same, after the directory was opened
     too_many_entries,
     being_written,
     changed,  // while it was being read
@@ -51,6 +53,20 @@ struct open_result {
   int code = 0;                 // GetLastError; dlopen has no codes
   std::string system_text;      // dlerror's text, which may be translated: show it, never search it
   bool mapping_failed = false;  // for lack of memory or address space, or on a noexec mount
+};
+
+/// What keeps a library from being mapped.
+struct mapping_obstacle {
+  enum kind_type {
+    none,
+    address_space_limit,
+    data_limit,
+    memory,
+    noexec_mount,
+    execution_forbidden
+  };
+  kind_type kind = none;
+  std::uint64_t limit = 0;  // in bytes, for the two limits
 };
 
 /// The file behind a loaded module.

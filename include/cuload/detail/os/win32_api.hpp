@@ -44,6 +44,7 @@ CULOAD_WIN32(void*) OpenProcess(unsigned long, int, unsigned long);
 CULOAD_WIN32(int) QueryFullProcessImageNameW(void*, unsigned long, wchar_t*, unsigned long*);
 CULOAD_WIN32(int) ReadFile(void*, void*, unsigned long, unsigned long*, _OVERLAPPED*);
 CULOAD_WIN32(int) SetThreadErrorMode(unsigned long, unsigned long*);
+CULOAD_WIN32(void) Sleep(unsigned long);
 CULOAD_WIN32(int)
 WideCharToMultiByte(unsigned, unsigned long, const wchar_t*, int, char*, int, const char*, int*);
 using cuload_win32_procedure = std::intptr_t(__stdcall*)();

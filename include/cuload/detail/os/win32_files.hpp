@@ -20,6 +20,11 @@ constexpr error::kind_type kind_of_error(int code) {
     case win32::error_outofmemory:
     case win32::error_no_system_resources:
     case win32::error_commitment_limit: return error::exhausted;
+    case win32::error_crc:
+    case win32::error_unexp_net_err:
+    case win32::error_netname_deleted:
+    case win32::error_sem_timeout:
+    case win32::error_io_device: return error::io_failure;
     default: return error::other;
   }
 }
@@ -94,12 +99,15 @@ inline void file::close() {
   if (is_open()) ::CloseHandle(to_handle(std::exchange(handle_, no_handle)));
 }
 
-inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count) const {
+inline std::size_t file::read(std::uint64_t offset, void* into, std::size_t count,
+                              error* failure) const {
   win32::overlapped position = {};
   position.offset = offset;
   dword done = 0;
-  ::ReadFile(to_handle(handle_), into, static_cast<dword>(count), &done,
-             reinterpret_cast<_OVERLAPPED*>(&position));
+  const bool succeeded = ::ReadFile(to_handle(handle_), into, static_cast<dword>(count), &done,
+                                    reinterpret_cast<_OVERLAPPED*>(&position)) != 0;
+  if (!succeeded && failure && last_error().code != win32::error_handle_eof)
+    *failure = last_error();
   return done;
 }
 
@@ -124,8 +132,10 @@ inline error list(const std::string& directory, std::string& names) {
       names += '\0';
     }
   } while (count <= limits::directory_entries && ::FindNextFileW(search, entry_pointer) != 0);
+  const int code = last_error().code;
   ::FindClose(search);
   if (count > limits::directory_entries) return {error::too_many_entries};
+  if (code != win32::error_no_more_files) return {error::listing_cut_off, code};
   return {};
 }
 

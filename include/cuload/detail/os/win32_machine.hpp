@@ -26,6 +26,9 @@ inline host_memory read_host_memory() {
   return memory;
 }
 
+/// LoadLibraryExW's own error code says what ran out.
+inline mapping_obstacle find_mapping_obstacle(const std::string& /*path*/) { return {}; }
+
 }  // namespace os
 CULOAD_END_DETAIL
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework.hpp"
+#include "search_gaps.hpp"
 #include "write_failure.hpp"
 #include "write_plan.hpp"
 
@@ -29,8 +30,7 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
   const best_attempt best = solve_goal(search, wanted);
   outcome.rejected = rejected_files(search, best);
   if (best.result.hit_limit) {
-    outcome.error =
-        problem(problem_kind::search_limit).with_found(limits::plan).with_expected(limits::steps);
+    outcome.error = limit_problem(best.result.plan_is_too_long, outcome.rejected);
   } else if (best.result.unmet) {
     write_failure(search, wanted, best, outcome);
   } else {
@@ -38,19 +38,9 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
   }
 }
 
-/// A search that could not see everything may have missed the right copy, whatever it found.
-inline maybe_problem check_search_was_whole(const search_context& search) {
-  if (search.locations.reached().is_over_limit() ||
-      search.driver_locations.reached().is_over_limit()) {
-    return problem(problem_kind::too_many_locations).with_expected(limits::locations);
-  }
-  const os::error& shortage = search.directories.shortage();
-  if (shortage) return problem(problem_kind::search_starved).with_error(shortage);
-  return {};
-}
-
 inline resolution resolve_request(const search_path& paths, const request_data& asked,
                                   const process_view& process) {
+  const os::cancellation_guard uninterrupted;
   resolution outcome;
   outcome.paths = paths;
   outcome.global = asked.global;
@@ -66,7 +56,7 @@ inline resolution resolve_request(const search_path& paths, const request_data& 
   if (asked.has_binary) outcome.error = add_framework_needs(search, outcome.binary, wanted);
   if (!outcome.error) choose_files(search, wanted, outcome);
 
-  if (maybe_problem gap = check_search_was_whole(search)) {
+  if (maybe_problem gap = find_search_gap(search, outcome)) {
     outcome.error = std::move(gap);
     outcome.blamed.reset();
   }

@@ -51,6 +51,7 @@ struct solution {
   std::vector<problem> warnings;
   std::optional<unmet_demand> unmet;  // empty on success
   bool hit_limit = false;             // limits::steps or limits::plan; `unmet` then means little
+  bool plan_is_too_long = false;      // the limit was limits::plan
 };
 
 /// A chosen file, and the level of its choice.

@@ -139,7 +139,10 @@ class solver {
       return false;
     }
     if (!fits_earlier_choices(top, copy, *verdict.group) || !fits_importer(top, copy)) return false;
-    if (result_.choices.size() == limits::plan) result_.hit_limit = true;
+    if (result_.choices.size() == limits::plan) {
+      result_.hit_limit = true;
+      result_.plan_is_too_long = true;
+    }
     if (result_.hit_limit) return false;
     commit(top, copy, verdict);
     return true;
