@@ -14,7 +14,9 @@ def enumerators(header: str, enumeration: str) -> list[str]:
 
 def rows(alias: str) -> list[str]:
     tables = sorted((HEADERS / "detail" / "messages").glob("*_text.hpp"))
-    return [name for path in tables for name in re.findall(rf"case {alias}::(\w+):", path.read_text())]
+    return [
+        name for path in tables for name in re.findall(rf"case {alias}::(\w+):", path.read_text())
+    ]
 
 
 class Sentences(unittest.TestCase):
