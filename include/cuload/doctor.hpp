@@ -27,6 +27,7 @@ CULOAD_BEGIN
 CULOAD_API result<doctor_report> try_doctor(const search_path& paths, const request& asked,
                                             bool ask_driver) {
   const detail::doctor_plan planned = detail::plan_for_doctor(paths, asked);
+  detail::trace_searches(planned);
   if (planned.chosen.error && detail::is_invalid_request(*planned.chosen.error)) {
     return detail::to_failure(planned.chosen);
   }

@@ -13,8 +13,8 @@ CULOAD_BEGIN_DETAIL
 struct doctor_plan {
   install_survey surveyed;
   resolution chosen;
-  /// For a request that names nothing: the installed libraries that cannot be loaded even alone.
-  std::vector<resolution> unloadable;
+  /// For a request that names nothing: each library that `chosen` leaves out, resolved alone.
+  std::vector<resolution> left_out;
   bool nothing_to_plan = false;  ///< The request names nothing, and nothing is installed.
 };
 
@@ -69,8 +69,7 @@ inline void explain_left_out(const search_path& paths, const strings& wanted,
     request alone;
     alone.need(name);
     if (planned.chosen.cuda != 0) alone.cuda(planned.chosen.cuda);
-    resolution resolved = resolve_in_this_process(paths, alone);
-    if (failure_is_a_defect(resolved)) planned.unloadable.push_back(std::move(resolved));
+    planned.left_out.push_back(resolve_in_this_process(paths, alone));
   }
 }
 

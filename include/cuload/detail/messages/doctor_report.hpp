@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/diagnose/doctor.hpp>
-#include "load_report.hpp"
+#include <cuload/detail/diagnose/load_fixes.hpp>
 
 #include "cause_text.hpp"
 #include "code_report.hpp"
@@ -36,7 +36,9 @@ inline void add_broken_file(doctor_problems& out, const broken_file& broken) {
 inline void add_install_problems(doctor_problems& out, const doctor_plan& planned) {
   if (planned.chosen.error) add_failed_plan(out, planned.chosen);
   for (const broken_file& broken : planned.surveyed.broken) add_broken_file(out, broken);
-  for (const resolution& failed : planned.unloadable) add_failed_plan(out, failed);
+  for (const resolution& alone : planned.left_out) {
+    if (failure_is_a_defect(alone)) add_failed_plan(out, alone);
+  }
   if (planned.nothing_to_plan) {
     out.push_back({"not_found", describe(problem(problem_kind::nothing_installed)),
                    describe(fix(fix_action::install_or_name_libraries))});
@@ -74,6 +76,11 @@ inline doctor_problems list_problems(const doctor_plan& planned, const examinati
   for (const unsupported_model& model : examined.unsupported) add_unsupported_model(out, model);
   if (examined.binary) add_binary_problems(out, *examined.binary, examined.seen);
   return out;
+}
+
+inline void trace_searches(const doctor_plan& planned) {
+  trace_search(planned.chosen);
+  for (const resolution& alone : planned.left_out) trace_search(alone);
 }
 
 inline doctor_report to_doctor_report(const doctor_plan& planned, const examination& examined) {
