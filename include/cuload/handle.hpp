@@ -19,7 +19,8 @@ namespace detail {
 struct handle_data {
   void* native = nullptr;
   void* destroy = nullptr;
-  std::atomic<std::size_t>* live = nullptr;  // the count of the module that made it
+  std::atomic<std::size_t>* live = nullptr;    // the count of the module that made it
+  const std::atomic<bool>* exiting = nullptr;  // that module's too: only it watches for exit
   int device = 0;
   std::uint32_t process = 0;  // that made it
 };
@@ -183,6 +184,7 @@ CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t k
   handle.native = native;
   handle.destroy = bound(library, catalog::handle_kinds[kind].destroy, destroy_bindings[kind]);
   handle.live = &live_handles;
+  handle.exiting = &exiting;
   handle.device = device_of_new_handle();
   handle.process = os::process_id();
   return handle;
@@ -196,7 +198,7 @@ CULOAD_API void forget_handle(handle_data& handle) noexcept {
 CULOAD_API void destroy_handle(handle_data& handle) noexcept {
   const handle_data doomed = handle;
   forget_handle(handle);
-  if (!doomed.destroy || !may_destroy_handle_of(doomed.process)) return;
+  if (!doomed.destroy || !may_destroy_handle(*doomed.exiting, doomed.process)) return;
   reinterpret_cast<int (*)(void*)>(doomed.destroy)(doomed.native);
 }
 

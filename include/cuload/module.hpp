@@ -77,7 +77,7 @@ CULOAD_END
 CULOAD_BEGIN_DETAIL
 
 CULOAD_API result<void> set_paths(const search_path& paths) {
-  if (replace_configuration({paths, /*sealed=*/false})) return {};
+  if (replace_configuration(paths)) return {};
   return invalid_request(problem(problem_kind::configured_too_late));
 }
 
@@ -90,7 +90,7 @@ CULOAD_API result<loaded_set> load_here(const request& asked) {
     if (!planned) return planned.forward();
     const load_outcome load = load_files(records_of(*planned), loader);
     result<loaded_set> loaded = to_loaded_set(*planned, load, loader);
-    if (loaded) replace_configuration({paths, /*sealed=*/true});
+    if (loaded) seal_configuration();
     // Another thread may have loaded a copy since the plan was made. The next plan builds on it.
     const bool lost_race = load.error && reason_of(*load.error) == reason::already_loaded;
     if (!lost_race || plans == most_plans) return loaded;

@@ -126,8 +126,7 @@ CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
 inline result<loaded_set> to_loaded_set(const plan& planned, const load_outcome& load,
                                         const loader_functions& loader) {
   const std::shared_ptr<load_summary> summary = summary_of(records_of(planned), load, loader);
-  summary->warnings = planned.warnings();
-  add_warnings(summary->warnings, load.warnings);
+  summary->warnings = to_warnings(records_of(planned), load.warnings);
   std::vector<loaded_library> libraries = record_libraries(load, summary);
   if (load.error) return to_failure(planned, load, summary->warnings);
   return access::make<loaded_set>(summary, std::move(libraries));

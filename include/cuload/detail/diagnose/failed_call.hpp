@@ -30,9 +30,13 @@ inline string_view ask_about_status(const loaded_library& library, const char* f
                                     int status) {
   void* address = function ? library.symbol(function) : nullptr;
   if (!address) return {};
-  const char* text = reinterpret_cast<const char* (*)(int)>(address)(status);
-  if (!text || contains(text, "unrecognized")) return {};
-  return text;
+  const auto ask = [&](int number) -> string_view {
+    const char* text = reinterpret_cast<const char* (*)(int)>(address)(number);
+    return text ? text : "";
+  };
+  // It has one answer for every status that it does not know.
+  constexpr int no_such_status = -1;
+  return ask(status) == ask(no_such_status) ? string_view{} : ask(status);
 }
 
 /// A library that is loaded knows its statuses better than the catalog does.

@@ -34,8 +34,8 @@ inline void watch_for_exit(std::size_t kind) {
 }
 
 /// Not once exit has begun, nor in a child that was forked from the process that made it.
-inline bool may_destroy_handle_of(std::uint32_t process) {
-  return !exiting.load(std::memory_order_relaxed) && process == os::process_id();
+inline bool may_destroy_handle(const std::atomic<bool>& has_begun_exit, std::uint32_t process) {
+  return !has_begun_exit.load(std::memory_order_relaxed) && process == os::process_id();
 }
 
 /// Null if no driver is loaded. It never loads one.

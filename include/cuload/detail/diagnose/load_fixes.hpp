@@ -107,7 +107,9 @@ inline fixes fixes_for(const load_outcome& failed) {
   if (wrong.kind == problem_kind::mapping_failed) return {fix(fix_action::free_address_space)};
   if (wrong.kind == problem_kind::load_failed)
     return {fix(fix_action::reinstall_directory, {os::parent(wrong.file)})};
-  return {fix(fix_action::restart_with_other_copy), fix(fix_action::set_lenient)};
+  fixes advice = {fix(fix_action::restart_with_other_copy)};
+  if (is_waivable(wrong)) advice.emplace_back(fix_action::set_lenient);
+  return advice;
 }
 
 CULOAD_END_DETAIL

@@ -66,6 +66,17 @@ struct problem {
 
 using maybe_problem = std::optional<problem>;
 
+inline bool is_same_problem(const problem& a, const problem& b) {
+  const bool have_same_files =
+      a.file == b.file && a.importer == b.importer && a.other_file == b.other_file;
+  const bool have_same_values = a.library == b.library && a.symbol == b.symbol &&
+                                a.found == b.found && a.expected == b.expected &&
+                                a.names == b.names;
+  if (a.kind != b.kind || !have_same_files || !have_same_values) return false;
+  if (!a.cause || !b.cause) return a.cause == b.cause;
+  return is_same_problem(*a.cause, *b.cause);
+}
+
 /// The file that a sentence about the problem starts with; empty if there is none.
 inline const std::string& subject_of(const problem& wrong) {
   return wrong.importer.empty() ? wrong.file : wrong.importer;

@@ -222,7 +222,10 @@ enum class problem_kind {
 
 constexpr int group_of(problem_kind kind) { return static_cast<int>(kind) / kinds_per_group; }
 
-/// Only for a kind in one of the groups of `reason`.
-constexpr reason reason_of(problem_kind kind) { return static_cast<reason>(group_of(kind)); }
+/// A kind that is about no file, such as a warning, has the most general reason.
+constexpr reason reason_of(problem_kind kind) {
+  if (group_of(kind) >= invalid_request_group) return reason::load_failed;
+  return static_cast<reason>(group_of(kind));
+}
 
 CULOAD_END_DETAIL

@@ -34,10 +34,12 @@ class published {
   }
 
   /// Adds `value` only if the list still starts at `expected`.
-  bool add_after(const node* expected, T value) {
+  bool add_if_first_is(const node* expected, T value) {
     auto added = std::unique_ptr<node>(new node{std::move(value), expected});
-    return head_.compare_exchange_strong(expected, added.get(), std::memory_order_acq_rel) &&
-           added.release();
+    if (!head_.compare_exchange_strong(expected, added.get(), std::memory_order_acq_rel))
+      return false;
+    static_cast<void>(added.release());  // the list has it now
+    return true;
   }
 
  private:
@@ -58,11 +60,20 @@ inline search_path configured_paths() {
 }
 
 /// Fails once the configuration is sealed.
-inline bool replace_configuration(const configuration& replacement) {
+inline bool replace_configuration(const search_path& paths) {
   for (;;) {
     const auto* current = configurations.first();
     if (current && current->value.sealed) return false;
-    if (configurations.add_after(current, replacement)) return true;
+    if (configurations.add_if_first_is(current, {paths, /*sealed=*/false})) return true;
+  }
+}
+
+/// Seals whichever configuration is current: another thread may have set one during the load.
+inline void seal_configuration() {
+  for (;;) {
+    const auto* current = configurations.first();
+    if (current && current->value.sealed) return;
+    if (configurations.add_if_first_is(current, {configured_paths(), /*sealed=*/true})) return;
   }
 }
 

@@ -35,9 +35,19 @@ inline std::vector<searched_place> to_searched(const resolution& search) {
   return searched;
 }
 
-/// Appends each warning, unless `sentences` has it already.
-inline void add_warnings(strings& sentences, const std::vector<problem>& warnings) {
-  for (const problem& warning : warnings) add_once(sentences, describe(warning));
+/// One sentence for each distinct warning of the search, and then of the load.
+inline strings to_warnings(const resolution& search, const std::vector<problem>& of_load = {}) {
+  std::vector<const problem*> distinct;
+  strings sentences;
+  for (const std::vector<problem>* warnings : {&search.warnings, &of_load}) {
+    for (const problem& warning : *warnings) {
+      const auto is_same = [&](const problem* other) { return is_same_problem(*other, warning); };
+      if (std::any_of(distinct.begin(), distinct.end(), is_same)) continue;
+      distinct.push_back(&warning);
+      sentences.push_back(describe(warning));
+    }
+  }
+  return sentences;
 }
 
 /// A public plan, with the records that loading it takes.
@@ -51,7 +61,7 @@ inline plan to_plan(resolution found) {
   for (const planned_file& file : found.files) data->libraries.push_back(file.info);
   data->rejected = to_rejections(found);
   data->searched = to_searched(found);
-  add_warnings(data->warnings, found.warnings);
+  data->warnings = to_warnings(found);
   data->records = std::move(found);
   data->records.searched = {};  // it may be long, and `searched` has it all
   return access::make<plan>(data);
@@ -87,7 +97,7 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   data->cuda = failed.cuda;
   data->rejected = to_rejections(failed);
   data->searched = to_searched(failed);
-  add_warnings(data->warnings, failed.warnings);
+  data->warnings = to_warnings(failed);
   return data;
 }
 
@@ -141,9 +151,7 @@ inline void trace_search(const resolution& search) {
   }
   for (const planned_file& file : search.files)
     trace({"chose ", file.info.path, " ", file.info.version});
-  strings warnings;
-  add_warnings(warnings, search.warnings);
-  for (const std::string& warning : warnings) trace({"warning: ", warning});
+  for (const std::string& warning : to_warnings(search)) trace({"warning: ", warning});
 }
 
 CULOAD_END_DETAIL

@@ -9,13 +9,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline bool is_same_problem(const problem& a, const problem& b) {
-  const bool are_alike = a.kind == b.kind && a.file == b.file && a.importer == b.importer &&
-                         a.library == b.library && a.symbol == b.symbol;
-  if (!are_alike || !a.cause || !b.cause) return are_alike;
-  return is_same_problem(*a.cause, *b.cause);
-}
-
 inline bool is_own_problem(const rejected_file& file) { return subject_of(file.why) == file.path; }
 
 /// Whether the row of some rejected file gives the whole of the failure's problem.

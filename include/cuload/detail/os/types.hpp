@@ -38,6 +38,8 @@ struct identity {
   std::uint64_t modified = 0;
 
   [[nodiscard]] bool same_file(const identity& other) const {
+    // Some network and container file systems give every file the number 0.
+    if (index == 0 && modified != other.modified) return false;
     return volume == other.volume && index == other.index && size == other.size;
   }
   [[nodiscard]] bool unchanged(const identity& other) const {
