@@ -55,3 +55,11 @@ TEST_CASE("the error is about the CUDA major that could meet the constraint") {
   CHECK(failure_of(paths, requested).cuda == 12);
   CHECK(fix_for(requested, paths) == "pip install 'nvidia-cublas-cu12>=12.4,<13'");
 }
+
+TEST_CASE("a broken dependency is the file to reinstall, not the library that needs it") {
+  put("bundled", at("a"));
+  const std::string framework = put("framework", at("a"));
+  const std::string broken = write_file(at("a/" + standin_name("bundled")), "text");
+  const std::string message = failure_of({}, request{}.for_binary(framework)).message;
+  CHECK_HAS(message, "\nfix: reinstall the package that " + broken + " belongs to");
+}

@@ -113,6 +113,9 @@ inline fix_action action_without_library(const problem& wrong) {
 /// For a valid request that failed. Never empty.
 inline fixes fixes_for(const resolution& failed) {
   const problem& root = root_cause(*failed.error);
+  // The library that needs a broken file is not at fault.
+  if (root.kind == problem_kind::dependency_broken)
+    return {fix(fix_action::reinstall_provider, {root.cause->file})};
   if (!failed.blamed) return {fix(action_without_library(root), {root.file})};
   if (const std::optional<fix_action> action = action_for_kind(root.kind)) return {fix(*action)};
   fixes advice = fixes_for(root, *failed.blamed);

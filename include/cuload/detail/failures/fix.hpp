@@ -29,6 +29,7 @@ enum class fix_action {
   pip_uninstall,          // packages...; then
   conda_reinstall,        // package
   reinstall_library,      // library, directory
+  reinstall_provider,     // file
   reinstall_directory,    // directory
   make_readable,          // file, directory
   remove_misnamed_file,   // file; then

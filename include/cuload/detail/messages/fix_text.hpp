@@ -34,6 +34,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::pip_uninstall: return by_platform{"pip uninstall -y {words} && {then}", "pip uninstall -y {words}, and then {then}"}.here();
     case action::conda_reinstall: return "conda install --force-reinstall {0:word}";
     case action::reinstall_library: return "reinstall {0:title} in {1}, with all its files from one release";
+    case action::reinstall_provider: return "reinstall the package that {0} belongs to, or remove that file if another copy should be used";
     case action::reinstall_directory: return "reinstall what is in {0}, or name the directory of another copy in CULOAD_PATH";
     case action::make_readable: return "chmod a+rX {words}";
     case action::remove_misnamed_file: return "remove {0:word}, for a new name does not change a library; then {then}";
