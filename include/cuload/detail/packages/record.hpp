@@ -1,0 +1,95 @@
+// A wheel's RECORD: a CSV file with the path, hash and size of each file that was installed.
+#pragma once
+
+#include <cuload/detail/os/path.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+struct recorded_file {
+  std::string path;        // absolute, or from the site-packages directory; it may climb with ".."
+  std::string hash;        // such as "sha256=...". Empty where none is given
+  std::uint64_t size = 0;  // 0 where none is given
+};
+
+/// The length of the field that `text` starts with. A comma or a line end between its quotes is
+/// part of it, and a quote counts only at its start.
+constexpr std::size_t csv_field_length(string_view text) {
+  std::size_t end = 0;
+  // A doubled quote reads as one quoted stretch that follows another.
+  while (end < text.size() && text[end] == '"') {
+    end = text.find('"', end + 1);
+    if (end == npos) return text.size();
+    ++end;
+  }
+  return (std::min)(text.find_first_of(",\r\n", end), text.size());
+}
+
+inline std::string unquoted_csv_field(string_view field) {
+  std::string value;
+  while (starts_with(field, "\"")) {
+    field.remove_prefix(1);
+    const string_view quoted = text_before(field, '"');
+    value += quoted;
+    field = after(field, "\"");
+    if (starts_with(field, "\"")) value += '"';
+  }
+  value += field;
+  return value;
+}
+
+/// Removes one row from the start of `text`, with the first character of its line end.
+inline recorded_file take_record_row(string_view& text) {
+  recorded_file row;
+  for (std::size_t column = 0;; ++column) {
+    const string_view field = text.substr(0, csv_field_length(text));
+    if (column == 0) row.path = unquoted_csv_field(field);
+    if (column == 1) row.hash = unquoted_csv_field(field);
+    if (column == 2) row.size = leading_number(unquoted_csv_field(field));
+    const bool has_more_fields = starts_with(text.substr(field.size()), ",");
+    text.remove_prefix((std::min)(field.size() + 1, text.size()));
+    if (!has_more_fields) return row;
+  }
+}
+
+/// The rows of a RECORD whose path contains `part`.
+inline std::vector<recorded_file> recorded_files(string_view record, string_view part) {
+  constexpr string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (starts_with(record, byte_order_mark)) record.remove_prefix(byte_order_mark.size());
+  // A RECORD may have 20,000 rows. Without quotes a row is a line, so most need not be parsed.
+  const bool rows_are_lines = !contains(record, "\"");
+  std::vector<recorded_file> found;
+  while (!record.empty()) {
+    if (rows_are_lines) {
+      const std::size_t match = record.find(part);
+      if (match == npos) break;
+      const std::size_t previous_line_end = record.substr(0, match).find_last_of("\r\n");
+      if (previous_line_end != npos) record.remove_prefix(previous_line_end + 1);
+    }
+    recorded_file row = take_record_row(record);
+    if (!row.path.empty() && contains(row.path, part)) found.push_back(std::move(row));
+  }
+  return found;
+}
+
+/// The full path of a file that Python names from `directory`. As in os.path.abspath, ".." removes
+/// the name before it, even that of a link.
+inline std::string python_join(string_view directory, string_view path) {
+  if (os::is_absolute(path)) {
+    const std::size_t first_dots = path.find("..");
+    if (first_dots == npos) return std::string(path);
+    directory = os::parent(path.substr(0, first_dots));
+    path.remove_prefix(directory.size());
+  }
+  std::string whole(directory);
+  for (const string_view part : split(path, os::separators)) {
+    if (part == "..") {
+      whole.resize(os::parent(whole).size());
+    } else if (part != ".") {
+      if (whole.empty() || !os::is_separator(whole.back())) whole += os::separators[0];
+      whole += part;
+    }
+  }
+  return whole;
+}
+
+CULOAD_END_DETAIL
