@@ -161,6 +161,7 @@ enum class problem_kind {
   no_toolkit_variable,
   no_site_packages,
   no_user_site,
+  venv_isolated,
   process_privileged,
   bad_directory_name,
 

@@ -155,6 +155,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::no_toolkit_variable: return "CUDA_HOME and CUDA_PATH are not set";
     case kind::no_site_packages: return "none is named by the program, PYTHONPATH or VIRTUAL_ENV";
     case kind::no_user_site: return "pip has installed nothing for this user";
+    case kind::venv_isolated: return "the virtual environment {found} does not include it";
     case kind::process_privileged: return "the process is privileged";
     case kind::bad_directory_name: return "\"{found}...\" is too long, or no directory's name";
 

@@ -3,6 +3,8 @@
 
 #include <cuload/detail/files/directory_cache.hpp>
 
+#include "record.hpp"
+
 CULOAD_BEGIN_DETAIL
 
 /// The site-packages or dist-packages directory that `path` is in; empty if there is none.
@@ -32,13 +34,38 @@ inline std::string site_packages_above(directory_cache& directories, string_view
   return {};
 }
 
+/// The major and the minor that `text` starts with; unknown if it lacks either.
+inline version python_minor(string_view text) {
+  const version release = leading_version(text);
+  return release[1] < 0 ? version{} : version{release[0], release[1]};
+}
+
+/// The 3.12 of "python3.12", "python3.12t", "pypy3.12" and Windows' "Python312". Unknown for any
+/// other name, such as Debian's "python3".
+inline version python_version_in_name(string_view name) {
+  const std::string folded = lower(name);
+  const string_view implementation = string_view(folded).substr(0, folded.find_first_of(digits));
+  if (implementation != "python" && implementation != "pypy") return {};
+  const string_view number = leading(string_view(folded).substr(implementation.size()), dotted);
+  if (number.size() < 2) return {};
+  if (contains(number, ".")) return python_minor(number);
+  return python_minor(cat({number.substr(0, 1), ".", number.substr(1)}));
+}
+
+/// Unknown where the path does not give it, as in a Windows prefix or after `pip install --target`.
+inline version python_version_of_site(string_view site) {
+  return python_version_in_name(os::file_name(os::parent(site)));
+}
+
 /// The directories in the text of a `.pth` file. Its lines of code are skipped, never run.
 inline std::vector<string_view> pth_lines(string_view text) {
+  constexpr string_view blanks = " \t\f\v";
   std::vector<string_view> paths;
   for (const string_view line : lines(text)) {
-    const string_view path = trim(line);
     const bool is_code = starts_with(line, "import ") || starts_with(line, "import\t");
-    if (!path.empty() && path[0] != '#' && !is_code) paths.push_back(path);
+    if (is_code || line[0] == '#' || only(line, blanks)) continue;
+    // Python keeps the blanks at the start.
+    paths.push_back(line.substr(0, line.find_last_not_of(blanks) + 1));
   }
   return paths;
 }
@@ -47,13 +74,16 @@ inline std::vector<string_view> pth_lines(string_view text) {
 inline strings pth_directories(directory_cache& directories, const std::string& site) {
   const listing& entries = directories.list(site);
   if (!entries.has_name_ending_with(".pth")) return {};
-  std::vector<string_view> names = entries.starting_with("");
-  std::reverse(names.begin(), names.end());
+  std::vector<string_view> names;
+  for (const string_view name : split(entries.names, string_view("\0", 1))) {
+    // Byte by byte, so "10.pth" comes before "9.pth".
+    if (ends_with(name, ".pth"))
+      names.insert(std::lower_bound(names.begin(), names.end(), name), name);
+  }
   strings added;
   for (const string_view name : names) {
-    if (!ends_with(name, ".pth")) continue;
     for (const string_view path : pth_lines(directories.text(os::join(site, name)))) {
-      added.push_back(os::is_absolute(path) ? std::string(path) : os::join(site, path));
+      added.push_back(python_join(site, path));
     }
   }
   return added;

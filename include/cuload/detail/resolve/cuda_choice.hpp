@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/catalog/releases.hpp>
+#include <cuload/detail/catalog/renamed.hpp>
 
 #include "installed_source.hpp"
 #include "major_scan.hpp"
@@ -28,7 +29,13 @@ inline std::vector<loaded_major> loaded_majors(snapshot& system) {
                     [&](const loaded_major& other) { return other.cuda == cuda; });
     if (cuda != 0 && !is_listed) majors.push_back({cuda, module.path});
   }
-  return majors;
+  if (!majors.empty()) return majors;
+  // A renamed copy is private to its wheel, so it counts only where nothing else does.
+  for (const mapped_module& module : system.process.mapped) {
+    const int cuda = catalog::single_major(catalog::cuda_of_renamed(module.soname));
+    if (cuda != 0) return {{cuda, module.path}};
+  }
+  return {};
 }
 
 /// The major that the request, the framework's hints or the process gives; 0 if none does.

@@ -30,6 +30,7 @@ struct supplier {
 inline supplier supplier_for_framework(search_context& search, const dependency& need) {
   if (is_in_nvidia_wheel(search, need.library)) return supplier::cuload();
   if (need.is_delay_loaded() || is_python_runtime(need.library)) return supplier::loader(nullptr);
+  if (preloads_from_required_wheel(search, need.library)) return supplier::cuload();
   const candidate copy = find_unlisted(search, need.library);
   if (!copy.file) return supplier::nobody();
   // A framework may load a library of its own by path first, so that counts wherever it is. One

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dependencies.hpp"
-#include "hints.hpp"
+#include "requirement_hints.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -20,6 +20,24 @@ inline maybe_problem add_import(goal& wanted, const dependency& need) {
       problem_with(need, problem_kind::cuda_of_import).with_found(catalog::newest_major(releases)));
 }
 
+/// A copy that auditwheel or delvewheel has renamed is its wheel's own, and is not planned. It
+/// still says which CUDA the framework uses. It must agree with the request, but yields to the
+/// framework's other dependencies, since the system loader would accept both.
+inline maybe_problem state_cuda_of_renamed_copies(const dependency_tree& needs,
+                                                  cuda_range requested, goal& wanted) {
+  for (library_file* importer : needs.files) {
+    for (const library_name& library : importer->contents->needed) {
+      const cuda_range releases = catalog::cuda_of_renamed(library.soname);
+      if (releases.unbounded()) continue;
+      if (requested.overlaps(releases) && !wanted.cuda.overlaps(releases)) continue;
+      problem statement = problem_with(dependency{importer, library}, problem_kind::cuda_of_import)
+                              .with_found(catalog::newest_major(releases));
+      if (maybe_problem error = state_cuda(wanted, releases, std::move(statement))) return error;
+    }
+  }
+  return {};
+}
+
 /// The system's own libraries are large, and say nothing of what a framework will open.
 inline bool may_have_hints(const library_file& file) {
   return !elf_linker::is_default_directory(file.path) || contains(file.path, "-packages/");
@@ -29,18 +47,23 @@ inline maybe_problem add_framework_needs(search_context& search, const std::stri
                                          goal& wanted) {
   library_file& framework = search.files.open(path);
   if (framework.error) return framework.error;
+  const cuda_range requested = wanted.cuda;
   const dependency_tree needs = walk_dependencies(search, framework, walk_root::framework);
   for (const dependency& need : needs.to_plan) {
     if (maybe_problem error = add_import(wanted, need)) return error;
   }
   if (needs.error) return needs.error;
+  if (maybe_problem error = state_cuda_of_renamed_copies(needs, requested, wanted)) return error;
 
   std::vector<library_file*> with_hints;
   for (library_file* file : needs.files) {
     if (file == &framework || may_have_hints(*file)) with_hints.push_back(file);
   }
-  hint_from_metadata(search.directories, wanted, path);
+  // The firmest evidence of a CUDA major comes first.
+  const std::vector<required_library> uncertain =
+      hint_from_metadata(search.directories, wanted, path);
   hint_from_contents(search.files, wanted, with_hints);
+  if (wanted.hinted_cuda == 0) wanted.hinted_cuda = likeliest_major(search, uncertain);
   return {};
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cuload/detail/files/snapshot.hpp>
-#include <cuload/detail/packages/dist_info.hpp>
 
 #include "parse_request.hpp"
 
@@ -19,48 +18,20 @@ inline void hint_library(goal& wanted, const library_name& library) {
   wanted.demands.push_back(demand::of(library, necessity::hinted));
 }
 
-/// A wheel's directory stands for its main library: "cublas" for cuBLAS, and not for NVBLAS.
-inline void hint_wheel(goal& wanted, string_view directory) {
+/// A wheel's directory stands for its main library: "cublas" for cuBLAS, and not for NVBLAS. Null
+/// if the catalog has no such library.
+inline const catalog::entry* main_library_of(string_view directory) {
   constexpr string_view prefix = "cuda_";
   std::string name = lower(directory);
   if (starts_with(name, prefix)) name.erase(0, prefix.size());
   const std::optional<library_name> library = catalog::parse_name(name);
-  if (library && library->listed() && !library->entry->never_hinted) hint_library(wanted, *library);
+  if (!library || !library->listed()) return nullptr;
+  return library->entry;
 }
 
-/// `text` starts with a CUDA major, or hints at none. The first hint counts.
-inline void hint_cuda(goal& wanted, string_view text) {
-  const version cuda = parse_cuda(leading(text, digits));
-  if (wanted.hinted_cuda == 0 && cuda.known()) wanted.hinted_cuda = cuda[0];
-}
-
-/// Reads "nvidia-cublas-cu12>=12.1", or "cuda-toolkit[cublas,cudart]==12.*".
-inline void hint_from_requirement(goal& wanted, string_view requirement) {
-  const string_view package = requirement.substr(0, requirement.find_first_of("[<>=!~ ;("));
-  if (normalised(package) == "cuda_toolkit") {
-    const string_view extras = after(requirement.substr(0, requirement.find(']')), "[");
-    for (const string_view extra : split(extras, ", ")) hint_wheel(wanted, extra);
-    hint_cuda(wanted, trim(after(requirement, "="), "= "));
-  }
-  for (const catalog::entry& library : catalog::libraries) {
-    constexpr std::size_t quick_comparison = 8;
-    if (!starts_with(package, library.package.substr(0, quick_comparison))) continue;
-    const int cuda = catalog::cuda_of_package(library, package);
-    if (cuda == 0) continue;
-    hint_wheel(wanted, library.wheel);
-    hint_cuda(wanted, cat({cuda}));
-  }
-}
-
-/// The CUDA in the name of the wheel that owns `path`, and the wheels that it requires.
-inline void hint_from_metadata(directory_cache& directories, goal& wanted,
-                               const std::string& path) {
-  const std::optional<distribution> wheel = owner_of(directories, path);
-  if (!wheel) return;
-  hint_cuda(wanted, after(lower(wheel->name), "cuda"));
-  for (const string_view requirement : requirements_of(directories, *wheel)) {
-    hint_from_requirement(wanted, requirement);
-  }
+inline void hint_wheel(goal& wanted, string_view directory) {
+  const catalog::entry* library = main_library_of(directory);
+  if (library && !library->never_hinted) hint_library(wanted, catalog::named(*library));
 }
 
 /// The wheels' directories on an RPATH, as JAX has "$ORIGIN/../nvidia/cublas/lib".

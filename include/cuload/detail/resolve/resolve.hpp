@@ -1,6 +1,7 @@
 // From a request to a plan. Start reading here. None of it runs a library's code.
 #pragma once
 
+#include "any_wheel.hpp"
 #include "framework.hpp"
 #include "search_gaps.hpp"
 #include "write_failure.hpp"
@@ -27,7 +28,7 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
   // NVIDIA's libraries open the driver by name, so it is preloaded wherever it is.
   wanted.demands.push_back(demand::of(catalog::named(catalog::driver()), necessity::driver));
 
-  const best_attempt best = solve_goal(search, wanted);
+  const best_attempt best = solve_with_any_wheel(search, wanted);
   outcome.rejected = rejected_files(search, best);
   if (best.result.hit_limit) {
     outcome.error = limit_problem(best.result.plan_is_too_long, outcome.rejected);

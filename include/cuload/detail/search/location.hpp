@@ -23,6 +23,8 @@ struct location {
   std::shared_ptr<const problem> why_skipped;  // null if it was not
   std::size_t step = 0;                        // of the search path
   mutable const listing* cached_entries = nullptr;
+  /// The libraries that its wheels list, as far as their RECORDs have been read.
+  mutable strings recorded_libraries = {};
 
   /// Every library asks for these, so they are kept at hand.
   const listing& entries(directory_cache& directories) const {

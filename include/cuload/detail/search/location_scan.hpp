@@ -7,6 +7,7 @@
 
 #include "candidate.hpp"
 #include "directory_scan.hpp"
+#include "recorded_libraries.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -52,8 +53,9 @@ inline std::vector<candidate> candidates_in_ld_cache(snapshot& system, const loc
   return candidates;
 }
 
-inline std::vector<candidate> candidates_in(snapshot& system, const location& where,
-                                            const library_name& library) {
+/// Those that the layout table leads to. No metadata is read.
+inline std::vector<candidate> candidates_by_layout(snapshot& system, const location& where,
+                                                   const library_name& library) {
   if (where.shape == layout::ld_cache) return candidates_in_ld_cache(system, where, library);
   // Every load looks for the driver. The system's directories are long, and it has one name there.
   const bool has_one_name = library.entry->is_driver && where.from == source::system;
@@ -63,6 +65,34 @@ inline std::vector<candidate> candidates_in(snapshot& system, const location& wh
     for (library_file* file : files_in(system, directory, library)) {
       candidates.push_back(candidate::at(*file, where));
     }
+  }
+  return candidates;
+}
+
+/// Appends the files of `library` in `directory`, unless that has been scanned.
+inline void add_candidates_from(snapshot& system, const location& where,
+                                const std::string& directory, const library_name& library,
+                                std::vector<candidate>& candidates) {
+  for (const candidate& known : candidates) {
+    if (os::same_name(os::parent(known.file->path), directory)) return;
+  }
+  for (library_file* file : scan_directory(system, directory, library)) {
+    candidates.push_back(candidate::at(*file, where));
+  }
+}
+
+/// Those that the layout table leads to, and then those that a wheel's RECORD does. A RECORD is
+/// read here only if the table gives nothing, and the wheel is named after the library.
+inline std::vector<candidate> candidates_in(snapshot& system, const location& where,
+                                            const library_name& library) {
+  std::vector<candidate> candidates = candidates_by_layout(system, where, library);
+  if (library.entry->is_driver || !may_have_wheels(where)) return candidates;
+  strings directories;
+  if (candidates.empty())
+    directories = directories_in_namesakes(system.directories, where, library);
+  add_directories_with(library, where.recorded_libraries, directories);
+  for (const std::string& directory : directories) {
+    add_candidates_from(system, where, directory, library, candidates);
   }
   return candidates;
 }

@@ -3,7 +3,7 @@
 
 #include <cuload/detail/catalog/layouts.hpp>
 #include <cuload/detail/files/patterns.hpp>
-#include <cuload/detail/packages/site_packages.hpp>
+#include <cuload/detail/packages/python_environment.hpp>
 
 #include "module_locations.hpp"
 
@@ -18,17 +18,33 @@ inline void add_site_packages(location_list& locations, const std::string& site)
   }
 }
 
-/// Adds the site-packages directories of a virtual environment, a conda prefix or a user's base.
-inline void add_python_prefix(location_list& locations, directory_cache& directories, source from,
-                              const std::string& prefix) {
-  if (prefix.empty()) return;
-  const std::string root = os::absolute(trim(prefix, " \""));
-  for (const std::string& site : expand_patterns(directories, root, catalog::site_layouts)) {
+/// Adds each of `sites`, followed by the directories in its `.pth` files.
+inline void add_sites(location_list& locations, directory_cache& directories, source from,
+                      const strings& sites) {
+  for (const std::string& site : sites) {
     locations.add(from, layout::wheels, site);
     for (const std::string& added : pth_directories(directories, site)) {
       locations.add(from, layout::wheels, added);
     }
   }
+}
+
+inline void add_python_environment(location_list& locations, directory_cache& directories,
+                                   const python_environment& environment) {
+  add_sites(locations, directories, source::site_packages, environment.sites);
+  add_sites(locations, directories, source::site_packages,
+            system_sites_of(directories, environment));
+}
+
+/// The variables that name an active environment. One that is made inside the other comes first.
+inline constexpr string_view python_prefix_variables[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
+
+/// Empty if the variable is not set.
+inline std::optional<python_environment> environment_named_by(directory_cache& directories,
+                                                              string_view variable) {
+  const std::string prefix = os::variable_text(variable);
+  if (prefix.empty()) return std::nullopt;
+  return read_python_environment(directories, os::absolute(trim(prefix, " \"")));
 }
 
 /// Adds the wheels among Bazel's runfiles for `module`.
@@ -73,27 +89,71 @@ inline void add_site_packages_locations(location_list& locations, directory_cach
   for (const string_view directory : split(python_path, os::list_separator)) {
     locations.add(source::site_packages, layout::wheels, directory);
   }
-  for (const string_view variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    add_python_prefix(locations, directories, source::site_packages, os::variable_text(variable));
+  for (const string_view variable : python_prefix_variables) {
+    const std::optional<python_environment> active = environment_named_by(directories, variable);
+    if (active) add_python_environment(locations, directories, *active);
   }
   if (locations.size() == 0 || locations.all().back()->from != source::site_packages) {
     locations.skip(source::site_packages, problem(problem_kind::no_site_packages));
   }
 }
 
-inline void add_user_site_locations(location_list& locations, directory_cache& directories) {
-  constexpr string_view switch_off = "PYTHONNOUSERSITE";
-  if (!os::variable_text(switch_off).empty()) {
-    locations.skip(source::user_site,
-                   problem(problem_kind::variable_forbids).with_symbol(switch_off));
-    return;
+/// The Python that the search is for: the one that `binary` or this module is installed in, or else
+/// the active one. Empty if nothing shows one.
+inline std::optional<python_environment> python_in_use(directory_cache& directories,
+                                                       const std::string& binary) {
+  for (const std::string& module : {binary, own_module_path()}) {
+    if (std::optional<python_environment> own = environment_above(directories, module)) return own;
   }
+  for (const string_view variable : python_prefix_variables) {
+    std::optional<python_environment> active = environment_named_by(directories, variable);
+    // A conda environment may have no Python.
+    if (active && (active->venv || !active->sites.empty())) return active;
+  }
+  return std::nullopt;
+}
+
+/// Why Python would leave out the user's site, if it would.
+inline maybe_problem check_user_site_is_enabled(const std::optional<python_environment>& python) {
+  constexpr string_view switch_off = "PYTHONNOUSERSITE";
+  if (!only(os::variable_text(switch_off), "0")) {
+    return problem(problem_kind::variable_forbids).with_symbol(switch_off);
+  }
+  if (python && python->is_isolated()) {
+    return problem(problem_kind::venv_isolated).with_found(python->prefix);
+  }
+  return {};
+}
+
+/// Adds the user's site for that version of Python, or for every version if it is unknown.
+inline void add_user_site(location_list& locations, directory_cache& directories,
+                          const version& python) {
   std::string base = os::variable_text("PYTHONUSERBASE");
   if (base.empty()) base = os::python_user_base();
-  const std::size_t size_before = locations.size();
-  add_python_prefix(locations, directories, source::user_site, base);
-  if (locations.size() == size_before) {
-    locations.skip(source::user_site, problem(problem_kind::no_user_site));
+  strings sites;
+  if (!base.empty()) sites = sites_below(directories, os::absolute(trim(base, " \"")));
+  sites = sites_for_version(sites, python);
+  if (sites.empty()) locations.skip(source::user_site, problem(problem_kind::no_user_site));
+  add_sites(locations, directories, source::user_site, sites);
+}
+
+inline bool has_source(const location_list& locations, source from) {
+  return std::any_of(locations.all().begin(), locations.all().end(),
+                     [&](const location* where) { return where->from == from; });
+}
+
+inline void add_user_site_locations(location_list& locations, directory_cache& directories,
+                                    const std::string& binary) {
+  const std::optional<python_environment> python = python_in_use(directories, binary);
+  if (const maybe_problem why_not = check_user_site_is_enabled(python)) {
+    locations.skip(source::user_site, *why_not);
+  } else {
+    add_user_site(locations, directories, python ? python->python : version{});
+  }
+  // Of a virtual environment that is not activated, only the site around the file has been added.
+  // The rest is read this late because few searches need it.
+  if (python && python->venv && has_source(locations, source::site_packages)) {
+    add_python_environment(locations, directories, *python);
   }
 }
 

@@ -63,8 +63,12 @@ class search_context : public snapshot {
     return lists_.get(key, *this, locations_for(*library.entry)).value;
   }
 
+  /// Call this when a location has gained libraries, and no candidate_list is in use.
+  void forget_candidates() { lists_.clear(); }
+
   search_locations locations;
   search_locations driver_locations;
+  std::optional<framework_wheels> suppliers;  // read only if a dependency is missing
 
  private:
   memo<candidate_list> lists_;

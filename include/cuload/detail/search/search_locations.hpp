@@ -36,6 +36,9 @@ class search_locations {
   /// Those that the search has come to so far.
   [[nodiscard]] const location_list& reached() const { return list_; }
 
+  /// The file that libraries are requested for; empty if there is none.
+  [[nodiscard]] const std::string& binary() const { return binary_; }
+
   /// Whether the search path has the default locations of this source.
   [[nodiscard]] bool includes(source from) const {
     return std::any_of(steps_.begin(), steps_.end(), [&](const search_step& step) {
@@ -75,7 +78,7 @@ class search_locations {
       case source::conda: return add_conda_location(list_);
       case source::loader_path: return add_loader_path_locations(list_);
       case source::toolkit: return add_toolkit_locations(list_);
-      case source::user_site: return add_user_site_locations(list_, directories_);
+      case source::user_site: return add_user_site_locations(list_, directories_, binary_);
       case source::system: return add_system_locations(list_, directories_, scope_);
       case source::caller:
       case source::process: return;

@@ -1,7 +1,7 @@
 // Finds a library that the catalog does not know, by its SONAME.
 #pragma once
 
-#include "search_context.hpp"
+#include "wheel_records.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -18,7 +18,7 @@ inline strings package_directories(directory_cache& directories, const location&
 inline bool is_in_nvidia_wheel(search_context& search, const library_name& library) {
   for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
     if (where->shape != layout::wheels) continue;
-    for (const candidate& copy : candidates_in(search, *where, library)) {
+    for (const candidate& copy : candidates_by_layout(search, *where, library)) {
       if (copy.file->provides(library.soname)) return true;
     }
   }

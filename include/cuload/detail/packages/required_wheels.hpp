@@ -1,0 +1,51 @@
+// The installed wheels that one wheel requires, at any depth.
+#pragma once
+
+#include "dist_info.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// A wheel whose requirements are to be read, for one of its extras.
+struct wheel_with_extra {
+  const distribution* wheel;
+  std::optional<std::string> extra;  // as in marker_environment
+};
+
+/// `root`, and then the wheels in `sites` that it may require, the nearest first. As for Python,
+/// a name means the wheel in the first site that has one. A requirement is followed unless its
+/// marker is known to be false, so every extra of `root` counts, and of the others those that a
+/// requirement names.
+inline std::vector<distribution> required_wheels(directory_cache& directories,
+                                                 const distribution& root, const strings& sites) {
+  memo<distribution> installed;
+  installed.get(canonical_name(root.name), root);
+  for (const std::string& site : sites) {
+    for (distribution& wheel : distributions(directories, site, "")) {
+      installed.get(canonical_name(wheel.name), std::move(wheel));
+    }
+  }
+
+  std::vector<distribution> required = {root};
+  std::vector<wheel_with_extra> queue = {{&root, std::nullopt}};
+  memo<bool> is_queued;  // by "name[extra"
+  is_queued.get(canonical_name(root.name) + '[');
+  for (std::size_t next = 0; next < queue.size() && next < limits::followed; ++next) {
+    const distribution& wheel = *queue[next].wheel;
+    marker_environment environment = environment_of(wheel);
+    environment.extra = queue[next].extra;
+    for (const requirement& need : requirements_of(directories, wheel)) {
+      const distribution* found = installed.find(need.name);
+      if (!found || need.applies_in(environment) == answer::no) continue;
+      if (is_queued.get(need.name + '[').added) {
+        required.push_back(*found);
+        queue.push_back({found, ""});
+      }
+      for (const std::string& extra : need.extras) {
+        if (is_queued.get(cat({need.name, "[", extra})).added) queue.push_back({found, extra});
+      }
+    }
+  }
+  return required;
+}
+
+CULOAD_END_DETAIL
