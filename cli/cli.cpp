@@ -5,7 +5,7 @@
 
 #include "command_line.hpp"
 #include "commands.hpp"
-#include "host.hpp"
+#include "interpreter.hpp"
 #include "output.hpp"
 
 namespace cli {
@@ -27,32 +27,13 @@ output_format guess_format(const strings& arguments) {
   return output_format::text;
 }
 
-/// Empty if `python` does not run, or is no Python interpreter.
-std::optional<strings> read_sys_path(const std::string& python) {
-  // The current directory is removed first, so that no json.py there is imported. The list starts
-  // a line, because start-up code may print too.
-  constexpr const char* script =
-      "import sys; sys.path[:] = [p for p in sys.path if p]; import json; "
-      "print(); print(json.dumps(sys.path))";
-  const std::optional<std::string> printed = run_python(python, script);
-  if (!printed) return std::nullopt;
-  const std::size_t start = printed->rfind("\n[");
-  if (start == std::string::npos) return std::nullopt;
-
-  const json entries = json::parse(printed->substr(start), nullptr, /*allow_exceptions=*/false);
-  if (!entries.is_array()) return std::nullopt;
-  strings directories;
-  for (const json& entry : entries) {
-    if (entry.is_string()) directories.push_back(entry.get<std::string>());
-  }
-  return directories;
-}
-
 /// In order of priority: the overrides, --path, and among the site-packages, --site-packages and
 /// then `sys_path`.
 cuload::search_path make_search_path(const search_options& search, const strings& sys_path) {
   cuload::search_path paths;
   if (!search.only_named) paths = cuload::search_path::defaults();
+  // Python has applied its own rules, and sys.path has the user's site if it counts.
+  if (!sys_path.empty()) paths.remove(cuload::source::user_site);
   paths.prepend_site_packages(sys_path);
   paths.prepend_site_packages(search.site_packages);
 
@@ -61,20 +42,30 @@ cuload::search_path make_search_path(const search_options& search, const strings
   return paths.prepend(named);
 }
 
-exit_status run_subcommand(const options& given, const strings& own_sys_path) {
-  std::optional<strings> sys_path = strings{};
-  if (!given.search.python.empty()) {
-    sys_path = read_sys_path(given.search.python);
-  } else if (!given.search.only_named) {
-    sys_path = own_sys_path;
+/// Empty if --python names no interpreter.
+std::optional<cuload::search_path> search_path_for(const search_options& search,
+                                                   const strings& own_sys_path) {
+  if (search.python.empty()) {
+    return make_search_path(search, search.only_named ? strings{} : own_sys_path);
   }
-  if (!sys_path) {
+  const std::optional<interpreter> python = ask_interpreter(search.python);
+  if (!python) return std::nullopt;
+  activate(*python);
+  cuload::search_path paths = make_search_path(search, python->sys_path);
+  // With --only, no variable is read.
+  if (search.only_named) paths.append(python->conda_prefix);
+  return paths;
+}
+
+exit_status run_subcommand(const options& given, const strings& own_sys_path) {
+  const std::optional<cuload::search_path> found = search_path_for(given.search, own_sys_path);
+  if (!found) {
     return print_usage_error(
         "cannot get sys.path from \"" + given.search.python + "\": is it a Python interpreter?",
         given.format);
   }
 
-  const cuload::search_path paths = make_search_path(given.search, *sys_path);
+  const cuload::search_path& paths = *found;
   if (given.command == subcommand::archs) return run_archs(given, paths);
   if (given.command == subcommand::doctor) return run_doctor(given, paths);
   return run_find_load_or_init(given, paths);

@@ -60,7 +60,8 @@ void add_search_flags(CLI::App& parser, search_options& search) {
                   "Search the wheels in this directory; may repeat")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  parser.add_option("--python", search.python, "Search this interpreter's sys.path")
+  parser
+      .add_option("--python", search.python, "Search this interpreter's sys.path and conda prefix")
       ->type_name("EXE");
   parser.add_flag("--only", search.only_named, "Search only the directories named here");
 }

@@ -28,6 +28,9 @@ bool is_terminal(std::FILE* stream);
 /// True only on a terminal, and never under NO_COLOR.
 bool supports_colour(std::FILE* stream);
 
+/// Sets a variable of this process. An empty value removes it.
+void set_variable(const std::string& name, const std::string& value);
+
 /// What `python -c script` prints; empty if it fails.
 std::optional<std::string> run_python(const std::string& python, const std::string& script);
 

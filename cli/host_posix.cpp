@@ -94,6 +94,14 @@ bool supports_colour(std::FILE* stream) {
   return is_terminal(stream);
 }
 
+void set_variable(const std::string& name, const std::string& value) {
+  if (value.empty()) {
+    unsetenv(name.c_str());
+  } else {
+    setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
+  }
+}
+
 std::optional<std::string> run_python(const std::string& python, const std::string& script) {
   int ends[2] = {};
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;

@@ -71,6 +71,11 @@ bool supports_colour(std::FILE* stream) {
   return SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
+void set_variable(const std::string& name, const std::string& value) {
+  const std::wstring wide_value = to_utf16(value);
+  SetEnvironmentVariableW(to_utf16(name).c_str(), value.empty() ? nullptr : wide_value.c_str());
+}
+
 std::optional<std::string> run_python(const std::string& python, const std::string& script) {
   // No path contains a quote, and cmd.exe would expand a percent sign.
   if (python.find_first_of("\"%") != std::string::npos) return std::nullopt;

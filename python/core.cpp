@@ -40,7 +40,9 @@ cuload::request make_request(const nb::args& names, nb::handle cuda, nb::handle 
 cuload::search_path make_search_path(nb::handle paths) {
   cuload::search_path named;
   for (const std::string& directory : fs_encode_each(paths)) named.append(directory);
-  return cuload::search_path::defaults().prepend_site_packages(sys_path()).prepend(named);
+  // Python has applied its own rules, and sys.path has the user's site if it counts.
+  cuload::search_path defaults = cuload::search_path::defaults().remove(cuload::source::user_site);
+  return defaults.prepend_site_packages(sys_path()).prepend(named);
 }
 
 /// Runs `find_set` or `load_set` with the GIL released, and raises its failure.

@@ -1,0 +1,24 @@
+// The Python that --python names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+struct interpreter {
+  std::vector<std::string> sys_path;
+  std::string virtual_environment;  ///< Empty if it is in none.
+  /// The one that it is in, or that its virtual environment was made from. Empty if there is none.
+  std::string conda_prefix;
+};
+
+/// Runs `python`. Empty if it does not run, or is no Python interpreter.
+std::optional<interpreter> ask_interpreter(const std::string& python);
+
+/// Sets this process's variables as activating the interpreter's environment would, so that the
+/// search and the advice are for that environment, and not for the shell's.
+void activate(const interpreter& python);
+
+}  // namespace cli
