@@ -37,6 +37,9 @@ head -c 4096 /etc/ld.so.cache >ld_cache/start
 printf 'nvidia/cublas/lib/libcublas.so.12,sha256=x,123\r\n"a,b/lib",,\n' >metadata/record
 printf '#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 1\n# define CUDART_VERSION 12090\n' >metadata/header
 printf '\357\273\277import os\n../more\n' >metadata/pth
+printf 'Requires-Dist: cuda-toolkit[cublas] (>=12.1,==12.*);\n (extra == "a" or python_version < "3.9")\n' >metadata/requires
+printf 'home = /usr/bin\nversion = 3.12.1\n' >metadata/pyvenv
+printf 'libcudart-256e6409.so.12.1.105' >metadata/renamed
 printf 'nvidia_cublas_cu12' >metadata/name
 printf 'cuDNN >= 9.1, !=9.10.0, <10, ~=9.1, ==9.*' >constraint/all
 printf 'libcublas.so.12' >constraint/soname

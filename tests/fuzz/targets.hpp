@@ -7,6 +7,7 @@
 #include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/packages/header_version.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
+#include <cuload/detail/resolve/requirement_hints.hpp>
 
 namespace fuzz {
 
@@ -56,10 +57,17 @@ inline void ld_cache(std::string_view bytes) {
 
 inline void metadata(std::string_view bytes) {
   for (const d::recorded_file& line : d::recorded_files(bytes, "lib"))
-    d::os::join("/site", line.path);
+    d::python_join("/site", line.path);
   d::version_in_header(bytes, "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL");
   d::version_in_header(bytes, "CUDART_VERSION");
   d::pth_lines(bytes);
+  d::parse_venv_config(bytes);
+  d::python_version_in_name(bytes);
+  d::catalog::cuda_of_renamed(bytes);
+  for (const d::requirement& need : d::requirements_in(bytes)) {
+    d::evaluate_marker(need.marker, {cuload::version{3, 12}, "cu12"});
+    d::libraries_in(need);
+  }
   d::catalog::cuda_of_package(*d::catalog::find("cublas"), bytes);
   d::shell_word(bytes);
 }

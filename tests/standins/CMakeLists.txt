@@ -68,6 +68,8 @@ standin(future_user libfuture_user.so future_user.dll DEFINE IMPORTS=nvFutureWor
 # A framework. It needs a bundled library, renamed as auditwheel does, which needs cuSOLVER.
 standin(bundled libhelper-1a2b.so helper-1a2b.dll DEFINE PROVIDES=helper IMPORTS=cusolverWork NEEDS cusolver12)
 standin(framework libframework.so framework.dll DEFINE IMPORTS=helper NEEDS bundled)
+standin(renamed_cudart12 libcudart-256e6409.so.12 cudart64_12-8c6a0d1f3b5e47a29d0c1e2f3a4b5c6d.dll DEFINE CUDART)
+standin(renamed_cudart_user librenamed_user.so renamed_user.dll DEFINE IMPORTS=cudaRuntimeGetVersion NEEDS renamed_cudart12)
 standin(cuda14_user libcuda14_user.so cuda14_user.dll DEFINE IMPORTS=cudaRuntimeGetVersion NEEDS cudart14)
 if(NOT WIN32)
   standin(extension libextension.so "" DEFINE IMPORTS=PyLong_FromLong NEEDS framework)
