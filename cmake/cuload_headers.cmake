@@ -8,7 +8,15 @@ function(_cuload_include_beside directory entry out)
     return()
   endif()
   string(REGEX REPLACE "/stubs$" "" directory "${directory}")
-  foreach(relative IN ITEMS ../include ../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+  # NVIDIA's packages pair lib64/NAME/12 with include/NAME/12 or include/NAME_12.
+  set(per_major "")
+  if(directory MATCHES "/([^/]+)/([0-9]+)$")
+    foreach(root IN ITEMS ../../.. ../../../..)
+      list(APPEND per_major "${root}/include/${CMAKE_MATCH_1}/${CMAKE_MATCH_2}"
+                            "${root}/include/${CMAKE_MATCH_1}_${CMAKE_MATCH_2}")
+    endforeach()
+  endif()
+  foreach(relative IN ITEMS ${per_major} ../include ../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
                             ../targets/sbsa-linux/include ../../include ../../../include)
     get_filename_component(include "${directory}/${relative}" ABSOLUTE)
     if(EXISTS "${include}/${header}")

@@ -146,6 +146,25 @@ function(_cuload_numbered_like entry needed out)
   endforeach()
 endfunction()
 
+# Sets OUT to the CUDA major in the name of a directory above FILE, such as libcudss/12; else empty.
+function(_cuload_major_of_directory file out)
+  set(${out} "" PARENT_SCOPE)
+  _cuload_fields(cuda oldest newest)
+  _cuload_field(layouts cuda_directories patterns)
+  math(EXPR next "${newest} + 1")
+  get_filename_component(real_file "${file}" REALPATH)
+  foreach(pattern IN LISTS patterns)
+    string(REPLACE "*" "[^/]*" expression "${pattern}")
+    string(REPLACE "#" "([0-9]+)[0-9.]*" expression "${expression}")
+    # The file is at most two directories below it.
+    if(real_file MATCHES "/${expression}(/[^/]+)?(/[^/]+)?/[^/]+$"
+       AND CMAKE_MATCH_1 GREATER_EQUAL oldest AND CMAKE_MATCH_1 LESS_EQUAL next)
+      set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
 # Sets OUT to the one CUDA major that FILE belongs to; empty if it may belong to several. What the
 # file says of itself outranks what its surroundings say.
 function(_cuload_major_of entry file soname needed version out)
@@ -166,6 +185,9 @@ function(_cuload_major_of entry file soname needed version out)
   if(NOT major)
     _cuload_numbered_like("${entry}" "${needed}" numbered_like)
     _cuload_major_of_version("${numbered_like}" "${version}" major)
+  endif()
+  if(NOT major)
+    _cuload_major_of_directory("${file}" major)
   endif()
   set(${out} "${major}" PARENT_SCOPE)
 endfunction()

@@ -28,8 +28,87 @@ function(_cuload_active_sites out)
   set(${out} "${sites}" PARENT_SCOPE)
 endfunction()
 
-# Sets OUT to the installs and site-packages directories that the build and its environment name.
-function(_cuload_default_roots out)
+# Sets OUT to the installs that NCCL_HOME and its kin name for the library ENTRY.
+function(_cuload_product_roots entry out)
+  _cuload_field("library/${entry}" family head)
+  if(NOT head)
+    set(head "${entry}")
+  endif()
+  _cuload_field(product_variables "${head}" variables)
+  list(REMOVE_ITEM variables CUDNN_PATH)  # it ranks after the toolkit
+  set(roots "")
+  foreach(variable IN LISTS variables)
+    list(APPEND roots $ENV{${variable}})
+  endforeach()
+  set(${out} "${roots}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to the installs inside ROOT, each followed by those inside it, to DEPTH levels.
+function(_cuload_nested_installs root depth out)
+  set(most_installs 256)
+  set(installs "")
+  set(matches "")
+  if(depth GREATER 0)
+    _cuload_layouts(nested_installs "" layouts)
+    _cuload_glob_below("${root}" matches ${layouts})
+  endif()
+  math(EXPR inner_depth "${depth} - 1")
+  foreach(match IN LISTS matches)
+    list(LENGTH installs count)
+    if(count GREATER_EQUAL most_installs)
+      break()
+    endif()
+    # A link back to ROOT would only repeat it.
+    get_filename_component(real_match "${match}" REALPATH)
+    get_filename_component(real_root "${root}" REALPATH)
+    if(IS_DIRECTORY "${match}" AND NOT real_match STREQUAL real_root)
+      _cuload_nested_installs("${match}" ${inner_depth} inner)
+      list(APPEND installs "${match}" ${inner})
+    endif()
+  endforeach()
+  set(${out} "${installs}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to the other parts of the HPC SDK, if ROOT is its cuda or its cuda/12.9.
+function(_cuload_sdk_companions root out)
+  set(${out} "" PARENT_SCOPE)
+  _cuload_fields(layouts sdk_toolkit sdk_companions)
+  if(NOT root MATCHES "^(.*)/${sdk_toolkit}(/[0-9.]+)?/*$")
+    return()
+  endif()
+  set(sdk "${CMAKE_MATCH_1}")
+  set(release "${CMAKE_MATCH_2}")
+  set(companions "")
+  foreach(name IN LISTS sdk_companions)
+    # Older SDKs have one comm_libs for all their toolkits.
+    if(IS_DIRECTORY "${sdk}/${name}${release}")
+      list(APPEND companions "${sdk}/${name}${release}")
+    elseif(IS_DIRECTORY "${sdk}/${name}")
+      list(APPEND companions "${sdk}/${name}")
+    endif()
+  endforeach()
+  set(${out} "${companions}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to ROOTS, each followed by the installs that belong to it. nested_installs.hpp does the
+# same at run time.
+function(_cuload_with_nested_installs roots out)
+  set(deepest 6)
+  set(all "")
+  foreach(root IN LISTS roots)
+    _cuload_sdk_companions("${root}" companions)
+    foreach(install IN ITEMS "${root}" LISTS companions)
+      _cuload_nested_installs("${install}" ${deepest} nested)
+      list(APPEND all "${install}" ${nested})
+    endforeach()
+  endforeach()
+  set(${out} "${all}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to the installs and site-packages directories that the build and its environment name
+# for the library ENTRY.
+function(_cuload_default_roots entry out)
+  _cuload_product_roots("${entry}" product_roots)
   file(TO_CMAKE_PATH "$ENV{CULOAD_PATH}" cuload_path)
   file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" prefix_path)
   file(TO_CMAKE_PATH "$ENV{PYTHONPATH}" python_path)
@@ -39,10 +118,11 @@ function(_cuload_default_roots out)
     ${CUDAToolkit_ROOT} ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} ${CUDAToolkit_TARGET_DIR}
     ${CMAKE_PREFIX_PATH} ${prefix_path}
     ${python_path} ${Python_SITEARCH} ${Python3_SITEARCH} ${sites}
-    $ENV{CONDA_PREFIX} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} $ENV{CUDNN_PATH})
+    $ENV{CONDA_PREFIX} ${product_roots} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
+    $ENV{CUDNN_PATH} $ENV{CUDA_ROOT} $ENV{NVHPC_CUDA_HOME} $ENV{NVHPC_ROOT})
   if(NOT CMAKE_CROSSCOMPILING)
     _cuload_glob_below(/usr/local toolkits "cuda-[0-9]*")
-    list(APPEND roots /usr/local/cuda ${toolkits} /opt/cuda /usr)
+    list(APPEND roots /usr/local/cuda ${toolkits} /opt/cuda /usr /opt/nvidia)
   endif()
   list(TRANSFORM roots REPLACE "\\\\" "/")
   set(${out} "${roots}" PARENT_SCOPE)
