@@ -35,7 +35,10 @@ cuload::search_path make_search_path(const search_options& search, const strings
   // Python has applied its own rules, and sys.path has the user's site if it counts.
   if (!sys_path.empty()) paths.remove(cuload::source::user_site);
   paths.prepend_site_packages(sys_path);
-  paths.prepend_site_packages(search.site_packages);
+  // One at a time, so that each counts as explicit and gets a warning if it cannot be used.
+  for (auto site = search.site_packages.rbegin(); site != search.site_packages.rend(); ++site) {
+    paths.prepend_site_packages(*site);
+  }
 
   cuload::search_path named;
   for (const std::string& directory : search.directories) named.append(directory);

@@ -17,13 +17,15 @@ namespace detail {
 struct search_step {
   source from;
   std::string directory;
-  const void* address;  // in the module whose locations these are
+  const void* address;         // in the module whose locations these are
+  bool may_be_absent = false;  // an entry of a list such as sys.path
 };
 
 }  // namespace detail
 
 /// Where to look, in order. A plain value: nothing here fails or touches the file system, and the
-/// environment is read when a search runs. An empty directory name is ignored.
+/// environment is read when a search runs. An empty directory name is ignored. A search warns of a
+/// directory that it cannot use, unless that came in a range such as `sys.path`.
 class search_path {
   using path = detail::path_text;
   using list = std::initializer_list<path>;
@@ -70,26 +72,26 @@ class search_path {
   /// Adds one directory of wheels, or any range of them such as `sys.path`, ahead of the other
   /// site-packages directories.
   search_path& prepend_site_packages(const path& directory) {
-    return prepend_site_packages<list>({directory});
+    return prepend_site_packages(list{directory});
   }
   template <class Range, if_range<Range> = 0>
   search_path& prepend_site_packages(const Range& directories) {
-    return insert(named(source::site_packages, directories), source::site_packages);
+    return insert(passed_on(directories), source::site_packages);
   }
   search_path& prepend_site_packages(list directories) {
-    return prepend_site_packages<list>(directories);
+    return insert(named(source::site_packages, directories), source::site_packages);
   }
 
   /// The same, but last.
   search_path& append_site_packages(const path& directory) {
-    return append_site_packages<list>({directory});
+    return append_site_packages(list{directory});
   }
   template <class Range, if_range<Range> = 0>
   search_path& append_site_packages(const Range& directories) {
-    return append(named(source::site_packages, directories));
+    return append(passed_on(directories));
   }
   search_path& append_site_packages(list directories) {
-    return append_site_packages<list>(directories);
+    return append(named(source::site_packages, directories));
   }
 
   /// Removes one source.
@@ -114,6 +116,13 @@ class search_path {
       std::string text = path(directory).text;
       if (!text.empty()) steps.data_.push_back({from, std::move(text), nullptr});
     }
+    return steps;
+  }
+
+  template <class Range>
+  static search_path passed_on(const Range& directories) {
+    search_path steps = named(source::site_packages, directories);
+    for (step& item : steps.data_) item.may_be_absent = true;
     return steps;
   }
 

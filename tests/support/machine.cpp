@@ -37,8 +37,8 @@ void hide(const std::string& path) {
 }
 
 void hide_installed_cuda() {
-  for (const char* path : {"/etc/ld.so.cache", "/opt/cuda", "/proc/driver", "/sys/module",
-                           "/run/opengl-driver", "/usr/lib/wsl"}) {
+  for (const char* path : {"/etc/ld.so.cache", "/opt/cuda", "/opt/nvidia", "/proc/driver",
+                           "/sys/module", "/run/opengl-driver", "/usr/lib/wsl"}) {
     hide(path);
   }
   for (const char* directory :

@@ -95,8 +95,9 @@ inline int cuda_in_package_name(string_view name) {
 
 /// The CUDA major for which a wheel of this name contains `library`; 0 if it does not contain it.
 inline int cuda_of_package(const entry& library, string_view package) {
-  // tensorrt-cu12 keeps its files in tensorrt-cu12-libs.
-  const std::string name = replaced(normalised(package), "_libs", "");
+  // tensorrt-cu12 keeps its files in tensorrt-cu12-libs, and nvidia-cudnn-jit-cu12 has some of
+  // nvidia-cudnn-cu12's.
+  const std::string name = replaced(replaced(normalised(package), "_libs", ""), "_jit_", "_");
   if (name.empty()) return 0;
   const int cuda = cuda_in_package_name(name);
   return normalised(package_for(library, cuda)) == name ? cuda : 0;

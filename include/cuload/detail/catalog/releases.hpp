@@ -46,7 +46,9 @@ inline std::optional<cuda_range> cuda_of(const entry& library, string_view abi,
     if (has_suffix(row, abi, platform)) return row.cuda;
   }
   const int future = major_in_suffix(abi);
-  if (library.suffix_is_cuda_major && future > newest_cuda && future < implausible_major) {
+  // The newest major may yet get a DLL that is named by a later minor, as nppc64_133_0.dll was.
+  const bool may_be_new = future > newest_cuda || (future == newest_cuda && contains(abi, "_"));
+  if (library.suffix_is_cuda_major && may_be_new && future < implausible_major) {
     return cuda_range::of_major(future);
   }
   return std::nullopt;

@@ -75,7 +75,8 @@ inline void survey_copy(resolve_context& search, const catalog::entry& library,
         problem_with(file, problem_kind::wrong_cuda).with_names(wheels_that_collide(facts.origin)));
   }
   const location& where = *copy.found_in;
-  const std::string path = where.shape == layout::ld_cache ? file.directory() : where.path;
+  const bool is_elsewhere = where.shape == layout::ld_cache || where.is_indirect();
+  const std::string path = is_elsewhere ? file.directory() : where.path;
   install_at(survey.installs, copy.from, path, catalog::single_major(group.cuda))
       .libraries.push_back({file.name.name, file.path, file.name.soname, facts.version, copy.from});
 }

@@ -1,32 +1,51 @@
-// Matches the catalog's layouts against the file system. In a pattern, '*' is any name, '#' is a
-// version (the newest comes first), and '@' is this processor.
+// Matches the catalog's layouts against the file system. In a pattern, '*' is any text, '#' is a
+// version, and '@' is this processor. Of several matches, the newest comes first.
 #pragma once
+
+#include <cuload/detail/catalog/directory_names.hpp>
 
 #include "directory_cache.hpp"
 
 CULOAD_BEGIN_DETAIL
+
+/// The names that match one part of a pattern, the newest first.
+inline std::vector<string_view> names_matching(const listing& entries, string_view pattern) {
+  std::vector<string_view> matches;
+  for (std::size_t offset = 0; offset < entries.names.size();) {
+    const string_view name = &entries.names[offset];
+    if (catalog::match_name(pattern, name)) matches.push_back(name);
+    offset += name.size() + 1;
+  }
+  sort_newest_first(matches);
+  return matches;
+}
+
+inline void expand_pattern(directory_cache& directories, const std::string& root,
+                           string_view pattern, strings& matches);
+
+/// As expand_pattern, where `entries` are those of `root` that the first part may match.
+inline void expand_among(directory_cache& directories, const std::string& root,
+                         const listing& entries, string_view pattern, strings& matches) {
+  std::string with_processor;
+  string_view part = text_before(pattern, '/');
+  if (contains(part, "@")) part = with_processor = replaced(part, "@", os::cpu.name);
+  const string_view rest = after(pattern, "/");
+  if (part.find_first_of(catalog::wildcards) == npos) {
+    if (entries.may_have(part)) expand_pattern(directories, os::join(root, part), rest, matches);
+    return;
+  }
+  for (const string_view name : names_matching(entries, part)) {
+    expand_pattern(directories, os::join(root, name), rest, matches);
+  }
+}
 
 /// Appends the directories below `root` that match `pattern`.
 inline void expand_pattern(directory_cache& directories, const std::string& root,
                            string_view pattern, strings& matches) {
   if (pattern.empty() || pattern == ".") {
     add_once(matches, root);
-    return;
-  }
-  const string_view component = pattern.substr(0, pattern.find('/'));
-  const string_view rest = after(pattern, "/");
-  const listing& entries = directories.list(root);
-  const std::size_t wildcard = component.find_first_of("*#");
-  if (wildcard == npos) {
-    const std::string name = replaced(component, "@", os::cpu.name);
-    if (entries.may_have(name)) expand_pattern(directories, os::join(root, name), rest, matches);
-    return;
-  }
-  for (const string_view name : entries.starting_with(component.substr(0, wildcard))) {
-    const bool is_version = name.size() > wildcard && only(name.substr(wildcard), dotted);
-    if (component[wildcard] == '*' || is_version) {
-      expand_pattern(directories, os::join(root, name), rest, matches);
-    }
+  } else {
+    expand_among(directories, root, directories.list(root), pattern, matches);
   }
 }
 
@@ -37,7 +56,11 @@ inline strings expand_patterns(directory_cache& directories, const std::string& 
   if (entries.names.empty() && !entries.is_unlistable()) return {};
   strings matches;
   for (const string_view pattern : split(patterns, " ")) {
-    expand_pattern(directories, root, pattern, matches);
+    if (pattern == ".") {
+      add_once(matches, root);
+    } else {
+      expand_among(directories, root, entries, pattern, matches);
+    }
   }
   return matches;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/catalog/architectures.hpp>
+#include <cuload/detail/catalog/directory_names.hpp>
 #include <cuload/detail/formats/fatbin.hpp>
 
 #include "release_facts.hpp"
@@ -48,6 +49,7 @@ inline int major_in_directory_name(string_view directory) {
   const bool is_wheel_directory =
       starts_with(name, "cu") && name.size() == 4 && contains(os::folded(directory), "nvidia");
   if (is_wheel_directory) return version::parse(name.substr(2))[0];
+  if (const int major = catalog::cuda_of_directory(directory)) return major;
   return naming::cuda_of_install_directory(directory)[0];
 }
 
@@ -82,6 +84,8 @@ inline cuda_range cuda_of(snapshot& system, library_file& file) {
   const release_facts& facts = facts_of(system, file);
   narrow(facts.cuda);
   narrow(catalog::cuda_of(*library.entry, facts.version));
+  // update-alternatives links one major's file into the system's directory.
+  if (file.is_link) narrow(cuda_from_directory(file.real_path()));
   narrow(cuda_from_directory(file.path));
   return cuda;
 }

@@ -10,7 +10,9 @@ CULOAD_BEGIN_DETAIL
 /// What the names of a library's wheels start with, whatever their CUDA.
 inline std::string wheel_prefix(const catalog::entry& library) {
   const std::string older = catalog::package_for(library, 12);
-  const string_view newer = library.package;
+  string_view newer = library.package;
+  // A variant has a word before the CUDA major, as nvidia-cudnn-jit-cu13 does.
+  if (ends_with(newer, "-cu")) newer = newer.substr(0, newer.rfind('-') + 1);
   const auto difference = std::mismatch(newer.begin(), newer.end(), older.begin(), older.end());
   return normalised(newer.substr(0, static_cast<std::size_t>(difference.first - newer.begin())));
 }

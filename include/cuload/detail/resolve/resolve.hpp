@@ -4,6 +4,7 @@
 #include "any_wheel.hpp"
 #include "framework.hpp"
 #include "search_gaps.hpp"
+#include "setting_warnings.hpp"
 #include "write_failure.hpp"
 #include "write_plan.hpp"
 
@@ -62,6 +63,7 @@ inline resolution resolve_request(const search_path& paths, const request_data& 
     outcome.blamed.reset();
   }
   outcome.searched = searched_locations(search);
+  warn_of_settings(search, outcome);
   return outcome;
 }
 

@@ -9,6 +9,8 @@ CULOAD_BEGIN_DETAIL
 inline std::vector<searched_location> searched_locations(const search_context& search) {
   std::vector<searched_location> searched;
   const auto add = [&](const location& where) {
+    const bool is_for_other_libraries = !where.only_for.empty() && !where.cached_entries;
+    if (where.is_indirect() || is_for_other_libraries) return;
     searched.push_back(
         {where.from, where.path, where.why_skipped, search.directories.error_of(where.path)});
   };

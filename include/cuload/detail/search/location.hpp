@@ -1,6 +1,7 @@
 // Search locations: the directories and installs that a search path stands for.
 #pragma once
 
+#include <cuload/detail/catalog/entry.hpp>
 #include <cuload/detail/failures/problem.hpp>
 #include <cuload/detail/files/directory_cache.hpp>
 #include <cuload/detail/os/conventions.hpp>
@@ -14,6 +15,34 @@ enum class layout {
   install,    // as in a toolkit or a conda prefix
   wheels,     // as in site-packages
   ld_cache,
+  // These two are not listed among the locations searched. See nested_installs.hpp.
+  around_install,  // in the installs that belong to it
+  around_toolkit,  // elsewhere in the toolkit whose library directory it is
+};
+
+/// Every load looks for the driver, so that search leaves out the locations that cannot have it.
+enum class search_scope { everything, driver };
+
+/// What people leave around a path in a variable.
+inline constexpr string_view quotes_and_blanks = " \t\r\n\"'";
+
+/// `written` without those, unless a directory really has them.
+inline string_view unquoted(string_view written) {
+  const string_view path = trim(written, quotes_and_blanks);
+  if (path != written && os::identify(std::string(written))) return written;
+  return path;
+}
+
+inline maybe_problem check_directory_name(string_view path) {
+  constexpr std::size_t shown = 40;
+  if (path.size() <= os::longest_path && path.find('\0') == npos) return {};
+  return problem(problem_kind::bad_directory_name).with_found(path.substr(0, shown));
+}
+
+/// The variable that names a toolkit or a product's install.
+struct install_variable {
+  std::string name;
+  string_view libraries;  // if not empty, the only ones that are taken from the install
 };
 
 struct location {
@@ -22,9 +51,22 @@ struct location {
   std::string path;                            // empty if it was skipped
   std::shared_ptr<const problem> why_skipped;  // null if it was not
   std::size_t step = 0;                        // of the search path
+  std::string variable = {};                   // that named it, for `source::toolkit`
+  string_view only_for = {};                   // as install_variable::libraries
   mutable const listing* cached_entries = nullptr;
   /// The libraries that its wheels list, as far as their RECORDs have been read.
   mutable strings recorded_libraries = {};
+  mutable std::optional<strings> cached_directories = {};  // for `layout::around_install`
+
+  [[nodiscard]] bool may_supply(const catalog::entry& library) const {
+    return only_for.empty() || has_word(only_for, library.name) ||
+           has_word(only_for, library.family);
+  }
+
+  /// Whether its libraries lie around its path, which is then not their install's.
+  [[nodiscard]] bool is_indirect() const {
+    return shape == layout::around_install || shape == layout::around_toolkit;
+  }
 
   /// Every library asks for these, so they are kept at hand.
   const listing& entries(directory_cache& directories) const {
@@ -36,25 +78,35 @@ struct location {
 /// Locations in search order. A directory counts once for each source and layout.
 class location_list {
  public:
+  explicit location_list(search_scope scope = search_scope::everything) : scope_(scope) {}
+
   [[nodiscard]] const std::vector<const location*>& all() const { return ordered_; }
   [[nodiscard]] std::size_t size() const { return ordered_.size(); }
-  [[nodiscard]] bool is_over_limit() const { return size() > limits::locations; }
+  [[nodiscard]] bool is_over_limit() const { return size() - indirect_count_ > limits::locations; }
 
   /// The step of the search path that is being expanded, or comes next.
   std::size_t step = 0;
 
-  void add(source from, layout shape, string_view written) {
-    // People leave quotes and blanks in variables. A directory that really has them wins.
-    string_view path = trim(written, " \t\r\n\"'");
-    if (path != written && os::identify(std::string(written))) path = written;
+  /// An install is followed by a location for the installs that belong to it.
+  void add(source from, layout shape, string_view written, const install_variable& named_by = {}) {
+    const string_view path = unquoted(written);
     if (path.empty() || is_over_limit()) return;
-    if (path.size() > os::longest_path || path.find('\0') != npos) {
-      constexpr std::size_t shown = 40;
-      skip(from, problem(problem_kind::bad_directory_name).with_found(path.substr(0, shown)));
+    if (const maybe_problem wrong = check_directory_name(path)) {
+      skip(from, *wrong);
       return;
     }
-    const std::string absolute = os::absolute(path);
-    add_once(os::folded(absolute), {from, shape, absolute, nullptr, step});
+    location added = {from, shape, os::absolute(path), nullptr, step};
+    added.only_for = named_by.libraries;
+    const std::string identity = cat({added.only_for, ":", os::folded(added.path)});
+    if (shape != layout::install || scope_ == search_scope::driver) {
+      add_once(identity, std::move(added));
+      return;
+    }
+    location around = added;
+    around.shape = layout::around_install;
+    added.variable = named_by.name;
+    add_once(identity, std::move(added));
+    add_once(identity, std::move(around));
   }
 
   /// Records that a source had nothing to offer.
@@ -68,9 +120,13 @@ class location_list {
     const char kind[] = {static_cast<char>(added.shape), static_cast<char>(added.from)};
     const std::string key = cat({string_view(kind, sizeof kind), identity});
     const auto [kept, is_new] = by_key_.get(key, std::move(added));
-    if (is_new) ordered_.push_back(&kept);
+    if (!is_new) return;
+    ordered_.push_back(&kept);
+    if (kept.is_indirect()) ++indirect_count_;
   }
 
+  search_scope scope_;
+  std::size_t indirect_count_ = 0;
   memo<location> by_key_;
   std::vector<const location*> ordered_;
 };

@@ -7,6 +7,7 @@
 
 #include "candidate.hpp"
 #include "directory_scan.hpp"
+#include "nested_installs.hpp"
 #include "recorded_libraries.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -23,6 +24,8 @@ inline std::string wheel_patterns(const library_name& library) {
 inline strings directories_of(directory_cache& directories, const location& where,
                               const library_name& library) {
   if (where.shape == layout::directory) return {where.path};
+  if (where.shape == layout::around_install) return directories_around(directories, where, library);
+  if (where.shape == layout::around_toolkit) return directories_apart(directories, where, library);
   if (where.shape == layout::install) {
     std::string patterns(catalog::install_layouts);
     // People name a site-packages directory where an install is asked for.
@@ -56,6 +59,7 @@ inline std::vector<candidate> candidates_in_ld_cache(snapshot& system, const loc
 /// Those that the layout table leads to. No metadata is read.
 inline std::vector<candidate> candidates_by_layout(snapshot& system, const location& where,
                                                    const library_name& library) {
+  if (!where.may_supply(*library.entry)) return {};
   if (where.shape == layout::ld_cache) return candidates_in_ld_cache(system, where, library);
   // Every load looks for the driver. The system's directories are long, and it has one name there.
   const bool has_one_name = library.entry->is_driver && where.from == source::system;

@@ -2,19 +2,16 @@
 // copies that the process has loaded.
 #pragma once
 
+#include "directory_settings.hpp"
 #include "search_context.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-inline std::string override_variable(const library_name& library) {
-  return "CULOAD_LIBRARY_" + shouted(library.name);
-}
 
 /// The file that CULOAD_LIBRARY_<NAME> names; null if it is not set.
 inline library_file* overriding_file(search_context& search, const library_name& library) {
   if (!search.locations.includes(source::override)) return nullptr;
   const std::string value = os::variable_text(override_variable(library));
-  const string_view path = trim(value, " \t\r\n\"'");
+  const string_view path = trim(value, quotes_and_blanks);
   return path.empty() ? nullptr : &search.files.open(os::absolute(path));
 }
 

@@ -20,6 +20,7 @@ struct framework_wheels {
 
 /// People name a site-packages directory where an install is asked for.
 inline bool may_have_wheels(const location& where) {
+  if (!where.only_for.empty()) return false;
   return where.shape == layout::wheels || where.shape == layout::install;
 }
 

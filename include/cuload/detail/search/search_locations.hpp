@@ -15,6 +15,11 @@ constexpr bool may_have_driver(source from) {
          from == source::system;
 }
 
+/// For a step that names a directory.
+inline layout layout_of(const search_step& step) {
+  return step.from == source::site_packages ? layout::wheels : layout::install;
+}
+
 class search_locations {
  public:
   /// `binary` is the file that libraries are requested for; empty if there is none.
@@ -23,7 +28,8 @@ class search_locations {
       : steps_(access::data(paths)),
         directories_(directories),
         binary_(std::move(binary)),
-        scope_(scope) {}
+        scope_(scope),
+        list_(scope) {}
 
   /// Null past the last.
   const location* at(std::size_t index) {
@@ -60,7 +66,7 @@ class search_locations {
   void expand(const search_step& step) {
     const bool has_wheels = step.from == source::site_packages;
     if (!step.directory.empty()) {
-      list_.add(step.from, has_wheels ? layout::wheels : layout::install, step.directory);
+      list_.add(step.from, layout_of(step), step.directory);
     } else if (!step.address) {
       add_defaults(step.from);
     } else if (has_wheels) {

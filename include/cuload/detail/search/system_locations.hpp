@@ -47,16 +47,50 @@ inline strings variables_matching(string_view pattern) {
   return {sorted.begin(), sorted.end()};
 }
 
+inline void add_install_named_by(location_list& locations, const install_variable& variable) {
+  locations.add(source::toolkit, layout::install, os::variable_text(variable.name), variable);
+}
+
+/// Adds the installs that NCCL_HOME and its kin name.
+inline void add_product_locations(location_list& locations) {
+  const std::vector<string_view> suffixes = split(catalog::product_variable_suffixes, " ");
+  for (const catalog::product_row& product : catalog::products) {
+    for (const string_view prefix : split(product.variable_prefixes, " ")) {
+      for (const string_view suffix : suffixes) {
+        const install_variable variable = {cat({prefix, suffix}), product.libraries};
+        if (has_word(catalog::toolkit_variables, variable.name)) continue;
+        add_install_named_by(locations, variable);
+      }
+    }
+  }
+}
+
+/// Adds the toolkits that are known only by a directory on the loader's search path.
+inline void add_toolkits_on_loader_path(location_list& locations) {
+  strings directories;
+  for (const location* where : locations.all()) {
+    if (where->from == source::loader_path && !catalog::toolkit_root_above(where->path).empty()) {
+      directories.push_back(where->path);
+    }
+  }
+  for (const std::string& directory : directories) {
+    locations.add(source::toolkit, layout::around_toolkit, directory);
+  }
+}
+
 inline void add_toolkit_locations(location_list& locations) {
+  // A product's own variable is more specific than the toolkit's.
+  add_product_locations(locations);
   const std::size_t size_before = locations.size();
   for (const string_view pattern : split(catalog::toolkit_variables, " ")) {
     for (const std::string& variable : variables_matching(pattern)) {
-      locations.add(source::toolkit, layout::install, os::variable_text(variable));
+      add_install_named_by(locations, {variable, {}});
     }
   }
   if (locations.size() == size_before) {
     locations.skip(source::toolkit, problem(problem_kind::no_toolkit_variable));
   }
+  add_toolkits_on_loader_path(locations);
 }
 
 /// Adds the toolkits where NVIDIA's installers put them.
@@ -74,8 +108,16 @@ inline void add_system_installs(location_list& locations, directory_cache& direc
   }
 }
 
-/// Every load looks for the driver, so that search leaves out the locations that cannot have it.
-enum class search_scope { everything, driver };
+/// Adds the per-major directories of NVIDIA's packages, the HPC SDK and the like, which are not on
+/// the system loader's search path.
+inline void add_system_nests(location_list& locations) {
+  const std::string root = os::install_root();
+  if (root.empty()) return;
+  for (const string_view nest : split(catalog::system_nests, " ")) {
+    locations.add(source::system, layout::around_install,
+                  os::join(root, replaced(nest, "@", os::cpu.name)));
+  }
+}
 
 inline void add_system_locations(location_list& locations, directory_cache& directories,
                                  search_scope scope) {
@@ -87,6 +129,7 @@ inline void add_system_locations(location_list& locations, directory_cache& dire
   for (const string_view directory : split(catalog::system_directories, " ")) {
     locations.add(source::system, layout::directory, replaced(directory, "@", os::cpu.name));
   }
+  if (scope == search_scope::everything) add_system_nests(locations);
 }
 
 CULOAD_END_DETAIL
