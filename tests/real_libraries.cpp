@@ -145,10 +145,12 @@ TEST_CASE("with CUDA 12 and 13 wheels in one tree, the requested major is taken"
     const request requested =
         request{}.cuda(cuda).need("cusolver").need("curand").need("cufft").need("cudart");
     const std::string set_directory = cuda == 12 ? "/cu129/" : "/cu13";
+    // cuFFT 12.9 would miss NVRTC. That of 13.0 finds it, but it would miss its builtins.
+    const std::size_t files = cuda == 12 ? 10 : 9;
     CHECK(true_in_child([&] {
       const cuload::loaded_set set = load_from(tree, requested);
-      return set.libraries().size() == 8 && count_with(mapped_files(), set_directory) == 8 &&
-             mapped("libcu").size() == 7;
+      return set.libraries().size() == files &&
+             count_with(mapped_files(), set_directory) == files && mapped("libcu").size() == 7;
     }));
   }
 }

@@ -180,6 +180,90 @@ TEST_CASE("a family never takes the part of another install") {
   CHECK(chosen_paths(solve(world, {"lt", "blas"})) == "lt/b blas/b");
 }
 
+TEST_CASE("a linker that is older than the compiler gives way to a newer one") {
+  memory_source world;
+  world.add("nvrtc", "12.9.86");
+  world.add("nvjitlink", "12.1");
+  world.add("nvjitlink", "12.9.41");
+  const d::solution result = solve(world, {"nvrtc", "nvjitlink"});
+  CHECK(chosen_paths(result) == "nvrtc/12.9.86 nvjitlink/12.9.41");
+  CHECK(result.warnings.empty());
+  REQUIRE(result.refused.size() == 1);
+  CHECK(result.refused[0].why.kind == kind::too_old_to_link);
+  CHECK(chosen_paths(solve(world, {"nvjitlink", "nvrtc"})) == "nvjitlink/12.9.41 nvrtc/12.9.86");
+  CHECK(chosen_paths(solve(world, {"nvrtc"}, {"nvjitlink"})) == "nvrtc/12.9.86 nvjitlink/12.9.41");
+  CHECK(chosen_paths(solve(world, {"nvjitlink"})) == "nvjitlink/12.1");
+}
+
+TEST_CASE("the compiler is undone when no linker is as new as it") {
+  memory_source world;
+  world.add("nvrtc", "12.9");
+  world.add("nvrtc", "12.1");
+  world.add("fft", "first");
+  world.add("fft", "second");
+  world.add("nvjitlink", "12.4");
+  const d::solution result = solve(world, {"nvrtc", "fft", "nvjitlink"});
+  CHECK(chosen_paths(result) == "nvrtc/12.1 fft/first nvjitlink/12.4");
+  CHECK(result.warnings.empty());
+  CHECK(world.times_assessed.count("fft/second") == 0);
+}
+
+TEST_CASE("with no linker that is new enough the first is taken, with a warning") {
+  memory_source world;
+  world.add("nvrtc", "12.9");
+  world.add("nvjitlink", "12.1");
+  world.add("nvjitlink", "12.4");
+  for (const d::solution& result :
+       {solve(world, {"nvrtc", "nvjitlink"}), solve(world, {}, {"nvrtc", "nvjitlink"})}) {
+    CHECK(chosen_paths(result) == "nvrtc/12.9 nvjitlink/12.1");
+    REQUIRE(result.warnings.size() == 1);
+    CHECK(result.warnings[0].kind == kind::too_old_to_link);
+    CHECK(result.warnings[0].expected == "12.9");
+  }
+}
+
+TEST_CASE("a compiler that is loaded already counts for the choice of a linker") {
+  memory_source world;
+  world.add("nvrtc", "12.9").is_loaded = true;
+  world.add("nvjitlink", "12.1");
+  world.add("nvjitlink", "12.9");
+  CHECK(chosen_paths(solve(world, {"nvjitlink"})) == "nvjitlink/12.9");
+}
+
+TEST_CASE("a linker of unknown version, or one that is only a dependency, may be older") {
+  memory_source world;
+  world.add("nvrtc", "12.9");
+  world.add("sparse", "only").needs("nvjitlink");
+  world.add("nvjitlink", "12.1");
+  world.add("nvjitlink", "unknown");
+  const d::solution as_dependency = solve(world, {"sparse", "nvrtc"});
+  CHECK(chosen_paths(as_dependency) == "sparse/only nvrtc/12.9 nvjitlink/12.1");
+  CHECK(as_dependency.warnings.empty());
+  const d::solution requested = solve(world, {"nvrtc", "nvjitlink"});
+  CHECK(chosen_paths(requested) == "nvrtc/12.9 nvjitlink/unknown");
+  CHECK(requested.warnings.empty());
+}
+
+TEST_CASE("a library with code of its own gets a linker of its toolkit or later") {
+  memory_source world;
+  world.add("cufft", "11.3.3").opens("nvjitlink");
+  world.add("nvjitlink", "12.6");
+  world.add("nvjitlink", "12.8");
+  CHECK(chosen_paths(solve(world, {"cufft"})) == "cufft/11.3.3 nvjitlink/12.8");
+}
+
+TEST_CASE("a library that is opened by name is chosen last, and its absence is no warning") {
+  memory_source world;
+  world.add("fft", "only").opens("absent").opens("broken").opens("compiler");
+  world.add("broken", "only").has_error(kind::truncated);
+  world.add("compiler", "only");
+  world.add("solver", "only").needs("blas");
+  world.add("blas", "only");
+  const d::solution result = solve(world, {"fft"}, {"solver"});
+  CHECK(chosen_paths(result) == "fft/only solver/only blas/only compiler/only");
+  CHECK(result.warnings.empty());
+}
+
 TEST_CASE("many importers that fail alike cost one pass over their providers") {
   constexpr std::size_t copies = 200;
   memory_source world;

@@ -12,6 +12,7 @@ from .model import (
     Meaning,
     Packing,
     PlatformWords,
+    Preload,
     Statuses,
     Version,
     VersionQuery,
@@ -23,6 +24,7 @@ ENUM_NAMES: dict[type, str] = {
     KernelModuleMatch: "kernel_module_match",
     Meaning: "meaning",
     Packing: "packing",
+    Preload: "preload",
 }
 
 # The fields of a library that catalog::entry has under the same name.
@@ -192,6 +194,8 @@ def rules_header(catalog: Catalog) -> str:
     required: list[object] = []
     kernels: list[object] = []
     opened: list[object] = []
+    companions: list[object] = []
+    linked: list[object] = []
     marks: list[object] = []
     last: list[object] = []
     dated: list[str] = []
@@ -202,7 +206,11 @@ def rules_header(catalog: Catalog) -> str:
             (name, r.abi, r.variable, r.value, r.wheel, r.stems) for r in library.required_parts
         ]
         kernels += [(name, r.abi, r.stems) for r in library.parts_with_kernels]
-        opened += [(name, r.from_abi, r.library) for r in library.opens_later]
+        opened += [
+            (name, r.since, r.below, r.library, r.abi, r.preload) for r in library.opens_later
+        ]
+        companions += [(name, r.file, r.warns_of_other_release) for r in library.companions]
+        linked += [(name, r.since, r.library, r.at_least) for r in library.code_linked_by]
         marks += [(r.file, (r.so, r.dll)) for r in library.cuda_marks]
         last += [
             (name, r.from_arch, r.below_arch, r.release, r.cuda) for r in library.last_releases
@@ -216,6 +224,8 @@ def rules_header(catalog: Catalog) -> str:
             array("required_parts_row", "required_parts", required),
             array("kernel_parts_row", "parts_with_kernels", kernels),
             array("opened_later_row", "opened_later", opened),
+            array("companion_row", "companions", companions),
+            array("linked_code_row", "linked_code", linked),
             array("cuda_mark_row", "cuda_marks", marks),
             array("last_release_row", "last_releases", last),
             constant("string_view", "dated_by_ptx", dated),

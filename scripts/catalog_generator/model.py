@@ -79,6 +79,13 @@ class KernelModuleMatch(Enum):
     exact = auto()
 
 
+class Preload(Enum):
+    """When a library that is opened by name is preloaded. catalog/rows.hpp explains each."""
+
+    if_missed = auto()
+    always = auto()
+
+
 class Meaning(Enum):
     """What a status says by itself. catalog/rows.hpp explains each."""
 
@@ -156,7 +163,28 @@ class OpenedLater:
     """A library that it opens by name once it runs on a GPU."""
 
     library: Word
-    from_abi: int
+    since: Version = Version()  # the opener's first version that does; every one, if left out
+    below: Version = Version()  # its first later version that does not
+    abi: Word = NO_WORD  # of the name that it opens, where the CUDA release does not give it
+    preload: Preload = Preload.if_missed
+
+
+@dataclass
+class Companion:
+    """A shared object of its own release, in its own directory, that it opens by name."""
+
+    file: Word  # the name that it asks for. A final * stands for a text that ends with its release
+    warns_of_other_release: bool = False  # if it has none, and would get another release's
+
+
+@dataclass
+class CodeLinkedBy:
+    """A library that links its device code at run time, and cannot read code newer than itself."""
+
+    library: Word
+    since: Version = Version()  # the first of its own versions that the row is for
+    # For code that it contains. Left out for a compiler, whose own major.minor is the least.
+    at_least: Version = Version()
 
 
 @dataclass
@@ -259,6 +287,8 @@ class Library:
     parts_from_abi: int = 0  # from this ABI on, a call before its parts are loaded aborts
     opens_parts_by_version_from: int = 0  # from this major on, it tries libPART.so.X.Y.Z first
     opens_later: list[OpenedLater] = field(default_factory=list)
+    companions: list[Companion] = field(default_factory=list)
+    code_linked_by: list[CodeLinkedBy] = field(default_factory=list)  # newest first
     never_hinted: bool = False  # a package's requirement of it is no reason to load it
     has_versioned_symbols: bool = False  # __NAME_MAJOR_MINOR
 

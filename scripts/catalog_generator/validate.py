@@ -64,6 +64,10 @@ def field_mistakes(library: Library) -> Iterator[str]:
         yield "each row of file_names needs so or dll"
     if any(bool(row.variable) != bool(row.value) for row in library.required_parts):
         yield "in required_parts, variable and value go together"
+    if any("*" in row.file[:-1] for row in library.companions):
+        yield "in companions, * may only end a file's name"
+    if not is_ascending([row.since for row in reversed(library.code_linked_by)]):
+        yield "code_linked_by must be in the order of `since`, newest first"
     if not is_ascending([table.since for table in reversed(library.statuses)]):
         yield "statuses must be in the order of `since`, newest first"
     for table in library.statuses:
@@ -85,6 +89,7 @@ def reference_mistakes(library: Library, catalog: Catalog) -> Iterator[str]:
     names = [other.name for other in catalog.libraries]
     references = [library.family, library.file_names_like, library.statuses_like]
     references += [row.library for row in library.opens_later]
+    references += [row.library for row in library.code_linked_by]
     unknown = [name for name in references if name and name not in names]
     for name in unknown:
         yield f"there is no library {name}"

@@ -34,6 +34,11 @@ class fake_copy {
     imports[library] = symbol;
     return *this;
   }
+  /// It opens `library` by name.
+  fake_copy& opens(const std::string& library) {
+    verdict.demands.push_back(d::demand::of(name_of(library), d::necessity::opened_by_name));
+    return *this;
+  }
   fake_copy& exports(const std::string& symbol) {
     exported.insert(symbol);
     return *this;
@@ -60,14 +65,17 @@ class fake_copy {
   d::assessment verdict;
   std::map<std::string, std::string> imports;  // the symbol, by library
   std::set<std::string> exported;
+  cuload::version release;
   bool is_loaded = false;
 };
 
 class memory_source final : public d::candidate_source {
  public:
-  /// Adds a copy after the others of its library. Its path is "LIBRARY/LABEL".
+  /// Adds a copy after the others of its library. Its path is "LIBRARY/LABEL". A label such as
+  /// "12.9" is its version too.
   fake_copy& add(const std::string& library, const std::string& label) {
     fake_copy& copy = storage_.emplace_back(library, library + "/" + label);
+    copy.release = cuload::version::parse(label);
     copies[library].push_back(&copy);
     by_file_[&copy.file] = &copy;
     return copy;
@@ -98,7 +106,16 @@ class memory_source final : public d::candidate_source {
     return by_file_.at(asked.importer)->imports.at(asked.library.name) == symbol;
   }
 
-  cuload::version version_of(d::library_file& /*file*/) override { return {}; }
+  cuload::version version_of(d::library_file& file) override { return by_file_.at(&file)->release; }
+
+  d::library_file* loaded_copy(std::string_view library) override {
+    const auto found = copies.find(std::string(library));
+    if (found == copies.end()) return nullptr;
+    for (fake_copy* copy : found->second) {
+      if (copy->is_loaded) return &copy->file;
+    }
+    return nullptr;
+  }
 
   std::map<std::string, std::vector<fake_copy*>> copies;  // by library
   std::map<std::string, int> times_assessed;              // by path

@@ -76,11 +76,37 @@ struct kernel_parts_row {
   string_view stems;
 };
 
-/// A library that another opens by name once it runs on a GPU, from this ABI on.
+/// When a library that another opens by name is preloaded.
+enum class preload {
+  if_missed,  // the system loader would not find the chosen copy. Its absence is no warning
+  always,     // its absence is a warning
+};
+
+/// A library that another opens by name once it runs on a GPU.
 struct opened_later_row {
   string_view library;
-  int from_abi;
+  version since;  // the first version of `library` that opens it; unknown if all do
+  version below;  // its first later version that does not; unknown if there is none
   string_view opens;
+  string_view abi;  // of the name that is opened; empty where the CUDA release gives it
+  preload when;
+};
+
+/// A shared object that a library opens by name, and that must be of the library's own release and
+/// from its own directory. It is no library of the catalog, and cannot be requested.
+struct companion_row {
+  string_view library;
+  string_view file;  // a final * stands for a text that ends with the release
+  bool warns_of_other_release;
+};
+
+/// A library whose device code another links at run time. That one cannot read newer code, and no
+/// symbol shows it.
+struct linked_code_row {
+  string_view producer;
+  version since;  // the first version of `producer` that the row is for; unknown if it is for all
+  string_view linker;
+  version at_least;  // unknown for a compiler, whose own major and minor are the least
 };
 
 /// Text among a file's constants that is followed by the CUDA major it was built for. These

@@ -70,6 +70,7 @@ enum class problem_kind {
   version_unlike_headers,
   version_unknown_until_loaded,
   version_unlike_kernel_module,
+  too_old_to_link,  // another library's device code
 
   part_has_other_cuda = first_of(reason::mixed_release),
   part_has_other_version,
@@ -155,6 +156,8 @@ enum class problem_kind {
   unknown_variable,
   more_unusable_settings,
   directory_passed_over,
+  companion_out_of_reach,  // and preloading it would not help
+  companion_of_other_release,
   // Why a search location was skipped.
   variable_not_set,
   variable_forbids,

@@ -66,6 +66,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::version_unlike_headers: return "{subject}is {found}, and the program was built with {expected}";
     case kind::version_unknown_until_loaded: return "{subject}does not state enough of its version before it is loaded";
     case kind::version_unlike_kernel_module: return "{subject}is {found}, and the kernel module is {expected}";
+    case kind::too_old_to_link: return "{subject}is {found}, and cannot link the device code of {other_file}: that needs {expected} or later";
 
     case kind::loaded_part_has_other_cuda:
     case kind::part_has_other_cuda: return "{subject}is built for CUDA {found}, unlike the rest of {other_file}";
@@ -150,6 +151,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::unknown_variable: return "{symbol} is ignored: cuload has no such variable. Did you mean {expected}?";
     case kind::more_unusable_settings: return "{found} more entries of the search path cannot be used";
     case kind::directory_passed_over: return "{subject}could not be searched ({error}), so a copy in it may have been missed";
+    case kind::companion_out_of_reach: return "{subject}is opened by name by {library:title}, but the system loader would not find it, and its SONAME ({found}) keeps preloading from helping: add {expected} to LD_LIBRARY_PATH";
+    case kind::companion_of_other_release: return "{subject}is {found}, and {other_file}, which opens it by name, is {expected}";
     case kind::variable_not_set: return "{symbol} is not set";
     case kind::variable_forbids: return "{symbol} is set";
     case kind::no_toolkit_variable: return "CUDA_HOME and CUDA_PATH are not set";

@@ -54,6 +54,9 @@ class candidate_source {
   virtual bool imports(const demand& asked, const std::string& symbol) = 0;
 
   virtual version version_of(library_file& file) = 0;
+
+  /// The copy that the process has loaded of the library with this catalog name; null if none.
+  virtual library_file* loaded_copy(string_view library) = 0;
 };
 
 CULOAD_END_DETAIL

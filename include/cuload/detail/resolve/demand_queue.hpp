@@ -4,43 +4,61 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// The demands in the order in which they are met. The optional ones come last, so that they never
-/// disturb a required one.
+/// The demands in the order in which they are met. The optional ones come after the required ones,
+/// so that they never disturb those. The libraries that are opened by name come last of all, so
+/// that nothing which is chosen before them depends on whether they are preloaded.
 class demand_queue {
+  enum lane_index : std::size_t { required_lane, optional_lane, by_name_lane, lane_count };
+
  public:
   /// A state of the queue, to go back to.
   struct mark {
-    std::size_t required_size, optional_size, next_required, next_optional;
+    std::size_t sizes[lane_count];
+    std::size_t taken[lane_count];
   };
 
   void push(demand asked) {
-    (asked.need == necessity::required ? required_ : optional_)
-        .push_back(std::make_unique<demand>(std::move(asked)));
+    lane& own = lanes_[lane_of(asked.need)];
+    own.demands.push_back(std::make_unique<demand>(std::move(asked)));
   }
 
   /// Null once all are taken. A demand keeps its address until a rewind drops it.
   const demand* take() {
-    if (next_required_ < required_.size()) return required_[next_required_++].get();
-    if (next_optional_ < optional_.size()) return optional_[next_optional_++].get();
+    for (lane& waiting : lanes_) {
+      if (waiting.taken < waiting.demands.size()) return waiting.demands[waiting.taken++].get();
+    }
     return nullptr;
   }
 
   [[nodiscard]] mark here() const {
-    return {required_.size(), optional_.size(), next_required_, next_optional_};
+    mark state = {};
+    for (std::size_t index = 0; index < lane_count; ++index) {
+      state.sizes[index] = lanes_[index].demands.size();
+      state.taken[index] = lanes_[index].taken;
+    }
+    return state;
   }
 
   void rewind(const mark& earlier) {
-    while (required_.size() > earlier.required_size) required_.pop_back();
-    while (optional_.size() > earlier.optional_size) optional_.pop_back();
-    next_required_ = earlier.next_required;
-    next_optional_ = earlier.next_optional;
+    for (std::size_t index = 0; index < lane_count; ++index) {
+      lane& waiting = lanes_[index];
+      while (waiting.demands.size() > earlier.sizes[index]) waiting.demands.pop_back();
+      waiting.taken = earlier.taken[index];
+    }
   }
 
  private:
-  std::vector<std::unique_ptr<demand>> required_;
-  std::vector<std::unique_ptr<demand>> optional_;
-  std::size_t next_required_ = 0;
-  std::size_t next_optional_ = 0;
+  struct lane {
+    std::vector<std::unique_ptr<demand>> demands;
+    std::size_t taken = 0;
+  };
+
+  static lane_index lane_of(necessity need) {
+    if (need == necessity::required) return required_lane;
+    return need == necessity::opened_by_name ? by_name_lane : optional_lane;
+  }
+
+  lane lanes_[lane_count];
 };
 
 CULOAD_END_DETAIL

@@ -80,12 +80,20 @@ struct tally {
   }
 };
 
+/// Whether a library that opens the demanded one by name will get a copy that was refused. With no
+/// usable copy, any that the system loader comes to is such a one.
+inline bool is_in_openers_way(const demand& asked, const unmet_demand& unmet) {
+  if (!unmet.root_copy.file) return false;  // that loader searches where the search path does not
+  return unmet.root_copy.is_loaded || asked.opener_gets != nullptr;
+}
+
 /// The warning for a demand that is not required and could not be met, if it deserves one.
 inline maybe_problem left_out_warning(const demand& asked, const unmet_demand& unmet,
                                       bool is_chosen_anyway) {
   const bool is_quiet = asked.need == necessity::driver || asked.need == necessity::hinted;
   const std::optional<reason> why = unmet.root_reason();
   if (is_quiet && (!why || why == reason::wrong_cuda)) return {};
+  if (asked.need == necessity::opened_by_name && !is_in_openers_way(asked, unmet)) return {};
   if (is_chosen_anyway) return unmet.why;
 
   problem warning = problem(problem_kind::left_out)

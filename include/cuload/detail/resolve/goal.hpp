@@ -16,6 +16,9 @@ enum class necessity {
   hinted,
   /// A warning only if a copy was refused. It is looked for only if the plan uses CUDA.
   driver,
+  /// A chosen library opens it by name. It is a warning only if the system loader would open a copy
+  /// that was refused, and is preloaded only if that loader would not open the chosen one.
+  opened_by_name,
 };
 
 /// The level of a demand that comes from the request, and not from a choice.
@@ -29,7 +32,8 @@ struct demand {
   library_file* importer = nullptr;   // the file whose imports it must supply
   library_file* only_file = nullptr;  // the system loader will open this one, whatever is loaded
   string_view opener;                 // the library that opens it by name
-  int raised_at = request_level;      // the level of the choice that needs it
+  const library_file* opener_gets = nullptr;  // from the system loader, if nothing is preloaded
+  int raised_at = request_level;              // the level of the choice that needs it
 
   static demand of(library_name library, necessity need) {
     demand made;

@@ -3,6 +3,7 @@
 
 #include "assess.hpp"
 #include "candidate_order.hpp"
+#include "opened_by_name.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -23,31 +24,58 @@ inline std::optional<demand> demand_for(const family& group, const family_member
   return raised;
 }
 
-/// Adds the libraries that the family opens by name once it runs on a GPU.
-inline void add_opened_later(assessment& result, const attempt& terms) {
-  const library_name& head = result.group->head().name;
+/// Adds the demand for a library that is preloaded wherever it is.
+inline void add_always_preloaded(assessment& result, const attempt& terms,
+                                 const catalog::opened_later_row& row) {
+  if (terms.cuda_major == 0) {
+    result.warnings.push_back(problem(problem_kind::left_out_without_cuda)
+                                  .with_library(row.opens)
+                                  .with_found(row.library));
+    return;
+  }
+  demand raised = demand::of(catalog::named(*catalog::find(row.opens)), necessity::wanted);
+  raised.opener = row.library;
+  result.demands.push_back(std::move(raised));
+}
+
+/// Adds the demand for a library that is preloaded only if the system loader would miss it.
+inline void add_preloaded_if_missed(snapshot& system, assessment& result, const attempt& terms,
+                                    const candidate& opener, const catalog::opened_later_row& row) {
+  if (was_loaded_by_cuload(system, *opener.file)) return;
+  const std::optional<library_name> library = name_opened(row, terms.cuda);
+  if (!library) return;
+  const bool may_be_for_any_cuda = terms.cuda_major == 0 && !library->entry->is_driver;
+  if (may_be_for_any_cuda) return;
+  demand raised = demand::of(*library, necessity::opened_by_name);
+  raised.opener = row.library;
+  raised.opener_gets = file_opened_by(system, opener, library->soname);
+  result.demands.push_back(std::move(raised));
+}
+
+/// Adds the libraries that one member of a family opens by name once it runs on a GPU.
+inline void add_opened_later(snapshot& system, assessment& result, const attempt& terms,
+                             const candidate& opener) {
   for (const auto& row : catalog::opened_later) {
-    if (row.library != head.name || leading_version(head.abi)[0] < row.from_abi) continue;
-    if (terms.cuda_major == 0) {
-      result.warnings.push_back(problem(problem_kind::left_out_without_cuda)
-                                    .with_library(row.opens)
-                                    .with_found(head.name));
-      continue;
+    if (!is_opener(system, *opener.file, row)) continue;
+    if (row.when == catalog::preload::always) {
+      add_always_preloaded(result, terms, row);
+    } else {
+      add_preloaded_if_missed(system, result, terms, opener, row);
     }
-    demand raised = demand::of(catalog::named(*catalog::find(row.opens)), necessity::wanted);
-    raised.opener = row.library;
-    result.demands.push_back(std::move(raised));
   }
 }
 
-inline void add_demands(assessment& result, const attempt& terms) {
+inline void add_demands(snapshot& system, assessment& result, const attempt& terms,
+                        const candidate& copy) {
   for (const family_member& member : result.group->members) {
     for (const dependency& need : member.needs->to_plan) {
       std::optional<demand> raised = demand_for(*result.group, member, need);
       if (raised) result.demands.push_back(std::move(*raised));
     }
   }
-  add_opened_later(result, terms);
+  for (const family_member& member : result.group->members) {
+    add_opened_later(system, result, terms, copy.with_file(member.file));
+  }
 }
 
 class installed_source final : public candidate_source {
@@ -61,14 +89,17 @@ class installed_source final : public candidate_source {
   }
 
   const assessment& assess(const candidate& copy, const demand& asked) override {
+    // Leniency is for what was asked for: no doubtful copy is preloaded unasked.
+    attempt terms = terms_;
+    if (asked.need == necessity::opened_by_name) terms.lenient = false;
     // All that an assessment depends on. Backtracking asks for the same one many times.
     const std::string key =
         cat({static_cast<int>(copy.is_loaded), static_cast<int>(copy.is_named),
-             asked.library.soname, "/", asked.library.name, "/", asked.rule.allowed.str(), "/",
-             asked.rule.headers, copy.file->path});
+             static_cast<int>(terms.lenient), asked.library.soname, "/", asked.library.name, "/",
+             asked.rule.allowed.str(), "/", asked.rule.headers, copy.file->path});
     return assessments_.of(key, [&](assessment& result) {
-      result = detail::assess(search_, wanted_, terms_, copy, asked);
-      if (!result.error) add_demands(result, terms_);
+      result = detail::assess(search_, wanted_, terms, copy, asked);
+      if (!result.error) add_demands(search_, result, terms, copy);
     });
   }
 
@@ -83,6 +114,14 @@ class installed_source final : public candidate_source {
   }
 
   version version_of(library_file& file) override { return facts_of(search_, file).version; }
+
+  library_file* loaded_copy(string_view library) override {
+    const library_name name = catalog::named(*catalog::find(library));
+    for (const candidate& copy : loaded_copies(search_, name)) {
+      if (answers_to(copy.file->name, name, terms_.cuda)) return copy.file;
+    }
+    return nullptr;
+  }
 
  private:
   resolve_context& search_;

@@ -13,6 +13,7 @@ struct plan_node {
 
   [[nodiscard]] library_file& file() const { return *member->file; }
   [[nodiscard]] library_file& head() const { return owner->group->head(); }
+  [[nodiscard]] candidate copy() const { return owner->copy.with_file(member->file); }
 };
 
 /// Whether `node` cannot be loaded without `other`. A head needs all of its parts.
@@ -24,9 +25,10 @@ inline bool needs(const plan_node& node, const plan_node& other) {
   });
 }
 
-/// Whether the family of `node` opens `other` by name, and so must find it loaded.
+/// Whether the family of `node` opens `other` by name, and is always to find it loaded.
 inline bool opens_later(const plan_node& node, const plan_node& other) {
   for (const auto& row : catalog::opened_later) {
+    if (row.when != catalog::preload::always) continue;
     if (row.library == node.head().name.name && row.opens == other.file().name.name) return true;
   }
   return false;

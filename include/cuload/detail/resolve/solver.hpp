@@ -8,12 +8,22 @@
 
 #include "demand_queue.hpp"
 #include "explanation.hpp"
+#include "linked_code.hpp"
 
 CULOAD_BEGIN_DETAIL
 
+/// What becomes of a required library that breaks a rule of linked_code.hpp.
+enum class linking_rules {
+  enforced,   // it is refused, which may undo an earlier choice
+  preferred,  // like an optional one, it is taken after all the other copies, with a warning
+};
+
 class solver {
  public:
-  solver(candidate_source& world, cuda_range cuda) : source_(world), cuda_(cuda) {}
+  solver(candidate_source& world, cuda_range cuda, linking_rules rules)
+      : source_(world), cuda_(cuda), rules_(rules) {}
+
+  [[nodiscard]] bool has_enforced_a_rule() const { return has_enforced_a_rule_; }
 
   /// Call it once.
   solution solve(const std::vector<demand>& demands) {
@@ -85,6 +95,9 @@ class solver {
     if (maybe_problem mismatch = check_version(asked.rule, *file.name.entry, library)) {
       result_.warnings.push_back(std::move(*mismatch));
     }
+    if (const auto clash = find_linking_clash(source_, result_.choices, asked, file)) {
+      warn_once(clash->why);
+    }
     maybe_problem wrong = check_link(asked, file);
     if (!wrong) return {};
     const candidate culprit = copy_at(provider.level).with_file(&file);
@@ -133,18 +146,23 @@ class solver {
       refuse_by_itself(top, copy, verdict);
       return false;
     }
-    if (verdict.doubt && top.cursor && !copy.is_loaded) {
-      note_refusal(top, copy, *verdict.doubt);
-      top.doubtful.push_back(copy);
-      return false;
-    }
+    if (verdict.doubt && put_off(top, copy, *verdict.doubt)) return false;
     if (!fits_earlier_choices(top, copy, *verdict.group) || !fits_importer(top, copy)) return false;
+    if (!fits_linking_rules(top, copy)) return false;
     if (result_.choices.size() == limits::plan) {
       result_.hit_limit = true;
       result_.plan_is_too_long = true;
     }
     if (result_.hit_limit) return false;
     commit(top, copy, verdict);
+    return true;
+  }
+
+  /// Leaves a doubtful copy until the others have been tried. Returns false if that cannot be done.
+  bool put_off(level& top, const candidate& copy, const problem& doubt) {
+    if (!top.cursor || copy.is_loaded) return false;
+    note_refusal(top, copy, doubt);
+    top.doubtful.push_back(copy);
     return true;
   }
 
@@ -182,6 +200,37 @@ class solver {
     return false;
   }
 
+  bool fits_linking_rules(level& top, const candidate& copy) {
+    const auto clash = find_linking_clash(source_, result_.choices, *top.asked, *copy.file);
+    if (!clash) return true;
+    top.failures.is_independent = false;
+    if (rules_ == linking_rules::enforced && is_all_required()) {
+      has_enforced_a_rule_ = true;
+      refuse(top, copy, clash->why);
+      top.failures.unmet.blame(clash->other_level);
+      return false;
+    }
+    if (put_off(top, copy, clash->why)) return false;
+    warn_once(clash->why);
+    return true;
+  }
+
+  /// Whether the choice that is being made is for the request's sake, and not an optional one's.
+  [[nodiscard]] bool is_all_required() const {
+    return std::all_of(levels_.begin(), levels_.end(), [](const level& entered) {
+      return entered.asked->need == necessity::required;
+    });
+  }
+
+  void warn_once(const problem& wrong) {
+    for (const problem& earlier : result_.warnings) {
+      const bool has_same_files =
+          earlier.file == wrong.file && earlier.other_file == wrong.other_file;
+      if (earlier.kind == wrong.kind && has_same_files) return;
+    }
+    result_.warnings.push_back(wrong);
+  }
+
   void refuse(level& top, const candidate& copy, const problem& wrong) {
     note_refusal(top, copy, wrong);
     top.failures.consider(failure_of_copy(*top.asked, copy, wrong), top.asked);
@@ -192,6 +241,10 @@ class solver {
     result_.choices.push_back({copy, *top.asked, verdict.group, verdict.warnings});
     for (demand raised : verdict.demands) {
       raised.raised_at = index;
+      // What a library merely wants is no more pressing than that library itself.
+      if (raised.need == necessity::wanted && top.asked->need == necessity::opened_by_name) {
+        raised.need = necessity::opened_by_name;
+      }
       queue_.push(std::move(raised));
     }
   }
@@ -281,6 +334,8 @@ class solver {
 
   candidate_source& source_;
   cuda_range cuda_;
+  linking_rules rules_;
+  bool has_enforced_a_rule_ = false;
   demand_queue queue_;
   std::vector<level> levels_;  // one for each choice, and one more while a choice is being made
   solution result_;
@@ -292,7 +347,11 @@ class solver {
 /// `cuda` chooses among the file names of a library that is demanded without a SONAME.
 inline solution solve(candidate_source& world, const std::vector<demand>& demands,
                       cuda_range cuda) {
-  return solver(world, cuda).solve(demands);
+  solver strict(world, cuda, linking_rules::enforced);
+  solution result = strict.solve(demands);
+  if (!result.unmet || !strict.has_enforced_a_rule()) return result;
+  // Such a set loads, and works for a program that links nothing, so it is not refused.
+  return solver(world, cuda, linking_rules::preferred).solve(demands);
 }
 
 CULOAD_END_DETAIL

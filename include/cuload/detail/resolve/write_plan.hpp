@@ -1,7 +1,8 @@
 // From the solver's choices to the files of a plan, and its warnings.
 #pragma once
 
-#include "load_order.hpp"
+#include "companions.hpp"
+#include "left_to_loader.hpp"
 #include "search_record.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -117,6 +118,11 @@ inline void warn_of_other_majors(const best_attempt& best, resolution& plan) {
   }
 }
 
+inline bool has_node_of(const std::vector<plan_node>& nodes, const choice& chosen) {
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [&](const plan_node& node) { return node.owner == &chosen; });
+}
+
 inline void write_plan(search_context& search, const goal& wanted, const best_attempt& best,
                        resolution& plan) {
   const auto warn_of = [&](const std::vector<problem>& warnings) {
@@ -125,13 +131,18 @@ inline void write_plan(search_context& search, const goal& wanted, const best_at
   plan.cuda = cuda_of_plan(best);
   warn_of(wanted.warnings);
   warn_of(best.result.warnings);
-  const std::vector<plan_node> nodes = plan_nodes(best, plan.warnings);
+  const std::vector<plan_node> nodes =
+      in_load_order(without_those_left_to_loader(search, plan_nodes(best, plan.warnings)));
   for (const choice& chosen : best.result.choices) {
+    if (chosen.asked.need == necessity::opened_by_name && !has_node_of(nodes, chosen)) continue;
     warn_of(chosen.warnings);
     warn_of_lost_files(search, chosen, best.terms.cuda, plan);
   }
   warn_of_other_majors(best, plan);
-  plan.files = plan_files(search, wanted, in_load_order(nodes));
+  plan.files = plan_files(search, wanted, nodes);
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    add_companions(search, nodes[index], index, plan);
+  }
 }
 
 CULOAD_END_DETAIL

@@ -21,8 +21,59 @@ inline constexpr kernel_parts_row parts_with_kernels[] = {
 };
 
 inline constexpr opened_later_row opened_later[] = {
-  {"cudnn", 8, "cublas"},
-  {"cudnn", 8, "nvrtc"},
+  {"tensorrt", version{11}, version{}, "nccl", "2", preload::if_missed},
+  {"tensorrt", version{11}, version{}, "nvrtc", "", preload::if_missed},
+  {"tensorrt", version{8}, version{9}, "cudnn", "8", preload::if_missed},
+  {"tensorrt", version{8}, version{9}, "cublas", "", preload::if_missed},
+  {"tensorrt_lean", version{11}, version{}, "nccl", "2", preload::if_missed},
+  {"tensorrt_lean", version{11}, version{}, "nvrtc", "", preload::if_missed},
+  {"tensorrt_rtx", version{}, version{}, "nccl", "2", preload::if_missed},
+  {"tensorrt_rtx", version{}, version{}, "nvrtc", "", preload::if_missed},
+  {"nvtiff", version{}, version{}, "nvcomp", "5", preload::if_missed},
+  {"nvtiff", version{}, version{}, "nvjpeg2k", "0", preload::if_missed},
+  {"nvtiff", version{}, version{}, "nvjpeg", "", preload::if_missed},
+  {"cufftmp", version{}, version{}, "nvshmem_host", "3", preload::if_missed},
+  {"cufftmp", version{12}, version{}, "nccl", "2", preload::if_missed},
+  {"cufftmp", version{}, version{}, "nvrtc", "", preload::if_missed},
+  {"cufftmp", version{}, version{}, "nvjitlink", "", preload::if_missed},
+  {"cudnn", version{8}, version{}, "cublas", "", preload::always},
+  {"cudnn", version{8}, version{}, "nvrtc", "", preload::always},
+  {"cusparse", version{12, 7}, version{}, "nvjitlink", "", preload::if_missed},
+  {"cublaslt", version{13, 2}, version{}, "nvrtc", "", preload::if_missed},
+  {"cufft", version{11, 3}, version{}, "nvrtc", "", preload::if_missed},
+  {"cufft", version{11, 2}, version{}, "nvjitlink", "", preload::if_missed},
+  {"nvjpeg", version{11}, version{}, "nvdec", "", preload::if_missed},
+  {"nccl", version{}, version{}, "nvml", "", preload::if_missed},
+  {"cupti", version{}, version{}, "nvml", "", preload::if_missed},
+};
+
+inline constexpr companion_row companions[] = {
+  {"tensorrt", "libnvinfer_builder_resource*", false},
+  {"driver", "libnvidia-ptxjitcompiler.so.1", true},
+  {"driver", "libnvidia-nvvm.so.4", false},
+  {"driver", "libnvidia-nvvm70.so.4", false},
+  {"driver", "libnvidia-gpucomp.so.*", false},
+  {"driver", "libnvidia-tileiras.so.*", false},
+  {"driver", "libnvidia-tileiras.so.1", false},
+};
+
+inline constexpr linked_code_row linked_code[] = {
+  {"cusparse", version{12, 9}, "nvjitlink", version{13, 5}},
+  {"cusparse", version{12, 8, 6}, "nvjitlink", version{13, 4}},
+  {"cusparse", version{12, 8}, "nvjitlink", version{13, 3}},
+  {"cusparse", version{12, 7, 9}, "nvjitlink", version{13, 2}},
+  {"cusparse", version{12, 7}, "nvjitlink", version{13, 1}},
+  {"cufft", version{12, 5}, "nvjitlink", version{13, 5}},
+  {"cufft", version{12, 4}, "nvjitlink", version{13, 4}},
+  {"cufft", version{12, 3}, "nvjitlink", version{13, 3}},
+  {"cufft", version{12, 2}, "nvjitlink", version{13, 2}},
+  {"cufft", version{12, 1}, "nvjitlink", version{13, 1}},
+  {"cufft", version{11, 4}, "nvjitlink", version{12, 9}},
+  {"cufft", version{11, 3, 3}, "nvjitlink", version{12, 8}},
+  {"cufft", version{11, 2, 6}, "nvjitlink", version{12, 6}},
+  {"cufft", version{11, 2, 3}, "nvjitlink", version{12, 5}},
+  {"cufft", version{11, 2}, "nvjitlink", version{12, 4}},
+  {"nvrtc", version{}, "nvjitlink", version{}},
 };
 
 inline constexpr cuda_mark_row cuda_marks[] = {

@@ -1,0 +1,53 @@
+// Which libraries a file opens by name, and which files the system loader would give it.
+#pragma once
+
+#include <cuload/detail/linker/linker.hpp>
+#include <cuload/detail/packages/release_facts.hpp>
+#include <cuload/detail/search/candidate.hpp>
+
+#include "linked_code.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Whether the row is about `file`. One whose version may be late enough is taken to be.
+inline bool is_opener(snapshot& system, library_file& file, const catalog::opened_later_row& row) {
+  if (row.library != file.name.name) return false;
+  if (!row.since.known() && !row.below.known()) return true;
+  version release = facts_of(system, file).version;
+  if (!release.known() && catalog::native_names::starts_with_major(file.name.abi)) {
+    release = leading_version(file.name.abi);
+  }
+  if (!release.known() || is_known_to_be_older(release, row.since)) return false;
+  return !row.below.known() || release < row.below;
+}
+
+/// The name that the row's library is opened by in those releases. Empty if there is none.
+inline std::optional<library_name> name_opened(const catalog::opened_later_row& row,
+                                               cuda_range cuda) {
+  const library_name library = catalog::named(*catalog::find(row.opens));
+  const strings abis =
+      row.abi.empty() ? catalog::suffixes(*library.entry, cuda) : strings{std::string(row.abi)};
+  if (library.base.empty() || abis.empty()) return std::nullopt;
+  return catalog::identify(catalog::file_name(library.base, abis.front()));
+}
+
+/// If so, what it opens by name was planned then.
+inline bool was_loaded_by_cuload(const snapshot& system, const library_file& file) {
+  const std::vector<library_info>& loaded = system.process.confirmed;
+  return std::any_of(loaded.begin(), loaded.end(),
+                     [&](const library_info& library) { return library.path == file.path; });
+}
+
+/// The file that `opener` gets when it opens `name`, unless that is loaded. Null if it gets none.
+inline const library_file* file_opened_by(snapshot& system, const candidate& opener,
+                                          const std::string& name) {
+  if (!opener.file->contents) return nullptr;
+  const library_file* file = system_linker::find(system, {name, *opener.file, {}});
+  // Windows looks beside a DLL for its imports, but for a name that it opens only by way of PATH.
+  constexpr os::per_platform<bool> opens_as_it_imports = {true, false};
+  if (!file || opens_as_it_imports.here()) return file;
+  const bool is_beside = os::same_name(file->directory(), opener.file->directory());
+  return is_beside && opener.from != source::loader_path ? nullptr : file;
+}
+
+CULOAD_END_DETAIL
