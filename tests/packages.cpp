@@ -179,6 +179,14 @@ TEST_CASE("a requirement for another system, or in the description, is no hint")
   CHECK(plan_for(binary).libraries().empty());
 }
 
+TEST_CASE("a wheel's name gives the CUDA that it was built for") {
+  const search_path paths = directories({put_solver(at("13"), 13), put_solver(at("12"), 12)});
+  for (const std::string wheel : {"cupy_cuda12x", "libcudf_cu12", "my_cuda_cutlass_cu12"}) {
+    const std::string binary = put_in_wheel(wheel, wheel, "greeter");
+    CHECK(plan_of(paths, request{}.for_binary(binary).need("cublas")).cuda() == 12);
+  }
+}
+
 TEST_CASE("a range of cuda-toolkit allows each major in it") {
   const std::string binary = put_in_wheel("app", "app", "greeter");
   put_cublas_wheel(site(), "13.1.0");

@@ -65,9 +65,9 @@ inline std::optional<distribution> owner_of(directory_cache& directories, const 
   return std::nullopt;
 }
 
-inline std::vector<requirement> requirements_of(directory_cache& directories,
-                                                const distribution& wheel) {
-  return requirements_in(directories.text(os::join(wheel.directory, "METADATA")));
+/// The text of its METADATA; empty if it has none.
+inline const std::string& metadata_of(directory_cache& directories, const distribution& wheel) {
+  return directories.text(os::join(wheel.directory, "METADATA"));
 }
 
 /// What is known of how `wheel` was installed. The extras that were requested are not.

@@ -63,7 +63,8 @@ inline strings sites_below(directory_cache& directories, const std::string& pref
   for (const string_view pattern : split(catalog::site_layouts, " ")) {
     if (lib64_is_lib && starts_with(pattern, "lib64/")) continue;
     for (const std::string& site : expand_patterns(directories, prefix, pattern)) {
-      add_once(sites, site);
+      // conda links python3.1 to python3.12, for tools that read only three characters.
+      if (python_version_of_site(site) != version{3, 1}) add_once(sites, site);
     }
   }
   return sites;

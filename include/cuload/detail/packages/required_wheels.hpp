@@ -29,11 +29,15 @@ inline std::vector<distribution> required_wheels(directory_cache& directories,
   std::vector<wheel_with_extra> queue = {{&root, std::nullopt}};
   memo<bool> is_queued;  // by "name[extra"
   is_queued.get(canonical_name(root.name) + '[');
-  for (std::size_t next = 0; next < queue.size() && next < limits::followed; ++next) {
+  // A METADATA is read again for each extra, so a huge one with many could take minutes.
+  std::size_t bytes_read = 0;
+  for (std::size_t next = 0; next < queue.size() && bytes_read < limits::names; ++next) {
     const distribution& wheel = *queue[next].wheel;
+    const std::string& metadata = metadata_of(directories, wheel);
+    bytes_read += metadata.size();
     marker_environment environment = environment_of(wheel);
     environment.extra = queue[next].extra;
-    for (const requirement& need : requirements_of(directories, wheel)) {
+    for (const requirement& need : requirements_in(metadata)) {
       const distribution* found = installed.find(need.name);
       if (!found || need.applies_in(environment) == answer::no) continue;
       if (is_queued.get(need.name + '[').added) {

@@ -18,7 +18,9 @@ struct required_library {
 inline int major_in_wheel_name(string_view wheel) {
   const std::string name = canonical_name(wheel);
   for (const string_view marker : {"cuda", "-cu"}) {
-    const version cuda = parse_cuda(leading(after(name, marker), digits));
+    const std::size_t last = name.rfind(marker);
+    if (last == npos) continue;
+    const version cuda = parse_cuda(leading(after(string_view(name).substr(last), marker), digits));
     if (cuda.known()) return cuda[0];
   }
   return 0;
@@ -57,9 +59,12 @@ inline std::vector<int> toolkit_majors(const requirement& toolkit) {
 inline std::vector<required_library> libraries_in(const requirement& need) {
   std::vector<required_library> named;
   if (need.name == "cuda-toolkit") {
-    for (const int cuda : toolkit_majors(need)) {
-      if (need.extras.empty()) named.push_back({nullptr, cuda});
-      for (const std::string& extra : need.extras) named.push_back({main_library_of(extra), cuda});
+    const std::vector<int> majors = toolkit_majors(need);
+    for (const int cuda : majors) named.push_back({nullptr, cuda});
+    for (const std::string& extra : need.extras) {
+      const catalog::entry* library = main_library_of(extra);
+      if (!library) continue;
+      for (const int cuda : majors) named.push_back({library, cuda});
     }
     return named;
   }
@@ -88,7 +93,7 @@ inline std::vector<required_library> hint_from_metadata(directory_cache& directo
   wanted.hinted_cuda = major_in_wheel_name(wheel->name);
   const marker_environment environment = environment_of(*wheel);
   std::vector<required_library> uncertain;
-  for (const requirement& need : requirements_of(directories, *wheel)) {
+  for (const requirement& need : requirements_in(metadata_of(directories, *wheel))) {
     const answer applies = need.applies_in(environment);
     if (applies == answer::no) continue;
     const std::vector<required_library> named = libraries_in(need);

@@ -102,9 +102,9 @@ inline void add_site_packages_locations(location_list& locations, directory_cach
 /// the active one. Empty if nothing shows one.
 inline std::optional<python_environment> python_in_use(directory_cache& directories,
                                                        const std::string& binary) {
-  for (const std::string& module : {binary, own_module_path()}) {
-    if (std::optional<python_environment> own = environment_above(directories, module)) return own;
-  }
+  std::optional<python_environment> around = environment_above(directories, binary);
+  if (!around) around = environment_above(directories, own_module_path());
+  if (around) return around;
   for (const string_view variable : python_prefix_variables) {
     std::optional<python_environment> active = environment_named_by(directories, variable);
     // A conda environment may have no Python.
@@ -125,34 +125,39 @@ inline maybe_problem check_user_site_is_enabled(const std::optional<python_envir
   return {};
 }
 
-/// Adds the user's site for that version of Python, or for every version if it is unknown.
-inline void add_user_site(location_list& locations, directory_cache& directories,
-                          const version& python) {
+/// The user's sites, for every version of Python.
+inline strings user_sites(directory_cache& directories) {
   std::string base = os::variable_text("PYTHONUSERBASE");
   if (base.empty()) base = os::python_user_base();
-  strings sites;
-  if (!base.empty()) sites = sites_below(directories, os::absolute(trim(base, " \"")));
-  sites = sites_for_version(sites, python);
-  if (sites.empty()) locations.skip(source::user_site, problem(problem_kind::no_user_site));
-  add_sites(locations, directories, source::user_site, sites);
+  if (base.empty()) return {};
+  return sites_below(directories, os::absolute(trim(base, " \"")));
 }
 
-inline bool has_source(const location_list& locations, source from) {
-  return std::any_of(locations.all().begin(), locations.all().end(),
-                     [&](const location* where) { return where->from == from; });
+inline bool has_site_packages(const location_list& locations) {
+  return std::any_of(locations.all().begin(), locations.all().end(), [](const location* where) {
+    return where->from == source::site_packages && where->shape == layout::wheels;
+  });
 }
 
+/// Where nothing shows which Python is in use, the user's sites of all versions count.
 inline void add_user_site_locations(location_list& locations, directory_cache& directories,
                                     const std::string& binary) {
-  const std::optional<python_environment> python = python_in_use(directories, binary);
+  strings sites = user_sites(directories);
+  const bool searches_wheels = has_site_packages(locations);
+  std::optional<python_environment> python;
+  if (searches_wheels || !sites.empty()) python = python_in_use(directories, binary);
+  if (python) sites = sites_for_version(sites, python->python);
+
   if (const maybe_problem why_not = check_user_site_is_enabled(python)) {
     locations.skip(source::user_site, *why_not);
+  } else if (sites.empty()) {
+    locations.skip(source::user_site, problem(problem_kind::no_user_site));
   } else {
-    add_user_site(locations, directories, python ? python->python : version{});
+    add_sites(locations, directories, source::user_site, sites);
   }
   // Of a virtual environment that is not activated, only the site around the file has been added.
   // The rest is read this late because few searches need it.
-  if (python && python->venv && has_source(locations, source::site_packages)) {
+  if (searches_wheels && python && python->venv) {
     add_python_environment(locations, directories, *python);
   }
 }

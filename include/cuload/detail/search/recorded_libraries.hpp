@@ -57,6 +57,7 @@ inline bool is_named_as(string_view path, const library_name& library) {
 inline void add_directories_with(const library_name& library, const strings& paths,
                                  strings& directories) {
   for (const std::string& path : paths) {
+    if (directories.size() == limits::followed) return;
     if (is_named_as(path, library)) add_once(directories, os::parent(path));
   }
 }
