@@ -360,9 +360,9 @@ class RealWheels(unittest.TestCase):
         return root
 
     def test_wheels_with_other_layouts_are_found_through_their_records(self):
-        sites = {site.name: site for site in wheels("rapids", "other-layouts")}
+        sites = {site.name: site for site in wheels("products", "tensorrt-rtx")}
         for name, wheel, path in (
-            ("nvcomp", "nvidia-libnvcomp-cu13", "nvidia/libnvcomp/lib64/libnvcomp.so.5"),
+            ("nvcomp", "nvidia-libnvcomp-cu13", "nvidia/libnvcomp/lib64/libnvcomp.so.6"),
             ("cudnn", "nvidia-cudnn-jit-cu13", "nvidia/cudnn_jit/lib/libcudnn.so.9"),
             ("nvimgcodec", "nvidia-nvimgcodec-cu13", "nvidia/nvimgcodec/libnvimgcodec.so.0"),
             (

@@ -91,9 +91,11 @@ inline std::vector<candidate> candidates_in(snapshot& system, const location& wh
                                             const library_name& library) {
   std::vector<candidate> candidates = candidates_by_layout(system, where, library);
   if (library.entry->is_driver || !may_have_wheels(where)) return candidates;
+  if (!where.may_supply(*library.entry)) return candidates;
   strings directories;
-  if (candidates.empty())
+  if (candidates.empty()) {
     directories = directories_in_namesakes(system.directories, where, library);
+  }
   add_directories_with(library, where.recorded_libraries, directories);
   for (const std::string& directory : directories) {
     add_candidates_from(system, where, directory, library, candidates);
