@@ -21,13 +21,18 @@ def header_of(path: Path) -> bytes:
         return file.read(E_MACHINE.stop)
 
 
+def may_be_native(path: Path) -> bool:
+    """Spares reading tens of thousands of headers and Python files."""
+    return (".so" in path.name or os.access(path, os.X_OK)) and not path.is_symlink()
+
+
 def native_files(prefix: Path) -> list[Path]:
     """Every shared object and program below `prefix` that is built for this processor."""
     this_machine = header_of(Path(sys.executable))[E_MACHINE]
     found = []
     for directory, _, names in os.walk(prefix):
         for path in (Path(directory, name) for name in names):
-            if path.is_symlink():
+            if not may_be_native(path):
                 continue
             header = header_of(path)
             is_native = header.startswith(b"\x7fELF") and header[E_MACHINE] == this_machine
