@@ -51,7 +51,11 @@ ENVIRONMENTS = {
     "jax": Environment(
         "jax[cuda12]==0.10.2", "import jax; jax.devices('cpu')", "jax*", gigabytes=5.5
     ),
-    "cupy": Environment("cupy-cuda12x[ctk]==14.3.0", "import cupy", "cupy*", gigabytes=3),
+    # NCCL is one of CuPy's optional libraries. Without this wheel, the system loader would give
+    # CuPy's module for it the machine's own NCCL, which cuload refuses if it is for another CUDA.
+    "cupy": Environment(
+        "cupy-cuda12x[ctk]==14.3.0 nvidia-nccl-cu12==2.32.7", "import cupy", "cupy*", gigabytes=3.5
+    ),
     "conda-forge": Environment(
         "python=3.11 cuda-version=12.9 cupy=13.4.1",
         "import cupy",
