@@ -25,6 +25,8 @@ class Environment:
     installer: Installer = Installer.UV
 
 
+THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"  # cuload is built for it
+
 ENVIRONMENTS = {
     "xgboost": Environment("xgboost==3.2.0", "import xgboost", "xgboost*", gigabytes=1),
     "warp": Environment("warp-lang==1.20.1", "import warp; warp.init()", "warp", gigabytes=0.6),
@@ -41,7 +43,7 @@ ENVIRONMENTS = {
         "*cudf* *rmm* libkvikio*",
         gigabytes=4.5,
     ),
-    "torch": Environment("torch==2.16.0", "import torch", "torch functorch", gigabytes=5),
+    "torch": Environment("torch==2.16.0", "import torch", "torch functorch", gigabytes=5.5),
     "tensorflow": Environment(
         "tensorflow[and-cuda]==2.22.0",
         "import tensorflow; tensorflow.config.list_physical_devices()",
@@ -57,10 +59,10 @@ ENVIRONMENTS = {
         "cupy-cuda12x[ctk]==14.3.0 nvidia-nccl-cu12==2.32.7", "import cupy", "cupy*", gigabytes=3.5
     ),
     "conda-forge": Environment(
-        "python=3.11 cuda-version=12.9 cupy=13.4.1",
+        f"python={THIS_PYTHON} cuda-version=12.9 cupy=13.4.1",
         "import cupy",
         "cupy*",
-        gigabytes=3,
+        gigabytes=5,
         installer=Installer.CONDA,
     ),
 }
