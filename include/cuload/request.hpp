@@ -38,6 +38,8 @@ struct request_data {
   bool has_binary = false;
   bool global = false;
   bool lenient = false;
+  bool fresh_process = false;
+  std::string program;  // of the fresh process; empty if it is unknown
 };
 
 // `member_or<Tag>(0)` is the tag's member, or an empty value where it has none.
@@ -123,6 +125,15 @@ class request {
   /// `mixed_release` or `already_loaded`, with a warning for each. CULOAD_LENIENT=1 does the same.
   request& lenient(bool on = true) {
     data_.lenient = on;
+    return *this;
+  }
+
+  /// Plans for a new process with this one's environment variables, and not for this one: only the
+  /// preloads, and `program` with its dependencies and its RPATH, count as loaded. This is for
+  /// reports, since such a plan may not load here.
+  request& fresh_process(const detail::path_text& program = "") {
+    data_.fresh_process = true;
+    data_.program = program.text;
     return *this;
   }
 

@@ -51,8 +51,10 @@ inline void code(std::string_view bytes) {
 
 inline void ld_cache(std::string_view bytes) {
   for (const d::cached_library& row :
-       d::find_in_ld_cache(bytes, "lib", d::os::processor_named("x86_64").ld_cache))
+       d::find_in_ld_cache(bytes, "lib", d::os::processor_named("x86_64").ld_cache)) {
     d::printable(row.path);
+    if (const auto hwcaps = d::glibc_hwcaps_of(bytes, row)) d::printable(hwcaps->subdirectory);
+  }
 }
 
 inline void metadata(std::string_view bytes) {

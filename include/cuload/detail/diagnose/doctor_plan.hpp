@@ -61,13 +61,14 @@ inline resolution resolve_in_this_process(const search_path& paths, const reques
 }
 
 /// Finds out why the plan left each of these out, unless a broken file already says so.
-inline void explain_left_out(const search_path& paths, const strings& wanted,
-                             doctor_plan& planned) {
+inline void explain_left_out(const search_path& paths, const request_data& asked,
+                             const strings& wanted, doctor_plan& planned) {
   for (const std::string& name : wanted) {
     if (includes_library(planned.chosen, name)) continue;
     if (has_broken_file_of(planned.surveyed, name)) continue;
     request alone;
     alone.need(name);
+    if (asked.fresh_process) alone.fresh_process(asked.program);
     if (planned.chosen.cuda != 0) alone.cuda(planned.chosen.cuda);
     planned.left_out.push_back(resolve_in_this_process(paths, alone));
   }
@@ -83,7 +84,7 @@ inline doctor_plan plan_for_doctor(const search_path& paths, request asked) {
   for (const std::string& name : wanted) asked.want(name);
   planned.chosen = resolve_in_this_process(paths, asked);
   if (planned.chosen.error) return planned;
-  explain_left_out(paths, wanted, planned);
+  explain_left_out(paths, access::data(asked), wanted, planned);
   planned.nothing_to_plan = plans_all && planned.surveyed.installs.empty();
   return planned;
 }

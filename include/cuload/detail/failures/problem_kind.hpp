@@ -36,6 +36,7 @@ enum class problem_kind {
   thin_archive,
   object_file,
   executable,
+  refuses_dlopen,  // DF_1_NOOPEN
   unknown_format,
   unknown_code_format,  // none of those that may contain device code
   damaged_tables,
@@ -48,6 +49,7 @@ enum class problem_kind {
   built_for_32_bits,
   big_endian,
   other_os_abi,
+  segments_not_page_aligned,
   other_system,
 
   no_soname = first_of(reason::soname_mismatch),

@@ -6,6 +6,7 @@
 #include <cuload/records.hpp>
 
 #include "file_cache.hpp"
+#include "loader_cache.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -14,6 +15,8 @@ struct process_view {
   std::vector<mapped_module> mapped;
   /// What this module has loaded through cuload, with the versions that the libraries reported.
   std::vector<library_info> confirmed;
+  /// Set if this is not the running process, but a fresh one that starts in that environment.
+  std::optional<os::loader_environment> environment = {};
 };
 
 class snapshot {
@@ -40,14 +43,20 @@ class snapshot {
   /// The bytes of ld.so.cache.
   const std::string& ld_cache() { return directories.text(std::string(os::ld_cache_path)); }
 
-  const strings& loader_directories() {
-    if (!loader_directories_) loader_directories_ = os::loader_directories();
-    return *loader_directories_;
+  const os::loader_settings& loader_settings() {
+    if (!loader_settings_) loader_settings_ = os::read_loader_settings();
+    return *loader_settings_;
+  }
+
+  const os::hardware_capabilities& hardware() {
+    if (!hardware_) hardware_ = os::read_hardware_capabilities();
+    return *hardware_;
   }
 
   const process_view& process;
   directory_cache directories;
   file_cache files;
+  loader_cache loader;
 
  private:
   struct module_file {
@@ -62,13 +71,16 @@ class snapshot {
     // NVIDIA's libraries are worth it.
     const bool is_vague = !os::is_absolute(module.path) || starts_with(module.path, "/proc/");
     os::mapped_file mapped;
-    if (is_vague || placeholder.name.listed()) mapped = os::file_of_module(module.path);
+    const bool is_running = !process.environment;
+    if (is_running && (is_vague || placeholder.name.listed()))
+      mapped = os::file_of_module(module.path);
     placeholder.path = is_vague && !mapped.path.empty() ? mapped.path : os::absolute(module.path);
     if (!mapped.deleted) found.on_disk = &files.open(placeholder.path);
   }
 
   memo<module_file> module_files_;
-  std::optional<strings> loader_directories_;
+  std::optional<os::loader_settings> loader_settings_;
+  std::optional<os::hardware_capabilities> hardware_;
 };
 
 CULOAD_END_DETAIL

@@ -8,6 +8,36 @@
 CULOAD_BEGIN_DETAIL
 namespace elf {
 
+/// glibc numbers its extensions of the GNU ABI, and knows none above this.
+inline constexpr std::uint8_t last_gnu_abi_version = 3;
+
+inline bool is_linux_abi(const identification& ident) {
+  if (ident.ei_osabi == elfosabi_gnu) return ident.ei_abiversion <= last_gnu_abi_version;
+  return ident.ei_osabi == elfosabi_none && ident.ei_abiversion == 0;
+}
+
+inline bool has_zero_padding(const identification& ident) {
+  for (const std::uint8_t byte : ident.ei_pad) {
+    if (byte != 0) return false;
+  }
+  return true;
+}
+
+/// Whether ld.so takes a file for another machine's, and searches on. It stops at a file with any
+/// other problem.
+inline bool is_for_another_machine(reader& in, std::uint16_t machine) {
+  if (in.size() < sizeof(elf64_ehdr)) return false;
+  const auto header = in.record<elf64_ehdr>(0);
+  const identification& ident = header.e_ident;
+  if (text_of(ident.ei_mag) != magic) return false;
+  if (ident.ei_class != elfclass64) return true;
+  // It checks e_version before the machine, but only if all of e_ident is valid.
+  const bool ident_is_valid = is_64_bit_little_endian(ident) && ident.ei_version == ev_current &&
+                              is_linux_abi(ident) && has_zero_padding(ident);
+  if (ident_is_valid && header.e_version != ev_current) return false;
+  return header.e_machine != machine;
+}
+
 /// Checks that the file has a whole header, and is built for `machine`.
 inline maybe_problem check_header(reader& in, std::uint16_t machine) {
   // A whole 32-bit header is shorter than a 64-bit one, and must not pass for a truncated file.
@@ -20,15 +50,15 @@ inline maybe_problem check_header(reader& in, std::uint16_t machine) {
 
   const std::uint16_t e_machine = in.field(0, &elf64_ehdr::e_machine);
   if (e_machine != machine) return other_processor(e_machine, &os::processor::elf);
-  if (ident.ei_osabi != elfosabi_none && ident.ei_osabi != elfosabi_gnu) {
-    return problem(problem_kind::other_os_abi);
-  }
+  if (!is_linux_abi(ident)) return problem(problem_kind::other_os_abi);
+  if (!has_zero_padding(ident)) return damaged(in);
+  if (in.field(0, &elf64_ehdr::e_version) != ev_current) return damaged(in);
   return {};
 }
 
 /// Fills in the address map, and finds the dynamic section. Each PT_LOAD must lie within the file:
 /// the loader would map one that does not, and the process would end with SIGBUS.
-inline maybe_problem read_segments(reader& in, const elf64_ehdr& header, address_map& addresses,
+inline maybe_problem read_segments(reader& in, const elf64_ehdr& header, image& out,
                                    extent& dynamic) {
   if (header.e_phentsize != sizeof(elf64_phdr)) return damaged(in);
   if (header.e_phnum > limits::segments) return damaged(in);
@@ -39,9 +69,11 @@ inline maybe_problem read_segments(reader& in, const elf64_ehdr& header, address
     const auto segment = in.record<elf64_phdr>(at);
     const extent contents = {segment.p_offset, segment.p_filesz};
     if (segment.p_type == pt_dynamic) dynamic = contents;
-    if (segment.p_type != pt_load || contents.size == 0) continue;
+    if (segment.p_type != pt_load) continue;
+    out.segment_displacements |= segment.p_vaddr ^ segment.p_offset;
+    if (contents.size == 0) continue;
     if (!in.contains(contents)) return truncated(in, contents.end());
-    addresses.add(segment.p_vaddr, contents);
+    out.addresses.add(segment.p_vaddr, contents);
   }
   return {};
 }
@@ -56,7 +88,7 @@ inline maybe_problem read(reader& in, image& out, std::uint16_t machine) {
   out.is_program = header.e_type == et_exec;
 
   extent dynamic;
-  if (auto wrong = read_segments(in, header, out.addresses, dynamic)) return wrong;
+  if (auto wrong = read_segments(in, header, out, dynamic)) return wrong;
   // The loader ignores the section headers, but they come last, so they show a cut at the end.
   const extent section_headers = section_header_table(header);
   if (section_headers.offset != 0 && !in.contains(section_headers)) {

@@ -7,6 +7,19 @@
 CULOAD_BEGIN_DETAIL
 namespace elf {
 
+/// Splits a list of directories as ld.so does. An empty entry is kept, since it stands for the
+/// working directory; an empty list has none.
+inline strings search_path_entries(string_view list, string_view separators) {
+  strings entries;
+  if (list.empty()) return entries;
+  for (;;) {
+    const std::size_t end = list.find_first_of(separators);
+    entries.emplace_back(list.substr(0, end));
+    if (end == npos) return entries;
+    list.remove_prefix(end + 1);
+  }
+}
+
 /// The entries before DT_NULL.
 using dynamic_entries = std::vector<elf64_dyn>;
 
@@ -86,35 +99,36 @@ inline bool startup_data_is_in_file(const reader& in, const image& file,
   return true;
 }
 
-/// Reads DT_NEEDED and DT_SONAME.
+/// Reads DT_NEEDED, DT_SONAME, DT_FILTER and DT_AUXILIARY.
 inline void read_library_names(reader& in, const dynamic_entries& entries, image& out) {
   for (const elf64_dyn& entry : entries) {
     if (in.failed()) return;
     if (entry.d_tag == dt_needed) out.needed.push_back(in.text(out.strings_at + entry.d_val));
     if (entry.d_tag == dt_soname) out.soname = in.text(out.strings_at + entry.d_val);
+    if (entry.d_tag == dt_filter || entry.d_tag == dt_auxiliary) {
+      out.filtees.push_back({in.text(out.strings_at + entry.d_val), entry.d_tag == dt_auxiliary});
+    }
   }
-  if (out.needed.size() > limits::needed || contains(out.needed, "")) in.fail();
+  if (out.needed.size() + out.filtees.size() > limits::needed || contains(out.needed, ""))
+    in.fail();
 }
 
 /// Reads DT_RUNPATH, or else DT_RPATH.
 inline void read_rpath(reader& in, const dynamic_entries& entries, image& out) {
-  std::string list;
-  for (const elf64_dyn& entry : entries) {
-    if (in.failed()) return;
-    const bool counts = entry.d_tag == dt_runpath || (entry.d_tag == dt_rpath && list.empty());
-    if (!counts) continue;
-    list = in.text(out.strings_at + entry.d_val, limits::rpath);
-    out.rpath_is_inherited = entry.d_tag == dt_rpath;
-  }
-  for (const string_view directory : split(list, ":")) out.rpath.emplace_back(directory);
+  const elf64_dyn* runpath = find_entry(entries, dt_runpath);
+  const elf64_dyn* entry = runpath ? runpath : find_entry(entries, dt_rpath);
+  if (!entry || in.failed()) return;
+  out.has_runpath = runpath != nullptr;
+  out.rpath_is_inherited = runpath == nullptr;
+  out.rpath = search_path_entries(in.text(out.strings_at + entry->d_val, limits::rpath), ":");
 }
 
-/// A position-independent program has the e_type of a library, and only this flag to tell it by.
-inline bool is_position_independent_program(const dynamic_entries& entries) {
-  for (const elf64_dyn& entry : entries) {
-    if (entry.d_tag == dt_flags_1 && (entry.d_val & df_1_pie) != 0) return true;
-  }
-  return false;
+inline void read_flags(const dynamic_entries& entries, image& out) {
+  const std::uint64_t flags = value_of(entries, dt_flags_1);
+  // A position-independent program has the e_type of a library, and only this flag to tell it by.
+  if ((flags & df_1_pie) != 0) out.is_program = true;
+  out.skips_default_directories = (flags & df_1_nodeflib) != 0;
+  out.refuses_dlopen = (flags & df_1_noopen) != 0;
 }
 
 /// `out.addresses` must be filled in already.
@@ -132,7 +146,7 @@ inline void read_dynamic(reader& in, extent dynamic, image& out) {
   if (!relocations_are_valid(entries) || !startup_data_is_in_file(in, out, entries)) in.fail();
   if (in.failed()) return;
 
-  if (is_position_independent_program(entries)) out.is_program = true;
+  read_flags(entries, out);
   read_library_names(in, entries, out);
   read_rpath(in, entries, out);
   if (verneed_at != 0) read_version_needs(in, verneed_at, out);

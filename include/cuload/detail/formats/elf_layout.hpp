@@ -132,7 +132,11 @@ inline constexpr std::int64_t dt_relacount = 0x6FFFFFF9;
 inline constexpr std::int64_t dt_flags_1 = 0x6FFFFFFB;
 inline constexpr std::int64_t dt_verdef = 0x6FFFFFFC;
 inline constexpr std::int64_t dt_verneed = 0x6FFFFFFE;
+inline constexpr std::int64_t dt_auxiliary = 0x7FFFFFFD;
+inline constexpr std::int64_t dt_filter = 0x7FFFFFFF;
 
+inline constexpr std::uint64_t df_1_noopen = 0x00000040;
+inline constexpr std::uint64_t df_1_nodeflib = 0x00000800;
 inline constexpr std::uint64_t df_1_pie = 0x08000000;
 
 struct elf64_rela {

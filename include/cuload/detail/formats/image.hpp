@@ -43,14 +43,27 @@ struct version_need {
   std::uint16_t index = 0;
 };
 
+/// A library that the loader maps in front of the one that names it: DT_FILTER or DT_AUXILIARY.
+struct filtee {
+  std::string name;
+  bool is_optional = false;  // DT_AUXILIARY
+};
+
 /// A library or a program.
 struct image {
   bool is_program = false;
   std::string soname;  // PE: the export name
   strings needed;      // DT_NEEDED, or the imported DLLs
   strings delayed;     // PE: those of `needed` that are loaded at the first call
-  strings rpath;       // the entries of DT_RUNPATH or else DT_RPATH, with $ORIGIN unexpanded
+  strings rpath;       // the entries of DT_RUNPATH or else DT_RPATH, as written; some may be empty
   bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
+  bool has_runpath = false;         // even an empty one turns every RPATH off for this file's needs
+  bool skips_default_directories = false;  // DF_1_NODEFLIB
+  bool refuses_dlopen = false;             // DF_1_NOOPEN
+  /// The bits in which the address and the offset of some PT_LOAD differ. None may be within a
+  /// page.
+  std::uint64_t segment_displacements = 0;
+  std::vector<filtee> filtees;
   std::vector<version_need> version_needs;
   strings versions_defined;
 

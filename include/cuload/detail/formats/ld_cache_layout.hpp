@@ -50,5 +50,28 @@ struct file_entry_new {
 };
 static_assert(sizeof(file_entry_new) == 24);
 
+// In an entry for a subdirectory of glibc-hwcaps, the upper half of `hwcap` has this bit and the
+// x86-64 level that the file needs. The lower half is an index into the section of names. In any
+// other entry each bit stands for a legacy subdirectory.
+inline constexpr std::uint32_t dl_cache_hwcap_extension = 1U << 30U;
+inline constexpr std::uint32_t dl_cache_hwcap_isa_level_mask = 0x3FF;
+
+// The extensions: a header and its sections. Their offsets are from the start of the file.
+
+inline constexpr std::uint32_t cache_extension_magic = 0xEAA42174;
+inline constexpr std::uint32_t cache_extension_tag_glibc_hwcaps = 1;  // the offsets of the names
+
+struct cache_extension {
+  std::uint32_t magic;
+  std::uint32_t count;
+};
+
+struct cache_extension_section {
+  std::uint32_t tag;
+  std::uint32_t flags;
+  std::uint32_t offset;
+  std::uint32_t size;
+};
+
 }  // namespace ld_cache_layout
 CULOAD_END_DETAIL

@@ -2,40 +2,91 @@
 #pragma once
 
 #include <cuload/detail/catalog/functions.hpp>
-#include <cuload/detail/formats/ld_cache.hpp>
 
-#include "lookup.hpp"
+#include "elf_directories.hpp"
 #include "rpath.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 class elf_linker {
  public:
-  /// In the order of ld.so(8): RPATH, LD_LIBRARY_PATH, RUNPATH, ld.so.cache, the defaults.
-  static library_file* find(snapshot& system, const loader_request& request) {
-    if (names_a_path(request)) return find_by_path(system, request);
-    const image& headers = request.importer.contents->headers;
-    const bool has_runpath = !headers.rpath.empty() && !headers.rpath_is_inherited;
-    const strings own = rpath_directories(headers, request.importer.path);
-    // The loader's own list has LD_LIBRARY_PATH first, and ends with its default directories.
-    const strings& listed = system.loader_directories();
-    const auto first_default = std::find_if(listed.begin(), listed.end(), is_default_directory);
+  static std::vector<search_list> search_order(snapshot& system, const loader_request& request) {
+    if (system.loader_settings().is_musl) return musl_search_order(system, request);
+    return glibc_search_order(system, request);
+  }
 
-    strings before_cache;
-    if (!has_runpath) {
-      append(before_cache, own);
-      append(before_cache, request.inherited_rpath);
+  static loader_answer search(snapshot& system, const loader_request& request) {
+    if (names_a_path(request.name)) return open_by_path(system, request);
+    for (const search_list& list : search_order(system, request)) {
+      if (library_file* file = find_by_rule(system, request, list)) {
+        return {list.rule, file, list.rpath_owner};
+      }
     }
-    before_cache.insert(before_cache.end(), listed.begin(), first_default);
-    if (has_runpath) append(before_cache, own);
+    return {};
+  }
 
-    if (library_file* file = find_in_directories(system, before_cache, request.name)) return file;
-    if (library_file* file = find_in_cache(system, request.name)) return file;
-    return find_in_directories(system, strings(first_default, listed.end()), request.name);
+  static library_file* find(snapshot& system, const loader_request& request) {
+    return search(system, request).file;
+  }
+
+  /// Secure mode allows no token in a DT_NEEDED entry.
+  static std::string expand_name(snapshot& system, const std::string& written,
+                                 const library_file& importer) {
+    if (!has_tokens(written)) return written;
+    if (is_secure(system)) return {};
+    return expand_for(system, written, as_token_owner(importer));
+  }
+
+  static strings names_of(const link_entry& entry) {
+    return {entry.name, entry.file->contents->headers.soname};
+  }
+
+  static const mapped_module* find_module(snapshot& system, const std::string& name) {
+    if (const mapped_module* module = system.loaded_module(name)) return module;
+    // ld.so also knows a module by each name that it was asked for. It does not list those, but
+    // the DT_NEEDED entries of what it has loaded are among them.
+    for (const mapped_module& module : system.process.mapped) {
+      if (module.path == name) return &module;
+      if (os::file_name(module.path) == name && is_needed_by_a_module(system, name)) return &module;
+    }
+    return nullptr;
+  }
+
+  static maybe_problem check_mappable(const library_file& file, load_time time) {
+    const image& headers = file.contents->headers;
+    if (headers.is_program) return problem_with(file, problem_kind::executable);
+    if (headers.segment_displacements % os::page_size() != 0) {
+      return problem_with(file, problem_kind::segments_not_page_aligned)
+          .with_expected(os::page_size());
+    }
+    if (headers.refuses_dlopen && time == load_time::run_time) {
+      return problem_with(file, problem_kind::refuses_dlopen);
+    }
+    return {};
+  }
+
+  /// Those of LD_PRELOAD, where secure mode ignores paths, and then those of /etc/ld.so.preload.
+  static strings preloads(snapshot& system) {
+    const std::optional<os::loader_environment>& fresh = system.process.environment;
+    if (!fresh) return {};
+    strings names;
+    for (const string_view name : split(fresh->preload, " :")) {
+      if (!fresh->is_secure || !names_a_path(name)) names.emplace_back(name);
+    }
+    if (system.loader_settings().is_musl) return names;
+    for (const string_view line : split(system.directories.text("/etc/ld.so.preload"), "\n")) {
+      for (const string_view name : split(text_before(line, '#'), " :\t")) names.emplace_back(name);
+    }
+    return names;
   }
 
   static bool is_default_directory(string_view path) {
     return starts_with(path, "/lib") || starts_with(path, "/usr/lib");
+  }
+
+  /// musl is one file, which answers to the name of each part of a C library.
+  static bool is_virtual(const std::string& name) {
+    return !os::glibc_version().known() && elf_naming::is_built_in(name);
   }
 
   static bool supplies_unseen(const std::string& /*name*/) { return false; }
@@ -65,17 +116,32 @@ class elf_linker {
   }
 
  private:
-  static void append(strings& list, const strings& more) {
-    list.insert(list.end(), more.begin(), more.end());
+  static loader_answer open_by_path(snapshot& system, const loader_request& request) {
+    std::string path = request.name;
+    if (has_tokens(path)) path = expand_for(system, request.name, as_token_owner(request.importer));
+    if (path.empty()) return {};
+    library_file& file = system.files.open(absolute_in_process(system, path));
+    if (is_passed_over(file)) return {};
+    return {loader_rule::path, &file};
   }
 
-  static library_file* find_in_cache(snapshot& system, const std::string& soname) {
-    for (const cached_library& row :
-         find_in_ld_cache(system.ld_cache(), soname, os::cpu.ld_cache)) {
-      if (row.soname != soname) continue;
-      if (library_file* file = unless_skipped(system, std::string(row.path))) return file;
+  static library_file* find_by_rule(snapshot& system, const loader_request& request,
+                                    const search_list& list) {
+    if (list.rule == loader_rule::ld_cache) return find_in_cache(system, request);
+    if (list.rule == loader_rule::default_directory) {
+      return find_in_list(system, request, distinct_default_directories(system));
     }
-    return nullptr;
+    return find_in_list(system, request, list.directories);
+  }
+
+  static bool is_needed_by_a_module(snapshot& system, const std::string& name) {
+    const auto needs_it = [&](const library_file& file) {
+      return file.contents && contains(file.contents->headers.needed, name);
+    };
+    for (const mapped_module& module : system.process.mapped) {
+      if (needs_it(system.file_of(module))) return true;
+    }
+    return needs_it(system.files.open(program_of(system)));
   }
 
   /// Whether the library that `importer` gets for `soname` exports `symbol`, or cannot be ruled

@@ -1,44 +1,96 @@
-// The steps that both system loaders take to find a file.
+// A question to the system loader, and its answer.
 #pragma once
 
 #include <cuload/detail/files/snapshot.hpp>
 
 CULOAD_BEGIN_DETAIL
 
+/// Why the loader takes a file.
+enum class loader_rule {
+  none,            // it finds none
+  root,            // the program, or the library whose path was given to the loader
+  interpreter,     // ld.so itself
+  already_loaded,  // by its SONAME, by a name that it was loaded under, or by its inode
+  path,            // the name has a separator
+  rpath,
+  library_path,  // LD_LIBRARY_PATH, or PATH on Windows
+  runpath,
+  ld_cache,
+  default_directory,  // on Windows: System32, System, or the Windows directory
+  // Windows alone.
+  dll_directory,  // that of the DLL whose path was given to the loader
+  program_directory,
+  added_directory,  // by AddDllDirectory
+  working_directory,
+};
+
+struct loader_answer {
+  loader_rule rule = loader_rule::none;
+  /// It may have an error: the loader stops at such a file, and fails. Null if there is none, and
+  /// where `module` is set.
+  library_file* file = nullptr;
+  /// Whose RPATH or RUNPATH led to it. Null for the RPATH of the running program.
+  const library_file* rpath_owner = nullptr;
+  /// Set if it is one of the process's modules. snapshot::file_of reads its file.
+  const mapped_module* module = nullptr;
+
+  [[nodiscard]] bool is_found() const { return rule != loader_rule::none; }
+};
+
+/// Windows has a search order for each, and ld.so refuses more files at run time.
+enum class load_time {
+  run_time,  // dlopen, or os::open_library's LoadLibraryExW
+  start,     // of the program
+  unknown,   // it searches as at run time, and refuses only what it would always refuse
+};
+
+enum class need_kind {
+  needed,   // DT_NEEDED, DT_FILTER, DT_AUXILIARY, or an import
+  preload,  // LD_PRELOAD or /etc/ld.so.preload; the importer is the program
+};
+
+/// A file that a load maps.
+struct link_entry {
+  library_file* file;
+  loader_rule rule = loader_rule::root;
+  const library_file* rpath_owner = nullptr;
+  const link_entry* importer = nullptr;  // the first that asked for it
+  std::string name = {};                 // by which that one asked
+  need_kind kind = need_kind::needed;
+};
+
 /// One file's request to the system loader.
 struct loader_request {
   const std::string& name;
   const library_file& importer;
-  const strings& inherited_rpath;  // of the files that led to the importer
+  const strings& inherited_rpath;      // of the files that led to the importer, if `led_by` is null
+  const link_entry* led_by = nullptr;  // the importer's own importer
+  load_time time = load_time::run_time;
+  need_kind kind = need_kind::needed;
 };
 
-/// Null if the loader would pass over the file. It stops at one with any other problem.
-inline library_file* unless_skipped(snapshot& system, const std::string& path) {
-  library_file& file = system.files.open(path);
-  if (!file.error) return &file;
-  const reason why = reason_of(*file.error);
-  return why == reason::wrong_machine || why == reason::unreadable ? nullptr : &file;
-}
-
-inline library_file* find_in_directories(snapshot& system, const strings& directories,
-                                         string_view name) {
-  for (const std::string& directory : directories) {
-    if (library_file* file = unless_skipped(system, os::absolute(os::join(directory, name)))) {
-      return file;
-    }
-  }
-  return nullptr;
-}
+/// One step of a search. That of ld.so.cache has no directories.
+struct search_list {
+  loader_rule rule;
+  strings directories = {};
+  const library_file* rpath_owner = nullptr;
+};
 
 /// A name with a separator is a path, and is not searched for.
-inline bool names_a_path(const loader_request& request) {
-  return request.name.find_first_of(os::separators) != npos;
+inline bool names_a_path(string_view name) { return os::first_separator(name) != npos; }
+
+/// `path` as the process would take it, from its own working directory.
+inline std::string absolute_in_process(const snapshot& system, string_view path) {
+  const std::optional<os::loader_environment>& fresh = system.process.environment;
+  if (os::is_absolute(path) || !fresh || fresh->working_directory.empty())
+    return os::absolute(path);
+  return os::absolute(os::join(fresh->working_directory, path));
 }
 
-inline library_file* find_by_path(snapshot& system, const loader_request& request) {
-  const std::string plain = replaced(request.name, "${ORIGIN}", "$ORIGIN");
-  const std::string path = replaced(plain, "$ORIGIN", request.importer.directory());
-  return unless_skipped(system, os::absolute(path));
+/// The process's program; empty if it is unknown.
+inline std::string program_of(const snapshot& system) {
+  if (system.process.environment) return system.process.environment->program;
+  return os::executable_path();
 }
 
 CULOAD_END_DETAIL

@@ -6,15 +6,59 @@
 
 CULOAD_BEGIN_DETAIL
 
-struct windows_linker {
-  /// In the order that os::open_library asks for: the importer's directory, the program's, those
-  /// given to AddDllDirectory, and System32.
-  static library_file* find(snapshot& system, const loader_request& request) {
-    if (names_a_path(request)) return find_by_path(system, request);
-    const strings own = {request.importer.directory()};
-    if (library_file* file = find_in_directories(system, own, request.name)) return file;
-    return find_in_directories(system, system.loader_directories(), request.name);
+class windows_linker {
+ public:
+  static std::vector<search_list> search_order(snapshot& system, const loader_request& request) {
+    if (request.time == load_time::start) return standard_search_order(system);
+    return safe_search_order(system, request);
   }
+
+  static loader_answer search(snapshot& system, const loader_request& request) {
+    const std::string name = expand_name(system, request.name, request.importer);
+    if (os::is_absolute(name)) {
+      library_file& file = system.files.open(os::absolute(name));
+      if (is_passed_over(file)) return {};
+      return {loader_rule::path, &file};
+    }
+    // A relative path is searched for like a bare name.
+    for (const search_list& list : search_order(system, request)) {
+      for (const std::string& directory : list.directories) {
+        library_file& file =
+            system.files.open(absolute_in_process(system, os::join(directory, name)));
+        if (!is_passed_over(file)) return {list.rule, &file};
+      }
+    }
+    return {};
+  }
+
+  static library_file* find(snapshot& system, const loader_request& request) {
+    return search(system, request).file;
+  }
+
+  /// A name with no extension gets ".dll".
+  static std::string expand_name(snapshot& /*system*/, const std::string& written,
+                                 const library_file& /*importer*/) {
+    if (contains(os::file_name(written), ".")) return written;
+    return written + ".dll";
+  }
+
+  static strings names_of(const link_entry& entry) {
+    return {std::string(os::file_name(entry.file->path))};
+  }
+
+  static const mapped_module* find_module(snapshot& system, const std::string& name) {
+    return system.loaded_module(name);
+  }
+
+  /// Even a program can be loaded for its exports.
+  static maybe_problem check_mappable(const library_file& /*file*/, load_time /*time*/) {
+    return {};
+  }
+
+  static strings preloads(snapshot& /*system*/) { return {}; }
+
+  /// API sets.
+  static bool is_virtual(const std::string& name) { return dll_naming::is_built_in(name); }
 
   /// On Arm, Windows' own DLLs serve both processors, though their headers name only one.
   static bool supplies_unseen(const std::string& name) {
@@ -37,6 +81,50 @@ struct windows_linker {
                                             const std::string& /*name*/,
                                             const library_file& /*provider*/) {
     return {};
+  }
+
+ private:
+  /// The loader goes on past a DLL for another processor. It stops at one that is no DLL.
+  static bool is_passed_over(const library_file& file) {
+    if (!file.error || file.error->kind == problem_kind::other_system) return false;
+    const reason why = reason_of(*file.error);
+    return why == reason::wrong_machine || why == reason::unreadable;
+  }
+
+  static search_list program_directory(const snapshot& system) {
+    const std::string program = program_of(system);
+    if (program.empty()) return {loader_rule::program_directory};
+    return {loader_rule::program_directory, {std::string(os::parent(program))}};
+  }
+
+  /// The order that os::open_library asks for. The directory of the DLL that it was given serves
+  /// every import, however deep; that of any other importer does not count.
+  static std::vector<search_list> safe_search_order(snapshot& system,
+                                                    const loader_request& request) {
+    const library_file* root = &request.importer;
+    for (const link_entry* entry = request.led_by; entry; entry = entry->importer)
+      root = entry->file;
+    const os::loader_settings& settings = system.loader_settings();
+    search_list added = {loader_rule::added_directory};
+    if (!system.process.environment) added.directories = settings.added_directories;
+    return {{loader_rule::dll_directory, {root->directory()}},
+            program_directory(system),
+            added,
+            {loader_rule::default_directory, {settings.default_directories.front()}}};
+  }
+
+  /// The order for a program's own imports, with SafeDllSearchMode on, as it is by default.
+  static std::vector<search_list> standard_search_order(snapshot& system) {
+    const os::loader_environment environment =
+        system.process.environment.value_or(os::inherited_environment());
+    search_list path = {loader_rule::library_path};
+    for (const string_view entry : split(environment.library_path, ";")) {
+      path.directories.emplace_back(entry);
+    }
+    return {program_directory(system),
+            {loader_rule::default_directory, system.loader_settings().default_directories},
+            {loader_rule::working_directory, {"."}},
+            path};
   }
 };
 

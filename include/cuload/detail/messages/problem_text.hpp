@@ -33,6 +33,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::thin_archive: return "{subject}is a thin archive: read the objects that it names";
     case kind::object_file: return "{subject}is an object or core file";
     case kind::executable: return "{subject}is a program";
+    case kind::refuses_dlopen: return "{subject}was linked with -z nodlopen, so dlopen refuses it";
     case kind::unknown_format: return "{subject}is not a library";
     case kind::unknown_code_format: return "{subject}is not an ELF or PE file, an archive, a fat binary or a cubin";
     case kind::damaged_tables: return "{subject}has damaged or oversized tables";
@@ -45,6 +46,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::built_for_32_bits: return "{subject}is a 32-bit file";
     case kind::big_endian: return "{subject}is a big-endian file";
     case kind::other_os_abi: return "{subject}is built for another operating system";
+    case kind::segments_not_page_aligned: return "{subject}is not aligned for this system's pages of {expected} bytes";
     case kind::other_system: return "{subject}is built for {found}";
 
     case kind::no_soname: return "{subject}has no SONAME";

@@ -5,12 +5,14 @@
 #ifdef _WIN32
 #include "win32_files.hpp"
 #include "win32_loader.hpp"
+#include "win32_loader_settings.hpp"
 #include "win32_machine.hpp"
 #include "win32_modules.hpp"
 #include "win32_process.hpp"
 #else
 #include "posix_files.hpp"
 #include "posix_loader.hpp"
+#include "posix_loader_settings.hpp"
 #include "posix_machine.hpp"
 #include "posix_modules.hpp"
 #include "posix_process.hpp"

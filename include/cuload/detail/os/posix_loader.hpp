@@ -1,4 +1,4 @@
-// The system loader, on POSIX: opening a library, and where it searches.
+// The system loader, on POSIX: opening a library.
 #pragma once
 #ifndef _WIN32
 
@@ -63,44 +63,9 @@ inline bool has_address_sanitizer() { return find_symbol(RTLD_DEFAULT, "__asan_i
 /// Unknown on musl.
 inline version glibc_version() { return leading_version(::gnu_get_libc_version()); }
 
-/// The search path of an open object, by the steps that dlinfo(3) gives.
-inline strings search_path_of(void* handle) {
-  Dl_serinfo sizes = {};
-  if (::dlinfo(handle, RTLD_DI_SERINFOSIZE, &sizes) != 0) return {};
-  std::vector<Dl_serinfo> buffer(sizes.dls_size / sizeof sizes + 1);
-  Dl_serinfo* info = buffer.data();
-  *info = sizes;
-  if (::dlinfo(handle, RTLD_DI_SERINFO, info) != 0) return {};
-  const Dl_serpath* paths = info->dls_serpath;
-  strings directories;
-  for (unsigned i = 0; i < info->dls_cnt; ++i) directories.emplace_back(paths[i].dls_name);
-  return directories;
-}
-
-/// Where the system loader looks for a bare name, besides the importer's RPATH or RUNPATH and
-/// ld.so.cache. It took these directories when the process started: a later setenv does not change
-/// them.
-inline strings loader_directories() {
-  void* program = ::dlopen(nullptr, RTLD_LAZY);
-  if (!program) return {};
-  strings directories = search_path_of(program);
-  ::dlclose(program);
-  return directories;
-}
-
 #else
 
 inline version glibc_version() { return {}; }
-
-/// musl cannot be asked, so this repeats its rules.
-inline strings loader_directories() {
-  const std::string from_variable = variable("LD_LIBRARY_PATH").value_or("");
-  const std::string from_file = read_text(cat({"/etc/ld-musl-", cpu.name, ".path"}));
-  const std::string all = cat({from_variable, ":", from_file, ":/lib:/usr/local/lib:/usr/lib"});
-  strings directories;
-  for (const string_view directory : split(all, ":\n")) directories.emplace_back(directory);
-  return directories;
-}
 
 #endif
 

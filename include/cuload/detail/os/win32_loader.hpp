@@ -58,15 +58,6 @@ inline std::string added_directories() {
   return directories;
 }
 
-/// Where `open_library` finds an import, besides the DLL's own directory.
-inline strings loader_directories() {
-  strings directories = {std::string(parent(executable_path()))};
-  const std::string added = added_directories();
-  for (const string_view directory : split(added, ";")) directories.emplace_back(directory);
-  directories.push_back(system_directory());
-  return directories;
-}
-
 }  // namespace os
 CULOAD_END_DETAIL
 

@@ -47,12 +47,15 @@ inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
   const bool is_from_cache = driver.found_in && driver.found_in->shape == layout::ld_cache;
   if (!is_from_cache && driver.from != source::loader_path) return false;
 
-  for (const std::string& directory : system.loader_directories()) {
-    if (is_from_cache && elf_linker::is_default_directory(directory)) break;
-    const std::string path = os::absolute(directory);
-    const bool has_name = !system.directories.list(path).starting_with(name_start(row)).empty();
-    if (path == file.directory()) return has_name;
-    if (has_name) return false;
+  const std::string name(name_start(row));
+  for (const search_list& list : system_linker::search_order(system, {name, file, {}})) {
+    if (is_from_cache && list.rule == loader_rule::ld_cache) break;
+    for (const std::string& directory : list.directories) {
+      const std::string path = absolute_in_process(system, directory);
+      const bool has_name = !system.directories.list(path).starting_with(name).empty();
+      if (path == file.directory()) return has_name;
+      if (has_name) return false;
+    }
   }
   if (!is_from_cache) return false;
   // ldconfig has read the driver's directory, so a name that the cache lacks is not there.

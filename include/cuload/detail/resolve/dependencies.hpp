@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuload/detail/linker/link_checks.hpp>
+#include <cuload/detail/linker/link_map.hpp>
 #include <cuload/detail/search/unlisted.hpp>
 
 #include "family.hpp"
@@ -39,105 +40,124 @@ inline supplier supplier_for_framework(search_context& search, const dependency&
   return only_by_variable ? supplier::cuload() : supplier::loader(copy.file);
 }
 
-/// For a dependency that is neither in the catalog nor loaded.
-inline supplier supplier_of_unlisted(search_context& search, const dependency& need,
-                                     const strings& inherited_rpath, walk_root root) {
-  const std::string& soname = need.library.soname;
-  if (looks_like_nvidia(need.library) && is_in_nvidia_wheel(search, need.library)) {
-    return supplier::cuload();
-  }
-  if (library_file* file = system_linker::find(search, {soname, *need.importer, inherited_rpath})) {
-    // The helper that loads a delay import does not look beside the importer.
-    const bool helper_would_miss = need.is_delay_loaded() && root == walk_root::planned_library &&
-                                   !system_linker::is_part_of_system(*file);
-    return helper_would_miss ? supplier::cuload() : supplier::loader(file);
-  }
-  if (system_linker::supplies_unseen(soname)) return supplier::loader(nullptr);
-  return root == walk_root::framework ? supplier_for_framework(search, need) : supplier::cuload();
-}
-
-/// A need of "libcublas.so", which is no SONAME, is met only by the file that the system loader
-/// finds under that name.
-inline dependency resolve_link_name(snapshot& system, dependency need,
-                                    const strings& inherited_rpath) {
-  if (!naming::is_link_name(need.library)) return need;
-  library_file* file =
-      system_linker::find(system, {need.library.soname, *need.importer, inherited_rpath});
-  if (!file || file->error) return need;
-  if (file->name.entry != need.library.entry || file->name.abi.empty()) return need;
-  return {need.importer, file->name, file};
-}
-
 /// A breadth-first walk, as the system loader's is.
 struct dependency_walk {
   search_context& search;
   walk_root root;
+  link_map map;
   dependency_tree tree = {};
-  std::vector<strings> inherited_rpaths = {};  // for each of tree.files
-  memo<library_file*> by_soname = {};
+  std::vector<const link_entry*> entries = {};  // for each of tree.files
 };
 
-inline void enqueue_file(dependency_walk& walk, library_file& file, strings inherited_rpath) {
-  const image& headers = file.contents->headers;
-  if (headers.rpath_is_inherited) {
-    for (const std::string& directory : rpath_directories(headers, file.path)) {
-      add_once(inherited_rpath, directory);
-    }
-  }
-  walk.tree.files.push_back(&file);
-  walk.inherited_rpaths.push_back(std::move(inherited_rpath));
-  if (!headers.soname.empty()) walk.by_soname.get(os::folded(headers.soname), &file);
+inline void enqueue_file(dependency_walk& walk, const link_entry& entry) {
+  walk.tree.files.push_back(entry.file);
+  walk.entries.push_back(&entry);
 }
 
 CULOAD_COLD inline problem problem_with(const dependency& need, problem_kind kind) {
   return problem(kind).with_importer(need.importer->path).with_library(need.library.soname);
 }
 
-/// Checks the file that the system loader opens for `need`, and queues it to be walked in turn.
-inline maybe_problem enter_file(dependency_walk& walk, const dependency& need, library_file& file,
-                                const strings& inherited_rpath) {
+/// For a dependency that is neither in the catalog nor loaded. `found` is the system loader's file.
+inline supplier supplier_of_unlisted(const dependency_walk& walk, const dependency& need,
+                                     library_file* found) {
+  if (found) {
+    // The helper that loads a delay import does not look beside the importer.
+    const bool helper_would_miss = need.is_delay_loaded() &&
+                                   walk.root == walk_root::planned_library &&
+                                   !system_linker::is_part_of_system(*found);
+    return helper_would_miss ? supplier::cuload() : supplier::loader(found);
+  }
   const std::string& soname = need.library.soname;
-  if (file.error)
-    return problem_with(need, problem_kind::dependency_broken).with_cause(*file.error);
-  walk.by_soname.get(os::folded(soname), &file);
-  if (!system_linker::is_part_of_system(file)) enqueue_file(walk, file, inherited_rpath);
-  return check_system_link(walk.search, *need.importer, soname, file);
+  if (system_linker::supplies_unseen(soname)) return supplier::loader(nullptr);
+  // No copy from elsewhere can stand in for a path.
+  if (names_a_path(soname)) return supplier::nobody();
+  if (walk.root == walk_root::framework) return supplier_for_framework(walk.search, need);
+  return supplier::cuload();
 }
 
-inline maybe_problem follow_unlisted(dependency_walk& walk, const dependency& need,
-                                     const strings& inherited_rpath) {
-  search_context& search = walk.search;
-  const library_file& importer = *need.importer;
+/// A need of "libcublas.so", which is no SONAME, is met only by the file that the system loader
+/// finds under that name.
+inline dependency resolve_link_name(dependency_walk& walk, const link_entry& importer,
+                                    dependency need) {
+  if (!naming::is_link_name(need.library)) return need;
+  library_file* file = walk.map.search(importer, need.library.soname).file;
+  if (!file || file->error) return need;
+  if (file->name.entry != need.library.entry || file->name.abi.empty()) return need;
+  return {need.importer, file->name, file};
+}
+
+/// Checks the file that the system loader opens for `need`, and queues it to be walked in turn.
+inline maybe_problem enter_file(dependency_walk& walk, const dependency& need, link_entry entry) {
+  library_file& file = *entry.file;
+  if (const maybe_problem error = walk.map.check_mappable(file)) {
+    return problem_with(need, problem_kind::dependency_broken).with_cause(*error);
+  }
+  const link_entry& added = walk.map.add(std::move(entry));
+  if (!system_linker::is_part_of_system(file)) enqueue_file(walk, added);
+  return check_system_link(walk.search, *need.importer, need.library.soname, file);
+}
+
+inline maybe_problem check_loaded(dependency_walk& walk, const dependency& need,
+                                  const loader_answer& loaded) {
   const std::string& soname = need.library.soname;
-  if (const mapped_module* loaded = search.loaded_module(soname)) {
-    if (!system_linker::binds_to(importer.contents->headers, soname)) return {};
-    return check_system_link(search, importer, soname, search.file_of(*loaded));
+  if (!system_linker::binds_to(need.importer->contents->headers, soname)) return {};
+  return check_system_link(walk.search, *need.importer, soname, *walk.map.file_of(loaded));
+}
+
+/// Whether a DT_NEEDED entry that is a path leads to a library of the catalog. That very file is
+/// then planned, or else the plan could add a second copy.
+inline bool is_listed_by_path(const std::string& name, const library_file* file) {
+  return names_a_path(name) && file && !file->error && file->name.listed();
+}
+
+inline maybe_problem follow_unlisted(dependency_walk& walk, const link_entry& importer,
+                                     const dependency& need) {
+  search_context& search = walk.search;
+  const std::string name = system_linker::expand_name(search, need.library.soname, *need.importer);
+  if (name.empty()) return problem_with(need, problem_kind::dependency_not_found);
+  loader_answer answer = walk.map.find_loaded(name);
+  if (answer.is_found()) return check_loaded(walk, need, answer);
+  if (looks_like_nvidia(need.library) && is_in_nvidia_wheel(search, need.library)) {
+    walk.tree.to_plan.push_back(need);
+    return {};
   }
-  if (library_file** walked = walk.by_soname.find(os::folded(soname))) {
-    return check_system_link(search, importer, soname, **walked);
+
+  answer = walk.map.search(importer, name);
+  if (answer.rule == loader_rule::already_loaded) return check_loaded(walk, need, answer);
+  if (is_listed_by_path(name, answer.file)) {
+    walk.tree.to_plan.push_back({need.importer, answer.file->name, answer.file});
+    return {};
   }
-  const supplier found = supplier_of_unlisted(search, need, inherited_rpath, walk.root);
+  const supplier found = supplier_of_unlisted(walk, need, answer.file);
   if (found.is_missing) return problem_with(need, problem_kind::dependency_not_found);
   if (found.is_cuload) walk.tree.to_plan.push_back(need);
   if (!found.file) return {};
-  return enter_file(walk, need, *found.file, inherited_rpath);
+  return enter_file(walk, need, {found.file, answer.rule, answer.rpath_owner, &importer, name});
+}
+
+inline maybe_problem follow_need(dependency_walk& walk, const link_entry& importer,
+                                 const library_name& library) {
+  const dependency need = {importer.file, library};
+  if (!library.listed()) return follow_unlisted(walk, importer, need);
+  walk.tree.to_plan.push_back(resolve_link_name(walk, importer, need));
+  return {};
 }
 
 inline maybe_problem visit_file(dependency_walk& walk, std::size_t index) {
-  library_file& importer = *walk.tree.files[index];
+  const link_entry& importer = *walk.entries[index];
+  const library_file& file = *importer.file;
   if (index >= limits::followed) {
-    return problem_with(importer, problem_kind::dependencies_too_deep)
-        .with_expected(limits::followed);
+    return problem_with(file, problem_kind::dependencies_too_deep).with_expected(limits::followed);
   }
-  if (maybe_problem error = check_c_library(walk.search, importer)) return error;
-  const strings inherited_rpath = std::move(walk.inherited_rpaths[index]);
-  for (const library_name& library : importer.contents->needed) {
-    const dependency need = {&importer, library};
-    if (library.listed()) {
-      walk.tree.to_plan.push_back(resolve_link_name(walk.search, need, inherited_rpath));
-    } else if (maybe_problem error = follow_unlisted(walk, need, inherited_rpath)) {
+  if (maybe_problem error = check_c_library(walk.search, file)) return error;
+  for (const library_name& library : file.contents->needed) {
+    if (maybe_problem error = follow_need(walk, importer, library)) return error;
+  }
+  for (const filtee& named : file.contents->headers.filtees) {
+    if (named.is_optional || naming::is_built_in(named.name)) continue;
+    if (maybe_problem error = follow_need(walk, importer, catalog::identify(named.name)))
       return error;
-    }
   }
   return {};
 }
@@ -145,8 +165,12 @@ inline maybe_problem visit_file(dependency_walk& walk, std::size_t index) {
 /// Stops at the first problem.
 inline dependency_tree walk_dependencies(search_context& search, library_file& file,
                                          walk_root root) {
-  dependency_walk walk = {search, root};
-  if (file.contents) enqueue_file(walk, file, {});
+  if (!file.contents) return {};
+  // A framework may be a program, or a library that a program is linked to.
+  const load_time time = root == walk_root::framework ? load_time::unknown : load_time::run_time;
+  dependency_walk walk = {search, root, {search, time}};
+  enqueue_file(walk, walk.map.add({&file}));
+  if (root == walk_root::planned_library) walk.tree.error = walk.map.check_mappable(file);
   for (std::size_t index = 0; index < walk.tree.files.size() && !walk.tree.error; ++index) {
     walk.tree.error = visit_file(walk, index);
   }

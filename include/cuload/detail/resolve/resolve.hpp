@@ -1,6 +1,8 @@
 // From a request to a plan. Start reading here. None of it runs a library's code.
 #pragma once
 
+#include <cuload/detail/linker/prediction.hpp>
+
 #include "any_wheel.hpp"
 #include "framework.hpp"
 #include "search_gaps.hpp"
@@ -11,13 +13,19 @@
 CULOAD_BEGIN_DETAIL
 
 /// Puts each library before those that it needs, so that the order of a request does not matter.
+/// A demand that allows only one file comes first of all, so that no other copy is chosen before
+/// it.
 inline std::vector<demand> dependents_first(const std::vector<demand>& demands) {
   std::vector<demand> sorted;
   sorted.reserve(demands.size() + 1);
+  for (const demand& asked : demands) {
+    if (asked.only_file) sorted.push_back(asked);
+  }
   // std::stable_sort would add more to the time it takes to compile than this adds to a search.
   for (int rank = -1; sorted.size() < demands.size(); ++rank) {
     for (const demand& asked : demands) {
-      if (catalog::load_rank(*asked.library.entry) == rank) sorted.push_back(asked);
+      if (!asked.only_file && catalog::load_rank(*asked.library.entry) == rank)
+        sorted.push_back(asked);
     }
   }
   return sorted;
@@ -40,6 +48,14 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
   }
 }
 
+/// Empty if the request is for the running process.
+inline std::optional<process_view> fresh_process_for(const request_data& asked) {
+  if (!asked.fresh_process) return std::nullopt;
+  os::loader_environment environment = os::inherited_environment();
+  if (!asked.program.empty()) environment.program = os::absolute(asked.program);
+  return view_of_fresh_process(std::move(environment));
+}
+
 inline resolution resolve_request(const search_path& paths, const request_data& asked,
                                   const process_view& process) {
   const os::cancellation_guard uninterrupted;
@@ -54,7 +70,8 @@ inline resolution resolve_request(const search_path& paths, const request_data& 
   if (outcome.error) return outcome;
 
   if (asked.has_binary) outcome.binary = os::absolute(asked.binary);
-  resolve_context search(outcome.paths, process, outcome.binary);
+  const std::optional<process_view> fresh = fresh_process_for(asked);
+  resolve_context search(outcome.paths, fresh ? *fresh : process, outcome.binary);
   if (asked.has_binary) outcome.error = add_framework_needs(search, outcome.binary, wanted);
   if (!outcome.error) choose_files(search, wanted, outcome);
 

@@ -1,0 +1,30 @@
+// What the model of ld.so, in linker/, works out once for each search.
+#pragma once
+
+#include <cuload/detail/base/memo.hpp>
+#include <optional>
+
+CULOAD_BEGIN_DETAIL
+
+/// The directories that the whole process searches, with their tokens expanded.
+struct process_directories {
+  strings program_rpath;
+  strings library_path;
+};
+
+/// One entry of a search path.
+struct searched_directory {
+  std::string path;               // absolute
+  strings hwcaps_subdirectories;  // those that exist, in the loader's order
+  bool exists = false;
+  bool is_listed = false;
+  bool ends_list = false;  // the loader gives up the rest of the search path here
+};
+
+struct loader_cache {
+  std::optional<process_directories> process;
+  memo<searched_directory> directories;  // by the entry's text
+  std::optional<strings> distinct_defaults;
+};
+
+CULOAD_END_DETAIL

@@ -1,0 +1,186 @@
+// The lists of directories that ld.so searches for a name, in order.
+#pragma once
+
+#include "lookup.hpp"
+#include "tokens.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline bool is_secure(const snapshot& system) {
+  if (system.process.environment) return system.process.environment->is_secure;
+  return os::is_privileged();
+}
+
+inline bool is_below_default_directory(snapshot& system, string_view path) {
+  for (const std::string& directory : system.loader_settings().default_directories) {
+    if (starts_with(path, directory + '/')) return true;
+  }
+  return false;
+}
+
+/// `path` without "." and "..", by its text alone, and with a slash at its end.
+inline std::string lexically_normal(string_view path) {
+  strings parts;
+  for (const string_view part : split(path, "/")) {
+    if (part == ".." && !parts.empty()) parts.pop_back();
+    if (part != ".." && part != ".") parts.emplace_back(part);
+  }
+  return cat({"/", join(parts, "/"), "/"});
+}
+
+/// The file whose $ORIGIN is meant.
+struct token_owner {
+  string_view path;  // empty if it is unknown
+  bool is_program = false;
+};
+
+/// A library's $ORIGIN is the directory that it was opened in, and a program's is its real one.
+inline token_owner as_token_owner(const library_file& file) {
+  if (file.contents && file.contents->headers.is_program) return {file.real_path(), true};
+  return {file.path, false};
+}
+
+/// Empty if the loader drops it. In secure mode $ORIGIN must be the whole first part of a path, and
+/// that of the program must lead into a default directory.
+inline std::string expand_for(snapshot& system, string_view text, const token_owner& owner) {
+  std::string expanded = expand_tokens(text, os::parent(owner.path));
+  const std::size_t origins = count_tokens(text, token_kind::origin);
+  if (origins == 0 || !is_secure(system)) return expanded;
+  const string_view first_part = text_before(text, '/');
+  if (origins > 1 || (first_part != "$ORIGIN" && first_part != "${ORIGIN}")) return {};
+  if (owner.is_program && !is_below_default_directory(system, lexically_normal(expanded)))
+    return {};
+  return expanded;
+}
+
+/// An empty entry is the working directory, but musl ignores it.
+inline strings expand_entries(snapshot& system, const strings& entries, const token_owner& owner) {
+  strings directories;
+  for (const std::string& entry : entries) {
+    if (entry.empty() && !system.loader_settings().is_musl) directories.emplace_back(".");
+    std::string directory = expand_for(system, entry, owner);
+    if (!directory.empty()) directories.push_back(std::move(directory));
+  }
+  return directories;
+}
+
+/// ld.so reports the program's RPATH and LD_LIBRARY_PATH as one list, with no entry twice in
+/// either.
+inline process_directories directories_of_running_process(snapshot& system) {
+  const os::loader_settings& settings = system.loader_settings();
+  const strings& added = settings.added_directories;
+  if (settings.program_rpath.empty()) return {{}, added};
+
+  const std::string program = os::executable_path();
+  const strings entries = elf::search_path_entries(settings.program_rpath, ":");
+  process_directories found;
+  auto next = added.begin();
+  for (const std::string& directory : expand_entries(system, entries, {program, true})) {
+    if (next == added.end() || trim(*next, "/") != trim(directory, "/")) continue;
+    if (!contains(found.program_rpath, *next)) found.program_rpath.push_back(*next++);
+  }
+  found.library_path.assign(next, added.end());
+  return found;
+}
+
+/// Null for the running process, and where the program is unknown or cannot be read.
+inline const library_file* fresh_program(snapshot& system) {
+  const std::optional<os::loader_environment>& fresh = system.process.environment;
+  if (!fresh || fresh->program.empty()) return nullptr;
+  const library_file& program = system.files.open(fresh->program);
+  return program.error ? nullptr : &program;
+}
+
+inline process_directories directories_of_fresh_process(snapshot& system,
+                                                        const os::loader_environment& fresh) {
+  process_directories found;
+  token_owner owner = {{}, true};
+  if (const library_file* program = fresh_program(system)) {
+    owner.path = program->real_path();
+    const image& headers = program->contents->headers;
+    if (headers.rpath_is_inherited)
+      found.program_rpath = expand_entries(system, headers.rpath, owner);
+  }
+  if (fresh.is_secure) return found;
+  found.library_path =
+      expand_entries(system, elf::search_path_entries(fresh.library_path, ":;"), owner);
+  return found;
+}
+
+inline const process_directories& directories_of_process(snapshot& system) {
+  std::optional<process_directories>& known = system.loader.process;
+  const std::optional<os::loader_environment>& fresh = system.process.environment;
+  if (!known && fresh) known = directories_of_fresh_process(system, *fresh);
+  if (!known) known = directories_of_running_process(system);
+  return *known;
+}
+
+/// The RPATH or RUNPATH of `owner`, whichever it has.
+inline search_list rpath_list(snapshot& system, const library_file& owner) {
+  const image& headers = owner.contents->headers;
+  const loader_rule rule = headers.has_runpath ? loader_rule::runpath : loader_rule::rpath;
+  if (headers.rpath.empty()) return {rule, {}, &owner};
+  return {rule, expand_entries(system, headers.rpath, as_token_owner(owner)), &owner};
+}
+
+/// The importer, the file that first asked for that one, and so on.
+inline std::vector<const library_file*> chain_of_importers(const loader_request& request) {
+  std::vector<const library_file*> chain = {&request.importer};
+  for (const link_entry* entry = request.led_by; entry; entry = entry->importer) {
+    chain.push_back(entry->file);
+  }
+  return chain;
+}
+
+/// The RPATH of each importer, and then the program's.
+inline std::vector<search_list> rpath_lists(snapshot& system, const loader_request& request) {
+  std::vector<search_list> lists;
+  const std::vector<const library_file*> chain = chain_of_importers(request);
+  for (const library_file* file : chain) {
+    if (file->contents->headers.rpath_is_inherited) lists.push_back(rpath_list(system, *file));
+  }
+  if (!request.inherited_rpath.empty())
+    lists.push_back({loader_rule::rpath, request.inherited_rpath});
+  const library_file* program = fresh_program(system);
+  const strings& program_rpath = directories_of_process(system).program_rpath;
+  if (chain.back() != program && !program_rpath.empty()) {
+    lists.push_back({loader_rule::rpath, program_rpath, program});
+  }
+  return lists;
+}
+
+/// In secure mode a preload comes from no cache, and must be set-uid.
+inline bool is_secure_preload(const snapshot& system, const loader_request& request) {
+  return request.kind == need_kind::preload && is_secure(system);
+}
+
+/// The order of ld.so(8). A RUNPATH serves only its own file's needs, and turns off every RPATH.
+inline std::vector<search_list> glibc_search_order(snapshot& system,
+                                                   const loader_request& request) {
+  const image& importer = request.importer.contents->headers;
+  std::vector<search_list> lists;
+  if (!importer.has_runpath) lists = rpath_lists(system, request);
+  lists.push_back({loader_rule::library_path, directories_of_process(system).library_path});
+  if (importer.has_runpath) lists.push_back(rpath_list(system, request.importer));
+  if (!is_secure_preload(system, request)) lists.push_back({loader_rule::ld_cache});
+  if (!importer.skips_default_directories) {
+    lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
+  }
+  return lists;
+}
+
+/// musl has no cache, puts LD_LIBRARY_PATH first, and lets a RUNPATH be inherited too.
+inline std::vector<search_list> musl_search_order(snapshot& system, const loader_request& request) {
+  std::vector<search_list> lists = {
+      {loader_rule::library_path, directories_of_process(system).library_path}};
+  for (const library_file* file : chain_of_importers(request)) {
+    lists.push_back(rpath_list(system, *file));
+  }
+  lists.push_back({loader_rule::rpath, request.inherited_rpath});
+  const library_file& program = system.files.open(program_of(system));
+  if (!program.error) lists.push_back(rpath_list(system, program));
+  lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
+  return lists;
+}
+
+CULOAD_END_DETAIL
