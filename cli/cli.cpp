@@ -45,36 +45,42 @@ cuload::search_path make_search_path(const search_options& search, const strings
   return paths.prepend(named);
 }
 
-/// Empty if --python names no interpreter.
-std::optional<cuload::search_path> search_path_for(const search_options& search,
-                                                   const strings& own_sys_path) {
-  if (search.python.empty()) {
-    return make_search_path(search, search.only_named ? strings{} : own_sys_path);
-  }
-  const std::optional<interpreter> python = ask_interpreter(search.python);
-  if (!python) return std::nullopt;
-  activate(*python);
-  cuload::search_path paths = make_search_path(search, python->sys_path);
+/// The search path for the interpreter that --python names.
+cuload::search_path search_path_for(const search_options& search, const interpreter& python) {
+  activate(python);
+  cuload::search_path paths = make_search_path(search, python.sys_path);
   // With --only, no variable is read.
-  if (search.only_named) paths.append(python->conda_prefix);
+  if (search.only_named) paths.append(python.conda_prefix);
   return paths;
 }
 
-exit_status run_subcommand(const options& given, const strings& own_sys_path) {
-  const std::optional<cuload::search_path> found = search_path_for(given.search, own_sys_path);
-  if (!found) {
+exit_status run_subcommand(options given, const interpreter& own_python) {
+  const search_options& search = given.search;
+  std::optional<interpreter> named_python;
+  if (!search.python.empty()) named_python = ask_interpreter(search.python);
+  if (!search.python.empty() && !named_python) {
     return print_usage_error(
-        "cannot get sys.path from \"" + given.search.python + "\": is it a Python interpreter?",
+        "cannot get sys.path from \"" + search.python + "\": is it a Python interpreter?",
         given.format);
   }
 
-  const cuload::search_path& paths = *found;
+  cuload::search_path paths;
+  if (named_python) {
+    paths = search_path_for(search, *named_python);
+  } else {
+    paths = make_search_path(search, search.only_named ? strings{} : own_python.sys_path);
+  }
+  // These two only report, so the command's own libraries must not count. An interpreter's do.
+  if (given.command == subcommand::find || given.command == subcommand::doctor) {
+    given.request.fresh_program = named_python.value_or(own_python).executable;
+  }
+
   if (given.command == subcommand::archs) return run_archs(given, paths);
   if (given.command == subcommand::doctor) return run_doctor(given, paths);
   return run_find_load_or_init(given, paths);
 }
 
-exit_status run_command_line(const strings& arguments, const strings& own_sys_path) {
+exit_status run_command_line(const strings& arguments, const interpreter& own_python) {
   const parsed_command_line parsed = parse_command_line(arguments);
   if (const auto* help = std::get_if<help_text>(&parsed)) {
     output out;
@@ -84,13 +90,16 @@ exit_status run_command_line(const strings& arguments, const strings& own_sys_pa
   if (const auto* error = std::get_if<usage_error>(&parsed)) {
     return print_usage_error(error->message, guess_format(arguments));
   }
-  return run_subcommand(std::get<options>(parsed), own_sys_path);
+  return run_subcommand(std::get<options>(parsed), own_python);
 }
 
 }  // namespace
 
-int run(const strings& arguments, const strings& own_sys_path) {
-  return static_cast<int>(run_command_line(arguments, own_sys_path));
+int run(const strings& arguments, const strings& own_sys_path, const std::string& own_executable) {
+  interpreter own_python;
+  own_python.sys_path = own_sys_path;
+  own_python.executable = own_executable;
+  return static_cast<int>(run_command_line(arguments, own_python));
 }
 
 }  // namespace cli

@@ -20,6 +20,7 @@ inline cuload::request make_request(const request_options& given) {
   request.cuda(given.cuda).lenient(given.lenient);
   for (const std::string& name : given.names) request.need(name);
   if (given.binary) request.for_binary(*given.binary);
+  if (given.fresh_program) request.fresh_process(*given.fresh_program);
   return request;
 }
 

@@ -7,12 +7,13 @@ namespace cli {
 namespace {
 
 // The current directory is removed first, so that no json.py there is imported. The answer starts
-// a line, because start-up code may print too.
+// a line, because start-up code may print too. On Windows a venv's executable is only a launcher.
 constexpr const char* script =
     "import sys; sys.path[:] = [p for p in sys.path if p]; import json, os; "
     "base = getattr(sys, 'base_prefix', sys.prefix); "
     "conda = [p for p in (sys.prefix, base) if os.path.isdir(os.path.join(p, 'conda-meta'))]; "
     "print(''); print(json.dumps({'path': sys.path, 'conda': conda and conda[0], "
+    "'exe': os.name == 'nt' and getattr(sys, '_base_executable', '') or sys.executable, "
     "'venv': sys.prefix != base and sys.prefix}))";
 
 /// Empty unless `answer` has a string under `key`.
@@ -37,6 +38,7 @@ std::optional<interpreter> ask_interpreter(const std::string& python) {
   for (const json& entry : *entries) {
     if (entry.is_string()) found.sys_path.push_back(entry.get<std::string>());
   }
+  found.executable = text_at(answer, "exe");
   found.virtual_environment = text_at(answer, "venv");
   found.conda_prefix = text_at(answer, "conda");
   return found;

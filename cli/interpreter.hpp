@@ -8,6 +8,7 @@
 namespace cli {
 
 struct interpreter {
+  std::string executable;  ///< The program that imports its extensions; empty if it is unknown.
   std::vector<std::string> sys_path;
   std::string virtual_environment;  ///< Empty if it is in none.
   /// The one that it is in, or that its virtual environment was made from. Empty if there is none.

@@ -30,6 +30,8 @@ struct request_options {
   std::string cuda;
   std::optional<std::string> binary;  ///< --for
   bool lenient = false;
+  /// Set if the plan is for a new process: its program, or empty where that is unknown.
+  std::optional<std::string> fresh_program;
 };
 
 struct archs_options {

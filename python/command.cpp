@@ -5,12 +5,24 @@
 namespace binding {
 namespace {
 
+/// Empty if Python does not know it.
+std::string interpreter_program() {
+#ifdef _WIN32
+  PyObject* path = PySys_GetObject("_base_executable");  // a venv's own is only a launcher
+#else
+  PyObject* path = PySys_GetObject("executable");
+#endif
+  if (!path || !PyUnicode_Check(path)) return {};
+  return fs_encode(path);
+}
+
 int run(const nb::list& words) {
   std::vector<std::string> arguments;
   for (const nb::handle word : words) arguments.push_back(fs_encode(word));
   const std::vector<std::string> directories = sys_path();
+  const std::string program = interpreter_program();
   const nb::gil_scoped_release unlocked;
-  return cli::run(arguments, directories);
+  return cli::run(arguments, directories, program);
 }
 
 }  // namespace
