@@ -1,0 +1,10 @@
+# One program, with an RPATH and with a RUNPATH.
+add_library(linker_host OBJECT host.cpp)
+target_link_libraries(linker_host PUBLIC cuload::compiled PRIVATE cuload_warnings)
+foreach(tags IN ITEMS enable disable)
+  add_executable(host_${tags}_new_dtags)
+  target_link_libraries(host_${tags}_new_dtags PRIVATE linker_host)
+  target_link_options(host_${tags}_new_dtags PRIVATE LINKER:--${tags}-new-dtags)
+  set_target_properties(host_${tags}_new_dtags PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../own")
+  add_dependencies(cuload_tests host_${tags}_new_dtags)
+endforeach()
