@@ -291,8 +291,16 @@ TEST_CASE("the CUDA major of cuRAND and NVVM is recognised with no metadata") {
 }
 
 TEST_CASE("NVRTC with no metadata, beside another minor's builtins, is refused once loaded") {
-  copy_alone("bare", "cu129", "libnvrtc.so.12");
+  const std::string nvrtc = copy_alone("bare", "cu129", "libnvrtc.so.12");
   copy_alone("bare", "cu121", "libnvrtc-builtins.so.12.1");
+  CHECK_HAS(failure_of(directories({at("bare")}), request{}.need("nvrtc")).message,
+            "needs libnvrtc-builtins.so.12.9");
+
+  // nvrtcVersion as another compiler might write it, so that only a call gives the version.
+  const std::string store_major("\xC7\x07\x0C\0\0\0", 6);   // movl $12, (%rdi)
+  const std::string store_minor = "\x31\xC0\xC7\x06\x09";   // xor %eax, %eax; movl $9, (%rsi)
+  const std::string by_stack = "\x6A\x0C\x59\x89\x0F\x90";  // push $12; pop %rcx; mov %ecx, (%rdi)
+  patch(nvrtc, store_major + store_minor, by_stack + store_minor);
   const cuload::failure failure =
       load_failure_of(directories({at("bare")}), request{}.need("nvrtc"));
   CHECK(failure.cause == "mixed_release");

@@ -8,6 +8,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 cd "$root"
 need_build_tools
 install_packages python3
+need_commands patchelf patchelf strip binutils
 fetch cu13 nvcc13 packaging
 if [ "${1:-}" = --all ]; then
   install_packages clang g++-mingw-w64-x86-64-posix musl

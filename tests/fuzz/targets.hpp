@@ -5,6 +5,7 @@
 #include <cuload/detail/formats/ld_cache.hpp>
 #include <cuload/detail/messages/code_report.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
+#include <cuload/detail/packages/file_evidence.hpp>
 #include <cuload/detail/packages/header_version.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
 #include <cuload/detail/resolve/requirement_hints.hpp>
@@ -17,6 +18,9 @@ inline void elf(std::string_view bytes) {
   d::reader in(bytes);
   d::image file;
   d::elf::sections(in, in.whole());
+  for (const std::uint16_t machine : {d::os::em_x86_64, d::os::em_aarch64}) {
+    d::read_operands(bytes.substr(0, 4096), machine);
+  }
   if (d::elf::read(in, file, d::os::em_x86_64)) return;
   d::strings libraries = {""};
   if (!file.needed.empty()) libraries.push_back(file.needed[0]);
@@ -25,7 +29,12 @@ inline void elf(std::string_view bytes) {
     names.resize(8, "cublasCreate_v2");
     for (const std::string& name : names) d::elf::exports(in, file, name);
   }
-  d::catalog::identify(file.soname, d::os::platform::posix);
+  d::marked_version(in, file, d::catalog::identify(file.soname, d::os::platform::posix));
+  const d::elf::code_range getter = d::elf::find_function(in, file, "cublasCreate_v2");
+  d::elf::constants_in_callees(in, file, getter);
+  d::elf::once_had_size(in, bytes.size() / 2);
+  d::elf::program_size(in);
+  d::elf::has_remains_of_rpath(in, file);
 }
 
 inline void pe(std::string_view bytes) {

@@ -17,6 +17,9 @@ class file_cache {
   library_file& open(const std::string& path) {
     return files_.of(path, [&](library_file& file) {
       file.path = path;
+      if (naming::has_versioned_file_names) {
+        file.shared_real_directory = &real_directories_.get(os::parent(path)).value;
+      }
       file.error = read_headers(file);
       if (file.error) file.error->file = path;
       file.name = catalog::identify(file.error ? os::file_name(path) : naming::soname_of(file));
@@ -103,8 +106,9 @@ class file_cache {
   }
 
   directory_cache& directories_;
-  memo<library_file> files_;      // by path
-  memo<file_contents> contents_;  // by identity
+  memo<library_file> files_;            // by path
+  memo<file_contents> contents_;        // by identity
+  memo<std::string> real_directories_;  // by path; each is empty until it is asked for
   open_readers open_;
 };
 

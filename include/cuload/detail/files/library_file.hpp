@@ -21,13 +21,28 @@ struct file_contents {
 
 enum class package_manager { none, pip, conda };
 
+/// How a file compares with the size that its package recorded. The best match comes first.
+enum class size_match {
+  equal,
+  equal_before_edit,     // by patchelf or strip
+  not_compared,          // no size is recorded, or the file is no library
+  unexplained,           // an edit that left no trace, or another release
+  less_unless_stripped,  // another release, unless the recorded file had symbols to strip
+  too_much_code,         // another release: its code and data would not fit in the recorded size
+};
+
+constexpr bool is_recorded_file(size_match match) { return match < size_match::not_compared; }
+constexpr bool is_unlike_record(size_match match) { return match > size_match::not_compared; }
+
 /// The package that installed a file, which decides how to repair it.
 struct package_origin {
   package_manager manager = package_manager::none;
   std::string name;
-  std::string release;         // as the manager writes it
-  strings rivals;              // other wheels that wrote the same path
-  bool file_replaced = false;  // the file is far from the size that its wheel recorded
+  std::string release;  // as the manager writes it
+  strings rivals;       // other wheels that wrote the same path
+  size_match size = size_match::not_compared;
+  bool file_is_newer = false;  // it was written after the package's record of it
+  std::string sha256;          // as recorded, while only that could confirm a file that is newer
 };
 
 /// All the wheels that wrote the file, if there are several.
@@ -38,12 +53,28 @@ inline strings wheels_that_collide(const package_origin& origin) {
   return wheels;
 }
 
+/// What a file's contents make of the version that its name or metadata states.
+enum class claim_check {
+  unchecked,     // nothing speaks for it or against it
+  confirmed,     // or nothing states a version, and the contents give one
+  doubted,       // so the version is unknown
+  contradicted,  // so the version is that of the contents
+};
+
 /// What is known of a file's release before it is loaded.
 struct release_facts {
   cuload::version version;
+  cuload::version claimed;  // by its name, its package or the headers beside it
+  claim_check check = claim_check::unchecked;
   bool is_own_version = false;  // the file's own, and not merely that of the headers beside it
   cuda_range cuda;
   package_origin origin;
+
+  void doubt() {
+    check = claim_check::doubted;
+    version = {};
+    is_own_version = false;
+  }
 };
 
 /// A file under one path.
@@ -78,16 +109,38 @@ struct library_file {
   }
 
   const std::string& real_path() const {
-    if (real_path_.empty()) real_path_ = os::real_path(path);
+    if (!real_path_.empty()) return real_path_;
+    const std::string file_name = real_name_in_directory();
+    real_path_ = file_name.empty() ? os::real_path(path) : os::join(real_directory(), file_name);
     return real_path_;
   }
 
   const std::string& real_directory() const {
-    if (real_directory_.empty()) real_directory_ = os::real_path(directory());
-    return real_directory_;
+    std::string& real = shared_real_directory ? *shared_real_directory : real_directory_;
+    if (real.empty()) real = os::real_path(directory());
+    return real;
   }
 
+  /// Where the files of one directory keep its real path, which takes a system call for each level.
+  /// Null if they do not share it.
+  std::string* shared_real_directory = nullptr;
+
  private:
+  /// The name of the file that `path` leads to. Empty unless that is known to be in its directory.
+  [[nodiscard]] std::string real_name_in_directory() const {
+    constexpr int most_links = 4;
+    if (!shared_real_directory || !contents) return {};
+    std::string file_name(os::file_name(path));
+    if (!is_link) return file_name;
+    for (int followed = 0; followed < most_links; ++followed) {
+      std::string target = os::link_target(os::join(directory(), file_name));
+      if (target.empty() && followed > 0) return file_name;
+      if (target.empty() || os::file_name(target) != target) break;
+      file_name = std::move(target);
+    }
+    return {};
+  }
+
   mutable std::string real_path_;
   mutable std::string real_directory_;
 };

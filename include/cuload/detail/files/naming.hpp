@@ -111,9 +111,7 @@ struct dll_naming {
     return suffix_is_major && reported[0] > 0 && !starts_with(library.abi, cat({reported[0]}));
   }
 
-  static version version_of(const library_file& file) {
-    return file.contents ? resource_version(file.contents->in, file.contents->headers) : version{};
-  }
+  static version version_of(const library_file& /*file*/) { return {}; }
 
   /// The bin\12.8 of cuDNN's installer, and the CUDA\v12.4 of a toolkit.
   static version cuda_of_install_directory(string_view directory) {

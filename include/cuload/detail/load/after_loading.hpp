@@ -50,8 +50,20 @@ inline void pass_version_to_parts(load_outcome& load, const loading_file& head) 
   for (const std::size_t index : head.planned->needs) {
     loading_file& part = load.files[index];
     const bool is_own_part = part.planned->name.entry->family == head.info.name;
-    if (is_own_part && !part.info.version.known()) part.info.version = head.info.version;
+    if (!is_own_part || part.planned->is_in_doubt) continue;
+    if (!part.info.version.known()) part.info.version = head.info.version;
   }
+}
+
+/// cuBLAS and cuDNN pass the question on to a part. The answer then says nothing of a file that may
+/// be of another release than that part.
+inline bool answers_for_itself(const load_outcome& load, const loading_file& file) {
+  if (!file.planned->is_in_doubt) return true;
+  const std::vector<std::size_t>& needs = file.planned->needs;
+  return std::none_of(needs.begin(), needs.end(), [&](std::size_t index) {
+    const catalog::entry& other = *load.files[index].planned->name.entry;
+    return other.family == file.info.name && !other.named_by_minor;
+  });
 }
 
 /// Takes in the version that a library reports. Returns false if it is refused for that.
@@ -83,7 +95,8 @@ inline void confirm_file(load_outcome& load, loading_file& file, const loader_fu
   const planned_file& planned = *file.planned;
   if (!file.handle || may_lack_parts(planned)) return;
   const exported code = {file.handle, loader.find_symbol};
-  const version reported = reported_version(planned.name, code);
+  version reported;
+  if (answers_for_itself(load, file)) reported = reported_version(planned.name, code);
   if (reported.known() && !accept_reported_version(load, file, reported)) return;
   if (planned.rule.allowed.test(file.info.version) == answer::unknown) {
     load.warnings.push_back(problem_with(file, problem_kind::constraint_unchecked)

@@ -139,6 +139,9 @@ inline error list(const std::string& directory, std::string& names) {
   return {};
 }
 
+/// Windows resolves links only all at once, in real_path.
+inline std::string link_target(const std::string& /*path*/) { return {}; }
+
 /// `path` with every link resolved, or unchanged where that fails.
 inline std::string real_path(const std::string& path) {
   constexpr dword attributes_only = 0;

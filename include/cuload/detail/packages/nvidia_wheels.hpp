@@ -1,9 +1,10 @@
 // What NVIDIA's wheels say of the libraries in them.
 #pragma once
 
-#include <cuload/detail/files/library_file.hpp>
+#include <cuload/detail/files/snapshot.hpp>
 
 #include "dist_info.hpp"
+#include "file_evidence.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -46,6 +47,7 @@ inline std::string site_packages_by_layout(string_view path, const catalog::entr
 struct wheel_claim {
   distribution wheel;
   std::uint64_t size;  // 0 if it recorded none
+  size_match match = size_match::not_compared;
 };
 
 inline std::vector<wheel_claim> claims_on(directory_cache& directories, const std::string& path,
@@ -67,12 +69,6 @@ inline std::vector<wheel_claim> claims_on(directory_cache& directories, const st
   return claims;
 }
 
-/// patchelf and strip change a file's size a little. Another release changes it more.
-constexpr bool is_far_from(std::uint64_t size, std::uint64_t recorded) {
-  constexpr std::uint64_t room_for_patchelf = 1U << 20U;
-  return size < recorded / 10 * 9 || size > recorded / 10 * 11 + room_for_patchelf;
-}
-
 /// A wheel without a "-cuNN" suffix is for CUDA 13 or later.
 inline cuda_range cuda_of_wheel(const catalog::entry& library, const distribution& wheel) {
   const int cuda = catalog::cuda_of_package(library, wheel.name);
@@ -80,33 +76,46 @@ inline cuda_range cuda_of_wheel(const catalog::entry& library, const distributio
   return {cuda_range::of_major(cuda).first, cuda_range::open_end};
 }
 
+/// Installers write RECORD last.
+inline bool is_newer_than_record(const directory_cache& directories, const distribution& wheel,
+                                 const library_file& file) {
+  const std::uint64_t recorded_at = directories.time_of_text(os::join(wheel.directory, "RECORD"));
+  return file.contents && file.contents->id.modified > recorded_at;
+}
+
+inline string_view recorded_digest(string_view record, string_view file_name) {
+  return text_before(after(record, cat({"/", file_name, ",sha256="})), ',');
+}
+
 /// What the wheels around `path` say of `file`, if any claims it. Of several, the one that recorded
-/// its present size wrote it last.
-inline std::optional<release_facts> facts_from_wheels(directory_cache& directories,
-                                                      const std::string& path,
+/// its size wrote it last.
+inline std::optional<release_facts> facts_from_wheels(snapshot& system, const std::string& path,
                                                       const library_file& file) {
-  const std::vector<wheel_claim> claims = claims_on(directories, path, file.name);
+  std::vector<wheel_claim> claims = claims_on(system.directories, path, file.name);
   if (claims.empty()) return std::nullopt;
-  const std::uint64_t size = file.contents ? file.contents->id.size : 0;
-  const auto has_this_size = [&](const wheel_claim& claim) {
-    return claim.size == 0 || claim.size == size;
-  };
-  const auto match = std::find_if(claims.begin(), claims.end(), has_this_size);
-  const bool is_matched = match != claims.end();
-  const distribution& owner = is_matched ? match->wheel : claims.front().wheel;
+  const wheel_claim* owner = &claims.front();
+  for (wheel_claim& claim : claims) {
+    claim.match = compare_size(system.files, file, claim.size);
+    if (claim.match < owner->match) owner = &claim;
+  }
 
   release_facts facts;
   facts.origin.manager = package_manager::pip;
-  facts.origin.name = owner.name;
-  facts.origin.release = owner.release;
-  facts.origin.file_replaced = !is_matched && is_far_from(size, claims.back().size);
+  facts.origin.name = owner->wheel.name;
+  facts.origin.release = owner->wheel.release;
+  facts.origin.size = owner->match;
+  facts.origin.file_is_newer = is_newer_than_record(system.directories, owner->wheel, file);
+  if (facts.origin.file_is_newer && owner->match == size_match::equal) {
+    const std::string& record = record_of(system.directories, owner->wheel);
+    facts.origin.sha256 = recorded_digest(record, os::file_name(path));
+  }
+  std::size_t possible_owners = 0;
   for (const wheel_claim& claim : claims) {
-    if (claim.wheel.name != owner.name) facts.origin.rivals.push_back(claim.wheel.name);
+    if (claim.wheel.name != owner->wheel.name) facts.origin.rivals.push_back(claim.wheel.name);
+    if (!is_unlike_record(claim.match)) ++possible_owners;
   }
-  if (std::count_if(claims.begin(), claims.end(), has_this_size) == 1) {
-    facts.version = leading_version(owner.release);
-    facts.cuda = cuda_of_wheel(*file.name.entry, owner);
-  }
+  if (possible_owners <= 1) facts.version = leading_version(owner->wheel.release);
+  if (possible_owners == 1) facts.cuda = cuda_of_wheel(*file.name.entry, owner->wheel);
   return facts;
 }
 

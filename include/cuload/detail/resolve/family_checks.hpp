@@ -28,12 +28,6 @@ inline void check_member_cuda(snapshot& system, family& group, const family_memb
                                .with_other_file(group.head().path));
 }
 
-/// Whether the member's own name or metadata gives a version to compare.
-inline bool has_comparable_version(snapshot& system, const family& group, library_file& file) {
-  if (group.members.size() == 1 || file.name.entry->named_by_minor) return false;
-  return facts_of(system, file).is_own_version;
-}
-
 inline void check_member_version(family& group, const family_member& member,
                                  const library_file& reference) {
   const version& found = member.file->facts->version;
@@ -47,14 +41,115 @@ inline void check_member_version(family& group, const family_member& member,
                                .with_expected(expected));
 }
 
-/// A member that has been overwritten has no version to compare, but is not of the wheel's release.
-inline void check_members_are_from_wheel(family& group) {
+/// Compares the members whose own contents, names or metadata give a version.
+inline void check_member_versions(family& group) {
+  const library_file* reference = nullptr;
   for (const family_member& member : group.members) {
-    const std::optional<release_facts>& facts = member.file->facts;
-    if (!facts || !facts->origin.file_replaced) continue;
+    const library_file& file = *member.file;
+    if (file.name.entry->named_by_minor || !file.facts->is_own_version) continue;
+    if (!reference) reference = &file;
+    check_member_version(group, member, *reference);
+  }
+}
+
+/// The first member whose claim has fared in this way; null if there is none.
+inline library_file* member_with(const family& group, claim_check check) {
+  for (const family_member& member : group.members) {
+    if (member.file->name.entry->named_by_minor) continue;
+    if (member.file->facts->check == check) return member.file;
+  }
+  return nullptr;
+}
+
+/// Where one member's contents belie its name, the whole family may have been replaced or renamed.
+/// Headers say even less. Either way, a claim that cannot be checked is no longer believed.
+inline void doubt_unchecked_claims(family& group) {
+  const library_file* contradicted = member_with(group, claim_check::contradicted);
+  const library_file* known = contradicted;
+  if (!known) known = member_with(group, claim_check::confirmed);
+  if (!known) return;
+  for (const family_member& member : group.members) {
+    release_facts& facts = *member.file->facts;
+    if (facts.check != claim_check::unchecked || member.file->name.entry->named_by_minor) continue;
+    const bool shares_false_claim = contradicted && facts.claimed == contradicted->facts->claimed;
+    const bool is_weak = shares_false_claim || !facts.is_own_version;
+    if (is_weak && are_different(facts.claimed, known->facts->version)) facts.doubt();
+  }
+}
+
+/// A member that was written after its wheel's RECORD, while another was not, has been replaced or
+/// edited. That is reason enough to read all of it.
+inline void check_rewritten_members(snapshot& system, family& group) {
+  const auto is_as_installed = [](const family_member& member) {
+    return is_untouched(member.file->facts->origin);
+  };
+  if (std::none_of(group.members.begin(), group.members.end(), is_as_installed)) return;
+  for (const family_member& member : group.members) {
+    check_digest(system, *member.file, *member.file->facts);
+  }
+}
+
+/// Whether `file` is surely not from the wheel that installed `intact`, whose record lists both.
+inline bool is_from_elsewhere(snapshot& system, const library_file& file,
+                              const library_file& intact) {
+  const package_origin& origin = file.facts->origin;
+  if (origin.release != intact.facts->origin.release) return false;
+  if (origin.size == size_match::too_much_code) return true;
+  return origin.size == size_match::less_unless_stripped &&
+         !file_evidence::is_unstripped(system.files.reader_of(*intact.contents));
+}
+
+/// A member that has been overwritten may have no version to compare. It is still a mix, if another
+/// member is the wheel's own.
+inline void check_members_are_from_wheel(snapshot& system, family& group) {
+  const auto is_intact = [](const family_member& member) {
+    const release_facts& facts = *member.file->facts;
+    return facts.check == claim_check::confirmed && is_recorded_file(facts.origin.size) &&
+           !member.file->name.entry->named_by_minor;
+  };
+  const auto intact = std::find_if(group.members.begin(), group.members.end(), is_intact);
+  if (intact == group.members.end()) return;
+  for (const family_member& member : group.members) {
+    const release_facts& facts = *member.file->facts;
+    if (facts.check != claim_check::doubted || member.file->name.entry->named_by_minor) continue;
+    if (!is_from_elsewhere(system, *member.file, *intact->file)) continue;
     group.problems.push_back(problem_with(*member.file, problem_kind::part_not_from_wheel)
-                                 .with_library(facts->origin.name)
-                                 .with_expected(facts->origin.release));
+                                 .with_library(facts.origin.name)
+                                 .with_expected(facts.origin.release));
+  }
+}
+
+inline bool has_ptx_version(reader& in, const version& wanted) {
+  bool is_found = false;
+  for (const section& part : native_sections(in)) {
+    if (!fatbin::is_linked_section(part.name)) continue;
+    fatbin::walk(in, part.range, [&](const fatbin::container& entries, std::uint64_t) {
+      if (fatbin::ptx_version_in(entries) == wanted) is_found = true;
+      return !is_found;
+    });
+  }
+  return is_found;
+}
+
+/// cuBLAS has no version of its own, and reports that of whichever cuBLASLt is loaded. But the two
+/// come from one toolkit, which shows in the version of their PTX.
+inline void check_built_together(snapshot& system, family& group) {
+  library_file& head = group.head();
+  if (!has_word(catalog::shares_ptx_with_parts, head.name.name) || !head.contents) return;
+  if (head.facts->is_own_version && head.facts->check != claim_check::unchecked) return;
+  const version of_head = first_ptx_version(system.files.reader_of(*head.contents));
+  if (!of_head.known()) return;
+  for (const family_member& part : group.members) {
+    if (part.file == &head || !part.file->contents) continue;
+    reader& in = system.files.reader_of(*part.file->contents);
+    const version of_part = first_ptx_version(in);
+    // A part may also have code from other toolkits, so its first PTX does not settle it.
+    if (!of_part.known() || of_part == of_head || has_ptx_version(in, of_head)) continue;
+    head.facts->doubt();
+    group.problems.push_back(problem_with(head, problem_kind::part_built_apart)
+                                 .with_found(of_head)
+                                 .with_other_file(part.file->path)
+                                 .with_expected(of_part));
   }
 }
 
@@ -90,14 +185,15 @@ inline maybe_problem check_parts_opened_by_version(snapshot& system, const famil
 
 /// Sets the family's CUDA, and adds a problem for each member that is of another release.
 inline void check_one_release(snapshot& system, family& group) {
-  const library_file* reference = nullptr;  // the first member with a version to compare
-  for (const family_member& member : group.members) {
-    check_member_cuda(system, group, member);
-    if (!has_comparable_version(system, group, *member.file)) continue;
-    if (!reference) reference = member.file;
-    check_member_version(group, member, *reference);
+  for (const family_member& member : group.members) check_member_cuda(system, group, member);
+  if (group.members.size() > 1) {
+    for (const family_member& member : group.members) facts_of(system, *member.file);
+    check_rewritten_members(system, group);
+    doubt_unchecked_claims(group);
+    check_member_versions(group);
+    check_members_are_from_wheel(system, group);
+    if (group.problems.empty()) check_built_together(system, group);
   }
-  if (reference) check_members_are_from_wheel(group);
   if (maybe_problem error = check_parts_opened_by_version(system, group)) {
     group.problems.push_back(std::move(*error));
   }

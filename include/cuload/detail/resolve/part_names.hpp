@@ -5,14 +5,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// Whether two versions differ in a part that both have.
-inline bool are_different(const version& a, const version& b) {
-  for (std::size_t i = 0; i < 3; ++i) {
-    if (a[i] >= 0 && b[i] >= 0 && a[i] != b[i]) return true;
-  }
-  return false;
-}
-
 /// The directory of the file's path, and that of its target if it is a link.
 inline strings directories_beside(const library_file& file) {
   strings directories = {file.directory()};
@@ -88,12 +80,18 @@ inline void add_part_named_by_minor(snapshot& system, library_file& head,
   if (sonames.empty()) sonames.push_back(catalog::file_name(base, suffix_start + "*"));
 }
 
+/// Nix adds a DT_NEEDED of "libcudnn_cnn_infer.so", which is the name of a link and no SONAME.
+inline std::string soname_of_part(const library_name& needed, const library_file& head) {
+  if (!naming::is_link_name(needed) || needed.entry->named_by_minor) return needed.soname;
+  return catalog::file_name(needed.base, head.name.abi);
+}
+
 inline strings part_sonames(snapshot& system, library_file& head) {
   if (!head.name.listed()) return {};
   strings sonames;
   if (head.contents) {
     for (const library_name& needed : head.contents->needed) {
-      if (needed.entry->family == head.name.name) add_once(sonames, needed.soname);
+      if (needed.entry->family == head.name.name) add_once(sonames, soname_of_part(needed, head));
     }
   }
   add_required_parts(head, sonames);

@@ -15,6 +15,7 @@ struct planned_file {
   std::string loaded_as;           // the loader's name for it, if it is
   version_rule rule;
   bool is_optional = false;
+  bool is_in_doubt = false;        // it may not be of the release that it is installed as
   std::vector<std::size_t> needs;  // the earlier files of the plan that it cannot do without
 };
 

@@ -60,6 +60,7 @@ inline planned_file plan_file(snapshot& system, const goal& wanted, const plan_n
   library_file& versioned = file.name.entry->named_by_minor ? node.head() : file;
   planned.info = {planned.name.name, file.path, file.name.soname,
                   facts_of(system, versioned).version, node.owner->copy.from};
+  planned.is_in_doubt = facts_of(system, file).check == claim_check::doubted;
   const mapped_module* loaded = system.loaded_module(file.name.soname);
   if (node.member->is_loaded && loaded) {
     planned.loaded_as = loaded->path;
@@ -137,6 +138,10 @@ inline void write_plan(search_context& search, const goal& wanted, const best_at
     if (chosen.asked.need == necessity::opened_by_name && !has_node_of(nodes, chosen)) continue;
     warn_of(chosen.warnings);
     warn_of_lost_files(search, chosen, best.terms.cuda, plan);
+  }
+  for (const plan_node& node : nodes) {
+    const maybe_problem warning = claim_warning(node.file(), facts_of(search, node.file()));
+    if (warning) plan.warnings.push_back(*warning);
   }
   warn_of_other_majors(best, plan);
   plan.files = plan_files(search, wanted, nodes);
