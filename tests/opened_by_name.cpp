@@ -81,6 +81,14 @@ void check_real_driver(const std::string& branch) {
   }
 }
 
+/// Replaces ld.so.cache with one that ldconfig writes for these directories, one on each line.
+void write_ld_cache(const std::string& lines) {
+  const std::string configuration = write_file(at("conf"), lines);
+  REQUIRE(run("/sbin/ldconfig", {"-X", "-C", at("cache"), "-f", configuration}).status == 0);
+  replace_directory("/etc");
+  write_file("/etc/ld.so.cache", read_file(at("cache")));
+}
+
 /// The LTO-IR that the loaded NVRTC 12 gives for a kernel.
 std::string compile_kernel() {
   const std::string nvrtc = "libnvrtc.so.12";
@@ -185,6 +193,32 @@ TEST_CASE("a broken copy that cuFFT would get is a warning") {
                 {"cuFFT opens it by name", broken});
 }
 
+TEST_CASE("a variable that names a broken copy of what cuFFT opens is a warning") {
+  need_private_machine();
+  put_release("opening_cufft", at("fft"), "12.5.0");
+  const std::string broken = write_file(at("other/libnvJitLink.so.13"), "");
+  set_variable("CULOAD_LIBRARY_NVJITLINK", broken);
+  CHECK_HAS(only_warning(defaults_without_system().prepend(at("fft")), request{}.need("cufft")),
+            broken);
+}
+
+TEST_CASE("an nvJitLink beside cuFFT that is older than cuFFT's toolkit gives way") {
+  need_private_machine();
+  const std::string cufft = put_release("opening_cufft_origin", at("mixed"), "12.5.0");
+  put_release("nvjitlink13", at("mixed"), "13.0.88");
+  const std::string linker = put_release("nvjitlink13", at("new"), "13.5.79");
+  load_quietly(directories({at("mixed"), at("new")}), "cufft");
+  CHECK(opened_by(cufft, "libnvJitLink.so.13") == real(linker));
+}
+
+TEST_CASE("the real NCCL gets the NVML of a driver that the system loader does not know") {
+  need_private_machine();
+  put("driver", at("nvidia"));
+  const std::string nvml = put("nvml", at("nvidia"));
+  load_quietly(sites(wheels("cu13-more")).append(at("nvidia")), "nccl");
+  CHECK(loaded_as("libnvidia-ml.so.1") == real(nvml));
+}
+
 TEST_CASE("cuFFTMp gets NVSHMEM from another directory") {
   need_private_machine();
   const std::string cufftmp = put("opening_cufftmp", at("fft"));
@@ -220,6 +254,35 @@ TEST_CASE("a PTX compiler of another release, earlier on LD_LIBRARY_PATH, is not
   restart_with_loader_path(at("stale") + ':' + at("nvidia"));
   load_quietly(defaults_without_system(), "driver");
   CHECK(opened_by(driver, ptx_compiler) == real(own));
+}
+
+TEST_CASE("a driver in ld.so.cache is left to find its PTX compiler") {
+  need_private_machine();
+  const std::string driver = put_release("opening_driver", at("nvidia"), "575.57.08");
+  const std::string own = put_release("opened_ptx_compiler", at("nvidia"), "575.57.08");
+  write_ld_cache(at("nvidia"));
+  CHECK(load_quietly(search_path::defaults(), "driver") == names{"driver"});
+  CHECK(opened_by(driver, ptx_compiler) == real(own));
+}
+
+TEST_CASE("a PTX compiler of another release, earlier in ld.so.cache, is not the driver's") {
+  need_private_machine();
+  const std::string driver = put_release("opening_driver", at("nvidia"), "575.57.08");
+  const std::string own = put_release("opened_ptx_compiler", at("nvidia"), "575.57.08");
+  put_release("opened_ptx_compiler", at("stale"), "535.54.03");
+  write_ld_cache(at("stale") + '\n' + at("nvidia"));
+  CHECK(load_quietly(search_path::defaults(), "driver").size() == 2);
+  CHECK(opened_by(driver, ptx_compiler) == real(own));
+}
+
+TEST_CASE("a driver in a container runtime's directory gets the PTX compiler beside it") {
+  need_private_machine();
+  replace_directory("/usr/local");
+  const std::string directory = "/usr/local/nvidia/lib64";
+  const std::string driver = put_release("opening_driver", directory, "575.57.08");
+  const std::string own = put_release("opened_ptx_compiler", directory, "575.57.08");
+  load_quietly(search_path::defaults(), "driver");
+  CHECK(opened_by(driver, ptx_compiler) == own);
 }
 
 TEST_CASE("a driver that can only get another release's PTX compiler is a warning") {

@@ -93,7 +93,10 @@ inline maybe_problem left_out_warning(const demand& asked, const unmet_demand& u
   const bool is_quiet = asked.need == necessity::driver || asked.need == necessity::hinted;
   const std::optional<reason> why = unmet.root_reason();
   if (is_quiet && (!why || why == reason::wrong_cuda)) return {};
-  if (asked.need == necessity::opened_by_name && !is_in_openers_way(asked, unmet)) return {};
+  if (asked.need == necessity::opened_by_name) {
+    const bool is_named_by_variable = unmet.root_copy.is_named;
+    if (!is_named_by_variable && !is_in_openers_way(asked, unmet)) return {};
+  }
   if (is_chosen_anyway) return unmet.why;
 
   problem warning = problem(problem_kind::left_out)
