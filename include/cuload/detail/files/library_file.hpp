@@ -85,6 +85,8 @@ struct library_file {
   /// Null if it could not be opened, and for a loaded library whose file is gone.
   file_contents* contents = nullptr;
   bool is_link = false;
+  /// If it is a link that has been turned into a copy: the file that the link led to.
+  const library_file* original = nullptr;
   std::optional<release_facts> facts;  // filled in by facts_of
 
   [[nodiscard]] bool is_missing() const {

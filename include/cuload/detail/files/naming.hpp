@@ -53,7 +53,8 @@ struct elf_naming {
 
   /// The version in a real file name, such as libcublas.so.12.9.2.10. In a wheel the name is only
   /// the SONAME.
-  static version version_of(const library_file& file) {
+  static version version_of(const library_file& requested) {
+    const library_file& file = requested.original ? *requested.original : requested;
     const string_view name = os::file_name(file.is_link ? file.real_path() : file.path);
     const string_view suffix = catalog::suffix_of(name, file.name.base).value_or("");
     if (suffix == file.name.abi) return {};

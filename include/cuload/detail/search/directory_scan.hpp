@@ -25,7 +25,8 @@ inline void add_unless_alias(file_list& files, library_file& file) {
   }
 }
 
-/// `cp` turns the link libX.so.9 into a copy of libX.so.9.1.0. Whether `original` is that file.
+/// `cp`, and the packing of a wheel, turn the link libX.so.9 into a copy of libX.so.9.1.0. Whether
+/// `original` is that file.
 inline bool is_original_of(file_cache& cache, const library_file& original,
                            const library_file& copy) {
   if (original.error || copy.error || copy.is_link) return false;
@@ -33,8 +34,22 @@ inline bool is_original_of(file_cache& cache, const library_file& original,
          cache.look_alike(*original.contents, *copy.contents);
 }
 
-/// Puts the file that a SONAME selects before the other releases beside it. An original replaces
-/// its copy: its name has the version, and cuDNN would open it by that name.
+/// Whether the library belongs to a family that opens its own files by their full versions.
+inline bool is_opened_by_version(const catalog::entry& library) {
+  const catalog::entry* head = library.family.empty() ? &library : catalog::find(library.family);
+  return head && head->opens_parts_by_version_from != 0;
+}
+
+/// Of a copy and its original, the one that others will open, so that only one is ever mapped. The
+/// system loader opens the copy, and so does a framework that loads its wheels by path.
+inline library_file& copy_or_original(library_file& copy, library_file& original) {
+  if (is_opened_by_version(*copy.name.entry)) return original;
+  copy.original = &original;
+  return copy;
+}
+
+/// Puts the file that a SONAME selects before the other releases beside it. A copy and its original
+/// count as one.
 inline file_list selected_first(file_cache& cache, file_list files) {
   file_list ordered;
   for (library_file*& slot : files) {
@@ -43,7 +58,9 @@ inline file_list selected_first(file_cache& cache, file_list files) {
     const auto original = std::find_if(files.begin(), files.end(), [&](const library_file* other) {
       return other && is_original_of(cache, *other, *selected);
     });
-    if (original != files.end()) selected = std::exchange(*original, nullptr);
+    if (original != files.end()) {
+      selected = &copy_or_original(*selected, *std::exchange(*original, nullptr));
+    }
     ordered.push_back(selected);
   }
   for (library_file* file : files) {
