@@ -73,6 +73,8 @@ standin(renamed_cudart_user librenamed_user.so renamed_user.dll DEFINE IMPORTS=c
 standin(cuda14_user libcuda14_user.so cuda14_user.dll DEFINE IMPORTS=cudaRuntimeGetVersion NEEDS cudart14)
 if(NOT WIN32)
   standin(extension libextension.so "" DEFINE IMPORTS=PyLong_FromLong NEEDS framework)
+  standin(cudnn_user libcudnn_user.so "" DEFINE PROVIDES=work NEEDS cudnn)
+  standin(cudnn_cnn_user libcudnn_cnn_user.so "" DEFINE PROVIDES=work NEEDS cudnn cudnn_cnn_with_driver)
   standin(nccl_user libnccl_user.so "" DEFINE IMPORTS=ncclNewFunction NEEDS nccl)
   standin(bundled_with_cuda libhelper-1a2b.so "" DEFINE PROVIDES=helper IMPORTS=cusolverWork NEEDS cusolver12)
   set_target_properties(standin_bundled_with_cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/cuda")

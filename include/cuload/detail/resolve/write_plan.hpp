@@ -17,6 +17,13 @@ inline bool lacks_driver(const best_attempt& best, const family_member& member) 
   });
 }
 
+/// Whether anyone asked for a part: the request, for its whole family, or a file that links it. A
+/// framework that only uses the family loads without the part, and reports a missing driver itself.
+inline bool is_missed(const demand& asked, const library_file& part) {
+  if (asked.importer) return part.provides(asked.library.soname);
+  return asked.need == necessity::required || asked.need == necessity::wanted;
+}
+
 /// Each chosen file once. All that is chosen from the first optional demand on is optional.
 inline std::vector<plan_node> plan_nodes(const best_attempt& best, std::vector<problem>& warnings) {
   std::vector<plan_node> nodes;
@@ -28,10 +35,10 @@ inline std::vector<plan_node> plan_nodes(const best_attempt& best, std::vector<p
         return node.file().is_same_file(*member.file);
       };
       if (std::any_of(nodes.begin(), nodes.end(), is_same)) continue;
-      if (lacks_driver(best, member)) {
-        warnings.push_back(problem_with(*member.file, problem_kind::part_left_out_without_driver));
-      } else {
+      if (!lacks_driver(best, member)) {
         nodes.push_back({&chosen, &member, is_optional});
+      } else if (is_missed(chosen.asked, *member.file)) {
+        warnings.push_back(problem_with(*member.file, problem_kind::part_left_out_without_driver));
       }
     }
   }
