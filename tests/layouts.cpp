@@ -107,7 +107,7 @@ TEST_CASE("the newer products are known by the names that people use") {
   for (const auto& [written, title] : titles) {
     const cuload::failure failure = failure_of(search_path{}, request{}.need(written));
     CHECK(failure.cause == "not_found");
-    CHECK_HAS(failure.message, "cannot load " + title);
+    CHECK(begins_with(failure.message, "cannot load " + title));
   }
   CHECK_HAS(failure_of(search_path{}, request{}.cuda(13).need("nvcomp")).message,
             "pip install nvidia-libnvcomp-cu13");

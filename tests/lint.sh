@@ -11,7 +11,8 @@ tidy() {
   file=$1
   set -- -std=c++17 -Iinclude -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
     '-DBUILD_DIRECTORY="/build"' '-DCACHE_DIRECTORY="/cache"' '-DEMULATOR=""' -DSANITIZED=false
-  for directory in "$cache"/cu13*/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include/cccl \
+  for directory in "$cache"/cu13-more/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include \
+    "$cache"/cu13/*/nvidia/*/include/cccl \
     "$cache"/tools/lib/*/site-packages/nanobind/include "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')"; do
     set -- "$@" -isystem "$directory"
   done

@@ -36,15 +36,15 @@ std::string warning_for(const std::string& variable, const std::string& value) {
   return warning;
 }
 
-std::string quoted(const std::string& path) { return '"' + path + '"'; }
+std::string in_quotes(const std::string& path) { return '"' + path + '"'; }
 
 }  // namespace
 
 TEST_CASE("a misspelt directory is a warning, with the one that was meant") {
   put("cudart13", at("toolkits/cuda-13.0/" + lib));
   check_has_all(warning_for("CULOAD_PATH", at("toolkits/cuad-13.0/" + lib)),
-                {quoted(at("toolkits/cuad-13.0/" + lib)) + " does not exist",
-                 "Did you mean " + quoted(at("toolkits/cuda-13.0/" + lib))});
+                {in_quotes(at("toolkits/cuad-13.0/" + lib)) + " does not exist",
+                 "Did you mean " + in_quotes(at("toolkits/cuda-13.0/" + lib))});
   CHECK_HAS(warning_for("CULOAD_PATH", at("nothing/like/it")), "Correct it, or remove it");
 
   // Of two that are equally near, neither is suggested.
@@ -54,15 +54,15 @@ TEST_CASE("a misspelt directory is a warning, with the one that was meant") {
 
 TEST_CASE("a tilde that no shell has expanded is a warning, with the full path") {
   set_variable("USERPROFILE", at("home"));
-  check_has_all(warning_for("CULOAD_PATH", "~/x"), {"only a shell", quoted(at("home/x"))});
-  CHECK_HAS(warning_for("CULOAD_LIBRARY_NCCL", "~/x"), quoted(at("home/x")));
+  check_has_all(warning_for("CULOAD_PATH", "~/x"), {"only a shell", in_quotes(at("home/x"))});
+  CHECK_HAS(warning_for("CULOAD_LIBRARY_NCCL", "~/x"), in_quotes(at("home/x")));
   CHECK_FALSE(has(warning_for("CULOAD_PATH", "~someone/x"), at("home")));
 }
 
 TEST_CASE("a file where a directory belongs is a warning, and so is the reverse") {
   const std::string file = put("cudart13", at("other"));
   check_has_all(warning_for("CULOAD_PATH", file),
-                {"is a file", "Write " + quoted(at("other")), "CULOAD_LIBRARY_CUDART"});
+                {"is a file", "Write " + in_quotes(at("other")), "CULOAD_LIBRARY_CUDART"});
   CHECK_HAS(warning_for("CULOAD_PATH", join(file, "below")), "does not exist");
   check_has_all(warning_for("CULOAD_LIBRARY_NCCL", at("other")), {"is a directory", "CULOAD_PATH"});
 }
@@ -71,7 +71,7 @@ TEST_CASE("directories that are joined by the wrong separator are a warning") {
   put("nccl", at("a"));
   put("greeter", at("b"));
   CHECK_HAS(warning_for("CULOAD_PATH", at("a") + ',' + at("b")),
-            "Write " + quoted(at("a") + separator + at("b")));
+            "Write " + in_quotes(at("a") + separator + at("b")));
   CHECK_HAS(only_warning(healthy().append(at("a") + separator + at("b"))), "one at a time");
 }
 
@@ -81,10 +81,11 @@ TEST_CASE("a directory with no library is a warning, with the install that it is
 
   put("cudart13", at("toolkit/" + lib));
   write_file(at("toolkit/include/cuda.h"), "");
-  CHECK_HAS(warning_for("CULOAD_PATH", at("toolkit/include")), "such as " + quoted(at("toolkit")));
+  CHECK_HAS(warning_for("CULOAD_PATH", at("toolkit/include")),
+            "such as " + in_quotes(at("toolkit")));
 
   put_cudart_wheel(at("venv/" + site), "12.9.79");
-  const std::string meant = "such as " + quoted(at("venv/" + site));
+  const std::string meant = "such as " + in_quotes(at("venv/" + site));
   CHECK_HAS(warning_for("CULOAD_PATH", at("venv")), meant);
   CHECK_HAS(warning_for("CULOAD_PATH", at("venv/" + site + "/nvidia")), meant);
   check_has_all(only_warning(healthy().prepend_site_packages(at("venv"))),
@@ -95,10 +96,10 @@ TEST_CASE("a directory that the search never came to is checked too") {
   const cuload::plan plan = plan_of(healthy().append(at("absent")), request{}.need("cudart"));
   for (const cuload::searched_place& where : plan.searched()) CHECK(where.path != at("absent"));
   REQUIRE(plan.warnings().size() == 1);
-  CHECK_HAS(plan.warnings()[0], quoted(at("absent")));
+  CHECK_HAS(plan.warnings()[0], in_quotes(at("absent")));
 
-  CHECK_HAS(only_warning(healthy().append_site_packages(at("absent"))), quoted(at("absent")));
-  CHECK_HAS(only_warning(healthy().prepend_site_packages({at("absent")})), quoted(at("absent")));
+  CHECK_HAS(only_warning(healthy().append_site_packages(at("absent"))), in_quotes(at("absent")));
+  CHECK_HAS(only_warning(healthy().prepend_site_packages({at("absent")})), in_quotes(at("absent")));
 }
 
 TEST_CASE("the warning reaches a loaded set, and a failure") {
@@ -112,7 +113,8 @@ TEST_CASE("a variable that names no library, or is misspelt, is a warning") {
   CHECK_HAS(warning_for("CULOAD_LIBRARY_CUDN", file), "Did you mean CULOAD_LIBRARY_CUDNN?");
   CHECK_HAS(warning_for("CULOAD_LIBRARY_CUDA", file), "Did you mean CULOAD_LIBRARY_DRIVER?");
   CHECK_HAS(warning_for("CULOAD_LIBRARY_PATH", at()), "Did you mean CULOAD_PATH?");
-  CHECK_HAS(warning_for("CULOAD_LIBRARY_ANYTHING", put("nccl", at("nccl"))), "CULOAD_LIBRARY_NCCL");
+  CHECK_HAS(warning_for("CULOAD_LIBRARY_ANYTHING", put("cublas12", at("cublas"))),
+            "CULOAD_LIBRARY_CUBLAS");
   CHECK_FALSE(has(warning_for("CULOAD_LIBRARY_ANYTHING", file), "Did you mean"));
   CHECK_HAS(warning_for("CULOAD_PATHS", at()), "Did you mean CULOAD_PATH?");
   CHECK_HAS(warning_for("CULOAD_LIB_NCCL", file), "Did you mean CULOAD_LIBRARY_NCCL?");
@@ -132,7 +134,7 @@ TEST_CASE("a wrong CUDA_HOME is a warning only if a later source is used") {
   check_no_warning(healthy());
   set_variable("PYTHONUSERBASE", at("user"));
   put_cudart_wheel(at(on_windows ? "user/Python312/site-packages" : "user/" + site), "12.9.79");
-  CHECK_HAS(only_warning(defaults_without_system()), "CUDA_HOME: " + quoted(at("absent")));
+  CHECK_HAS(only_warning(defaults_without_system()), "CUDA_HOME: " + in_quotes(at("absent")));
 }
 
 TEST_CASE("what is normal is no warning") {
@@ -148,7 +150,7 @@ TEST_CASE("what is normal is no warning") {
   put("nccl", at("archives/nccl-archive/lib"));
   put("zlib", at("zlib"));
   put_cublas_wheel(at("wheels"), "12.9.2");
-  set_variable("CULOAD_PATH", separator + quoted(at("others")) + separator + at("archives") +
+  set_variable("CULOAD_PATH", separator + in_quotes(at("others")) + separator + at("archives") +
                                   separator + at("zlib") + separator + at("wheels") + separator);
   write_file(at("no_cuda/numpy-2.0.dist-info/RECORD"), "");
   check_no_warning(healthy().prepend_site_packages(sys_path).append_site_packages(at("no_cuda")));
@@ -168,14 +170,16 @@ TEST_CASE("a long list of unusable directories gives few warnings") {
 }
 
 TEST_CASE("the command prints these warnings without being asked") {
-  const std::string command = on_windows ? "bin/cuload.exe" : "bin/cuload";
-  if (read_file(build_path(command)).empty()) skip("the command is not built");
+  const std::string command = "bin/cuload";
+  if (read_file(build_path(on_windows ? command + ".exe" : command)).empty()) {
+    skip("the command is not built");
+  }
   set_variable("CUDA_HOME", parent(put("cudart12", at("toolkit"))));
   for (const std::string flag : {"--path", "--site-packages"}) {
     const outcome done = run(command, {"find", "cudart", flag, at("absent")});
     CHECK(done.status == 0);
-    CHECK_HAS(done.text, "warning: " + quoted(at("absent")) + " does not exist");
+    CHECK_HAS(done.text, "warning: " + in_quotes(at("absent")) + " does not exist");
   }
   set_variable("CULOAD_PATH", at("absent"));
-  CHECK_HAS(run(command, {"doctor"}).text, "CULOAD_PATH: " + quoted(at("absent")));
+  CHECK_HAS(run(command, {"doctor"}).text, "CULOAD_PATH: " + in_quotes(at("absent")));
 }

@@ -182,8 +182,9 @@ class Statuses(Case):
         self.assertEqual(wrong, [])
         self.assertEqual(compared, {item["name"] for item in LIBRARIES if statuses_of(item)})
 
-    def test_every_status_has_its_name_and_number_in_each_older_release(self):
-        for name in ("cu129", "cu121", "cu118", "torch113", "cudnn80", "cuda101", "stubs"):
+    def test_every_status_has_its_name_and_number_in_each_other_release(self):
+        releases = ("cu135", "cu129", "cu121", "cu118", "torch113", "cudnn80", "cuda101", "stubs")
+        for name in releases:
             with self.subTest(name):
                 compared, wrong = self.compare(ROOT, name)
                 self.assertTrue(compared)
@@ -273,6 +274,7 @@ class RealLibraries(Case):
             ["cu121"],
             ["cu129"],
             ["cu13", "cu13-more"],
+            ["cu135"],
         ):
             with self.subTest(sets=sets):
                 roots = roots_of(*sets)
@@ -297,7 +299,8 @@ class RealLibraries(Case):
         self.assert_cmake_agrees(names, roots)
 
     def test_each_library_in_the_wheels_is_found_with_its_version(self):
-        for sets, cuda in ((["cu118"], 11), (["cu129"], 12), (["cu13", "cu13-more"], 13)):
+        releases = ((["cu118"], 11), (["cu129"], 12), (["cu13", "cu13-more"], 13), (["cu135"], 13))
+        for sets, cuda in releases:
             with self.subTest(sets=sets):
                 sites = [word for site in wheels(*sets) for word in ("--site-packages", site)]
                 names = libraries_in(wheels(*sets))

@@ -115,7 +115,11 @@ inline maybe_problem check_directory(directory_cache& directories, const path_se
   if (!error || error.kind == os::error::exhausted || error.kind == os::error::too_many_entries) {
     return {};
   }
-  if (error.kind == os::error::missing || error.kind == os::error::not_a_directory) {
+  // To Windows, a second drive letter makes the name invalid, not missing.
+  const bool is_absent = error.kind == os::error::missing ||
+                         error.kind == os::error::not_a_directory ||
+                         !joined_directories(setting.written).empty();
+  if (is_absent) {
     if (os::identify(path)) return explain_file(setting, path);
     return explain_missing_directory(directories, setting);
   }

@@ -69,8 +69,10 @@ inline strings sdk_companions_of(directory_cache& directories, const std::string
   const bool is_named_as_sdk = catalog::match_name("#", os::file_name(match->root)).has_value();
   if (!is_named_as_sdk && is_whole_toolkit(directories, root)) return {};
 
+  const listing& sdk = directories.list(std::string(match->root));
   strings companions;
   for (const string_view name : split(catalog::sdk_companions, " ")) {
+    if (!sdk.may_have(name)) continue;
     const std::string companion = os::join(match->root, name);
     // Older SDKs have one comm_libs for all their toolkits.
     const bool has_release = directories.list(companion).may_have(match->number);
