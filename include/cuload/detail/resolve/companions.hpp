@@ -42,7 +42,7 @@ inline version release_in_file_name(const library_file& file) {
 inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
                                 const catalog::companion_row& row) {
   const library_file& file = *driver.file;
-  if (!file.name.entry->is_driver || !file.contents->headers.rpath.empty()) return false;
+  if (!file.name.entry->is_driver) return false;
   if (driver.is_loaded) return elf_linker::is_default_directory(file.path);
   const bool is_from_cache = driver.found_in && driver.found_in->shape == layout::ld_cache;
   if (!is_from_cache && driver.from != source::loader_path) return false;
@@ -99,7 +99,7 @@ inline maybe_problem check_companion_release(snapshot& system, const candidate& 
   const std::string name(row.file);
   const mapped_module* loaded = system.loaded_module(name);
   const library_file* file =
-      loaded ? &system.file_of(*loaded) : file_opened_by(system, opener, name);
+      loaded ? &system.file_of(*loaded) : file_opened_by(system, *opener.file, name);
   if (!file) return {};
   const version found = release_in_file_name(*file);
   const version expected = facts_of(system, *opener.file).version;
@@ -112,7 +112,7 @@ inline maybe_problem check_companion_release(snapshot& system, const candidate& 
 
 /// Whether the opener gets its own file, or a copy of it, with no help.
 inline bool is_in_reach(snapshot& system, const candidate& opener, const companion& own) {
-  const library_file* file = file_opened_by(system, opener, own.name);
+  const library_file* file = file_opened_by(system, *opener.file, own.name);
   if (!file || file->error) return false;
   if (file->is_same_file(*own.file)) return true;
   if (are_different(release_in_file_name(*file), release_in_file_name(*own.file))) return false;

@@ -40,8 +40,8 @@ inline void add_always_preloaded(assessment& result, const attempt& terms,
 
 /// Adds the demand for a library that is preloaded only if the system loader would miss it.
 inline void add_preloaded_if_missed(snapshot& system, assessment& result, const attempt& terms,
-                                    const candidate& opener, const catalog::opened_later_row& row) {
-  if (was_loaded_by_cuload(system, *opener.file)) return;
+                                    library_file& opener, const catalog::opened_later_row& row) {
+  if (was_loaded_by_cuload(system, opener)) return;
   const std::optional<library_name> library = name_opened(row, terms.cuda);
   if (!library) return;
   const bool may_be_for_any_cuda = terms.cuda_major == 0 && !library->entry->is_driver;
@@ -54,9 +54,9 @@ inline void add_preloaded_if_missed(snapshot& system, assessment& result, const 
 
 /// Adds the libraries that one member of a family opens by name once it runs on a GPU.
 inline void add_opened_later(snapshot& system, assessment& result, const attempt& terms,
-                             const candidate& opener) {
+                             library_file& opener) {
   for (const auto& row : catalog::opened_later) {
-    if (!is_opener(system, *opener.file, row)) continue;
+    if (!is_opener(system, opener, row)) continue;
     if (row.when == catalog::preload::always) {
       add_always_preloaded(result, terms, row);
     } else {
@@ -65,8 +65,7 @@ inline void add_opened_later(snapshot& system, assessment& result, const attempt
   }
 }
 
-inline void add_demands(snapshot& system, assessment& result, const attempt& terms,
-                        const candidate& copy) {
+inline void add_demands(snapshot& system, assessment& result, const attempt& terms) {
   for (const family_member& member : result.group->members) {
     for (const dependency& need : member.needs->to_plan) {
       std::optional<demand> raised = demand_for(*result.group, member, need);
@@ -74,7 +73,7 @@ inline void add_demands(snapshot& system, assessment& result, const attempt& ter
     }
   }
   for (const family_member& member : result.group->members) {
-    add_opened_later(system, result, terms, copy.with_file(member.file));
+    add_opened_later(system, result, terms, *member.file);
   }
 }
 
@@ -99,7 +98,7 @@ class installed_source final : public candidate_source {
              asked.rule.allowed.str(), "/", asked.rule.headers, copy.file->path});
     return assessments_.of(key, [&](assessment& result) {
       result = detail::assess(search_, wanted_, terms, copy, asked);
-      if (!result.error) add_demands(search_, result, terms, copy);
+      if (!result.error) add_demands(search_, result, terms);
     });
   }
 

@@ -24,7 +24,7 @@ inline bool would_be_missed(snapshot& system, const std::vector<plan_node>& node
   if (opened.member->is_loaded) return false;
   return std::any_of(nodes.begin(), nodes.end(), [&](const plan_node& node) {
     if (!asks_for(system, node, opened)) return false;
-    const library_file* file = file_opened_by(system, node.copy(), opened.file().name.soname);
+    const library_file* file = file_opened_by(system, node.file(), opened.file().name.soname);
     return !file || !file->is_same_file(opened.file());
   });
 }

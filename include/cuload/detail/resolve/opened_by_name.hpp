@@ -3,7 +3,6 @@
 
 #include <cuload/detail/linker/linker.hpp>
 #include <cuload/detail/packages/release_facts.hpp>
-#include <cuload/detail/search/candidate.hpp>
 
 #include "linked_code.hpp"
 
@@ -39,15 +38,12 @@ inline bool was_loaded_by_cuload(const snapshot& system, const library_file& fil
 }
 
 /// The file that `opener` gets when it opens `name`, unless that is loaded. Null if it gets none.
-inline const library_file* file_opened_by(snapshot& system, const candidate& opener,
+inline const library_file* file_opened_by(snapshot& system, const library_file& opener,
                                           const std::string& name) {
-  if (!opener.file->contents) return nullptr;
-  const library_file* file = system_linker::find(system, {name, *opener.file, {}});
-  // Windows looks beside a DLL for its imports, but for a name that it opens only by way of PATH.
-  constexpr os::per_platform<bool> opens_as_it_imports = {true, false};
-  if (!file || opens_as_it_imports.here()) return file;
-  const bool is_beside = os::same_name(file->directory(), opener.file->directory());
-  return is_beside && opener.from != source::loader_path ? nullptr : file;
+  if (!opener.contents) return nullptr;
+  // A plain LoadLibrary searches as a program's start does: on PATH, and not beside its caller.
+  constexpr os::per_platform<load_time> order = {load_time::run_time, load_time::start};
+  return system_linker::find(system, {name, opener, {}, nullptr, order.here()});
 }
 
 CULOAD_END_DETAIL
