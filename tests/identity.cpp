@@ -280,6 +280,30 @@ TEST_CASE("neither conda's records nor the headers outrank the contents") {
   CHECK(chosen(directories({at("archive")}), "cudart").version.str() == "12.1");
 }
 
+TEST_CASE("conda's record tells a patched cuDNN from another release's file in its place") {
+  for (const std::string directory : {"/lib", "/conda-meta"}) {
+    for (const auto& entry : fs::directory_iterator(fetched("cudnn80") + directory)) {
+      const std::string name = entry.path().filename().string();
+      if (!has(name, "cudnn")) continue;
+      const std::string path = join(at("conda") + directory, name);
+      if (entry.is_symlink()) {
+        link(fs::read_symlink(entry.path()).string(), path);
+      } else {
+        link_or_copy(entry.path().string(), path);
+      }
+    }
+  }
+  const search_path paths = directories({at("conda")});
+  const std::string head = at("conda/lib/libcudnn.so.8.0.5");
+  set_long_rpath(head);
+  check_found_as(paths, "cudnn", "8.0.5");
+
+  replace_file(head, real_file("cu118", "libcudnn.so.8"));
+  const cuload::plan plan = plan_of(paths, request{}.need("cudnn"));
+  CHECK_FALSE(chosen(plan, "cudnn").version.known());
+  CHECK_HAS(about_files(plan.warnings()), "may not be the 8.0.5");
+}
+
 TEST_CASE("the version is read from the code of x86-64 and of Arm") {
   const std::pair<std::string, std::string> versions[] = {
       {"libcublasLt.so.13", "13.1.0"},  {"libcudart.so.13", "13.0"},

@@ -72,6 +72,7 @@ inline void metadata(std::string_view bytes) {
   d::version_in_header(bytes, "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL");
   d::version_in_header(bytes, "CUDART_VERSION");
   d::pth_lines(bytes);
+  d::size_in_conda_record(bytes, "libcudnn.so.9");
   d::parse_venv_config(bytes);
   d::python_version_in_name(bytes);
   d::catalog::cuda_of_renamed(bytes);

@@ -40,6 +40,7 @@ struct package_origin {
   std::string name;
   std::string release;  // as the manager writes it
   strings rivals;       // other wheels that wrote the same path
+  std::string record;   // conda: the path of the package's record, which is read only on suspicion
   size_match size = size_match::not_compared;
   bool file_is_newer = false;  // it was written after the package's record of it
   std::string sha256;          // as recorded, while only that could confirm a file that is newer

@@ -1,4 +1,5 @@
-// What a conda prefix says of the libraries in it. The names in conda-meta are enough.
+// What a conda prefix says of the libraries in it. The names in conda-meta are nearly always
+// enough.
 #pragma once
 
 #include <cuload/detail/catalog/layouts.hpp>
@@ -21,8 +22,8 @@ inline strings possible_roots(string_view path, std::size_t most) {
   return roots;
 }
 
-/// `records` is the listing of conda-meta, whose files are NAME-VERSION-BUILD.json.
-inline release_facts facts_from_conda_records(const listing& records,
+/// `records` is the listing of `directory`, a conda-meta, whose files are NAME-VERSION-BUILD.json.
+inline release_facts facts_from_conda_records(const std::string& directory, const listing& records,
                                               const catalog::entry& library) {
   release_facts facts;
   facts.origin.manager = package_manager::conda;
@@ -35,9 +36,22 @@ inline release_facts facts_from_conda_records(const listing& records,
       if (!stated.known()) continue;  // another package, such as libcublas-dev
       facts.origin.name = package;
       if (!facts.version.known()) facts.version = stated;
+      facts.origin.release = stated.str();
+      facts.origin.record = os::join(directory, record);
     }
   }
   return facts;
+}
+
+/// The size that a package's record gives for a file; 0 if it gives none. Each file has an object
+/// in "paths_data", with no other object inside.
+inline std::uint64_t size_in_conda_record(string_view record, string_view file_name) {
+  const std::string end_of_path = cat({"/", file_name, "\""});
+  for (const string_view object : split(record, "{}")) {
+    if (!contains(object, "\"_path\"") || !contains(object, end_of_path)) continue;
+    return leading_number(trim(after(object, "\"size_in_bytes\""), ": "));
+  }
+  return 0;
 }
 
 /// Empty unless the file is in a library directory of a conda prefix.
@@ -46,12 +60,13 @@ inline std::optional<release_facts> facts_from_conda(directory_cache& directorie
   constexpr std::size_t deepest_layout = 3;
   const std::string& path = file.real_path();
   for (const std::string& prefix : possible_roots(path, deepest_layout)) {
-    const listing& records = directories.list(os::join(prefix, "conda-meta"));
+    const std::string conda_meta = os::join(prefix, "conda-meta");
+    const listing& records = directories.list(conda_meta);
     if (records.error) continue;
     const strings library_directories =
         expand_patterns(directories, prefix, catalog::install_layouts);
     if (contains(library_directories, os::parent(path))) {
-      return facts_from_conda_records(records, *file.name.entry);
+      return facts_from_conda_records(conda_meta, records, *file.name.entry);
     }
   }
   return std::nullopt;

@@ -89,7 +89,33 @@ inline void check_rewritten_members(snapshot& system, family& group) {
   }
 }
 
-/// Whether `file` is surely not from the wheel that installed `intact`, whose record lists both.
+/// conda keeps the times at which a package's files were built. So a member that is much newer than
+/// one whose version has been read was replaced or edited, and its package's record is worth
+/// reading.
+inline bool has_member_newer_than_package(const family& group) {
+  constexpr std::uint64_t one_hour =
+      3'600'000'000'000;  // in the nanoseconds of POSIX; more elsewhere
+  const library_file* confirmed = member_with(group, claim_check::confirmed);
+  if (!confirmed || confirmed->facts->origin.record.empty()) return false;
+  return std::any_of(group.members.begin(), group.members.end(), [&](const family_member& member) {
+    const library_file& file = *member.file;
+    return file.contents && file.facts->check == claim_check::unchecked &&
+           file.contents->id.modified > confirmed->contents->id.modified + one_hour;
+  });
+}
+
+inline void compare_with_conda_records(snapshot& system, family& group) {
+  for (const family_member& member : group.members) {
+    release_facts& facts = *member.file->facts;
+    if (facts.origin.record.empty()) continue;
+    const std::uint64_t recorded = size_in_conda_record(
+        system.directories.text(facts.origin.record), os::file_name(member.file->real_path()));
+    facts.origin.size = compare_size(system.files, *member.file, recorded);
+    if (facts.check == claim_check::unchecked && is_unlike_record(facts.origin.size)) facts.doubt();
+  }
+}
+
+/// Whether `file` is surely not from the package that installed `intact`, whose record lists both.
 inline bool is_from_elsewhere(snapshot& system, const library_file& file,
                               const library_file& intact) {
   const package_origin& origin = file.facts->origin;
@@ -100,8 +126,8 @@ inline bool is_from_elsewhere(snapshot& system, const library_file& file,
 }
 
 /// A member that has been overwritten may have no version to compare. It is still a mix, if another
-/// member is the wheel's own.
-inline void check_members_are_from_wheel(snapshot& system, family& group) {
+/// member is the package's own.
+inline void check_members_are_from_package(snapshot& system, family& group) {
   const auto is_intact = [](const family_member& member) {
     const release_facts& facts = *member.file->facts;
     return facts.check == claim_check::confirmed && is_recorded_file(facts.origin.size) &&
@@ -189,9 +215,10 @@ inline void check_one_release(snapshot& system, family& group) {
   if (group.members.size() > 1) {
     for (const family_member& member : group.members) facts_of(system, *member.file);
     check_rewritten_members(system, group);
+    if (has_member_newer_than_package(group)) compare_with_conda_records(system, group);
     doubt_unchecked_claims(group);
     check_member_versions(group);
-    check_members_are_from_wheel(system, group);
+    check_members_are_from_package(system, group);
     if (group.problems.empty()) check_built_together(system, group);
   }
   if (maybe_problem error = check_parts_opened_by_version(system, group)) {
