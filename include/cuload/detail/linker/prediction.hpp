@@ -56,7 +56,8 @@ inline library_file* map_need(predicted_load& load, const link_entry& importer,
     }
     failure = problem(problem_kind::dependency_broken).with_cause(*error);
   }
-  if (if_absent == absence::is_an_error && !system_linker::supplies_unseen(name)) {
+  if (!answer.file && system_linker::supplies_unseen(name)) return nullptr;
+  if (if_absent == absence::is_an_error) {
     load.result.problems.push_back(
         std::move(failure).with_importer(importer.file->path).with_library(written));
   }
