@@ -234,7 +234,7 @@ bool dlopen_is_as_predicted(tally& results, unsigned seed, const install& made) 
   return !actual.failed;
 }
 
-/// Runs `compare_some` on batches of seeds, since one child has a time limit.
+/// Runs `compare_some` on batches of seeds, each in a child that has a time limit of its own.
 void for_each_batch(
     unsigned installs,
     const std::function<bool(unsigned, unsigned, const loader_facts&)>& compare_some) {
@@ -244,8 +244,10 @@ void for_each_batch(
   const std::string root = make_root(loader);
   constexpr unsigned batch = 500;
   for (unsigned first = 0; first < installs; first += batch) {
-    CHECK(true_in_child(
-        [&] { return enter_root(root) && compare_some(first, first + batch, loader); }));
+    CHECK(true_in_child([&] {
+      alarm(240);  // the usual limit is too short on a busy machine
+      return enter_root(root) && compare_some(first, first + batch, loader);
+    }));
   }
   umount2(root.c_str(), MNT_DETACH);
 }
@@ -284,4 +286,15 @@ TEST_CASE("dlopen maps the files that the model predicts") {
                    }
                    return results.passes({});
                  });
+}
+
+TEST_CASE("the levels of glibc-hwcaps are those of ld.so, less what GLIBC_TUNABLES turns off") {
+  set_variable("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2");
+  restart_with_loader_path("");
+  const std::string help = run(ask_the_real_loader().interpreter, {"--help"}).text;
+  strings searched;
+  for (const std::string level : {"x86-64-v4", "x86-64-v3", "x86-64-v2"}) {
+    if (has(help, level + " (supported, searched)")) searched.push_back(level);
+  }
+  CHECK(d::os::read_hardware_capabilities().glibc_hwcaps == searched);
 }

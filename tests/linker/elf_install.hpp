@@ -121,7 +121,7 @@ class generator {
 
   /// A name of a library, or now and then one of the paths that may lead to it.
   std::string need() {
-    const std::string name = roll_.one_of(names_);
+    std::string name = roll_.one_of(names_);
     if (roll_.percent(88) || paths_.empty()) return name;
     if (roll_.percent(60)) return roll_.one_of(paths_);
     return roll_.one_of({"$ORIGIN/" + name, "${ORIGIN}/../a/" + name, "./" + name, "/$LIB/" + name,

@@ -71,7 +71,7 @@ inline x86_features usable_x86_features() {
   };
   using leaf_function = const cpuid_feature* (*)(unsigned);
   const auto leaf =
-      reinterpret_cast<leaf_function>(find_symbol(RTLD_DEFAULT, "__x86_get_cpu_feature_leaf"));
+      reinterpret_cast<leaf_function>(find_symbol(RTLD_DEFAULT, "__x86_get_cpuid_feature_leaf"));
   if (leaf) return {leaf(0)->active.ecx, leaf(1)->active.ebx, leaf(2)->active.ecx};
 
   x86_features features = {run_cpuid(1).ecx, 0, run_cpuid(0x80000001).ecx};
@@ -121,10 +121,6 @@ inline hardware_capabilities read_hardware_capabilities() {
   if (!glibc.known()) return {};
   hardware_capabilities found = capabilities_of_processor();
   if (glibc < version{2, 33}) found.glibc_hwcaps.clear();
-  if (glibc >= version{2, 37}) {
-    found.legacy_names.clear();
-    return found;
-  }
 
   if (!found.platform.empty())
     found.legacy_names.insert(found.legacy_names.begin(), found.platform);
@@ -133,6 +129,9 @@ inline hardware_capabilities read_hardware_capabilities() {
     if (contains(found.legacy_names, known.name))
       found.legacy_cache_bits |= 1ULL << known.cache_bit;
   }
+  // Later releases search no legacy subdirectory, but still take one from an older ldconfig's
+  // cache.
+  if (glibc >= version{2, 37}) found.legacy_names.clear();
   return found;
 }
 
