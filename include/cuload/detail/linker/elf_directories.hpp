@@ -77,8 +77,10 @@ inline void examine_directory(snapshot& system, const std::string& entry,
     const bool is_a_file = error.kind == os::error::not_a_directory;
     directory.is_listed = !error;
     directory.exists = error.kind != os::error::missing && !is_a_file;
-    // ld.so never checks that a relative entry is a directory, and so meets ENOTDIR.
-    directory.ends_list = is_a_file && !os::is_absolute(entry);
+    // ld.so never checks that a relative entry is a directory, and so meets ENOTDIR. glibc 2.36
+    // gives up there, and 2.39 goes on.
+    directory.ends_list =
+        is_a_file && !os::is_absolute(entry) && os::glibc_version() < version{2, 39};
   }
   if (directory.exists) directory.hwcaps_subdirectories = hwcaps_subdirectories(system, directory);
 }
