@@ -2,7 +2,7 @@
 #undef NOMINMAX
 #include <windows.h>
 
-#include <cuload/detail/os/os.hpp>
+#include <cuload/detail/messages/system_text.hpp>
 
 #include "support/support.hpp"
 

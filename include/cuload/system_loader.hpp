@@ -44,18 +44,6 @@ CULOAD_END_DETAIL
 #include "detail/messages/system_text.hpp"
 #include "detail/messages/trace.hpp"
 
-CULOAD_BEGIN_DETAIL
-
-inline opened_library to_opened_library(const os::open_result& result) {
-  opened_library opened;
-  opened.handle = result.handle;
-  opened.out_of_memory = result.mapping_failed;
-  if (!result.handle) opened.error = describe(result);
-  return opened;
-}
-
-CULOAD_END_DETAIL
-
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN
 

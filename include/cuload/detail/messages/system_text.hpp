@@ -68,6 +68,14 @@ inline std::string describe(const os::open_result& refusal) {
   return native_text::loader_refusal(refusal);
 }
 
+inline opened_library to_opened_library(const os::open_result& result) {
+  opened_library opened;
+  opened.handle = result.handle;
+  opened.out_of_memory = result.mapping_failed;
+  if (!result.handle) opened.error = describe(result);
+  return opened;
+}
+
 /// The processor that this process runs on, for a message.
 constexpr string_view this_processor() {
   if (os::cpu.name.empty()) return "a processor that CUDA does not serve";
