@@ -119,6 +119,14 @@ TEST_CASE("the wheel of cuDNN's JIT parts loads, and is not taken for another CU
   CHECK(load_from(paths, request{}.need("cudnn")).get("cudnn").version().str() == "9.27.0");
 }
 
+TEST_CASE("a full cuDNN is preferred to the wheel of its JIT parts, unless those are asked for") {
+  const std::string jit_only = join(fetched("products"), "nvidia-cudnn-jit-cu13");
+  const search_path paths = sites({jit_only}).append_site_packages(wheels("cu13"));
+  CHECK_FALSE(begins_with(chosen(paths, "cudnn").path, jit_only));
+  set_variable("CUDNN_LIB_CONFIG", "GRAPH_JIT_ONLY");
+  CHECK(begins_with(chosen(paths, "cudnn").path, jit_only));
+}
+
 TEST_CASE("CUDA_HOME in an HPC SDK leads to its math and communication libraries") {
   for (const std::string root : {"hpc_sdk/Linux_x86_64/25.9", "moved"}) {
     install_sdk(at(root), "12.9", "cu129");

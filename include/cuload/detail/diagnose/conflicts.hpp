@@ -34,6 +34,7 @@ inline std::map<std::string, strings> copies_by_soname(
 inline std::vector<problem> find_conflicts(const install_survey& surveyed) {
   using kind = problem_kind;
   std::vector<problem> conflicts;
+  conflicts.reserve(surveyed.overwritten.size());
   for (const problem& overwritten : surveyed.overwritten) {
     conflicts.push_back(problem(kind::written_by_several_wheels)
                             .with_file(overwritten.file)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/load/state.hpp>
-#include <cuload/detail/resolve/gather_family.hpp>
+#include <cuload/detail/resolve/resolve_context.hpp>
 #include <cuload/doctor_report.hpp>
 
 #include "load_fixes.hpp"

@@ -90,6 +90,7 @@ enum class problem_kind {
   dependency_not_loaded,
   dependencies_too_deep,
   parts_missing,
+  reduced_build,  // it lacks parts on purpose
   not_in_set,
   search_limit,
   plan_too_long,

@@ -19,6 +19,7 @@ inline rejection to_rejection(const rejected_file& file) {
 
 inline std::vector<rejection> to_rejections(const resolution& search) {
   std::vector<rejection> rejections;
+  rejections.reserve(search.rejected.size());
   for (const rejected_file& file : search.rejected) rejections.push_back(to_rejection(file));
   return rejections;
 }

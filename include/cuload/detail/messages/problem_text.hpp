@@ -88,6 +88,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::dependency_not_loaded: return "{subject}needs {other_file}";
     case kind::dependencies_too_deep: return "{subject}is reached through more than {expected} other libraries";
     case kind::parts_missing: return "{subject}needs {names} in its directory";
+    case kind::reduced_build: return "{subject}has only some of the library's parts";
     case kind::not_in_set: return "it is not in this set, which has {names:or_nothing}";
     case kind::search_limit: return "no compatible set was found among {found} conflicting files before the limit of {expected} tries[. The first conflict: {cause}]";
     case kind::plan_too_long: return "it needs more than {expected} libraries, which is the limit of one plan";

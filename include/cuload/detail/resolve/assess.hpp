@@ -3,7 +3,7 @@
 
 #include "candidate_source.hpp"
 #include "dependencies.hpp"
-#include "gather_family.hpp"
+#include "resolve_context.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -102,6 +102,8 @@ inline bool is_for_this_cuda(inspection& item) {
 
 inline bool has_whole_family(inspection& item) {
   const family& group = item.group();
+  if (is_reduced_build(group.head()))
+    item.result.doubt = problem_with(group.head(), problem_kind::reduced_build);
   return std::all_of(group.problems.begin(), group.problems.end(), [&](const problem& wrong) {
     return item.tolerates(item.search.culprit_of(group, wrong), wrong);
   });

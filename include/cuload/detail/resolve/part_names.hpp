@@ -27,18 +27,31 @@ inline std::vector<library_file*> parts_beside(snapshot& system, const library_f
   return parts;
 }
 
+/// The first of the catalog's rows of required parts that applies to a head; null if none does.
+inline const auto* required_parts_of(const library_file& file) {
+  const string_view wheel = os::file_name(os::parent(os::parent(file.path)));
+  const auto applies = [&](const auto& row) {
+    if (row.family != file.name.name || row.abi != file.name.abi) return false;
+    if (!row.variable.empty() && os::variable_text(row.variable) != row.value) return false;
+    return row.wheel.empty() || row.wheel == wheel;
+  };
+  const auto* last = std::end(catalog::required_parts);
+  const auto* row = std::find_if(std::begin(catalog::required_parts), last, applies);
+  return row == last ? nullptr : row;
+}
+
+/// Whether a head is from a wheel that leaves parts out, and nothing has asked for such a build.
+inline bool is_reduced_build(const library_file& file) {
+  const auto* row = required_parts_of(file);
+  return row && !row->wheel.empty();
+}
+
 /// Adds the parts that the head opens by name, and without which its first call aborts the process.
 inline void add_required_parts(const library_file& file, strings& sonames) {
-  const library_name& head = file.name;
-  const string_view wheel = os::file_name(os::parent(os::parent(file.path)));
-  for (const auto& row : catalog::required_parts) {
-    if (row.family != head.name || row.abi != head.abi) continue;
-    if (!row.variable.empty() && os::variable_text(row.variable) != row.value) continue;
-    if (!row.wheel.empty() && row.wheel != wheel) continue;
-    for (const string_view stem : split(row.stems, " ")) {
-      add_once(sonames, catalog::part_file_name(stem, head.abi));
-    }
-    return;
+  const auto* row = required_parts_of(file);
+  if (!row) return;
+  for (const string_view stem : split(row->stems, " ")) {
+    add_once(sonames, catalog::part_file_name(stem, file.name.abi));
   }
 }
 

@@ -92,6 +92,7 @@ class solver {
     library_info library;
     library.path = file.path;
     library.version = source_.version_of(file);
+    // Only a wanted library has a rule of its own here, and that never undoes a required choice.
     if (maybe_problem mismatch = check_version(asked.rule, *file.name.entry, library)) {
       result_.warnings.push_back(std::move(*mismatch));
     }
@@ -116,7 +117,7 @@ class solver {
   /// Makes the next possible choice for the top level. If there is none, removes that level.
   outcome choose() {
     level& top = levels_.back();
-    while (!result_.hit_limit && !is_known_to_fail(top)) {
+    while (!result_.hit_limit && !reuse_known_failure(top)) {
       const std::optional<candidate> copy = next_candidate(top);
       if (!copy) {
         remember_failure(top);
@@ -291,7 +292,8 @@ class solver {
     known_failures_.get(asked.library.soname).value = {failures, asked.importer->path};
   }
 
-  bool is_known_to_fail(level& top) {
+  /// Returns whether a remembered failure stands for the rest of the candidates.
+  bool reuse_known_failure(level& top) {
     const demand& asked = *top.asked;
     if (!asked.importer || !top.failures.is_independent || !top.doubtful.empty()) return false;
     const known_failure* known = known_failures_.find(asked.library.soname);
