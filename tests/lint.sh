@@ -20,13 +20,13 @@ tidy() {
   windows="--target=x86_64-w64-mingw32 -isystem build/lint -isystem $mingw -isystem $mingw/x86_64-w64-mingw32"
   # shellcheck disable=SC2086 # $windows is several options
   case $file in
-  *windows.cpp) clang-tidy --quiet "$file" -- "$@" $windows ;;
+  *windows.cpp) clang-tidy-22 --quiet "$file" -- "$@" $windows ;;
   tests/standins/library.cpp)
     for part in CUDART CUBLASLT CUBLAS NVJITLINK CUSPARSE CUSOLVER CUDNN CUDNN_PART NCCL; do
-      clang-tidy --quiet "$file" -- "$@" "-D$part"
+      clang-tidy-22 --quiet "$file" -- "$@" "-D$part"
     done
     ;;
-  *) clang-tidy --quiet "$file" -- "$@" ;;
+  *) clang-tidy-22 --quiet "$file" -- "$@" ;;
   esac
 }
 
@@ -35,7 +35,8 @@ if [ $# -gt 0 ]; then
   exit
 fi
 
-install_packages clang-format clang-tidy shellcheck g++-mingw-w64-x86-64-posix \
+# From release 21 on, clang-tidy skips system headers, which makes it three times as fast here.
+install_packages clang-format clang-tidy-22 shellcheck g++-mingw-w64-x86-64-posix \
   doctest-dev catch2 libcli11-dev nlohmann-json3-dev libfmt-dev
 need_python_tools ruff==0.14.0 mypy==1.18.2 nanobind==3.1.0
 fetch cu13 cu13-more

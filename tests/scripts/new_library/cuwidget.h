@@ -6,7 +6,7 @@ enum cuwidgetStatus_t {
   CUWIDGET_STATUS_ALLOC_FAILED,
   CUWIDGET_STATUS_NEGATIVE
 };
-using cuwidgetHandle_t = struct cuwidgetContext*;
+using cuwidgetHandle_t = struct cuwidgetContext*;  // NOLINT(readability-identifier-naming)
 
 extern "C" {
 cuwidgetStatus_t cuwidgetVersion(int* major, int* minor);
