@@ -104,8 +104,9 @@ TEST_CASE("a directory that the search never came to is checked too") {
 
 TEST_CASE("the warning reaches a loaded set, and a failure") {
   set_variable("CULOAD_PATH", at("absent"));
-  CHECK_HAS(load_from(healthy(), request{}.need("cudart")).warnings().at(0), "CULOAD_PATH");
-  CHECK_HAS(failure_of(healthy(), request{}.need("cufft")).warnings.at(0), "CULOAD_PATH");
+  const search_path paths = healthy();  // once: Windows cannot rewrite a file that is loaded
+  CHECK_HAS(load_from(paths, request{}.need("cudart")).warnings().at(0), "CULOAD_PATH");
+  CHECK_HAS(failure_of(paths, request{}.need("cufft")).warnings.at(0), "CULOAD_PATH");
 }
 
 TEST_CASE("a variable that names no library, or is misspelt, is a warning") {

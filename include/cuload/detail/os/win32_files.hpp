@@ -117,13 +117,21 @@ inline std::optional<identity> identify(const std::string& path) {
   return source.id;
 }
 
+/// Why FindFirstFileW failed. Its code for a file in place of a directory differs among systems.
+inline error listing_error(const std::string& directory) {
+  const error failure = last_error();
+  file probe;
+  const bool is_a_file = !probe.open(directory) && probe.type != file_type::directory;
+  return is_a_file ? error{error::not_a_directory, failure.code} : failure;
+}
+
 /// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
 /// with a dot are left out.
 inline error list(const std::string& directory, std::string& names) {
   win32::win32_find_dataw entry = {};
   auto* entry_pointer = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
   void* search = ::FindFirstFileW(system_path(join(directory, "*")).c_str(), entry_pointer);
-  if (search == to_handle(win32::invalid_handle_value)) return last_error();
+  if (search == to_handle(win32::invalid_handle_value)) return listing_error(directory);
   std::size_t count = 0;
   do {
     ++count;
