@@ -38,6 +38,8 @@ int main(int argc, char** argv) {
   doctest::Context context(argc, argv);
   context.setOption("reporters", "one");
   const int status = context.run();
+  // One at a time: a removal stops at the first mount point, and would leave the rest.
+  for (const std::string& path : files_in(at())) remove_path(path);
   remove_path(at());
   return cases_run == 1 ? status : 1;
 }
