@@ -104,6 +104,7 @@ int run_subcommand(options given, const interpreter& own_python) {
 
   if (given.command == subcommand::run) return run_program(given, paths, as_started);
   if (given.command == subcommand::archs) return static_cast<int>(run_archs(given, paths));
+  if (given.command == subcommand::stubs) return static_cast<int>(run_stubs(given, paths));
   if (given.command == subcommand::doctor) return static_cast<int>(run_doctor(given, paths));
   return static_cast<int>(run_find_load_or_init(given, paths));
 }

@@ -23,13 +23,62 @@ constexpr subcommand_definition subcommands[] = {
      "Say whether each package will work on the GPU, and if not, why"},
     {subcommand::run, "run", "Run an unchanged program on the chosen set: cuload run -- COMMAND"},
     {subcommand::archs, "archs", "List the device code in a file, and which devices can run it"},
+    {subcommand::stubs, "stubs", "Write a C++ file that stands in for libraries on the link line"},
 };
 
-void add_request_flags(CLI::App& parser, request_options& request) {
-  parser.add_option("name", request.names,
-                    "Libraries, each with an optional constraint: cublas \"cudnn>=9.1\"");
+/// `cublas ">=" 12.1, "<13"` arrives as four arguments, and is one name with its constraint.
+std::vector<std::string> join_constraints(const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    const bool is_part_of_constraint = word.find_first_of("<>=!~,0123456789") == 0;
+    if (is_part_of_constraint && !names.empty()) {
+      names.back() += ' ' + word;
+    } else {
+      names.push_back(word);
+    }
+  }
+  return names;
+}
+
+/// nccl=/path/file.so names a file. nccl=2.27 is conda's spelling of a constraint.
+library_argument parse_library_argument(const std::string& word) {
+  const std::size_t sign = word.find_first_of("<>=!~");
+  if (sign == std::string::npos || word[sign] != '=') return {word, std::nullopt};
+  const std::string rest = word.substr(sign + 1);
+  const bool is_constraint = rest.find_first_not_of("<>=!~,.*() \t0123456789") == std::string::npos;
+  if (is_constraint || rest.front() == '=') return {word, std::nullopt};
+  return {word.substr(0, sign), rest};
+}
+
+void add_library_flags(CLI::App& parser, request_options& request) {
+  const auto set_libraries = [&request](const std::vector<std::string>& words) {
+    for (const std::string& word : join_constraints(words)) {
+      request.libraries.push_back(parse_library_argument(word));
+    }
+  };
+  parser.add_option_function<std::vector<std::string>>(
+      "name", set_libraries,
+      "Libraries, each with an optional constraint or file: cublas \"cudnn>=9.1\" nccl=FILE");
   parser.add_option("--cuda", request.cuda, "The CUDA release: 12, 12.9 or cu12")
       ->type_name("X[.Y]");
+}
+
+void add_stubs_flags(CLI::App& parser, stubs_options& stubs) {
+  parser.add_option("-o,--output", stubs.output, "The file to write")
+      ->type_name("FILE.cpp")
+      ->required();
+  const auto set_mode = [&stubs](const std::string& word) {
+    stubs.mode = word == "return" ? failure_mode::return_status : failure_mode::throw_error;
+  };
+  parser
+      .add_option_function<std::string>(
+          "--on-failure", set_mode,
+          "If a library cannot be loaded, throw, or return its own error status")
+      ->check(CLI::IsMember({"throw", "return"}));
+}
+
+void add_request_flags(CLI::App& parser, request_options& request) {
+  add_library_flags(parser, request);
   const auto set_binary = [&request](const std::string& path) { request.binary = path; };
   parser
       .add_option_function<std::string>("--for", set_binary,
@@ -94,6 +143,9 @@ void add_subcommand(CLI::App& app, const subcommand_definition& definition, opti
   parser.callback([&parsed, command] { parsed.command = command; });
   if (command == subcommand::archs) {
     add_archs_flags(parser, parsed.archs);
+  } else if (command == subcommand::stubs) {
+    add_library_flags(parser, parsed.request);
+    add_stubs_flags(parser, parsed.stubs);
   } else {
     add_request_flags(parser, parsed.request);
   }
@@ -119,24 +171,10 @@ void define_command_line(CLI::App& app, options& parsed) {
   }
 }
 
-/// `cublas ">=" 12.1, "<13"` arrives as four arguments, and is one name with its constraint.
-std::vector<std::string> join_constraints(const std::vector<std::string>& words) {
-  std::vector<std::string> names;
-  for (const std::string& word : words) {
-    const bool is_part_of_constraint = word.find_first_of("<>=!~,0123456789") == 0;
-    if (is_part_of_constraint && !names.empty()) {
-      names.back() += ' ' + word;
-    } else {
-      names.push_back(word);
-    }
-  }
-  return names;
-}
-
 bool lacks_request(const options& parsed) {
   const bool needs_one = parsed.command == subcommand::find || parsed.command == subcommand::load ||
                          parsed.command == subcommand::init;
-  return needs_one && parsed.request.names.empty() && !parsed.request.binary;
+  return needs_one && parsed.request.libraries.empty() && !parsed.request.binary;
 }
 
 /// Removes and returns what follows the "--" of `cuload run`, none of which is an option of
@@ -172,17 +210,20 @@ parsed_command_line parse_command_line(std::vector<std::string> arguments) {
   }
 
   if (app.get_subcommands().empty()) {
-    return usage_error{"name a command: doctor, run, find, load, init or archs. See cuload --help"};
+    return usage_error{
+        "name a command: doctor, run, find, load, init, archs or stubs. See cuload --help"};
   }
   if (parsed.command == subcommand::run && parsed.program.empty()) {
     return usage_error{"name the program after --, as in `cuload run -- python train.py`"};
+  }
+  if (parsed.command == subcommand::stubs && parsed.request.libraries.empty()) {
+    return usage_error{"name a library, as in `cuload stubs cublas --output stubs.cpp`"};
   }
   if (lacks_request(parsed)) {
     const std::string example = "cuload " + app.get_subcommands().front()->get_name() + " cublas";
     return usage_error{"name a library, as in `" + example +
                        "`, or a package or a file with --for"};
   }
-  parsed.request.names = join_constraints(parsed.request.names);
   return parsed;
 }
 

@@ -21,10 +21,18 @@ int run_program(const options& given, const cuload::search_path& paths,
 
 exit_status run_archs(const options& given, const cuload::search_path& paths);
 
+exit_status run_stubs(const options& given, const cuload::search_path& paths);
+
 inline cuload::request make_request(const request_options& given) {
   cuload::request request;
   request.cuda(given.cuda).lenient(given.lenient);
-  for (const std::string& name : given.names) request.need(name);
+  for (const library_argument& library : given.libraries) {
+    if (library.file) {
+      request.file(library.name, *library.file);
+    } else {
+      request.need(library.name);
+    }
+  }
   if (given.binary) request.for_binary(*given.binary);
   if (given.fresh_program) request.fresh_process(*given.fresh_program);
   return request;

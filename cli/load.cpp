@@ -34,8 +34,8 @@ void describe_loaded_set(output& out, const options& given, const cuload::plan& 
 cuload::result<std::vector<cuload::loaded_library>> libraries_to_start(
     const request_options& request, const cuload::loaded_set& loaded) {
   std::vector<cuload::loaded_library> named;
-  for (const std::string& name : request.names) {
-    const cuload::result<cuload::loaded_library> library = loaded.try_get(name);
+  for (const library_argument& argument : request.libraries) {
+    const cuload::result<cuload::loaded_library> library = loaded.try_get(argument.name);
     if (!library) return library.forward();
     named.push_back(*library);
   }

@@ -7,7 +7,7 @@
 
 namespace cli {
 
-enum class subcommand { find, load, init, doctor, archs, run };
+enum class subcommand { find, load, init, doctor, archs, run, stubs };
 
 enum class output_format { text, json };
 
@@ -25,8 +25,13 @@ struct search_options {
   bool only_named = false;  ///< --only
 };
 
+struct library_argument {
+  std::string name;                 ///< With its constraint, if it has one.
+  std::optional<std::string> file;  ///< As in nccl=/path/file.so
+};
+
 struct request_options {
-  std::vector<std::string> names;  ///< Each with its constraint, if it has one.
+  std::vector<library_argument> libraries;
   std::string cuda;
   std::optional<std::string> binary;  ///< --for
   bool lenient = false;
@@ -40,11 +45,20 @@ struct archs_options {
   std::string driver_cuda;
 };
 
+/// What a stub does if its library cannot be loaded.
+enum class failure_mode { throw_error, return_status };
+
+struct stubs_options {
+  std::string output;
+  failure_mode mode = failure_mode::throw_error;
+};
+
 struct options {
   subcommand command = subcommand::find;
   search_options search;
   request_options request;
   archs_options archs;
+  stubs_options stubs;
   output_format format = output_format::text;
   listing_style listing = listing_style::table;
   bool verbose = false;

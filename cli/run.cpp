@@ -23,7 +23,7 @@ using libraries = std::vector<cuload::library_info>;
 void warn(const std::string& text) { print_lines(stderr, "warning: " + text); }
 
 bool names_something(const request_options& request) {
-  return request.binary || !request.names.empty();
+  return request.binary || !request.libraries.empty();
 }
 
 /// For a script that opens libraries by itself: the main ones that are installed.
@@ -39,7 +39,8 @@ cuload::result<libraries> installed_libraries(const options& given,
 cuload::result<programs> programs_to_serve(const options& given, const cuload::search_path& paths) {
   const cuload::request request = make_request(given.request);
   if (given.request.binary) return cuload::try_find_programs(paths, request);
-  if (!given.request.names.empty()) return programs{{given.request.names.front(), request}};
+  if (!given.request.libraries.empty())
+    return programs{{given.request.libraries.front().name, request}};
 
   const std::string file = find_program(given.program.front());
   cuload::request for_file = request;

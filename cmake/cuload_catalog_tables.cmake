@@ -4,6 +4,9 @@ _cuload_record(cuda
   oldest "9"
   newest "13")
 
+_cuload_record(stubs
+  prefixes "cu;nv;nccl;pnccl;npp;fftw;bitcomp;commondx;mathdx;NvEncodeAPI;__cu;__nv")
+
 _cuload_record(by_name
   nvinfer_plugin "nvinfer_plugin"
   nvonnxparser "nvonnxparser"
@@ -330,7 +333,8 @@ _cuload_record(library/nvimgcodec
   dll "nvimgcodec_%"
   wheel "nvimgcodec"
   package "nvidia-nvimgcodec-cu"
-  header "nvimgcodec.h")
+  header "nvimgcodec.h"
+  has_statuses TRUE)
 
 _cuload_record(library/nvtiff
   title "nvTIFF"
@@ -338,7 +342,8 @@ _cuload_record(library/nvtiff
   dll "nvtiff_%"
   wheel "nvtiff"
   package "nvidia-nvtiff-cu"
-  header "nvtiff.h")
+  header "nvtiff.h"
+  has_statuses TRUE)
 
 _cuload_record(library/nvjpeg2k
   title "nvJPEG2000"
@@ -346,7 +351,8 @@ _cuload_record(library/nvjpeg2k
   dll "nvjpeg2k_%"
   wheel "nvjpeg2k"
   package "nvidia-nvjpeg2k-cu"
-  header "nvjpeg2k.h")
+  header "nvjpeg2k.h"
+  has_statuses TRUE)
 
 _cuload_record(library/nvcomp_cpu
   title "nvCOMP's CPU library"
@@ -362,42 +368,48 @@ _cuload_record(library/nvcomp
   dll "nvcomp64_%"
   wheel "libnvcomp"
   package "nvidia-libnvcomp-cu"
-  header "nvcomp.h")
+  header "nvcomp.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cudensitymat
   title "cuDensityMat"
   stem "cudensitymat"
   wheel "cuquantum"
   package "cudensitymat-cu"
-  header "cudensitymat.h")
+  header "cudensitymat.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cutensornet
   title "cuTensorNet"
   stem "cutensornet"
   wheel "cuquantum"
   package "cutensornet-cu"
-  header "cutensornet.h")
+  header "cutensornet.h"
+  has_statuses TRUE)
 
 _cuload_record(library/custatevec
   title "cuStateVec"
   stem "custatevec"
   wheel "cuquantum"
   package "custatevec-cu"
-  header "custatevec.h")
+  header "custatevec.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cupauliprop
   title "cuPauliProp"
   stem "cupauliprop"
   wheel "cuquantum"
   package "cupauliprop-cu"
-  header "cupauliprop.h")
+  header "cupauliprop.h"
+  has_statuses TRUE)
 
 _cuload_record(library/custabilizer
   title "cuStabilizer"
   stem "custabilizer"
   wheel "cuquantum"
   package "custabilizer-cu"
-  header "custabilizer.h")
+  header "custabilizer.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cutensormg
   title "cuTENSORMg"
@@ -405,14 +417,16 @@ _cuload_record(library/cutensormg
   dll "cutensorMg%"
   wheel "cutensor"
   package "cutensor-cu"
-  header "cutensorMg.h")
+  header "cutensorMg.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cutensormp
   title "cuTENSORMp"
   stem "cutensorMp"
   wheel "cutensor"
   package "cutensor-cu"
-  header "cutensorMp.h")
+  header "cutensorMp.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cutensor
   title "cuTENSOR"
@@ -420,7 +434,8 @@ _cuload_record(library/cutensor
   dll "cutensor%"
   wheel "cutensor"
   package "cutensor-cu"
-  header "cutensor.h")
+  header "cutensor.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cudss
   title "cuDSS"
@@ -428,7 +443,8 @@ _cuload_record(library/cudss
   dll "cudss64_%"
   wheel "cudss"
   package "nvidia-cudss-cu"
-  header "cudss.h")
+  header "cudss.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cusolvermp
   title "cuSOLVERMp"
@@ -436,14 +452,16 @@ _cuload_record(library/cusolvermp
   wheel "cusolvermp"
   package "nvidia-cusolvermp-cu"
   header "cusolverMp.h"
-  header_includes "cublas_v2.h;cusparse.h")
+  header_includes "cublas_v2.h;cusparse.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cublasmp
   title "cuBLASMp"
   stem "cublasmp"
   wheel "cublasmp"
   package "nvidia-cublasmp-cu"
-  header "cublasmp.h")
+  header "cublasmp.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cufftmp
   title "cuFFTMp"
@@ -451,6 +469,7 @@ _cuload_record(library/cufftmp
   wheel "cufftmp"
   package "nvidia-cufftmp-cu"
   header "cufftMp.h"
+  has_statuses TRUE
   file_names "cufft")
 
 _cuload_record(library/mathdx
@@ -459,7 +478,8 @@ _cuload_record(library/mathdx
   dll "mathdx64_%"
   wheel "libmathdx"
   package "nvidia-libmathdx-cu"
-  header "libmathdx.h")
+  header "libmathdx.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cusparselt
   title "cuSPARSELt"
@@ -467,7 +487,8 @@ _cuload_record(library/cusparselt
   dll "cusparseLt%"
   wheel "cusparselt"
   package "nvidia-cusparselt-cu"
-  header "cusparseLt.h")
+  header "cusparseLt.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cudnn
   title "cuDNN"
@@ -476,6 +497,7 @@ _cuload_record(library/cudnn
   wheel "cudnn"
   package "nvidia-cudnn-cu"
   header "cudnn.h"
+  has_statuses TRUE
   so_mark_files "cudnn_adv;cudnn_ops_infer"
   so_marks "libcublasLt.so.;libcublasLt.so."
   dll_mark_files "cudnn_adv;cudnn_ops_infer"
@@ -502,6 +524,7 @@ _cuload_record(library/cusolver
   package "nvidia-cusolver"
   header "cusolverDn.h"
   header_includes "cublas_v2.h;cusparse.h"
+  has_statuses TRUE
   file_names "cusolver"
   by_version_first "10.1;10.4;11.4.2"
   by_version_below "10.4;11.4.2;12"
@@ -530,6 +553,7 @@ _cuload_record(library/cusolvermg
   package "nvidia-cusolver"
   header "cusolverMg.h"
   header_includes "cublas_v2.h;cusparse.h"
+  has_statuses TRUE
   file_names "cusolver")
 
 _cuload_record(library/cusparse
@@ -539,6 +563,7 @@ _cuload_record(library/cusparse
   wheel "cusparse"
   package "nvidia-cusparse"
   header "cusparse.h"
+  has_statuses TRUE
   file_names "cusparse"
   by_version_first "12;12.6"
   by_version_below "12.6;13"
@@ -575,6 +600,7 @@ _cuload_record(library/cublas
   wheel "cublas"
   package "nvidia-cublas"
   header "cublas_v2.h"
+  has_statuses TRUE
   file_names "cublas"
   has_version TRUE
   version_headers "cublas_api.h"
@@ -600,6 +626,7 @@ _cuload_record(library/cublaslt
   package "nvidia-cublas"
   header "cublasLt.h"
   family "cublas"
+  has_statuses TRUE
   file_names "cublas"
   has_version TRUE
   version_headers "cublas_api.h"
@@ -621,6 +648,7 @@ _cuload_record(library/cufft
   wheel "cufft"
   package "nvidia-cufft"
   header "cufft.h"
+  has_statuses TRUE
   file_names "cufft"
   by_version_first "10;10.1.3"
   by_version_below "10.1.3;11"
@@ -648,6 +676,7 @@ _cuload_record(library/curand
   wheel "curand"
   package "nvidia-curand"
   header "curand.h"
+  has_statuses TRUE
   file_names "curand"
   by_version_first "10;10.2;10.3.1;10.4"
   by_version_below "10.2;10.3.1;10.4;11"
@@ -675,6 +704,7 @@ _cuload_record(library/nppial
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppicc
@@ -684,6 +714,7 @@ _cuload_record(library/nppicc
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppidei
@@ -693,6 +724,7 @@ _cuload_record(library/nppidei
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppif
@@ -702,6 +734,7 @@ _cuload_record(library/nppif
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppig
@@ -711,6 +744,7 @@ _cuload_record(library/nppig
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppim
@@ -720,6 +754,7 @@ _cuload_record(library/nppim
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppist
@@ -729,6 +764,7 @@ _cuload_record(library/nppist
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppisu
@@ -738,6 +774,7 @@ _cuload_record(library/nppisu
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppitc
@@ -747,6 +784,7 @@ _cuload_record(library/nppitc
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/npps
@@ -756,6 +794,7 @@ _cuload_record(library/npps
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nppc
@@ -765,6 +804,7 @@ _cuload_record(library/nppc
   wheel "npp"
   package "nvidia-npp"
   header "npp.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(file_names/nppc/so
@@ -786,6 +826,7 @@ _cuload_record(library/nvjpeg
   wheel "nvjpeg"
   package "nvidia-nvjpeg"
   header "nvjpeg.h"
+  has_statuses TRUE
   file_names "nppc")
 
 _cuload_record(library/nvshmem_host
@@ -801,6 +842,7 @@ _cuload_record(library/nccl
   wheel "nccl"
   package "nvidia-nccl-cu"
   header "nccl.h"
+  has_statuses TRUE
   so_mark_files "nccl"
   so_marks "+cuda"
   has_version TRUE
@@ -812,7 +854,8 @@ _cuload_record(library/cufile
   stem "cufile"
   wheel "cufile"
   package "nvidia-cufile"
-  header "cufile.h")
+  header "cufile.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cupti
   title "CUPTI"
@@ -822,6 +865,7 @@ _cuload_record(library/cupti
   package "nvidia-cuda-cupti"
   header "cupti.h"
   version_is_cuda_release TRUE
+  has_statuses TRUE
   file_names "cupti"
   has_version TRUE)
 
@@ -854,6 +898,7 @@ _cuload_record(library/nvrtc
   header "nvrtc.h"
   header_is_standalone TRUE
   version_is_cuda_release TRUE
+  has_statuses TRUE
   file_names "nvrtc"
   has_version TRUE)
 
@@ -887,6 +932,7 @@ _cuload_record(library/nvjitlink
   package "nvidia-nvjitlink"
   header "nvJitLink.h"
   version_is_cuda_release TRUE
+  has_statuses TRUE
   file_names "nvjitlink"
   has_version TRUE)
 
@@ -910,6 +956,7 @@ _cuload_record(library/nvfatbin
   package "nvidia-nvfatbin"
   header "nvFatbin.h"
   version_is_cuda_release TRUE
+  has_statuses TRUE
   file_names "nvjitlink")
 
 _cuload_record(library/nvvm
@@ -920,6 +967,7 @@ _cuload_record(library/nvvm
   package "nvidia-nvvm"
   old_package "nvidia-cuda-nvcc"
   header "nvvm.h"
+  has_statuses TRUE
   file_names "nvvm")
 
 _cuload_record(file_names/nvvm/so
@@ -946,7 +994,8 @@ _cuload_record(library/cudla
   dll "cudla%"
   wheel "cudla"
   package "nvidia-cudla"
-  header "cudla.h")
+  header "cudla.h"
+  has_statuses TRUE)
 
 _cuload_record(library/cudart
   title "the CUDA runtime"
@@ -956,6 +1005,7 @@ _cuload_record(library/cudart
   package "nvidia-cuda-runtime"
   header "cuda_runtime_api.h"
   version_is_cuda_release TRUE
+  has_statuses TRUE
   file_names "cudart"
   has_version TRUE
   version_headers "cuda_runtime_api.h"
@@ -979,7 +1029,8 @@ _cuload_record(library/nvenc
   dll "nvEncodeAPI64%"
   header "nvEncodeAPI.h"
   header_is_standalone TRUE
-  is_driver TRUE)
+  is_driver TRUE
+  has_statuses TRUE)
 
 _cuload_record(library/nvdec
   title "NVDEC"
@@ -987,7 +1038,8 @@ _cuload_record(library/nvdec
   dll "nvcuvid%"
   header "nvcuvid.h"
   header_is_standalone TRUE
-  is_driver TRUE)
+  is_driver TRUE
+  has_statuses TRUE)
 
 _cuload_record(library/nvcudla
   title "the DLA driver"
@@ -1000,7 +1052,8 @@ _cuload_record(library/nvml
   dll "nvml%"
   header "nvml.h"
   header_is_standalone TRUE
-  is_driver TRUE)
+  is_driver TRUE
+  has_statuses TRUE)
 
 _cuload_record(library/driver
   title "the NVIDIA driver"
@@ -1008,4 +1061,5 @@ _cuload_record(library/driver
   dll "nvcuda%"
   header "cuda.h"
   header_is_standalone TRUE
-  is_driver TRUE)
+  is_driver TRUE
+  has_statuses TRUE)

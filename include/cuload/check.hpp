@@ -9,6 +9,12 @@ CULOAD_BEGIN_DETAIL
 template <class Code>
 struct tag_of_status;
 
+/// The number of an error; 0 for success. A library whose statuses differ specialises this.
+template <class Code>
+constexpr int error_in(Code status) {
+  return static_cast<int>(status);
+}
+
 CULOAD_API std::shared_ptr<const failure> status_failure(const tag_info& tag, int status,
                                                          const char* call);
 CULOAD_API std::shared_ptr<const failure> create_failure(const tag_info& tag, int status,
@@ -16,12 +22,7 @@ CULOAD_API std::shared_ptr<const failure> create_failure(const tag_info& tag, in
 
 CULOAD_END_DETAIL
 
-/// Ties a library's tag to its functions and to its status type.
-#define CULOAD_DETAIL_LIBRARY(tag)          \
-  template <>                               \
-  struct tag_for<catalog::key(tag::name)> { \
-    using type = tag;                       \
-  }
+/// Ties a library's tag to its status type.
 #define CULOAD_DETAIL_STATUS(tag, status) \
   template <>                             \
   struct tag_of_status<status> {          \
@@ -35,21 +36,23 @@ CULOAD_BEGIN
 /// code bears that out. `call` names the call in the message.
 template <class Code, class Tag = typename detail::tag_of_status<Code>::type>
 CULOAD_HIDDEN inline result<void> try_check(Code status, const char* call = nullptr) {
-  if (status == Code{}) return {};
-  return detail::status_failure(detail::info_of<Tag>(), static_cast<int>(status), call);
+  const int number = detail::error_in(status);
+  if (number == 0) return {};
+  return detail::status_failure(detail::info_of<Tag>(), number, call);
 }
 template <class Code, class Tag = typename detail::tag_of_status<Code>::type>
 CULOAD_HIDDEN CULOAD_THROWS inline void check(Code status, const char* call = nullptr) {
-  if (status != Code{})
-    detail::raise(detail::status_failure(detail::info_of<Tag>(), static_cast<int>(status), call));
+  const int number = detail::error_in(status);
+  if (number != 0) detail::raise(detail::status_failure(detail::info_of<Tag>(), number, call));
 }
 
 /// For the status of a create call of your own: fails with `init_error`, and the whole diagnosis.
 /// `device` is the one to report on where no context is current. The release hook is not run.
 template <class Code, class Tag = typename detail::tag_of_status<Code>::type>
 CULOAD_HIDDEN result<void> try_check_create(Code status, int device = 0) {
-  if (status == Code{}) return {};
-  return detail::create_failure(detail::info_of<Tag>(), static_cast<int>(status), device);
+  const int number = detail::error_in(status);
+  if (number == 0) return {};
+  return detail::create_failure(detail::info_of<Tag>(), number, device);
 }
 template <class Code, class Tag = typename detail::tag_of_status<Code>::type>
 CULOAD_HIDDEN CULOAD_THROWS void check_create(Code status, int device = 0) {

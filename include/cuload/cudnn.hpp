@@ -1,17 +1,14 @@
 // cuDNN 7, 8 and 9.
 #pragma once
 
-#include <cudnn.h>
-
+#include "call/cudnn.hpp"
 #include "cudart.hpp"
 
 CULOAD_BEGIN
 
 /// The tag for `load`, `need` and `library`.
 struct cudnn {
-  static constexpr const char* name = "cudnn";
-  static constexpr version cuda = detail::headers_cuda;
-  static constexpr version built_with = version{CUDNN_MAJOR, CUDNN_MINOR, CUDNN_PATCHLEVEL};
+  CULOAD_DETAIL_TAG(cudnn);
 };
 
 using cudnn_handle = basic_handle<cudnn, cudnnHandle_t, detail::catalog::cudnn_kind>;
@@ -19,7 +16,6 @@ using cudnn_handle = basic_handle<cudnn, cudnnHandle_t, detail::catalog::cudnn_k
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-CULOAD_DETAIL_LIBRARY(cudnn);
 CULOAD_DETAIL_STATUS(cudnn, cudnnStatus_t);
 
 CULOAD_END_DETAIL

@@ -13,3 +13,9 @@
 #include "module.hpp"
 #include "programs.hpp"
 #include "resolver.hpp"
+
+// The one file of compiled mode also serves the module's C code and its link stubs.
+#ifdef CULOAD_IMPLEMENTATION
+#include "cuload.h"
+#include "detail/stub_binding.hpp"
+#endif

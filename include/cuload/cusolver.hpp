@@ -1,9 +1,7 @@
 // cuSOLVER, dense and sparse.
 #pragma once
 
-#include <cusolverDn.h>
-#include <cusolverSp.h>
-
+#include "call/cusolver.hpp"
 #include "cublas.hpp"
 #include "cusparse.hpp"
 
@@ -11,12 +9,7 @@ CULOAD_BEGIN
 
 /// The tag for `load`, `need` and `library`.
 struct cusolver {
-  static constexpr const char* name = "cusolver";
-  static constexpr version cuda = detail::headers_cuda;
-#ifdef CUSOLVER_VER_MAJOR
-  static constexpr version built_with =
-      version{CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH};
-#endif
+  CULOAD_DETAIL_TAG(cusolver);
 };
 
 using cusolver_dn_handle =
@@ -27,7 +20,6 @@ using cusolver_sp_handle =
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-CULOAD_DETAIL_LIBRARY(cusolver);
 CULOAD_DETAIL_STATUS(cusolver, cusolverStatus_t);
 
 CULOAD_END_DETAIL

@@ -66,6 +66,11 @@ class CULOAD_VISIBLE init_error : public error {
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
+[[noreturn]] CULOAD_COLD inline void print_and_abort(const failure& data) {
+  static_cast<void>(std::fprintf(stderr, "cuload: %s\n", data.message.c_str()));
+  std::abort();
+}
+
 [[noreturn]] CULOAD_THROWS CULOAD_COLD inline void raise(
     const std::shared_ptr<const failure>& data) {
 #if CULOAD_EXCEPTIONS
@@ -78,8 +83,7 @@ CULOAD_BEGIN_DETAIL
   }
   throw error(data);
 #else
-  static_cast<void>(std::fprintf(stderr, "cuload: %s\n", data->message.c_str()));
-  std::abort();
+  print_and_abort(*data);
 #endif
 }
 

@@ -1,60 +1,48 @@
-// Typed calls with no link-time dependency.
+// CULOAD_FN_IN, and the first call of CULOAD_FN and CULOAD_FIND, which detail/typed_call.hpp has.
 #pragma once
 
-#include "detail/catalog/functions.hpp"
+#include "detail/typed_call.hpp"
 #include "module.hpp"
-
-/// A pointer to the function `f` of NVIDIA's headers, with its exact type. The first use loads its
-/// library; later ones cost one atomic load. Throws `load_error` or `symbol_error`.
-#define CULOAD_FN(f) CULOAD_DETAIL_FN(function, f)
-
-/// The same, but null where the library lacks the function.
-#define CULOAD_FIND(f) CULOAD_DETAIL_FN(optional_function, f)
 
 /// The function `f` of one loaded library, which may be of a tag of your own. Throws
 /// `symbol_error`.
 #define CULOAD_FN_IN(library, f) CULOAD_DETAIL_FN_IN(library, f)
-
-// The second level sees the name after the headers' own macros: cublasSgemm is cublasSgemm_v2, and
-// the library has another function under the first name.
-#define CULOAD_DETAIL_KEY(f) ::cuload::detail::catalog::key(#f)
-#define CULOAD_DETAIL_TYPE(f) decltype(::cuload::detail::pointer_to<CULOAD_DETAIL_KEY(f)>(&::f, 0))
-#define CULOAD_DETAIL_FN(how, f)                                      \
-  (::cuload::detail::how<CULOAD_DETAIL_TYPE(f), CULOAD_DETAIL_KEY(f), \
-                         ::cuload::detail::owner_key(#f)>(#f))
 #define CULOAD_DETAIL_FN_IN(library, f) \
   (::cuload::detail::function_in<CULOAD_DETAIL_TYPE(f), CULOAD_DETAIL_KEY(f)>(library, #f))
 
-/// Gives the C signature of a function that the header also overloads, where decltype cannot
-/// choose. Each use is checked against the header, since one of the overloads must have exactly
-/// this type.
-#define CULOAD_DETAIL_OVERLOADED(f, ...) CULOAD_DETAIL_SIGNATURE(f, __VA_ARGS__)
-#define CULOAD_DETAIL_SIGNATURE(f, ...)      \
-  template <>                                \
-  struct c_signature<CULOAD_DETAIL_KEY(f)> { \
-    using type = __VA_ARGS__;                \
-  }
+#undef CULOAD_DETAIL_BINDER
+#define CULOAD_DETAIL_BINDER inline_binder
+
+/// The members of a library's tag, from what its header in cuload/call/ says.
+#define CULOAD_DETAIL_TAG(library)                                                               \
+  static constexpr const char* name = #library;                                                  \
+  static constexpr version cuda = detail::tag_in_headers<detail::catalog::key(#library)>().cuda; \
+  static constexpr version built_with =                                                          \
+      detail::tag_in_headers<detail::catalog::key(#library)>().built_with
 
 CULOAD_BEGIN_DETAIL
 
-template <std::uint64_t Key>
-struct c_signature {};
-
-template <std::uint64_t Key, class Function>
-Function* pointer_to(Function*, int);
-template <std::uint64_t Key>
-typename c_signature<Key>::type* pointer_to(typename c_signature<Key>::type*, long);
-
-constexpr std::uint64_t owner_key(std::string_view function) {
-  return catalog::key(catalog::library_of_function(function));
+constexpr version version_from(const macro_version& macros) {
+  return version{macros.first, macros.second, macros.third};
 }
 
-/// Each library's header names its tag here.
-template <std::uint64_t LibraryKey>
-struct tag_for {
-  static_assert(LibraryKey == 0,
-                "include this function's header from <cuload/...>; for a library that has none, "
-                "use CULOAD_FN_IN with a tag of your own");
+constexpr tag_info tag_from(const header_facts& facts) {
+  return {facts.library, {}, {}, version_from(facts.cuda), version_from(facts.built_with)};
+}
+
+template <name_key Library>
+constexpr tag_info tag_in_headers() {
+  return tag_from(headers_of<Library>::facts());
+}
+
+/// Loads the library if need be.
+CULOAD_API result<void*> bind_function(const tag_info& tag, const char* name, if_absent absence);
+
+/// Throws from the caller's own file, since the core may be compiled without exceptions.
+struct inline_binder {
+  CULOAD_THROWS static void* bind(const header_facts& facts, const char* name, if_absent absence) {
+    return bind_function(tag_from(facts), name, absence).value();
+  }
 };
 
 /// A function of one library. They form a list, as CULOAD_FN_IN may meet several.
@@ -64,10 +52,9 @@ struct binding {
   const binding* next;
 };
 
-template <std::uint64_t Key>
-struct function_state {
-  static inline std::atomic<void*> address{nullptr};
-  static inline std::atomic<const binding*> bindings{nullptr};
+template <name_key Function>
+struct bindings_of {
+  static inline std::atomic<const binding*> list{nullptr};
 };
 
 CULOAD_API void* add_binding(const loaded_library& library, const char* name,
@@ -84,46 +71,9 @@ inline void* bound(const loaded_library& library, const char* name,
   return add_binding(library, name, list);
 }
 
-CULOAD_THROWS CULOAD_COLD inline const loaded_library& first_use(const tag_info& tag,
-                                                                 library_slot& slot) {
-  static_cast<void>(load_tag(tag, slot).value());
-  return *slot.load(std::memory_order_acquire);
-}
-
-template <std::uint64_t LibraryKey>
-CULOAD_THROWS const loaded_library& library_for() {
-  using tag = typename tag_for<LibraryKey>::type;
-  const loaded_library* known = tag_state<tag>::slot.load(std::memory_order_acquire);
-  return known ? *known : first_use(info_of<tag>(), tag_state<tag>::slot);
-}
-
-template <std::uint64_t LibraryKey>
-CULOAD_THROWS CULOAD_COLD void* bind(const char* name, std::atomic<void*>& address,
-                                     std::atomic<const binding*>& list) {
-  const loaded_library& library = library_for<LibraryKey>();
-  void* found = bound(library, name, list);
-  if (!found) raise(missing_function(library, name));
-  address.store(found, std::memory_order_release);
-  return found;
-}
-
-template <class Pointer, std::uint64_t Key, std::uint64_t LibraryKey>
-CULOAD_THROWS inline Pointer function(const char* name) {
-  using state = function_state<Key>;
-  void* known = state::address.load(std::memory_order_acquire);
-  return reinterpret_cast<Pointer>(
-      known ? known : detail::bind<LibraryKey>(name, state::address, state::bindings));
-}
-
-template <class Pointer, std::uint64_t Key, std::uint64_t LibraryKey>
-CULOAD_THROWS inline Pointer optional_function(const char* name) {
-  return reinterpret_cast<Pointer>(
-      bound(library_for<LibraryKey>(), name, function_state<Key>::bindings));
-}
-
-template <class Pointer, std::uint64_t Key>
+template <class Pointer, name_key Function>
 CULOAD_THROWS inline Pointer function_in(const loaded_library& library, const char* name) {
-  void* found = bound(library, name, function_state<Key>::bindings);
+  void* found = bound(library, name, bindings_of<Function>::list);
   if (!found) raise(missing_function(library, name));
   return reinterpret_cast<Pointer>(found);
 }
@@ -150,6 +100,36 @@ CULOAD_API void* add_binding(const loaded_library& library, const char* name,
 CULOAD_API failure_ptr missing_function(const loaded_library& library, const char* name) {
   return symbol_failure(function_is_missing(library, name));
 }
+
+/// NPP's functions have one prefix, and lie in eleven libraries. Only the one whose file exports
+/// `name` is loaded. `head` is returned if none does.
+inline result<const loaded_library*> library_that_exports(const loaded_library& head, tag_info tag,
+                                                          const char* name) {
+  const string_view others = catalog::identify(head.soname()).entry->functions_also_in;
+  if (others.empty() || head.symbol(name)) return &head;
+  const std::string_view other = neighbour_that_exports(head, others, name);
+  if (other.empty()) return &head;
+  tag.name = other;
+  return library_for_calls(item_of(tag, {}, /*optional=*/false));
+}
+
+CULOAD_API result<void*> bind_function(const tag_info& tag, const char* name, if_absent absence) {
+  result<const loaded_library*> library = library_for_calls(item_of(tag, {}, /*optional=*/false));
+  if (library) library = library_that_exports(**library, tag, name);
+  if (!library) return library.forward();
+  void* address = find_function(**library, name);
+  if (!address && absence == if_absent::fail) return missing_function(**library, name);
+  return address;
+}
+
+#ifdef CULOAD_IMPLEMENTATION
+void* bind_for_thin_header(const header_facts& facts, const char* name, if_absent absence,
+                           bool may_throw) {
+  const result<void*> address = bind_function(tag_from(facts), name, absence);
+  if (!address && !may_throw) print_and_abort(address.error());
+  return address.value();
+}
+#endif
 
 CULOAD_END_DETAIL
 // NOLINTEND(misc-definitions-in-headers)

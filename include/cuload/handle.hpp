@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <exception>
 #include <optional>
 
 #include "check.hpp"
@@ -142,23 +141,8 @@ CULOAD_HIDDEN inline result<void> try_start(const loaded_library& library) {
 /// Sets this module's hooks, in place of any before. Any thread may call it, at any time. It never
 /// fails.
 CULOAD_HIDDEN CULOAD_THROWS inline void set_memory_hooks(memory_hooks hooks) {
-#if CULOAD_EXCEPTIONS
-  // The catch is here because the core may be compiled without exceptions. A hook's own error
-  // must not hide the one that is being explained.
-  const auto guard = [](auto& hook) {
-    if (!hook) return;
-    hook = [inner = std::move(hook)]() -> decltype(hook()) {
-      try {
-        return inner();
-      } catch (...) {
-        if (!std::current_exception()) throw;  // the thread is being cancelled
-        return decltype(inner())();
-      }
-    };
-  };
-  guard(hooks.report);
-  guard(hooks.release);
-#endif
+  detail::drop_exceptions(hooks.report);
+  detail::drop_exceptions(hooks.release);
   detail::store_hooks(std::move(hooks));
 }
 

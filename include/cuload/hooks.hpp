@@ -1,10 +1,14 @@
-// How a framework takes part in a diagnosis. `set_memory_hooks`, in handle.hpp, installs these.
+// The callbacks of a module. `set_memory_hooks`, in handle.hpp, and `set_logger`, in module.hpp,
+// install them.
 #pragma once
 
+#include <exception>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "machine.hpp"
+#include "records.hpp"
 
 CULOAD_BEGIN
 
@@ -18,4 +22,40 @@ struct memory_hooks {
   std::function<void()> release;
 };
 
+enum class log_level {
+  info,     ///< A library has been loaded.
+  warning,  ///< As in `loaded_set::warnings`.
+  error,    ///< A link stub has returned an error status, since it could not be bound.
+};
+
+struct log_record {
+  log_level level = log_level::info;
+  std::string message;
+  const library_info* library = nullptr;  ///< The one that has been loaded; otherwise null.
+};
+
+/// Runs on the thread that loads, with no lock held, so it may run on several at once. It may call
+/// cuload and the loaded libraries. What it throws is dropped.
+using logger = std::function<void(const log_record&)>;
+
 CULOAD_END
+CULOAD_BEGIN_DETAIL
+
+/// Makes a callback drop what it throws: its own error must not hide what cuload has to say. The
+/// catch is in the caller's file, because the core may be compiled without exceptions.
+template <class Result, class... Arguments>
+CULOAD_THROWS void drop_exceptions([[maybe_unused]] std::function<Result(Arguments...)>& callback) {
+#if CULOAD_EXCEPTIONS
+  if (!callback) return;
+  callback = [inner = std::move(callback)](Arguments... arguments) -> Result {
+    try {
+      return inner(arguments...);
+    } catch (...) {
+      if (!std::current_exception()) throw;  // the thread is being cancelled
+      return Result();
+    }
+  };
+#endif
+}
+
+CULOAD_END_DETAIL

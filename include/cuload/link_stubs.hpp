@@ -1,50 +1,47 @@
-// For the source that cuload_link_stubs writes, and nothing else.
+// For the source that `cuload stubs` and cuload_link_stubs write, and nothing else. A project may
+// keep that source, so CULOAD_STUB_LIBRARY and CULOAD_STUB keep their arguments.
 #pragma once
 
-#include "cuload.hpp"
-#include "detail/os/stub_code.hpp"
+#include <new>
 
-#ifdef CULOAD_STUB_BINDER
+#include "cuload.h"
+#include "cuload.hpp"
+#include "detail/os/linkage.hpp"
+#include "detail/os/stub_code.hpp"
+#include "detail/stub_binding.hpp"
+
 CULOAD_BEGIN_DETAIL
 
-struct stub_library {
-  tag_info tag;
-  library_slot loaded;
-};
+/// Runs in place of the function, and so throws to its caller.
+[[noreturn]] CULOAD_THROWS inline void throw_stub_failure() {
+  if (const std::shared_ptr<const failure> failed = stub_failure()) raise(failed);
+#if CULOAD_EXCEPTIONS
+  throw std::bad_alloc();
+#else
+  std::abort();
+#endif
+}
 
-struct stub_slot {
-  std::atomic<void*> address;
-  const char* name;
-  stub_library* library;
-};
-
-extern "C" CULOAD_HIDDEN __attribute__((used)) inline void* cuload_stub_bind(stub_slot* slot) {
-  const loaded_library& library = first_use(slot->library->tag, slot->library->loaded);
-  void* address = library.symbol(slot->name);
-  if (!address) raise(missing_function(library, slot->name));
-  slot->address.store(address, std::memory_order_release);
-  return address;
+extern "C" CULOAD_HIDDEN CULOAD_DETAIL_ALWAYS_EMITTED void* cuload_stub_bind(stub_slot* slot) {
+  void* address = bind_stub(*slot);
+  return address ? address : reinterpret_cast<void*>(&throw_stub_failure);
 }
 
 CULOAD_END_DETAIL
 
-// Each file has a binder of its own, and the stubs are weak: two targets of one program may both
-// have stubs for a library.
-__asm__(CULOAD_STUB_FUNCTION("cuload_stub_binder", ".local", CULOAD_STUB_BINDER));
+// Each file has a binder of its own, and the linker keeps one copy of each stub: two targets of one
+// program may both have stubs for a library.
+CULOAD_DETAIL_STUB_BINDER
 
 // clang-format off
-#define CULOAD_STUB_LIBRARY(id, soname, cuda, built_with)                                      \
-  extern "C" {                                                                                 \
-  CULOAD_HIDDEN __attribute__((used, weak)) cuload::detail::stub_library cuload_stubs_##id = { \
-      {soname, {}, {}, cuload::version cuda, cuload::version built_with}, {nullptr}};          \
+/// `cuda` and `built_with` are versions in parentheses, and `accepted` is a constraint or nullptr.
+/// `mode` is throw_error or return_status.
+#define CULOAD_STUB_LIBRARY(id, soname, cuda, built_with, accepted, mode)                    \
+  extern "C" {                                                                               \
+  CULOAD_DETAIL_SHARED_DATA cuload::detail::stub_library cuload_stubs_##id = {               \
+      {soname, {}, {}, cuload::version cuda, cuload::version built_with}, accepted,          \
+      cuload::detail::on_failure::mode};                                                     \
   }
-
-#define CULOAD_STUB(id, f)                                                                     \
-  __asm__(CULOAD_STUB_FUNCTION(#f, ".weak", CULOAD_STUB_BODY(".Lslot_" #f, ".Ltail_" #f))      \
-          ".pushsection .rodata.cuload." #f ",\"a\",%progbits\n"                               \
-          ".Lname_" #f ": .asciz \"" #f "\"\n .popsection\n"                                   \
-          ".pushsection .data.cuload." #f ",\"aw\",%progbits\n .p2align 3\n"                   \
-          ".Lslot_" #f ": .quad .Ltail_" #f ", .Lname_" #f ", cuload_stubs_" #id "\n .popsection\n");
 // clang-format on
 
-#endif
+#define CULOAD_STUB(id, f) CULOAD_DETAIL_STUB(id, f)

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "hooks.hpp"
 #include "resolver.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -12,7 +13,9 @@ using library_slot = std::atomic<const loaded_library*>;
 
 CULOAD_API result<void> set_paths(const search_path& paths);
 CULOAD_API result<loaded_set> load_here(const request& asked);
-/// Fills `slot` unless another thread has.
+CULOAD_API result<void> set_range(const tag_info& tag, std::string_view constraint);
+CULOAD_API void store_logger(logger callback);
+/// `slot` saves the look-up at later calls.
 CULOAD_API result<loaded_library> load_tag(const tag_info& tag, library_slot& slot);
 
 template <class Tag>
@@ -35,6 +38,24 @@ CULOAD_HIDDEN CULOAD_THROWS inline void configure(const search_path& paths) {
   try_configure(paths).value();
 }
 
+/// Replaces the range of versions that the headers imply for a tag, throughout this module: for
+/// `load`, `need`, the macros, handles and link stubs. An empty constraint admits any version. A
+/// tag that has its library already keeps it. Fails with `error` if the constraint is invalid.
+template <class Tag>
+CULOAD_HIDDEN result<void> try_accept(std::string_view constraint) {
+  return detail::set_range(detail::info_of<Tag>(), constraint);
+}
+template <class Tag>
+CULOAD_HIDDEN CULOAD_THROWS void accept(std::string_view constraint) {
+  try_accept<Tag>(constraint).value();
+}
+
+/// Sets this module's logger, in place of any before. An empty one turns logging off.
+CULOAD_HIDDEN CULOAD_THROWS inline void set_logger(logger callback) {
+  detail::drop_exceptions(callback);
+  detail::store_logger(std::move(callback));
+}
+
 /// Resolves a request and loads it. Fails as `basic_resolver` does.
 CULOAD_HIDDEN inline result<loaded_set> try_load(const request& asked) {
   return detail::load_here(asked);
@@ -43,7 +64,8 @@ CULOAD_HIDDEN CULOAD_THROWS inline loaded_set load(const request& asked) {
   return try_load(asked).value();
 }
 
-/// Loads the library of a tag, once. Fails with `load_error`.
+/// Loads the library of a tag, once. One that this module has loaded already serves. Fails with
+/// `load_error`.
 template <class Tag>
 CULOAD_HIDDEN result<library<Tag>> try_load() {
   return detail::typed<Tag>(detail::load_tag(detail::info_of<Tag>(), detail::tag_state<Tag>::slot));
@@ -81,6 +103,13 @@ CULOAD_API result<void> set_paths(const search_path& paths) {
   return invalid_request(problem(problem_kind::configured_too_late));
 }
 
+CULOAD_API result<void> set_range(const tag_info& tag, std::string_view constraint) {
+  if (const maybe_problem error = accept_range(tag, constraint)) return invalid_request(*error);
+  return {};
+}
+
+CULOAD_API void store_logger(logger callback) { loggers.add(std::move(callback)); }
+
 CULOAD_API result<loaded_set> load_here(const request& asked) {
   constexpr loader_functions loader = functions_of<system_loader>();
   constexpr int most_plans = 4;
@@ -97,18 +126,38 @@ CULOAD_API result<loaded_set> load_here(const request& asked) {
   }
 }
 
-CULOAD_API result<loaded_library> load_tag(const tag_info& tag, library_slot& slot) {
-  const loaded_library* known = slot.load(std::memory_order_acquire);
-  if (known) return *known;
-  request asked;
-  access::data(asked).items.push_back(item_of(tag, {}, /*optional=*/false));
-  const result<loaded_set> loaded = load_here(asked);
+/// Loads one item, and returns the module's lasting record of its library.
+inline result<const loaded_library*> load_item(const request_item& item, request more = {}) {
+  access::data(more).items.push_back(item);
+  const result<loaded_set> loaded = load_here(more);
   if (!loaded) return loaded.forward();
-  result<loaded_library> member = member_of(*loaded, tag);
-  if (!member) return member;
-  auto own = std::make_unique<const loaded_library>(*member);
-  if (!slot.compare_exchange_strong(known, own.get(), std::memory_order_acq_rel)) return *known;
-  return *own.release();
+  const result<loaded_library> member = member_of(*loaded, item);
+  if (!member) return member.forward();
+  return find_served(*member);
+}
+
+/// The library that serves a tag: the same at every call.
+inline result<const loaded_library*> library_for_calls(const request_item& item) {
+  const std::string tag = identity_of(item);
+  if (const loaded_library* chosen = chosen_for(tag)) return chosen;
+  const set_member served = find_served(with_accepted_ranges(item));
+  if (!served.library) {
+    const result<const loaded_library*> loaded = load_item(item);
+    if (!loaded) return loaded;
+    return choose_for(tag, **loaded);
+  }
+  seal_configuration();
+  const loaded_library* chosen = choose_for(tag, *served.library);
+  if (served.error) log_warning(describe(*served.error));
+  return chosen;
+}
+
+CULOAD_API result<loaded_library> load_tag(const tag_info& tag, library_slot& slot) {
+  if (const loaded_library* known = slot.load(std::memory_order_acquire)) return *known;
+  const result<const loaded_library*> chosen = library_for_calls(item_of(tag, {}, false));
+  if (!chosen) return chosen.forward();
+  slot.store(*chosen, std::memory_order_release);
+  return **chosen;
 }
 
 CULOAD_END_DETAIL

@@ -1,21 +1,19 @@
 // NVML, which comes with the driver.
 #pragma once
 
-#include <nvml.h>
-
+#include "call/nvml.hpp"
 #include "cuload.hpp"
 
 CULOAD_BEGIN
 
 /// The tag for `load`, `need` and `library`.
 struct nvml {
-  static constexpr const char* name = "nvml";
+  CULOAD_DETAIL_TAG(nvml);
 };
 
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-CULOAD_DETAIL_LIBRARY(nvml);
 CULOAD_DETAIL_STATUS(nvml, nvmlReturn_t);
 
 CULOAD_END_DETAIL

@@ -1,23 +1,19 @@
 // NVRTC, with its builtins.
 #pragma once
 
-#include <nvrtc.h>
-
+#include "call/nvrtc.hpp"
 #include "cudart.hpp"
 
 CULOAD_BEGIN
 
 /// The tag for `load`, `need` and `library`.
 struct nvrtc {
-  static constexpr const char* name = "nvrtc";
-  static constexpr version cuda = detail::headers_cuda;
-  static constexpr version built_with = cuda;
+  CULOAD_DETAIL_TAG(nvrtc);
 };
 
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-CULOAD_DETAIL_LIBRARY(nvrtc);
 CULOAD_DETAIL_STATUS(nvrtc, nvrtcResult);
 
 CULOAD_END_DETAIL

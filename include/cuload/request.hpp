@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -29,6 +30,12 @@ struct request_item {
   version cuda;
   version built_with;
   bool optional = false;
+  std::optional<std::string> file;  // the only one that may serve
+
+  // For a tag, the ranges that the module accepts in place of `built_with` and of `cuda`.
+  bool is_tag = false;
+  std::optional<std::string> accepted;
+  std::optional<std::string> accepted_runtime;
 };
 
 struct request_data {
@@ -65,10 +72,23 @@ CULOAD_HIDDEN constexpr tag_info info_of() {
   return info;
 }
 
+inline request_item item_of(std::string_view name, std::string_view constraint, bool optional) {
+  request_item item;
+  item.name = name;
+  item.constraint = constraint;
+  item.optional = optional;
+  return item;
+}
+
 inline request_item item_of(const tag_info& tag, std::string_view constraint, bool optional) {
-  std::string rule(tag.constraint);
-  rule.append(rule.empty() || constraint.empty() ? "" : ",").append(constraint);
-  return {std::string(tag.name), std::string(tag.soname), rule, tag.cuda, tag.built_with, optional};
+  request_item item = item_of(tag.name, tag.constraint, optional);
+  item.constraint.append(tag.constraint.empty() || constraint.empty() ? "" : ",")
+      .append(constraint);
+  item.soname = tag.soname;
+  item.cuda = tag.cuda;
+  item.built_with = tag.built_with;
+  item.is_tag = true;
+  return item;
 }
 
 }  // namespace detail
@@ -91,21 +111,31 @@ class request {
   /// Adds a library by its name or its SONAME. A constraint reads as pip's do, and may follow the
   /// name instead: "cudnn>=9.1,!=9.10.0".
   request& need(std::string_view name, std::string_view constraint = {}) {
-    return add({name, {}, {}, {}, {}}, constraint, false);
+    return add(detail::item_of(name, constraint, false));
   }
   /// Adds a library by its tag, which ties it to the headers that this file was compiled with.
   template <class Tag>
   CULOAD_HIDDEN request& need(std::string_view constraint = {}) {
-    return add(detail::info_of<Tag>(), constraint, false);
+    return add(detail::item_of(detail::info_of<Tag>(), constraint, false));
   }
 
   /// Adds a library whose absence is only a warning.
   request& want(std::string_view name, std::string_view constraint = {}) {
-    return add({name, {}, {}, {}, {}}, constraint, true);
+    return add(detail::item_of(name, constraint, true));
   }
   template <class Tag>
   CULOAD_HIDDEN request& want(std::string_view constraint = {}) {
-    return add(detail::info_of<Tag>(), constraint, true);
+    return add(detail::item_of(detail::info_of<Tag>(), constraint, true));
+  }
+
+  /// Adds a library that must be the file at `path`, whatever the search path and the variables
+  /// say. It is checked as any other, and what it needs is searched for.
+  request& file(std::string_view name, const detail::path_text& path) {
+    return add_file(detail::item_of(name, {}, false), path);
+  }
+  template <class Tag>
+  CULOAD_HIDDEN request& file(const detail::path_text& path) {
+    return add_file(detail::item_of(detail::info_of<Tag>(), {}, false), path);
   }
 
   /// Adds all that the library or program at `path` needs, however deep; not that file itself.
@@ -140,9 +170,14 @@ class request {
  private:
   friend detail::access;
 
-  request& add(const detail::tag_info& tag, std::string_view constraint, bool optional) {
-    data_.items.push_back(detail::item_of(tag, constraint, optional));
+  request& add(detail::request_item item) {
+    data_.items.push_back(std::move(item));
     return *this;
+  }
+
+  request& add_file(detail::request_item item, const detail::path_text& path) {
+    item.file = path.text;
+    return add(std::move(item));
   }
 
   detail::request_data data_;

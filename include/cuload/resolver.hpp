@@ -15,7 +15,7 @@ CULOAD_BEGIN_DETAIL
 CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
                                 const loader_functions& loader);
 CULOAD_API result<loaded_set> load_plan(const plan& planned, const loader_functions& loader);
-CULOAD_API result<loaded_library> member_of(const loaded_set& set, const tag_info& tag);
+CULOAD_API result<loaded_library> member_of(const loaded_set& set, const request_item& item);
 
 template <class Tag>
 result<library<Tag>> typed(const result<loaded_library>& loaded) {
@@ -42,7 +42,7 @@ class loaded_set {
 
   /// Fails with `load_error` if it is not in the set, as a library that was only wanted may be.
   [[nodiscard]] CULOAD_HIDDEN result<loaded_library> try_get(std::string_view name) const {
-    return detail::member_of(*this, {name, {}, {}, {}, {}});
+    return detail::member_of(*this, detail::item_of(name, {}, false));
   }
   [[nodiscard]] CULOAD_HIDDEN CULOAD_THROWS loaded_library get(std::string_view name) const {
     return try_get(name).value();
@@ -51,7 +51,8 @@ class loaded_set {
   /// Also fails if the library does not suit the tag's headers.
   template <class Tag>
   [[nodiscard]] CULOAD_HIDDEN result<library<Tag>> try_get() const {
-    return detail::typed<Tag>(detail::member_of(*this, detail::info_of<Tag>()));
+    const detail::request_item item = detail::item_of(detail::info_of<Tag>(), {}, false);
+    return detail::typed<Tag>(detail::member_of(*this, item));
   }
   template <class Tag>
   [[nodiscard]] CULOAD_HIDDEN CULOAD_THROWS library<Tag> get() const {
@@ -106,10 +107,11 @@ CULOAD_END
 
 #if CULOAD_DEFINITIONS
 
+#include "detail/load/accepted_ranges.hpp"
 #include "detail/load/load_plan.hpp"
-#include "detail/load/set_member.hpp"
-#include "detail/load/state.hpp"
+#include "detail/load/served_libraries.hpp"
 #include "detail/messages/load_report.hpp"
+#include "detail/messages/log.hpp"
 #include "detail/resolve/resolve.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
@@ -117,10 +119,21 @@ CULOAD_BEGIN_DETAIL
 
 CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
                                 const loader_functions& loader) {
-  resolution outcome = resolve_request(paths, access::data(asked), view_of(loader));
+  resolution outcome =
+      resolve_request(paths, with_accepted_ranges(access::data(asked)), view_of(loader));
   trace_search(outcome);
   if (outcome.error) return to_failure(outcome);
   return to_plan(std::move(outcome));
+}
+
+/// All the libraries serve typed calls before the logger hears of any, since it may call them.
+inline void serve_and_log(const std::vector<loaded_library>& libraries, const strings& warnings) {
+  std::vector<const library_info*> added;
+  for (const loaded_library& library : libraries) {
+    if (add_served(library)) added.push_back(&library.info());
+  }
+  for (const library_info* library : added) log_loaded(*library);
+  for (const std::string& warning : warnings) log_warning(warning);
 }
 
 inline result<loaded_set> to_loaded_set(const plan& planned, const load_outcome& load,
@@ -129,6 +142,7 @@ inline result<loaded_set> to_loaded_set(const plan& planned, const load_outcome&
   summary->warnings = to_warnings(records_of(planned), load.warnings);
   std::vector<loaded_library> libraries = record_libraries(load, summary);
   if (load.error) return to_failure(planned, load, summary->warnings);
+  serve_and_log(libraries, summary->warnings);
   return access::make<loaded_set>(summary, std::move(libraries));
 }
 
@@ -136,9 +150,9 @@ CULOAD_API result<loaded_set> load_plan(const plan& planned, const loader_functi
   return to_loaded_set(planned, load_files(records_of(planned), loader), loader);
 }
 
-CULOAD_API result<loaded_library> member_of(const loaded_set& set, const tag_info& tag) {
-  const set_member member = find_member(set.libraries(), *access::data(set), tag);
-  if (member.error) return member_failure(tag.name, *member.error);
+CULOAD_API result<loaded_library> member_of(const loaded_set& set, const request_item& item) {
+  const set_member member = find_member(set.libraries(), with_accepted_ranges(item));
+  if (member.error) return member_failure(item.name, *member.error);
   return *member.library;
 }
 

@@ -13,6 +13,7 @@ from .model import (
     Packing,
     PlatformWords,
     Preload,
+    ResultKind,
     Statuses,
     StepKind,
     StepTime,
@@ -27,6 +28,7 @@ ENUM_NAMES: dict[type, str] = {
     Meaning: "meaning",
     Packing: "packing",
     Preload: "preload",
+    ResultKind: "result_kind",
     StepKind: "step_kind",
     StepTime: "step_time",
 }
@@ -57,6 +59,7 @@ ENTRY_FIELDS = (
     "opens_parts_by_version_from",
     "never_hinted",
     "has_versioned_symbols",
+    "functions_also_in",
     "runs_kernels",
     "last_error_function",
     "status_name_function",
@@ -263,7 +266,7 @@ def handles_header(catalog: Catalog) -> str:
             set_stream = handle.set_stream or Code("nullptr")
             has_stream = bool(handle.set_stream)
             rows.append((library.name, handle.create, handle.destroy, set_stream, has_stream))
-    enumeration = f"enum handle_index : std::size_t {{\n{enumerators}  handle_kind_count\n}};"
+    enumeration = f"enum handle_index : unsigned {{\n{enumerators}  handle_kind_count\n}};"
     return header("call_rows.hpp", [enumeration, array("handle_kind", "handle_kinds", rows)])
 
 
@@ -286,10 +289,23 @@ def statuses_header(catalog: Catalog) -> str:
             if meanings:
                 array_name = Code(f"{identifier(library)}_meanings_{index}")
                 arrays.append(array("meaning_row", array_name, meanings))
-            tables.append((users, table.since, table.prefix, array_name, status_names(table)))
+            unbound = (table.without_library, table.without_function)
+            names = status_names(table)
+            tables.append((users, table.since, table.prefix, *unbound, array_name, names))
     arrays.append(array("status_table", "status_tables", tables))
     arrays.append(constant("int", "sticky_statuses[]", tuple(sticky)))
     return header("rows.hpp", arrays)
+
+
+def stubs_header(catalog: Catalog) -> str:
+    rows = [(row.kind, long_string(" ".join(row.functions))) for row in catalog.stubs.result]
+    return header(
+        "rows.hpp",
+        [
+            constant("string_view", "stub_prefixes", long_string(" ".join(catalog.stubs.prefixes))),
+            array("result_row", "unusual_results", rows),
+        ],
+    )
 
 
 def cuda_header(catalog: Catalog) -> str:
@@ -389,4 +405,5 @@ def headers(catalog: Catalog) -> dict[str, str]:
         "libraries.hpp": libraries_header(catalog),
         "rules.hpp": rules_header(catalog),
         "statuses.hpp": statuses_header(catalog),
+        "stubs.hpp": stubs_header(catalog),
     }

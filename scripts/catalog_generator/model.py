@@ -237,6 +237,8 @@ class Status:
 class Statuses:
     prefix: Word
     codes: dict[int, Status]
+    without_library: int  # what a link stub returns if the library cannot be loaded
+    without_function: int  # and if the loaded release lacks the function
     since: Version = Version()  # the library's first version with these numbers
 
 
@@ -297,6 +299,7 @@ class Library:
     # Calling it.
     function_prefixes: list[Word] = field(default_factory=list)  # the longest match counts
     function_prefix_before_capital: Word = NO_WORD
+    functions_also_in: list[Word] = field(default_factory=list)  # libraries with the same prefix
     handles: list[Handle] = field(default_factory=list)
     statuses: list[Statuses] = field(default_factory=list)  # newest first
     statuses_like: Word = NO_WORD  # the library whose statuses it shares
@@ -450,12 +453,40 @@ class FrameworkList:
     framework: list[Framework]
 
 
+class ResultKind(Enum):
+    """What a function gives back in place of a status. catalog/rows.hpp explains each."""
+
+    status_name = auto()
+    status_name_through_pointer = auto()
+    message = auto()
+    message_through_pointer = auto()
+    message_in_buffer = auto()
+    zero = auto()
+    minus_one = auto()
+    large_struct = auto()
+
+
+@dataclass
+class Result:
+    kind: ResultKind
+    functions: list[Word]  # patterns
+
+
+@dataclass
+class Stubs:
+    """stubs.toml, whose comments explain the fields."""
+
+    prefixes: list[Word]
+    result: list[Result]
+
+
 @dataclass
 class Catalog:
     libraries: list[Library]  # patterns included
     cuda: Cuda
     layouts: Layouts
     frameworks: list[Framework]
+    stubs: Stubs
 
     def find(self, name: str) -> Library:
         return next(library for library in self.libraries if library.name == name)

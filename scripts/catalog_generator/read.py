@@ -18,6 +18,7 @@ from .model import (
     Layouts,
     LibraryList,
     Status,
+    Stubs,
     Version,
     Word,
 )
@@ -41,6 +42,7 @@ def read_catalog(directory: Path) -> Catalog:
         cuda=read_file(directory / "cuda.toml", Cuda),
         layouts=read_file(directory / "layouts.toml", Layouts),
         frameworks=read_file(directory / "frameworks.toml", FrameworkList).framework,
+        stubs=read_file(directory / "stubs.toml", Stubs),
     )
 
 

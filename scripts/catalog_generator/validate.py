@@ -73,6 +73,8 @@ def field_mistakes(library: Library) -> Iterator[str]:
         yield "statuses must be in the order of `since`, newest first"
     for table in library.statuses:
         yield from repeated("status", (code.name for code in table.codes.values() if code.name))
+        if not {table.without_library, table.without_function} <= table.codes.keys():
+            yield "without_library and without_function must be among the codes"
     if library.version:
         yield from version_mistakes(library.version)
 
@@ -89,6 +91,7 @@ def version_mistakes(version: VersionSource) -> Iterator[str]:
 def reference_mistakes(library: Library, catalog: Catalog) -> Iterator[str]:
     names = [other.name for other in catalog.libraries]
     references = [library.family, library.file_names_like, library.statuses_like]
+    references += library.functions_also_in
     references += [row.library for row in library.opens_later]
     references += [row.library for row in library.code_linked_by]
     unknown = [name for name in references if name and name not in names]

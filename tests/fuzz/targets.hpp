@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/diagnose/device_code.hpp>
+#include <cuload/detail/formats/export_lists.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
 #include <cuload/detail/messages/code_report.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
@@ -29,6 +30,7 @@ inline void elf(std::string_view bytes) {
     names.resize(8, "cublasCreate_v2");
     for (const std::string& name : names) d::elf::exports(in, file, name);
   }
+  d::elf::exported_functions(in, file);
   d::marked_version(in, file, d::catalog::identify(file.soname, d::os::platform::posix));
   const d::elf::code_range getter = d::elf::find_function(in, file, "cublasCreate_v2");
   d::elf::constants_in_callees(in, file, getter);
@@ -43,6 +45,7 @@ inline void pe(std::string_view bytes) {
   if (d::pe::read(in, file, d::os::image_file_machine_amd64)) return;
   if (!file.needed.empty()) d::pe::imports(in, file, file.needed[0]);
   d::pe::exports(in, file, "cublasCreate_v2");
+  d::pe::exported_functions(in, file);
   d::pe::described_version(in, file);
   d::catalog::identify(file.soname, d::os::platform::windows);
 }

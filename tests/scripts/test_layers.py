@@ -57,8 +57,8 @@ class Layers(unittest.TestCase):
         # Text in other people's files, which cuload looks for.
         foreign = {"is a stub library", "running using the stub version of"}
         for path in headers(outside=["messages"]):
-            if path.name == "stub_code.hpp":
-                continue  # assembly
+            if path.name.endswith("stub_code.hpp"):
+                continue  # assembly, and a message of the compiler's
             for text in strings_of(path):
                 if " " in text and text not in foreign:
                     self.assertNotRegex(text, small_words, path)

@@ -1,9 +1,9 @@
 // The C signatures of the functions that cuda_runtime.h overloads.
 #pragma once
 
-#include <cuload/function.hpp>
+#include <cuload/detail/typed_call.hpp>
 
-// cudart.hpp includes this after NVIDIA's header. It does nothing alone.
+// call/cudart.hpp includes this after NVIDIA's header. It does nothing alone.
 #ifdef CUDART_VERSION
 CULOAD_BEGIN_DETAIL
 

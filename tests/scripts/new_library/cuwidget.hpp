@@ -5,12 +5,16 @@
 
 #include <cuload/cudart.hpp>
 
+CULOAD_BEGIN_DETAIL
+
+CULOAD_DETAIL_CALLS(cuwidget, CULOAD_DETAIL_CUDA, {});
+
+CULOAD_END_DETAIL
 CULOAD_BEGIN
 
 /// The tag for `load`, `need` and `library`.
 struct cuwidget {
-  static constexpr const char* name = "cuwidget";
-  static constexpr version cuda = detail::headers_cuda;
+  CULOAD_DETAIL_TAG(cuwidget);
 };
 
 using cuwidget_handle = basic_handle<cuwidget, cuwidgetHandle_t, detail::catalog::cuwidget_kind>;
@@ -18,7 +22,6 @@ using cuwidget_handle = basic_handle<cuwidget, cuwidgetHandle_t, detail::catalog
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-CULOAD_DETAIL_LIBRARY(cuwidget);
 CULOAD_DETAIL_STATUS(cuwidget, cuwidgetStatus_t);
 
 CULOAD_END_DETAIL

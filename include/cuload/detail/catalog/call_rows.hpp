@@ -1,8 +1,6 @@
-// The rows of the tables that typed calls use. Public headers include this, so it stays light.
+// The rows of the tables that typed calls use. The thin headers include this, so it includes no
+// standard header.
 #pragma once
-
-#include <cstddef>
-#include <string_view>
 
 #include <cuload/config.hpp>
 
@@ -13,8 +11,8 @@ enum class followed_by { anything, capital };
 
 /// How the names of a library's functions start.
 struct function_prefix {
-  std::string_view prefix;
-  std::string_view library;
+  const char* prefix;
+  const char* library;
   followed_by next;
 };
 

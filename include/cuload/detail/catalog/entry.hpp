@@ -71,6 +71,7 @@ struct entry {
   int opens_parts_by_version_from = 0;  // from this major on, it tries libPART.so.X.Y.Z first
   bool never_hinted = false;            // a package's requirement of it is no reason to load it
   bool has_versioned_symbols = false;   // __NAME_MAJOR_MINOR
+  string_view functions_also_in;        // the libraries whose functions have the same prefix
 
   // Explaining its failures.
   bool runs_kernels = false;  // it is of no use on a device for which it has no code

@@ -1,37 +1,39 @@
-// Which library a function belongs to, by how its name starts.
+// Which library a function belongs to, by how its name starts. No standard header is included.
 #pragma once
-
-#include <cstdint>
-#include <string_view>
 
 #include <cuload/detail/catalog/generated/functions.hpp>
 
 CULOAD_BEGIN_DETAIL
+
 namespace catalog {
 
-constexpr bool has_prefix(std::string_view function, const function_prefix& row) {
-  const std::size_t size = row.prefix.size();
-  if (function.substr(0, size) != row.prefix) return false;
-  if (row.next == followed_by::anything) return true;
-  return function.size() > size && function[size] >= 'A' && function[size] <= 'Z';
+constexpr bool has_prefix(const char* function, const function_prefix& row) {
+  for (const char* expected = row.prefix; *expected; ++expected, ++function) {
+    if (*function != *expected) return false;
+  }
+  return row.next == followed_by::anything || (*function >= 'A' && *function <= 'Z');
 }
 
 /// Empty for a function of no catalogued library. The longest prefix counts, and comes first.
-constexpr std::string_view library_of_function(std::string_view name) {
+constexpr const char* library_of_function(const char* name) {
   for (const function_prefix& row : function_prefixes) {
     if (has_prefix(name, row)) return row.library;
   }
-  return {};
+  return "";
 }
 
-/// A name as a template argument (64-bit FNV-1a).
-constexpr std::uint64_t key(std::string_view name) {
-  constexpr std::uint64_t offset_basis = 0xCBF29CE484222325;
-  constexpr std::uint64_t prime = 0x100000001B3;
-  std::uint64_t hash = offset_basis;
-  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * prime;
+/// A name as a template argument.
+using name_key = unsigned long long;
+
+/// 64-bit FNV-1a.
+constexpr name_key key(const char* name) {
+  constexpr name_key offset_basis = 0xCBF29CE484222325;
+  constexpr name_key prime = 0x100000001B3;
+  name_key hash = offset_basis;
+  for (; *name; ++name) hash = (hash ^ static_cast<unsigned char>(*name)) * prime;
   return hash;
 }
 
 }  // namespace catalog
+
 CULOAD_END_DETAIL

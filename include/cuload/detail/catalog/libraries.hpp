@@ -40,6 +40,11 @@ inline const entry& driver() {
   return libraries[index];
 }
 
+inline const entry& runtime() {
+  constexpr int index = index_of("cudart");
+  return libraries[index];
+}
+
 inline const entry& nvml() {
   constexpr int index = index_of("nvml");
   static_assert(index >= 0);

@@ -94,5 +94,22 @@ inline bool has_release(const entry& library, const constraint& rule, int cuda) 
   return false;
 }
 
+/// `own`, widened to the CUDA of each major of the library that `rule` admits and `own` lacks. So
+/// cuBLAS ">=12" reaches from CUDA 13 into 12, and cuDNN ">=9.0" does not.
+inline cuda_range widened_by(cuda_range own, const entry& library, const constraint& rule) {
+  cuda_range widened = own;
+  const auto consider = [&](int number, cuda_range cuda) {
+    if (number < 0 || cuda.overlaps(own.whole_majors())) return;
+    if (rule.test(version{number}) == answer::no) return;
+    widened = cuda_range{(std::min)(widened.first, cuda.first), (std::max)(widened.last, cuda.last)}
+                  .whole_majors();
+  };
+  for (const major_row& row : library.majors) consider(row.number, row.cuda);
+  for (const file_name_row& row : library.file_names) {
+    consider(leading_version(row.suffix.posix)[0], row.cuda);
+  }
+  return widened;
+}
+
 }  // namespace catalog
 CULOAD_END_DETAIL

@@ -179,8 +179,28 @@ struct status_table {
   string_view libraries;
   version since;
   string_view prefix;
+  int without_library;   // what a link stub returns if the library cannot be loaded
+  int without_function;  // and if the loaded release lacks the function
   table<meaning_row> meanings;
   string_view names;  // " 1=NAME 2=NAME": one string needs one relocation, not one for each name
+};
+
+/// What a function gives back, which a link stub that cannot be bound has to imitate.
+enum class result_kind {
+  status,
+  status_name,                  // const char* f(int status)
+  status_name_through_pointer,  // int f(int status, const char** name)
+  message,                      // const char* f(...)
+  message_through_pointer,      // int f(int status, const char** text)
+  message_in_buffer,            // void f(char* text, size_t size)
+  zero,                         // a version, a count or a pointer
+  minus_one,                    // a count of bytes, as read() returns
+  large_struct,                 // in memory that the caller supplies
+};
+
+struct result_row {
+  result_kind kind;
+  string_view functions;  // patterns
 };
 
 }  // namespace catalog

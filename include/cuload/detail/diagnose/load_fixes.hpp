@@ -84,6 +84,9 @@ inline fixes fixes_for(const problem& wrong, const blamed_library& blamed) {
   if (!blamed.variable.empty() && reason_of(wrong) != reason::already_loaded) {
     return {fix(fix_action::correct_variable, {blamed.variable})};
   }
+  if (blamed.is_requested_file && reason_of(wrong) != reason::already_loaded) {
+    return {fix(fix_action::name_other_file, {blamed.name.name})};
+  }
   if (blamed.soname_is_loaded) return fixes_for_loaded_copy(wrong, blamed);
   if (!blamed.origin.rivals.empty()) return install_fixes(blamed);
   return fixes_for_file(wrong, blamed);

@@ -47,6 +47,7 @@ enum class fix_action {
   restart_with_other_copy,
   add_to_loader_path,  // directory
   correct_variable,    // variable
+  name_other_file,     // library
   unset_variable,      // variable
   set_variable,        // variable, value, the entries that are taken out
   extend_variable,     // variable, value, the entries that are added

@@ -118,6 +118,7 @@ enum class problem_kind {
   loaded_part_has_other_cuda,
   loaded_part_has_other_version,
   loaded_copy_not_the_override,
+  loaded_copy_not_the_requested_file,
 
   load_failed = first_of(reason::load_failed),
   mapping_failed,
@@ -135,6 +136,8 @@ enum class problem_kind {
   bad_path,
   too_many_libraries,
   too_many_locations,
+  two_files_named,
+  null_library,
   configured_too_late,
   no_such_program,
   program_uses_no_cuda,

@@ -159,8 +159,11 @@ struct elf64_sym {
 static_assert(sizeof(elf64_sym) == 24);
 
 constexpr unsigned elf64_st_bind(unsigned st_info) { return st_info >> 4U; }
+constexpr unsigned elf64_st_type(unsigned st_info) { return st_info & 0xFU; }
 
+inline constexpr unsigned stb_local = 0;
 inline constexpr unsigned stb_global = 1;
+inline constexpr unsigned stt_func = 2;
 inline constexpr std::uint32_t stn_undef = 0;
 
 /// The type of each bucket and each link of a chain, in both kinds of hash table.

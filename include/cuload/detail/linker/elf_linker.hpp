@@ -111,7 +111,7 @@ class elf_linker {
                                             const std::string& soname,
                                             const library_file& provider) {
     for (const std::string& symbol : system.files.imports(*importer.contents, "")) {
-      if (catalog::library_of_function(symbol) != provider.name.name) continue;
+      if (catalog::library_of_function(symbol.c_str()) != provider.name.name) continue;
       if (system.files.has_export(*provider.contents, symbol)) continue;
       if (!another_may_export(system, importer, soname, symbol)) return symbol;
     }

@@ -4,7 +4,9 @@
 #include <cuload/detail/catalog/functions.hpp>
 #include <cuload/detail/catalog/names.hpp>
 #include <cuload/detail/failures/problem.hpp>
-#include <cuload/library.hpp>
+#include <cuload/detail/files/snapshot.hpp>
+
+#include "driver_functions.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -24,8 +26,24 @@ inline void* find_versioned_function(const loaded_library& library, string_view 
 /// Null where it is absent.
 inline void* find_function(const loaded_library& library, const char* name) {
   if (void* address = library.symbol(name)) return address;
+  if (void* address = find_driver_function(library, name)) return address;
   const catalog::entry* owner = catalog::find(catalog::library_of_function(name));
   return owner && owner->has_versioned_symbols ? find_versioned_function(library, name) : nullptr;
+}
+
+/// Which of `libraries` has a file beside `head` that exports `name`; empty if none has.
+inline string_view neighbour_that_exports(const loaded_library& head, string_view libraries,
+                                          const char* name) {
+  const process_view no_process;
+  snapshot system(no_process);
+  const std::string abi = catalog::identify(head.soname()).abi;
+  for (const string_view library : split(libraries, " ")) {
+    const std::string file_name =
+        catalog::file_name(catalog::named(*catalog::find(library)).base, abi);
+    library_file& file = system.files.open(os::join(os::parent(head.path()), file_name));
+    if (!file.error && system.files.has_export(*file.contents, name)) return library;
+  }
+  return {};
 }
 
 CULOAD_COLD inline problem function_is_missing(const loaded_library& library, const char* name) {

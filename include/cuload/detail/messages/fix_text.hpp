@@ -52,6 +52,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::restart_with_other_copy: return "name the directory of a compatible copy in CULOAD_PATH, and start the program again: a load cannot be undone";
     case action::add_to_loader_path: return "put {0} on {loader_path}, or link against the SONAME";
     case action::correct_variable: return "point {0} at a compatible file, or unset it";
+    case action::name_other_file: return "name a compatible file of {0:title}, or name none, so that it is searched for";
     // Windows' two shells have no command in common for this.
     case action::unset_variable: return by_platform{"unset {0}", "remove the variable {0}"}.here();
     case action::set_variable: return by_platform{"export {0}={1:word}", "take {2} off {0}"}.here();

@@ -33,6 +33,8 @@ inline string_view complaint_about(const blamed_library& blamed, const problem& 
   const reason why = reason_of(root);
   if (why == reason::soname_mismatch && !blamed.variable.empty())
     return "is not in the file that a variable names";
+  if (why == reason::soname_mismatch && blamed.is_requested_file)
+    return "is not in the file that was named";
   if (why == reason::missing_symbol && !blamed.name.entry->family.empty())
     return "is of another release";
   return complaint_for(why);

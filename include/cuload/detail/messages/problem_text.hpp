@@ -114,6 +114,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::second_copy_loaded: return "{subject}was loaded at the same time as {other_file}, so the process now has two copies";
     case kind::loaded_part_of_other_release: return "{subject}is loaded already, and is not of the release of {other_file}";
     case kind::loaded_copy_not_the_override: return "{subject}is not the file that {symbol} names";
+    case kind::loaded_copy_not_the_requested_file: return "{subject}is not the requested file, {other_file}";
 
     case kind::mapping_over_address_limit: return "this process may map only {expected} MiB (ulimit -v), which leaves no room for {file}";
     case kind::mapping_over_data_limit: return "this process may have only {expected} MiB of data (ulimit -d), which leaves no room for {file}";
@@ -131,6 +132,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::bad_path: return "\"{found}\" is not the path of a file";
     case kind::too_many_libraries: return "a request may name at most {expected} libraries";
     case kind::too_many_locations: return "the search path has more than {expected} directories. Name fewer";
+    case kind::two_files_named: return "the request names two files for {library}: {found} and {expected}";
+    case kind::null_library: return "the library is a null pointer. Pass what cuload_load has returned";
     case kind::configured_too_late: return "cuload::configure was called after this module's first load. Call it earlier, or use a cuload::resolver";
 
     case kind::no_such_program: return "\"{found}\" is no file, no directory and no installed package[. These use CUDA: {names}]";

@@ -167,6 +167,10 @@ inline bool respects_override(inspection& item) {
   if (!item.copy.is_loaded || item.copy.is_named) return true;
   if (!overriding_file(item.search, library)) return true;
   library_file& file = *item.copy.file;
+  if (const library_file* requested = requested_file(item.search, library)) {
+    return item.tolerates(file, problem_with(file, problem_kind::loaded_copy_not_the_requested_file)
+                                    .with_other_file(requested->path));
+  }
   return item.tolerates(file, problem_with(file, problem_kind::loaded_copy_not_the_override)
                                   .with_symbol(override_variable(library)));
 }

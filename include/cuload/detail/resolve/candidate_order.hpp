@@ -1,6 +1,6 @@
 // The order in which the candidates for one demand are tried:
 //
-//   1. A file that a variable names. No other is then tried.
+//   1. A file that the request or a variable names. No other is then tried.
 //   2. A copy that the process has loaded.
 //   3. The files beside a loaded part of its family.
 //   4. The install of the library that needs it.
@@ -163,7 +163,8 @@ inline std::unique_ptr<candidate_cursor> order_candidates(search_context& search
   const library_name& library = asked.library;
   library_file* only = asked.only_file ? asked.only_file : only_allowed_file(search, library);
   if (only) {
-    const source from = asked.only_file ? source::loader_path : source::override;
+    source from = is_fixed_by_request(search, library) ? source::caller : source::override;
+    if (asked.only_file) from = source::loader_path;
     return std::make_unique<ordered_candidates>(
         search, asked, named_candidates(search, library, candidate::named(*only, from)),
         range::list_only, nullptr);

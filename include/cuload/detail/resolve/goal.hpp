@@ -1,7 +1,7 @@
 // A request, parsed: the libraries to choose, and the CUDA that they must be for.
 #pragma once
 
-#include <cuload/detail/files/library_file.hpp>
+#include <cuload/detail/search/candidate.hpp>
 
 #include "version_rule.hpp"
 
@@ -47,6 +47,7 @@ struct goal {
   std::vector<demand> demands;
   /// The version rules of the required libraries, which apply wherever those come into the plan.
   std::vector<demand> rules;
+  std::vector<named_file> files;
   cuda_range cuda;
   maybe_problem cuda_statement;  // the one that last narrowed `cuda`
   int hinted_cuda = 0;           // a major to prefer, which nothing requires

@@ -76,18 +76,32 @@ inline maybe_problem parse_item(const request_item& item, demand& parsed) {
       gives_soname ? parse_tag_library(item, parsed.library) : parse_library(name, parsed.library);
   if (error) return error;
   parsed.need = item.optional ? necessity::wanted : necessity::required;
-  parsed.rule.headers = item.built_with;
+  if (!item.accepted) parsed.rule.headers = item.built_with;
 
   // libcublas.so.12.9.2 is no SONAME. It asks for that release, under whatever name.
   const version release = catalog::release_in_name(parsed.library);
-  if (release.known()) {
+  // A link stub has the SONAME of the build, which an accepted range replaces too.
+  const bool range_replaces_name = item.accepted && parsed.library.entry->has_version;
+  if (release.known() || range_replaces_name) {
     parsed.library.soname.clear();
     parsed.library.abi.clear();
   }
   error = add_constraint(parsed.rule, trim(written.substr(name.size()), " \t()"));
   if (!error) error = add_constraint(parsed.rule, item.constraint);
+  if (!error && item.accepted) error = add_constraint(parsed.rule, *item.accepted);
   if (!error && release.known()) error = add_constraint(parsed.rule, release.str());
   return error;
+}
+
+/// The CUDA release of an item's headers, and those that its accepted ranges reach into.
+inline cuda_range cuda_for_headers(const request_item& item, const library_name& library) {
+  const auto widen = [](cuda_range own, const catalog::entry& entry,
+                        const std::optional<std::string>& accepted) {
+    const std::optional<constraint> rule = accepted ? constraint::parse(*accepted) : std::nullopt;
+    return rule ? catalog::widened_by(own, entry, *rule) : own;
+  };
+  const cuda_range own = widen(range_of(item.cuda), *library.entry, item.accepted);
+  return widen(own, catalog::runtime(), item.accepted_runtime);
 }
 
 /// Takes in the CUDA release that an item's headers and its SONAME imply.
@@ -95,8 +109,8 @@ inline maybe_problem state_cuda_of_item(goal& wanted, const request_item& item,
                                         const library_name& library) {
   if (item.cuda.known()) {
     problem statement = problem(problem_kind::cuda_of_headers).with_found(item.cuda);
-    if (maybe_problem error = state_cuda(wanted, range_of(item.cuda), std::move(statement)))
-      return error;
+    const cuda_range releases = cuda_for_headers(item, library);
+    if (maybe_problem error = state_cuda(wanted, releases, std::move(statement))) return error;
   }
   if (item.optional || library.soname.empty()) return {};
   const cuda_range releases = catalog::mixable_with(catalog::cuda_of(library));
@@ -106,10 +120,33 @@ inline maybe_problem state_cuda_of_item(goal& wanted, const request_item& item,
                         .with_found(catalog::newest_major(releases)));
 }
 
+inline maybe_problem check_path(const std::string& path) {
+  if (!path.empty() && path.find('\0') == npos) return {};
+  return problem(problem_kind::bad_path).with_found(path);
+}
+
+inline maybe_problem add_named_file(goal& wanted, const library_name& library,
+                                    const std::string& path) {
+  if (maybe_problem error = check_path(path)) return error;
+  const named_file added = {library.name, os::absolute(path)};
+  for (const named_file& earlier : wanted.files) {
+    if (earlier.library != added.library || earlier.path == added.path) continue;
+    return problem(problem_kind::two_files_named)
+        .with_library(library.name)
+        .with_found(earlier.path)
+        .with_expected(added.path);
+  }
+  wanted.files.push_back(added);
+  return {};
+}
+
 inline maybe_problem add_item(goal& wanted, const request_item& item) {
   demand parsed;
   if (maybe_problem error = parse_item(item, parsed)) return error;
   if (maybe_problem error = state_cuda_of_item(wanted, item, parsed.library)) return error;
+  if (item.file) {
+    if (maybe_problem error = add_named_file(wanted, parsed.library, *item.file)) return error;
+  }
   if (!item.optional) {
     wanted.rules.push_back(parsed);
     parsed.rule = {};
@@ -120,8 +157,8 @@ inline maybe_problem add_item(goal& wanted, const request_item& item) {
 
 /// Fills in all of `wanted` but what a `for_binary` file needs.
 inline maybe_problem parse_request(const request_data& asked, goal& wanted) {
-  if (asked.has_binary && (asked.binary.empty() || asked.binary.find('\0') != npos)) {
-    return problem(problem_kind::bad_path).with_found(asked.binary);
+  if (asked.has_binary) {
+    if (maybe_problem error = check_path(asked.binary)) return error;
   }
   if (asked.items.size() > limits::plan) {
     return problem(problem_kind::too_many_libraries).with_expected(limits::plan);

@@ -65,6 +65,7 @@ struct blamed_library {
   source from = source::caller;
   package_origin origin;
   std::string variable;  // the CULOAD_LIBRARY_<NAME> that named it
+  bool is_requested_file = false;
   bool soname_is_loaded = false;
   std::string loader_path_entry;  // that brought in a loaded copy which is at fault
   packaging packages;

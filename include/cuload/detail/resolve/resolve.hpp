@@ -72,6 +72,7 @@ inline resolution resolve_request(const search_path& paths, const request_data& 
   if (asked.has_binary) outcome.binary = os::absolute(asked.binary);
   const std::optional<process_view> fresh = fresh_process_for(asked);
   resolve_context search(outcome.paths, fresh ? *fresh : process, outcome.binary);
+  search.named_files = wanted.files;
   if (asked.has_binary) outcome.error = add_framework_needs(search, outcome.binary, wanted);
   if (!outcome.error) choose_files(search, wanted, outcome);
 

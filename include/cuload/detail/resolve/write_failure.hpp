@@ -34,7 +34,10 @@ inline void blame_copy(search_context& search, const candidate& copy, std::optio
   library_file& file = *copy.file;
   blamed.path = file.path;
   blamed.from = copy.from;
-  blamed.variable = variable_that_named(search, copy, blamed.name);
+  blamed.is_requested_file = copy.is_named && requested_file(search, blamed.name) == &file;
+  if (!is_fixed_by_request(search, blamed.name)) {
+    blamed.variable = variable_that_named(search, copy, blamed.name);
+  }
   blamed.soname_is_loaded = search.loaded_module(file.name.soname) != nullptr;
   // Where links have mixed two installs, each install is whole, and reinstalling it cures nothing.
   const bool is_mixed_by_link = why == reason::mixed_release && file.is_link;

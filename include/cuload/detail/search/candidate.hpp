@@ -6,13 +6,19 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// The one file that a request allows for a library.
+struct named_file {
+  std::string library;
+  std::string path;
+};
+
 /// A file that might be a requested library, and how the search came to it.
 struct candidate {
   library_file* file = nullptr;
   source from = source::caller;
   const location* found_in = nullptr;  // null if no location led to it
   bool is_loaded = false;              // the process has it already
-  bool is_named = false;               // by CULOAD_LIBRARY_<NAME>, or by its importer
+  bool is_named = false;               // by the request, CULOAD_LIBRARY_<NAME> or its importer
 
   static candidate at(library_file& file, const location& where) {
     return {&file, where.from, &where};

@@ -1,5 +1,5 @@
-// The candidates that do not come from a search location: a file that a variable names, and the
-// copies that the process has loaded.
+// The candidates that do not come from a search location: a file that the request or a variable
+// names, and the copies that the process has loaded.
 #pragma once
 
 #include "directory_settings.hpp"
@@ -7,15 +7,31 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// The file that CULOAD_LIBRARY_<NAME> names; null if it is not set.
+/// Null if the request names no file for `library`.
+inline library_file* requested_file(search_context& search, const library_name& library) {
+  for (const named_file& named : search.named_files) {
+    if (named.library == library.name) return &search.files.open(named.path);
+  }
+  return nullptr;
+}
+
+/// Whether the request names a file for `library`, or for the head of its family.
+inline bool is_fixed_by_request(search_context& search, const library_name& library) {
+  const catalog::entry* family = catalog::find(library.entry->family);
+  return requested_file(search, library) ||
+         (family && requested_file(search, catalog::named(*family)));
+}
+
+/// The file that the request names, or else CULOAD_LIBRARY_<NAME>; null if neither does.
 inline library_file* overriding_file(search_context& search, const library_name& library) {
+  if (is_fixed_by_request(search, library)) return requested_file(search, library);
   if (!search.locations.includes(source::override)) return nullptr;
   const std::string value = os::variable_text(override_variable(library));
   const string_view path = trim(value, quotes_and_blanks);
   return path.empty() ? nullptr : &search.files.open(os::absolute(path));
 }
 
-/// The only file that the variables allow for `library`: its own override, or else the part beside
+/// The only file that those allow for `library`: its own override, or else the part beside
 /// the override of its family's head. Null if they leave the choice open.
 inline library_file* only_allowed_file(search_context& search, const library_name& library) {
   if (library_file* named = overriding_file(search, library)) return named;

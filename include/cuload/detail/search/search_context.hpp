@@ -68,6 +68,7 @@ class search_context : public snapshot {
 
   search_locations locations;
   search_locations driver_locations;
+  std::vector<named_file> named_files;        // by the request
   std::optional<framework_wheels> suppliers;  // read only if a dependency is missing
 
  private:

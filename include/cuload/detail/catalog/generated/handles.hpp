@@ -7,7 +7,7 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-enum handle_index : std::size_t {
+enum handle_index : unsigned {
   cudnn_kind,
   cusolver_dn_kind,
   cusolver_sp_kind,

@@ -852,6 +852,7 @@ constexpr entry nppc_entry() {
   library.wheel = "npp";
   library.package = "nvidia-npp";
   library.header = "npp.h";
+  library.functions_also_in = "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps";
   library.follows_cuda = true;
   library.file_names = nppc_file_names;
   library.suffix_is_cuda_major = true;

@@ -1,0 +1,14 @@
+// cuFFTMp. It has cuFFT's names and statuses, and CULOAD_FN calls it in place of cuFFT.
+#pragma once
+
+#include "call/cufftmp.hpp"
+#include "cufft.hpp"
+
+CULOAD_BEGIN
+
+/// The tag for `load`, `need` and `library`.
+struct cufftmp {
+  CULOAD_DETAIL_TAG(cufftmp);
+};
+
+CULOAD_END

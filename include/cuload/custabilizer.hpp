@@ -1,0 +1,19 @@
+// cuStabilizer.
+#pragma once
+
+#include "call/custabilizer.hpp"
+#include "cudart.hpp"
+
+CULOAD_BEGIN
+
+/// The tag for `load`, `need` and `library`.
+struct custabilizer {
+  CULOAD_DETAIL_TAG(custabilizer);
+};
+
+CULOAD_END
+CULOAD_BEGIN_DETAIL
+
+CULOAD_DETAIL_STATUS(custabilizer, custabilizerStatus_t);
+
+CULOAD_END_DETAIL
