@@ -34,10 +34,10 @@ int main(int argc, char** argv) {
     // The signs of a job, a container or MPS.
     for (const char* name :
          {"container", "COLAB_RELEASE_TAG", "KAGGLE_KERNEL_RUN_TYPE", "APPTAINER_CONTAINER",
-          "SINGULARITY_CONTAINER", "KUBERNETES_SERVICE_HOST", "ENROOT_PID", "SLURM_JOB_ID",
+          "SINGULARITY_CONTAINER", "KUBERNETES_SERVICE_HOST", "RAY_RAYLET_PID", "SLURM_JOB_ID",
           "SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE", "PBS_JOBID", "LSB_JOBID",
           "SGE_TASK_ID", "_CONDOR_JOB_AD", "FLUX_JOB_ID", "NVIDIA_DRIVER_CAPABILITIES",
-          "CUDA_MPS_PIPE_DIRECTORY"}) {
+          "CUDA_MPS_PIPE_DIRECTORY", "INVOCATION_ID"}) {
       unset_variable(name);
     }
     enter_private_machine();

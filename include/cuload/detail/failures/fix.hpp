@@ -101,6 +101,8 @@ enum class fix_action {
   trace_system_calls,
   check_interposers,
   check_gpu_computes,
+  check_memory_limits,
+  try_one_gpu,
 
   // The driver.
   remove_driver_stub,  // directory; then
@@ -116,7 +118,7 @@ enum class fix_action {
   use_matching_driver,    // directory
   use_compat_driver,      // directory, release; then
   use_hosts_driver,       // file
-  remove_compat_package,  // directory
+  remove_compat_package,  // [directory]
   remove_old_driver,      // file, the module's release
   compare_driver_versions,
   reload_or_reboot,
@@ -128,6 +130,9 @@ enum class fix_action {
   // The kernel's modules.
   load_kernel_module,
   load_signed_module,
+  load_module_for_old_gpu,
+  install_open_module,
+  install_proprietary_module,
   replace_gpu_driver,  // the driver that has the GPU
   reload_uvm_module,
   disable_hmm,
@@ -141,10 +146,11 @@ enum class fix_action {
   choose_device,  // last index
 
   // Getting a GPU.
-  submit_with_gpu,           // scheduler, [option]
+  submit_with_gpu,           // scheduler, [option], [launcher]
   start_container_with_gpu,  // [option]
   request_gpu_for_pod,
   choose_gpu_runtime,
+  request_gpu_from_ray,
   check_for_gpu,  // then
   use_machine_with_gpu,
   use_virtual_machine,
@@ -162,6 +168,9 @@ enum class fix_action {
   disable_container_label,
   allow_in_security_policy,
   change_sandbox,
+  allow_in_seccomp,
+  share_devices_with_service,  // then
+  regenerate_cdi,
   open_device_node,        // path
   join_group,              // group
   add_group_to_container,  // group
@@ -173,6 +182,7 @@ enum class fix_action {
   wait_for_boot,    // then
   wait_for_fabric,  // then
   start_fabric_manager,
+  attest_gpus,
 
   // A GPU that is shared.
   run_as_mps_user,  // uid
@@ -184,6 +194,7 @@ enum class fix_action {
   use_fewer_connections,
   check_licence,  // then
   repair_licence,
+  ask_for_mig_instance,  // then
   create_mig_instance,
   reach_mig_instance,
   choose_whole_gpu,  // [UUID]; then

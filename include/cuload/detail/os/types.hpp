@@ -101,7 +101,7 @@ enum class node_state {
   untried,
   opens,
   missing,
-  blocked,  // EPERM, which a device cgroup gives whatever the mode
+  blocked,  // EPERM: from a device cgroup whatever the mode, or for a GPU that is excluded
   denied,   // EACCES, from the mode or from a security module
   dead,     // no working driver is behind it
 };
@@ -115,17 +115,24 @@ struct device_node {
   std::string group;
   std::uint32_t group_id = 0;
   bool mode_admits_all = false;
+  std::uint32_t major_number = 0;  // 0 if it is no character device
 };
 
 /// One of NVIDIA's GPUs on the PCI bus.
 struct pci_gpu {
   std::string address;
-  std::string driver;  // the kernel's driver that is bound to it; empty if there is none
+  std::string driver;       // the kernel's driver that is bound to it; empty if there is none
+  std::uint32_t model = 0;  // its PCI device id; 0 if that is not known
 };
+
+enum class module_flavour { unknown, open, proprietary };
 
 /// A flag is false where the system does not say.
 struct kernel_state {
   std::optional<std::vector<pci_gpu>> gpus;
+  module_flavour flavour = module_flavour::unknown;
+  std::uint32_t uvm_major_number = 0;  // 0 unless nvidia_uvm is known to be loaded
+  bool filters_system_calls = false;   // of this process, with seccomp
   bool secure_boot = false;
   bool has_suspended = false;   // since it booted
   bool hmm_is_allowed = false;  // by nvidia_uvm's parameter
