@@ -228,6 +228,33 @@ TEST_CASE("a node's errno tells a cgroup from a policy, a mode and a dead module
   expect(seen, cause::device_access, kind::device_node_confined, action::ask_administrator);
 }
 
+TEST_CASE("a GPU whose node is dead is a suspect while another opens") {
+  d::evidence seen = failed_init(d::cu::unknown);
+  seen.nodes = {node("/dev/nvidia0", role::gpu, state::dead),
+                node("/dev/nvidia1", role::gpu, state::opens)};
+  expect(seen, cause::unknown, kind::driver_failed_inside, action::avoid_faulty_gpu);
+  CHECK(d::diagnose(seen).suspects.at(0).file == "/dev/nvidia0");
+}
+
+TEST_CASE("a job with no GPU is not told to have a node's mode changed") {
+  d::evidence seen = failed_init(d::cu::no_device);
+  seen.nodes = {node("/dev/nvidia0", role::gpu, state::denied)};
+  seen.where.scheduler = &d::batch_schedulers[0];
+  seen.where.job_has_gpu = false;
+  expect(seen, cause::no_device, kind::job_has_no_gpu, action::submit_with_gpu);
+  seen.where.job_has_gpu = true;
+  expect(seen, cause::device_access, kind::device_node_forbidden, action::ask_administrator);
+}
+
+TEST_CASE("cuInit out of memory is blamed on the host only if that is short of it") {
+  d::evidence seen = failed_init(d::cu::out_of_memory);
+  seen.installed = {gpu_with_free(7 * gibibyte)};
+  seen.status_meaning = d::catalog::meaning::device_memory;
+  expect(seen, cause::unknown, kind::init_lacked_resource, action::check_memory_limits);
+  seen.host.available = 500 * mebibyte;
+  expect(seen, cause::host_memory, kind::init_lacked_host_memory, action::free_host_memory);
+}
+
 TEST_CASE("a step that needs root is addressed to whoever can take it") {
   d::evidence seen = failed_init(d::cu::system_driver_mismatch);
   seen.driver.version = version{590, 44};
@@ -241,6 +268,10 @@ TEST_CASE("a step that needs root is addressed to whoever can take it") {
   expect_step(action::ask_administrator);
   seen.where.container = runtime(d::container_kind::docker);
   expect_step(action::use_hosts_driver);
+  seen.driver_is_compat = true;
+  seen.driver.path = "/cuda/compat/libcuda.so.1";
+  expect_step(action::remove_compat_package);
+  CHECK(d::starts_with(d::describe(d::diagnose(seen).advice), "take /cuda/compat off"));
   seen.other_drivers = {{"/usr/lib64", seen.driver.kernel_module}};
   expect_step(action::use_matching_driver);
 }

@@ -61,6 +61,16 @@ TEST_CASE("cuload's own constants and structs match cuda.h and nvml.h") {
       {sizeof(nv::field_value), sizeof(nvmlFieldValue_t)},
       {offsetof(nv::field_value, value), offsetof(nvmlFieldValue_t, value)},
       {nv::reboot_node, NVML_GPU_RECOVERY_ACTION_NODE_REBOOT},
+      {offsetof(nv::field_value, status), offsetof(nvmlFieldValue_t, nvmlReturn)},
+      {nv::reset_gpu, NVML_GPU_RECOVERY_ACTION_GPU_RESET},
+      {nv::drain_and_reset, NVML_GPU_RECOVERY_ACTION_DRAIN_AND_RESET},
+      {sizeof(nv::fabric_info), sizeof(nvmlGpuFabricInfo_t)},
+      {offsetof(nv::fabric_info, state), offsetof(nvmlGpuFabricInfo_t, state)},
+      {nv::fabric_not_started, NVML_GPU_FABRIC_STATE_NOT_STARTED},
+      {nv::fabric_in_progress, NVML_GPU_FABRIC_STATE_IN_PROGRESS},
+      {sizeof(nv::confidential_state), sizeof(nvmlConfComputeSystemState_t)},
+      {offsetof(nv::confidential_state, is_enabled),
+       offsetof(nvmlConfComputeSystemState_t, ccFeature)},
       {cu::integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED},
       {cu::compute_mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE},
       {cu::capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
@@ -189,7 +199,7 @@ TEST_CASE("cuInit out of memory is blamed on the GPUs only if every one is full"
   set_standin(setting::cuinit_result, CUDA_ERROR_OUT_OF_MEMORY);
   check_cause("out_of_memory", {"each of the 2 GPUs"});
   set_gpus({full, test_gpu{}.with_name("B")});
-  check_cause("host_memory");
+  check_cause("unknown", {"memory or another resource"});
 }
 
 TEST_CASE("a device in exclusive mode is busy only if another process uses it") {

@@ -1,6 +1,10 @@
 // Failed starts that people have reported in public, rebuilt on the stand-ins. Each comment gives
 // the report and the cause that it settled on. A report seldom shows cuInit's own status or a
 // node's errno, so those are the ones that the cause should give.
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+
 #include "support/linux_machine.hpp"
 
 namespace {
@@ -15,6 +19,39 @@ void put_wsl() {
 void put_jetson() {
   put_libraries({test_gpu{}.with_name("Orin")});
   put_node("/dev/nvmap", 0444);
+  // As JetPack 6 has them. The module drives only the display.
+  put_driver(at("machine"), "1.1");
+  set_kernel_module("540.4.0");
+}
+
+/// A GPU that the kernel module is loaded for, and cannot start.
+void put_gpu_that_does_not_start(const std::string& model) {
+  put_working_machine();
+  set_gpus({});
+  put_pci_gpu("nvidia");
+  set_pci_model(model);
+}
+
+void load_open_module() {
+  write_file("/proc/driver/nvidia/version",
+             "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  580.65.06  Release Build\n");
+}
+
+/// Makes /dev/nvidia-uvm a device with the major number 1, and gives the module `module_number`.
+void number_uvm(const std::string& module_number) {
+  link(std::string("/dev/null"), "/dev/nvidia-uvm");
+  replace_file("/proc/devices",
+               "Character devices:\n195 nvidia\n" + module_number + " nvidia-uvm\n");
+}
+
+/// A filter that allows every call.
+void filter_system_calls() {
+  sock_filter allow = {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
+  sock_fprog program = {1, &allow};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) != 0 ||
+      prctl(PR_SET_SECCOMP, long{SECCOMP_MODE_FILTER}, &program) != 0) {
+    skip("it needs seccomp");
+  }
 }
 
 /// The kernel module is not loaded, so NVML does not start.
@@ -89,7 +126,8 @@ TEST_CASE("Slurm: the host's index in an enroot container is too large") {
   put_working_machine();
   enter_slurm_job();
   set_variable("SLURM_JOB_GPUS", "2");
-  set_variable("ENROOT_PID", "7");
+  remove_path("/dev/nvidia0");
+  put_node("/dev/nvidia2");
   set_variable("CUDA_VISIBLE_DEVICES", "2");
   check_problem({"no_device", {"of the 1 installed"}, {"numbers up to 0"}, {"unset"}});
 }
@@ -131,13 +169,13 @@ TEST_CASE("Kubernetes: an image's old library is answered with the host's copy")
 
 // https://github.com/NVIDIA/nvidia-docker/issues/1515: the image's newer compat library is loaded
 // on a GeForce.
-TEST_CASE("Docker: a compat library on a GeForce is to be taken off the path") {
+TEST_CASE("Docker: a compat library on a GeForce is to be removed") {
   put_working_machine();
   enter_docker();
   set_standin(setting::brand, NVML_BRAND_GEFORCE);
   link(put_driver(at("cuda/compat"), "595.45.04") + "/libcuda.so.1", at("machine/libcuda.so.1"));
   fail_init(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE);
-  check_problem({"driver_mismatch", {"does not serve this GPU"}, {"cuda-compat"}});
+  check_problem({"driver_mismatch", {"does not serve this GPU"}, {"cuda-compat"}, {"take"}});
 }
 
 // https://github.com/NVIDIA/nvidia-container-toolkit/issues/210: the user's namespace does not map
@@ -284,7 +322,8 @@ TEST_CASE("nouveau: the driver that has the GPU is named") {
 // https://github.com/beclab/Olares/pull/3963: the kernel's new driver binds first.
 TEST_CASE("nova: any other driver is named too") {
   put_machine_without_module("NovaCore");
-  check_problem({"no_device", {"bound to NovaCore"}, {"blacklist"}});
+  link(std::string("../../../../module/nova_core"), "/sys/bus/pci/drivers/NovaCore/module");
+  check_problem({"no_device", {"bound to nova_core"}, {"blacklist nova_core"}});
 }
 
 // https://github.com/nagadit/DeepFaceLab_Linux/issues/89: making a context fails on one machine,
@@ -393,4 +432,132 @@ TEST_CASE("Kaggle: a search path that misses the driver is told where it is") {
   replace_directory("/usr/local");
   put_driver("/usr/local/nvidia/lib64", module_release);
   check_problem({"no_driver", {"is in /usr/local/nvidia/lib64"}, {"put /usr/local/nvidia/lib64"}});
+}
+
+// https://github.com/NVIDIA/nvidia-container-toolkit/issues/1934: the CDI specification has a major
+// number that the module no longer has.
+TEST_CASE("CDI: a UVM node with an old major number is named") {
+  put_working_machine();
+  enter_docker();
+  fail_init(CUDA_ERROR_UNKNOWN);
+  number_uvm("  1");
+  check_problem({"unknown", {}, {}, {"major number"}});
+  number_uvm("509");
+  check_problem({"device_access",
+                 {"major number 1", "now has 509"},
+                 {"restart the container", "nvidia-ctk cdi generate"},
+                 {"rmmod"}});
+}
+
+// https://github.com/negativo17/nvidia-driver/issues/29: a package made the node with a fixed
+// number.
+TEST_CASE("udev: a UVM node with the wrong major number is to be made again") {
+  put_working_machine();
+  number_uvm("243");
+  fail_init(CUDA_ERROR_UNKNOWN);
+  check_problem({"device_access", {"now has 243"}, {"nvidia-modprobe -u"}});
+}
+
+// https://github.com/Start9Labs/start-technologies/pull/3693: the same release of the driver works
+// once the module is the open one.
+TEST_CASE("Blackwell: the proprietary kernel module is the cause, and the open one is not") {
+  put_gpu_that_does_not_start("0x2e12");
+  check_problem({"no_device", {"only the open kernel module"}, {"nvidia-open"}});
+  load_open_module();
+  check_problem({"no_device", {}, {"nvidia-smi"}, {"flavour"}});
+}
+
+// https://github.com/zzzhouuu/truenas-nvidia-drivers/issues/20: a Tesla P4 under the open module.
+TEST_CASE("Pascal: the open kernel module is the cause, and the proprietary one is not") {
+  put_gpu_that_does_not_start("0x1bb3");
+  check_problem({"no_device", {}, {"nvidia-smi"}, {"flavour"}});
+  load_open_module();
+  check_problem({"no_device", {"older than Turing"}, {"proprietary flavour"}});
+}
+
+// https://github.com/negativo17/nvidia-driver/issues/158: an upgrade brought the open module, which
+// refuses a GT 1030 and does not stay loaded.
+TEST_CASE("Pascal: its age is the suspect where no kernel module is loaded") {
+  put_machine_without_module();
+  set_pci_model("0x1d01");
+  check_problem({"no_device", {"Suspect: the GPU's age"}, {"modprobe nvidia", "proprietary"}});
+  set_pci_model("0x1e04");
+  check_problem({"no_device", {}, {"modprobe nvidia"}, {"proprietary"}});
+}
+
+// https://github.com/NVIDIA/nvtrust/issues/56: the GPU had not been set to ready.
+TEST_CASE("confidential computing: GPUs that are not ready are not Fabric Manager's fault") {
+  put_working_machine();
+  set_standin(setting::confidential, 1);
+  set_standin(setting::attested, 1);
+  check_healthy();
+  fail_init(CUDA_ERROR_SYSTEM_NOT_READY);
+  check_problem({"device_access", {}, {}, {"conf-compute"}});
+  reset_standin(setting::attested);
+  check_problem({"device_access", {"confidential"}, {"attest", "-srs 1"}, {"Fabric"}});
+}
+
+// https://github.com/huggingface/huggingface_hub/issues/4134: the fabric's state never completes.
+// The report does not say why.
+TEST_CASE("NVSwitch: a GPU that has not joined the fabric is named") {
+  put_working_machine();
+  enter_pod();
+  set_standin(setting::fabric_state, NVML_GPU_FABRIC_STATE_COMPLETED);
+  check_healthy();
+  set_standin(setting::fabric_state, NVML_GPU_FABRIC_STATE_IN_PROGRESS);
+  fail_init(CUDA_ERROR_SYSTEM_NOT_READY);
+  check_problem({"device_access", {"GPU 0 has not joined"}, {"wait", "administrator"}});
+}
+
+// https://github.com/NVIDIA/OpenShell/issues/1696: the sandbox's filter refuses memfd_create.
+TEST_CASE("seccomp: a filter is the suspect for status 304, and is no problem by itself") {
+  put_working_machine();
+  filter_system_calls();
+  check_healthy();
+  fail_init(CUDA_ERROR_OPERATING_SYSTEM);
+  check_problem({"unknown", {"Suspect: the seccomp filter"}, {"strace", "seccomp profile"}});
+}
+
+// https://github.com/jupyterhub/systemdspawner/issues/67: the service has a /dev of its own.
+TEST_CASE("systemd: a service with no nodes is told of PrivateDevices") {
+  put_libraries({});
+  set_kernel_module(module_release);
+  set_standin(setting::nvml_init_result, NVML_ERROR_DRIVER_NOT_LOADED);
+  check_problem({"device_access", {"are missing"}, {"nvidia-modprobe"}, {"PrivateDevices"}});
+  set_variable("INVOCATION_ID", "1");
+  check_problem({"device_access", {"are missing"}, {"PrivateDevices=yes"}});
+}
+
+// https://github.com/ray-project/ray/issues/5214: the task asked for CPUs alone.
+TEST_CASE("Ray: a task that asked for no GPU is told to ask Ray for one") {
+  put_working_machine();
+  set_variable("RAY_RAYLET_PID", "7");
+  set_variable("CUDA_VISIBLE_DEVICES", "0");
+  check_healthy();
+  set_variable("CUDA_VISIBLE_DEVICES", "");
+  check_problem({"no_device", {}, {"num_gpus=1"}, {"unset"}});
+  enter_slurm_job();
+  set_variable("SLURM_JOB_GPUS", "0");
+  check_problem({"no_device", {}, {"num_gpus=1"}});
+}
+
+// https://github.com/microsoft/WSL/issues/10269: four GPUs give status 2 together, and not in
+// smaller sets. The report has that cure, but not the mechanism.
+TEST_CASE("WSL: status 2 with several idle GPUs is not blamed on the host's memory") {
+  if (sanitized) skip("under AddressSanitizer that status has another cause");
+  put_wsl();
+  set_gpus(std::vector<test_gpu>(4));
+  fail_init(CUDA_ERROR_OUT_OF_MEMORY);
+  check_problem({"unknown", {"Suspect: WSL"}, {"choose one GPU"}, {"free some"}});
+}
+
+// https://github.com/sylabs/singularity/issues/471: the host has instances, and the container was
+// given the whole GPU without them.
+TEST_CASE("MIG: a container that sees no instance asks for one before any is created") {
+  put_working_machine();
+  set_variable("SINGULARITY_CONTAINER", "a.sif");
+  set_standin(setting::mig_mode, NVML_DEVICE_MIG_ENABLE);
+  fail_init(CUDA_ERROR_NO_DEVICE);
+  check_problem({"no_device", {"that this process can see"}, {"if the host has none"}});
+  CHECK(begins_with(ask_doctor().problems.at(0).fix, "ask for a MIG instance"));
 }

@@ -1,9 +1,11 @@
 // Jobs, containers and shared GPUs, each both healthy and broken.
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <cuload/driver.hpp>
 #include <future>
+#include <sstream>
 #include <thread>
 
 #include "support/linux_machine.hpp"
@@ -60,6 +62,34 @@ std::string put_unused_compat_driver() {
   set_driver_cuda(12, 2);
   replace_directory("/usr/local");
   return put_driver("/usr/local/cuda/compat", module_release);
+}
+
+/// The numbers of the enumerators "CUDA_ERROR_NAME = NUMBER" in the text of a cuda.h.
+std::vector<int> errors_in(const std::string& header) {
+  std::vector<int> errors;
+  std::istringstream lines(header);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string name;
+    char sign = 0;
+    int number = 0;
+    if (words >> name >> sign >> number && begins_with(name, "CUDA_ERROR_") && sign == '=') {
+      errors.push_back(number);
+    }
+  }
+  return errors;
+}
+
+/// Whether it is the status of a module, a stream, a graph or a resource, which a start has none
+/// of.
+bool is_of_later_work(int status) {
+  const std::pair<int, int> ranges[] = {{6, 8},     {47, 47},   {200, 208}, {210, 213}, {215, 219},
+                                        {224, 225}, {227, 227}, {300, 301}, {400, 402}, {600, 600},
+                                        {701, 701}, {703, 709}, {711, 713}, {720, 720}, {811, 812},
+                                        {900, 910}, {912, 915}, {917, 918}};
+  return std::any_of(std::begin(ranges), std::end(ranges), [&](const auto& range) {
+    return range.first <= status && status <= range.second;
+  });
 }
 
 }  // namespace
@@ -144,6 +174,26 @@ TEST_CASE("a child is not forked when its parent never loaded the driver") {
     load_directly(at("machine/libcuda.so.1"));
     return cuload::try_survey(directories({at("machine")})).error().cause == "unknown";
   }));
+}
+
+TEST_CASE("a fork is only a suspect once the parent is gone") {
+  if (emulated) skip("an emulator cannot adopt a process");
+  put_working_machine();
+  fail_init(CUDA_ERROR_NOT_INITIALIZED);
+  // This process adopts the orphan, and is made to look like another program.
+  REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+  replace_file("/proc/" + std::to_string(getpid()) + "/cmdline", "init");
+  const pid_t adopter = getpid();
+  REQUIRE(true_in_child([&] {
+    if (fork() != 0) return true;
+    while (getppid() != adopter) usleep(1000);
+    load_directly(at("machine/libcuda.so.1"));
+    const cuload::failure failure = cuload::try_survey(directories({at("machine")})).error();
+    return failure.cause == "unknown" && has(failure.message, "suspect        a fork");
+  }));
+  int status = -1;
+  wait(&status);
+  CHECK(status == 0);
 }
 
 TEST_CASE("nodes that give EPERM at mode 666 are the device cgroup's doing") {
@@ -303,6 +353,34 @@ TEST_CASE("a status of start-up explains itself, from cuInit and from a later ca
   }
 }
 
+TEST_CASE("each status of the newest cuda.h is explained, unless a start cannot give it") {
+  const std::string header = "nvidia-cuda-runtime/nvidia/cu13/include/cuda.h";
+  const std::vector<int> errors = errors_in(read_file(join(fetched("cu135"), header)));
+  REQUIRE(errors.size() > 100);
+  put_working_machine();
+  for (const int status : errors) {
+    if (is_of_later_work(status)) continue;
+    fail_init(status);
+    const cuload::failure failure = cuload::try_survey(directories({at("machine")})).error();
+    INFO(failure.message);
+    CHECK(begins_with(failure.status_name, "CUDA_ERROR_"));
+    for (const char* evasion : {"bug report", "reboot", "reinstall"}) {
+      CHECK_FALSE(has(failure.diagnosis->fix, evasion));
+    }
+  }
+}
+
+TEST_CASE("a status that any call can give is diagnosed only if cuInit gives it too") {
+  put_working_machine();
+  cuload::load<cuload::driver>();
+  for (const CUresult status :
+       {CUDA_ERROR_OPERATING_SYSTEM, CUDA_ERROR_NOT_SUPPORTED, CUDA_ERROR_INVALID_DEVICE}) {
+    CHECK_FALSE(has(cuload::try_check(status).error().message, "fix:"));
+    fail_init(status);
+    CHECK_HAS(cuload::try_check(status).error().message, "fix:");
+  }
+}
+
 TEST_CASE("each runtime and scheduler is healthy with a GPU, and is told how to give one") {
   put_working_machine();
   const struct {
@@ -313,7 +391,6 @@ TEST_CASE("each runtime and scheduler is healthy with a GPU, and is told how to 
                 {"container", "podman", "--device nvidia.com/gpu=all"},
                 {"container", "lxc", "give the container a GPU"},
                 {"APPTAINER_CONTAINER", "a.sif", "--nv"},
-                {"ENROOT_PID", "1", "NVIDIA_VISIBLE_DEVICES=all"},
                 {"KUBERNETES_SERVICE_HOST", "cluster", "nvidia.com/gpu: 1"},
                 {"COLAB_RELEASE_TAG", "1", "notebook's settings"},
                 {"SLURM_JOB_ID", "42", "--gpus=1"},
@@ -383,4 +460,7 @@ TEST_CASE("a GPU that the kernel module was told to exclude is a suspect") {
   put_working_machine({});
   write_file("/proc/driver/nvidia/params", "RmMsg: \"\"\nExcludedGpus: \"GPU-12\"\n");
   check_problem({"no_device", {"NVreg_ExcludedGpus, which names GPU-12"}, {"modprobe.d"}});
+  // The module refuses to open such a GPU, with the errno of a device cgroup.
+  block_nodes({"/dev/nvidia0"});
+  check_problem({"device_access", {"NVreg_ExcludedGpus names GPU-12"}, {"modprobe.d"}, {"cgroup"}});
 }

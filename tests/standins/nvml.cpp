@@ -161,3 +161,18 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t /*device*/, int count,
   values->value.uiVal = count_in(setting::recovery_action);
   return NVML_SUCCESS;
 }
+
+nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t /*device*/, nvmlGpuFabricInfo_t* fabric) {
+  fabric->state = static_cast<nvmlGpuFabricState_t>(count_in(setting::fabric_state));
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlSystemGetConfComputeState(nvmlConfComputeSystemState_t* state) {
+  state->ccFeature = count_in(setting::confidential);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlSystemGetConfComputeGpusReadyState(unsigned* accepts_work) {
+  *accepts_work = count_in(setting::attested);
+  return NVML_SUCCESS;
+}

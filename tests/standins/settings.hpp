@@ -55,6 +55,12 @@ constexpr const char* first_gpu_result = "STANDIN_FIRST_GPU";
 constexpr const char* uncorrected_errors = "STANDIN_ECC_ERRORS";
 /// An nvmlDeviceGpuRecoveryAction_t.
 constexpr const char* recovery_action = "STANDIN_RECOVERY";
+/// An nvmlGpuFabricState_t.
+constexpr const char* fabric_state = "STANDIN_FABRIC";
+/// If 1, confidential computing is on.
+constexpr const char* confidential = "STANDIN_CONFIDENTIAL";
+/// If 1, the GPUs have been set to ready for it.
+constexpr const char* attested = "STANDIN_ATTESTED";
 /// How many of the other processes, the last ones, are MPS clients too.
 constexpr const char* mps_clients = "STANDIN_MPS_CLIENTS";
 /// The pid of the first other process. Unset means 4200042, which no process has.

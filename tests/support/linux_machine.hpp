@@ -67,6 +67,11 @@ inline void put_pci_gpu(const std::string& driver = "") {
   if (!driver.empty()) link("../../drivers/" + driver, "/sys/" + device + "driver");
 }
 
+/// Gives that GPU a PCI device id, such as "0x2b85".
+inline void set_pci_model(const std::string& model) {
+  put_in_sys("bus/pci/devices/0000:01:00.0/device", model + '\n');
+}
+
 /// A copy of the stand-in driver, with its release in its file's name. Returns the directory.
 inline std::string put_driver(const std::string& directory, const std::string& release) {
   write_file(join(directory, "libcuda.so." + release), read_file(standin("driver")));

@@ -60,8 +60,10 @@ void hide_surroundings() {
   for (const char* marker : {"/.dockerenv", "/run/.containerenv"}) {
     mount("/dev/null", marker, nullptr, MS_BIND, nullptr);
   }
-  for (const char* path : {"/proc/version", "/sys/bus/pci", "/sys/firmware", "/sys/power"})
+  for (const char* path :
+       {"/proc/version", "/proc/devices", "/sys/bus/pci", "/sys/firmware", "/sys/power"}) {
     hide(path);
+  }
 }
 
 /// Mounts a minimal /dev. A real driver that runs as root would create its nodes in the host's.

@@ -59,10 +59,11 @@ inline rule_result why_denied(const os::device_node& node, const evidence& seen)
                           : by_administrator(seen, action::allow_in_security_policy));
 }
 
-/// A scheduler closes only the GPUs' own nodes. A container that lost its rules has none open.
+/// A scheduler closes only the GPUs' own nodes, by a cgroup or by their mode. A container that lost
+/// its rules has none open.
 inline bool is_closed_by_scheduler(const os::device_node& node, const evidence& seen) {
   return seen.where.scheduler && node.role == os::node_role::gpu &&
-         node.state == os::node_state::blocked;
+         node.state != os::node_state::dead;
 }
 
 /// The rule for a job that is kept from every GPU, as it should be.
@@ -70,10 +71,17 @@ inline rule_result withheld_from_job(const evidence& seen) {
   if (!init_failed_vaguely(seen) || job_is_with_gpu(seen)) return cannot_tell();
   const os::device_node* node = closed_node(seen.nodes);
   if (!node || !is_closed_by_scheduler(*node, seen)) return cannot_tell();
+  if (node->state == os::node_state::denied && !job_is_without_gpu(seen)) return cannot_tell();
   return found(problem_with_node(kind::job_has_no_gpu, *node), ask_scheduler_for_gpu(seen));
 }
 
 inline rule_result why_blocked(const os::device_node& node, const evidence& seen) {
+  if (node.role == os::node_role::gpu && !seen.kernel.excluded_gpus.empty()) {
+    return found(problem(kind::node_of_excluded_gpu)
+                     .with_file(node.path)
+                     .with_found(seen.kernel.excluded_gpus),
+                 by_administrator(seen, action::review_excluded_gpus));
+  }
   const problem what = problem_with_node(kind::device_node_blocked, node);
   if (is_closed_by_scheduler(node, seen))
     return found(what, by_administrator(seen, action::allow_in_cgroup));
@@ -93,6 +101,28 @@ inline rule_result why_dead(const os::device_node& node, const evidence& seen) {
   if (!seen.where.container) return found(what, reload);
   return found(what,
                restart_container(seen).followed_by(fix(action::if_it_recurs).followed_by(reload)));
+}
+
+/// The node of nvidia_uvm, if it leads to another driver or to none; else null.
+inline const os::device_node* stale_node(const evidence& seen) {
+  const std::uint32_t current = seen.kernel.uvm_major_number;
+  if (current == 0 || seen.where.in_gvisor) return nullptr;
+  for (const os::device_node& node : seen.nodes) {
+    if (node.role != os::node_role::uvm || node.major_number == 0) continue;
+    if (node.major_number != current) return &node;
+  }
+  return nullptr;
+}
+
+inline rule_result why_stale(const os::device_node& node, const evidence& seen) {
+  const problem what = problem(kind::device_node_stale)
+                           .with_file(node.path)
+                           .with_found(node.major_number)
+                           .with_expected(seen.kernel.uvm_major_number);
+  if (!seen.where.container) return found(what, fix(action::create_device_nodes));
+  const fix lasting = by_administrator(seen, action::regenerate_cdi);
+  return found(what,
+               restart_container(seen).followed_by(fix(action::if_it_recurs).followed_by(lasting)));
 }
 
 inline strings missing_nodes(const evidence& seen) {
@@ -117,13 +147,19 @@ inline bool missing_nodes_could_explain(const evidence& seen) {
 
 /// nvidia-modprobe is set-uid, so it needs no root; but a container disarms it.
 inline fix provide_nodes(const evidence& seen) {
-  if (!seen.where.container) return fix(action::create_device_nodes);
+  if (!seen.where.container) {
+    const fix create(action::create_device_nodes);
+    const bool may_have_private_devices = seen.where.under_systemd && !has_gpu_node(seen);
+    if (!may_have_private_devices) return create;
+    return fix(action::share_devices_with_service).followed_by(create);
+  }
   if (!has_gpu_node(seen)) return *ask_for_gpu(seen);
   return fix(action::create_nodes_on_host).followed_by(restart_container(seen));
 }
 
 inline rule_result device_access(const evidence& seen) {
   if (!init_failed_vaguely(seen)) return cannot_tell();
+  if (const os::device_node* node = stale_node(seen)) return why_stale(*node, seen);
   if (const os::device_node* node = closed_node(seen.nodes)) {
     if (node->state == os::node_state::blocked) return why_blocked(*node, seen);
     if (node->state == os::node_state::denied) return why_denied(*node, seen);

@@ -76,7 +76,9 @@ inline fix make_room_on(const gpu_state& gpu, const evidence& seen) {
       fix(action::stop_process_unless_self, {other->pid, other->name}));
 }
 
+/// Where cuInit itself has failed, a call only passes on its status, and has allocated nothing.
 inline bool status_blames_device_memory(const evidence& seen) {
+  if (init_failed(seen)) return false;
   return seen.status_meaning == catalog::meaning::device_memory ||
          seen.context_status == cu::out_of_memory;
 }

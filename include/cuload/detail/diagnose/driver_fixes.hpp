@@ -4,6 +4,7 @@
 #include <cuload/detail/os/path.hpp>
 
 #include "code_fixes.hpp"
+#include "driver_copies.hpp"
 #include "local_fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -71,7 +72,11 @@ inline fix get_driver_for(const version& cuda, const evidence& seen) {
 inline fix match_kernel_module(const evidence& seen) {
   const driver_info& driver = seen.driver;
   if (const driver_copy* copy = matching_driver(seen)) return use_copy(*copy);
-  if (seen.driver_is_compat) return fix(action::remove_compat_package, {os::parent(driver.path)});
+  if (seen.driver_is_compat) {
+    // A link to it may lie in a directory that the system needs.
+    const string_view directory = os::parent(driver.path);
+    return fix(action::remove_compat_package, {is_compat_directory(directory) ? directory : ""});
+  }
   const bool differ = driver.version.known() && driver.kernel_module.known() &&
                       driver.version != driver.kernel_module;
   if (!differ) return fix(action::compare_driver_versions);

@@ -30,6 +30,7 @@ struct gpu_state : device {
   int fault = nv::success;  ///< NVML's status, if that means broken hardware.
   std::uint64_t uncorrected_errors = 0;
   bool awaits_recovery = false;  ///< The driver asks for a reset or a reboot.
+  bool awaits_fabric = false;    ///< Read only where CUDA has no device.
 };
 
 /// A copy of the driver's library that this process does not use.
@@ -62,6 +63,7 @@ struct evidence {
   int init_status = not_called;     ///< Of cuInit.
   int context_status = not_called;  ///< Of a query on the current context, if there is one.
   int nvml_status = not_called;
+  bool awaits_attestation = false;  ///< Read only where cuInit says that the system is not ready.
   std::vector<driver_copy> other_drivers;
   bool driver_is_compat = false;
   /// Read only where the driver says that it is not initialised.
@@ -128,14 +130,16 @@ inline bool has_node(const evidence& seen, os::node_role role) {
 
 inline bool is_wsl(const evidence& seen) { return has_node(seen, os::node_role::wsl); }
 
+inline bool is_tegra(const evidence& seen) { return has_node(seen, os::node_role::tegra); }
+
 /// WSL and Tegra reach the GPU by other means than the nvidia module and its nodes.
 inline bool uses_nvidia_module(const evidence& seen) {
-  return seen.has_kernel_modules && !is_wsl(seen) && !has_node(seen, os::node_role::tegra);
+  return seen.has_kernel_modules && !is_wsl(seen) && !is_tegra(seen);
 }
 
 /// /dev/nvidiactl does not count: the driver makes it even where there is no GPU.
 inline bool has_gpu_node(const evidence& seen) {
-  return has_node(seen, os::node_role::gpu) || has_node(seen, os::node_role::tegra) || is_wsl(seen);
+  return has_node(seen, os::node_role::gpu) || is_tegra(seen) || is_wsl(seen);
 }
 
 /// CUDA's devices, or NVML's where it has none.

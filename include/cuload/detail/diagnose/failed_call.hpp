@@ -74,13 +74,33 @@ inline bool is_about_memory(catalog::meaning meaning) {
   return meaning == catalog::meaning::device_memory || meaning == catalog::meaning::host_memory;
 }
 
+/// A status such as "not supported" is one of start-up only if cuInit gives it too, as it does when
+/// the runtime passes it on. A driver that the process has not loaded cannot have given it.
+inline bool comes_from_init(const tag_info& tag, int status) {
+  const bool has_drivers_numbers =
+      catalog::meaning_of(tag.name, tag.built_with, cu::no_device) == catalog::meaning::start_up;
+  if (!has_drivers_numbers) return false;
+  // The first is too common to ask about, and the second comes while the process exits.
+  if (status == cu::invalid_value || status == cu::deinitialized) return false;
+  if (status != cu::invalid_device && !causes::has_row(status)) return false;
+  if (!is_in_process(driver_soname())) return false;
+  return open_driver_library(catalog::driver(), paths_of(tag.name)).code.call("cuInit", 0U) ==
+         status;
+}
+
+inline catalog::meaning meaning_of_call(const tag_info& tag, int status) {
+  const catalog::meaning listed = catalog::meaning_of(tag.name, tag.built_with, status);
+  if (listed != catalog::meaning::nothing || !comes_from_init(tag, status)) return listed;
+  return catalog::meaning::start_up;
+}
+
 CULOAD_COLD inline status_diagnosis diagnose_status(const tag_info& tag, int status) {
   status_diagnosis diagnosed;
   diagnosed.library = tag.name;
   diagnosed.status = status;
   diagnosed.status_name = catalog::status_name(tag.name, tag.built_with, status);
   record_own_words(diagnosed);
-  const catalog::meaning meaning = catalog::meaning_of(tag.name, tag.built_with, status);
+  const catalog::meaning meaning = meaning_of_call(tag, status);
   if (meaning == catalog::meaning::nothing) return diagnosed;
 
   evidence& seen = diagnosed.seen;

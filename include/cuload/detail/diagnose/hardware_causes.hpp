@@ -17,8 +17,7 @@ inline std::vector<const gpu_state*> gpus_involved(const evidence& seen) {
 }
 
 inline rule_result lost_gpu(const evidence& seen) {
-  const bool has_other_reason =
-      !init_failed_vaguely(seen) || selection_of(seen) == selection::hides_all;
+  const bool has_other_reason = !init_failed_vaguely(seen) || variable_is_at_fault(seen);
   if (init_failed(seen) && has_other_reason) return cannot_tell();
   for (const gpu_state* gpu : gpus_involved(seen)) {
     if (gpu->fault == nv::success) continue;

@@ -81,6 +81,8 @@ inline rule_result host_memory(const evidence& seen) {
     return host_memory_exhausted(seen.host);
   }
   if (init_lacked_memory && !gpu_is_full(seen)) {
+    // The status stands for any resource, so with room on the host it is no evidence of this one.
+    if (left >= plenty_of_host_memory) return cannot_tell();
     return found(kind::init_lacked_host_memory, action::free_host_memory);
   }
   if (seen.host.address_space_limit) {

@@ -36,7 +36,7 @@ inline bool job_is_with_gpu(const evidence& seen) { return seen.where.job_has_gp
 /// For a process in a job.
 inline fix ask_scheduler_for_gpu(const evidence& seen) {
   const batch_scheduler& scheduler = *seen.where.scheduler;
-  return fix(action::submit_with_gpu, {scheduler.name, scheduler.gpu_option});
+  return fix(action::submit_with_gpu, {scheduler.name, scheduler.gpu_option, scheduler.launcher});
 }
 
 /// For a process in a container.
@@ -59,6 +59,13 @@ inline fix restart_container(const evidence& seen) {
   if (seen.where.is_in(container_kind::notebook)) return fix(action::restart_notebook);
   if (seen.where.is_in(container_kind::kubernetes)) return fix(action::recreate_pod);
   return fix(action::restart_container);
+}
+
+/// A container or a job sees only the instances that it was given, so others may exist.
+inline fix provide_mig_instance(const evidence& seen) {
+  const fix create = by_administrator(seen, action::create_mig_instance);
+  if (!seen.where.container && !seen.where.scheduler) return create;
+  return fix(action::ask_for_mig_instance).followed_by(create);
 }
 
 inline fix read_kernel_log(const evidence& seen) {

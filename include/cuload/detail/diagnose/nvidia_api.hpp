@@ -110,7 +110,19 @@ struct field_value {
   unsigned rest_of_value;
 };
 inline constexpr unsigned recovery_action_field = 230;
-enum recovery_action : unsigned { reset_gpu = 1, reboot_node = 2 };
+enum recovery_action : unsigned { reset_gpu = 1, reboot_node = 2, drain_and_reset = 4 };
+
+struct fabric_info {
+  unsigned char cluster[16];
+  int status;
+  unsigned clique;
+  unsigned char state;
+};
+enum fabric_state : unsigned char { fabric_not_started = 1, fabric_in_progress = 2 };
+
+struct confidential_state {
+  unsigned environment, is_enabled, tools_mode;
+};
 
 struct memory {
   unsigned long long total, free, used;

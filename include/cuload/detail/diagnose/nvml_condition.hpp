@@ -39,8 +39,24 @@ inline bool awaits_recovery(const nvml_session& nvml, void* device) {
   nv::field_value action = {};
   action.field = nv::recovery_action_field;
   if (!nvml.call("nvmlDeviceGetFieldValues", device, 1, &action)) return false;
-  return action.status == nv::success &&
-         (action.value == nv::reset_gpu || action.value == nv::reboot_node);
+  if (action.status != nv::success) return false;
+  return action.value == nv::reset_gpu || action.value == nv::reboot_node ||
+         action.value == nv::drain_and_reset;
+}
+
+/// GPUs before Hopper do not say.
+inline bool awaits_fabric(const nvml_session& nvml, void* device) {
+  nv::fabric_info fabric = {};
+  if (!nvml.call("nvmlDeviceGetGpuFabricInfo", device, &fabric)) return false;
+  return fabric.state == nv::fabric_not_started || fabric.state == nv::fabric_in_progress;
+}
+
+/// Under confidential computing the GPUs take no work until someone has declared them ready.
+inline bool awaits_attestation(const nvml_session& nvml) {
+  nv::confidential_state state = {};
+  if (!nvml.call("nvmlSystemGetConfComputeState", &state) || state.is_enabled == 0) return false;
+  unsigned accepts_work = 1;
+  return nvml.call("nvmlSystemGetConfComputeGpusReadyState", &accepts_work) && accepts_work == 0;
 }
 
 inline void read_condition(const nvml_session& nvml, void* device, gpu_state& gpu) {

@@ -101,6 +101,7 @@ inline gpu_state read_installed_gpu(const nvml_session& nvml, void* device, int 
   }
   gpu.mig_enabled = is_in_mig_mode(nvml, device);
   if (gpu.mig_enabled) gpu.mig_instances = read_mig_instances(nvml, device);
+  gpu.awaits_fabric = awaits_fabric(nvml, device);
   read_usage(nvml, device, gpu);
   return gpu;
 }

@@ -1,5 +1,5 @@
 // What each status of start-up says by itself, and the next step. Those that the evidence always
-// refines (2, 34, 46, 100, 101, 803, 804 and 805) are with the rules of their topics.
+// refines (34, 46, 100, 101, 803, 804 and 805) are with the rules of their topics.
 #pragma once
 
 #include "local_fixes.hpp"
@@ -22,6 +22,7 @@ struct status_row {
 // clang-format off
 inline constexpr status_row status_rows[] = {
     {cu::invalid_value, counts_from::init, cause::unknown, kind::init_refused_arguments, action::check_interposers},
+    {cu::out_of_memory, counts_from::init, cause::unknown, kind::init_lacked_resource, action::check_memory_limits},
     {cu::not_initialized, counts_from::init, cause::unknown, kind::init_did_not_complete, action::run_nvidia_smi, action::read_kernel_log},
     {cu::deinitialized, counts_from::init, cause::unknown, kind::driver_shutting_down, action::call_before_exit},
     {cu::profiler_disabled, counts_from::init, cause::unknown, kind::profiler_in_the_way, action::check_interposers},
@@ -51,6 +52,11 @@ inline constexpr status_row status_rows[] = {
 };
 // clang-format on
 
+inline bool has_row(int status) {
+  return std::any_of(std::begin(status_rows), std::end(status_rows),
+                     [&](const status_row& row) { return row.status == status; });
+}
+
 /// The row for the driver's error; null if it has none.
 inline const status_row* row_of_status(const evidence& seen) {
   for (const status_row& row : status_rows) {
@@ -63,6 +69,20 @@ inline const status_row* row_of_status(const evidence& seen) {
 inline fix next_step(const status_row& row, const evidence& seen) {
   if (!row.administrators_step) return fix(row.step);
   return first_then_administrator(seen, row.step, *row.administrators_step);
+}
+
+/// The rule for what NVML knows of a system that is not ready. Failing that, the status's row
+/// counts.
+inline rule_result why_not_ready(const evidence& seen) {
+  if (seen.init_status != cu::system_not_ready) return cannot_tell();
+  for (const gpu_state& gpu : seen.installed) {
+    if (!gpu.awaits_fabric) continue;
+    return found(problem(kind::fabric_not_joined).with_expected(gpu.index),
+                 next_step(*row_of_status(seen), seen));
+  }
+  if (!seen.awaits_attestation) return cannot_tell();
+  return found(problem(kind::confidential_gpus_not_ready),
+               by_administrator(seen, action::attest_gpus));
 }
 
 /// The rule for the statuses that name `Cause`.

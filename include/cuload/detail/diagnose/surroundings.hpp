@@ -17,13 +17,13 @@ struct container_runtime {
 };
 
 /// The first that shows itself counts: the earlier ones run Docker's images, or run on Docker.
+/// enroot has no row, since only its hooks get a variable of its own.
 inline constexpr container_runtime container_runtimes[] = {
     {container_kind::notebook, "Colab", "COLAB_RELEASE_TAG", "", ""},
     {container_kind::notebook, "Kaggle", "KAGGLE_KERNEL_RUN_TYPE", "", ""},
     {container_kind::apptainer, "Apptainer", "APPTAINER_CONTAINER SINGULARITY_CONTAINER", "",
      "--nv"},
     {container_kind::kubernetes, "Kubernetes", "KUBERNETES_SERVICE_HOST", "", ""},
-    {container_kind::other, "enroot", "ENROOT_PID", "", "NVIDIA_VISIBLE_DEVICES=all"},
     {container_kind::podman, "Podman", "", "/run/.containerenv", "--device nvidia.com/gpu=all"},
     {container_kind::docker, "Docker", "", "/.dockerenv", "--gpus all"},
 };
@@ -37,10 +37,12 @@ struct batch_scheduler {
   string_view variables;      ///< Any of them shows a job.
   string_view gpu_variables;  ///< A job with a GPU has one of them; empty if none is known to.
   string_view gpu_option;     ///< Empty where each site has its own.
+  string_view launcher = {};  ///< Where an allocation's own shell may have none of its GPUs.
 };
 
 inline constexpr batch_scheduler batch_schedulers[] = {
-    {"Slurm", "SLURM_JOB_ID", "SLURM_JOB_GPUS SLURM_STEP_GPUS SLURM_GPUS_ON_NODE", "--gpus=1"},
+    {"Slurm", "SLURM_JOB_ID", "SLURM_JOB_GPUS SLURM_STEP_GPUS SLURM_GPUS_ON_NODE", "--gpus=1",
+     "srun"},
     {"PBS", "PBS_JOBID", "", "-l select=1:ngpus=1"},
     {"LSF", "LSB_JOBID", "", "-gpu num=1"},
     {"Grid Engine", "SGE_TASK_ID", "", ""},
@@ -53,6 +55,8 @@ struct surroundings {
   const batch_scheduler* scheduler = nullptr;
   std::optional<bool> job_has_gpu;  ///< Empty where the scheduler does not say.
   bool in_gvisor = false;
+  bool in_ray_worker = false;
+  bool under_systemd = false;  ///< In a service, though a desktop's terminal may be one too.
   bool is_root = false;
 
   [[nodiscard]] bool is_in(container_kind kind) const {
@@ -100,6 +104,8 @@ inline surroundings read_surroundings() {
     where.job_has_gpu = has_any_variable(where.scheduler->gpu_variables);
   }
   where.in_gvisor = os::is_in_gvisor();
+  where.in_ray_worker = has_any_variable("RAY_RAYLET_PID");
+  where.under_systemd = has_any_variable("INVOCATION_ID");
   where.is_root = os::is_root();
   return where;
 }

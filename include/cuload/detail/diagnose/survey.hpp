@@ -114,6 +114,7 @@ inline evidence survey(const search_path& paths, int default_device = 0) {
 
   if (cuda_started(seen)) survey_devices(driver.code, nvml, seen);
   if (seen.devices.empty()) seen.installed = read_installed_gpus(nvml);
+  if (init_status == cu::system_not_ready) seen.awaits_attestation = awaits_attestation(nvml);
   if (had_driver && driver_stays_uninitialised(seen)) seen.driver_origin = read_driver_origin();
   return seen;
 }

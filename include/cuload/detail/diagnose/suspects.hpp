@@ -37,8 +37,7 @@ inline rule_result mig_in_the_way(const evidence& seen) {
         seen.where.scheduler ? ask : fix(action::choose_whole_gpu, {whole->uuid}).followed_by(ask));
   }
   if (all_lack_mig_instances(gpus)) {
-    return suspect(problem(kind::no_mig_instance),
-                   by_administrator(seen, action::create_mig_instance));
+    return suspect(problem(kind::no_mig_instance), provide_mig_instance(seen));
   }
   if (seen.init_status != cu::no_device) return cannot_tell();
   return suspect(kind::mig_instance_out_of_reach, action::reach_mig_instance);
@@ -64,6 +63,27 @@ inline rule_result closed_render_node(const evidence& seen) {
   return cannot_tell();
 }
 
+/// One GPU that cannot start may fail cuInit for all, though the others' nodes open.
+inline rule_result dead_gpu_node(const evidence& seen) {
+  if (!init_failed_vaguely(seen) || closed_node(seen.nodes)) return cannot_tell();
+  for (const os::device_node& node : seen.nodes) {
+    if (node.role != os::node_role::gpu || node.state != os::node_state::dead) continue;
+    return suspect(
+        problem_with_node(kind::device_node_dead, node),
+        first_then_administrator(seen, action::avoid_faulty_gpu, action::read_kernel_log));
+  }
+  return cannot_tell();
+}
+
+/// A module that finds no GPU of its own does not stay loaded, so its flavour cannot be read.
+inline rule_result old_gpu(const evidence& seen) {
+  if (!lacks_kernel_module(seen) || !all_unusable_gpus(seen, predates_open_module)) {
+    return cannot_tell();
+  }
+  return suspect(problem(kind::gpu_may_be_too_old),
+                 by_administrator(seen, action::load_module_for_old_gpu));
+}
+
 inline rule_result secure_boot(const evidence& seen) {
   if (!seen.kernel.secure_boot || !lacks_kernel_module(seen)) return cannot_tell();
   return suspect(problem(kind::module_may_be_unsigned),
@@ -81,15 +101,35 @@ inline rule_result sandboxed(const evidence& seen) {
   return suspect(kind::sandbox_may_lack_call, action::change_sandbox);
 }
 
+/// Docker's own profile is such a filter, and CUDA runs under it.
+inline rule_result filtered(const evidence& seen) {
+  if (seen.init_status != cu::operating_system || !seen.kernel.filters_system_calls) {
+    return cannot_tell();
+  }
+  return suspect(kind::seccomp_may_block_call, action::allow_in_seccomp);
+}
+
+inline rule_result several_gpus_under_wsl(const evidence& seen) {
+  if (seen.init_status != cu::out_of_memory || !is_wsl(seen) || seen.installed.size() < 2) {
+    return cannot_tell();
+  }
+  return suspect(kind::wsl_with_several_gpus, action::try_one_gpu);
+}
+
 inline rule_result mps_in_the_way(const evidence& seen) {
   return init_failed(seen) ? mps_of_other_user(seen) : cannot_tell();
 }
 
 /// The likeliest first: a sign that few healthy machines have goes before one that many have.
 inline constexpr rule_result (*suspect_rules[])(const evidence&) = {
-    unproven_fork,      gpu_with_errors, closed_render_node, mig_in_the_way,
-    unchecked_variable, excluded_gpus,   sandboxed,          resumed,
-    secure_boot,        hmm_allowed,     mps_in_the_way,
+    unproven_fork,  gpu_with_errors,
+    dead_gpu_node,  closed_render_node,
+    mig_in_the_way, unchecked_variable,
+    excluded_gpus,  several_gpus_under_wsl,
+    sandboxed,      resumed,
+    old_gpu,        secure_boot,
+    hmm_allowed,    filtered,
+    mps_in_the_way,
 };
 
 }  // namespace causes

@@ -34,6 +34,41 @@ inline const os::pci_gpu* gpu_of_other_driver(const evidence& seen) {
   return &seen.kernel.gpus->front();
 }
 
+// PCI device ids rise with the architecture. The open module's list of GPUs starts at the first.
+inline constexpr std::uint32_t first_turing_model = 0x1e00;
+inline constexpr std::uint32_t first_blackwell_model = 0x2900;
+
+inline bool predates_open_module(const os::pci_gpu& gpu) {
+  return gpu.model != 0 && gpu.model < first_turing_model;
+}
+
+inline bool needs_open_module(const os::pci_gpu& gpu) { return gpu.model >= first_blackwell_model; }
+
+/// Whether there are GPUs on the bus, NVML has none of them, and `test` holds for each.
+inline bool all_unusable_gpus(const evidence& seen, bool (*test)(const os::pci_gpu&)) {
+  if (!uses_nvidia_module(seen) || !has_gpu_on_bus(seen) || !seen.installed.empty()) return false;
+  return std::all_of(seen.kernel.gpus->begin(), seen.kernel.gpus->end(), test);
+}
+
+inline problem problem_with_first_gpu(kind what, const evidence& seen) {
+  return problem(what).with_file(seen.kernel.gpus->front().address);
+}
+
+/// The rule for a kernel module of the flavour that cannot drive these GPUs.
+inline rule_result wrong_module_flavour(const evidence& seen) {
+  if (!init_failed_vaguely(seen) || gpu_of_other_driver(seen)) return cannot_tell();
+  const os::module_flavour flavour = seen.kernel.flavour;
+  if (flavour == os::module_flavour::proprietary && all_unusable_gpus(seen, needs_open_module)) {
+    return found(problem_with_first_gpu(kind::gpu_needs_open_module, seen),
+                 by_administrator(seen, action::install_open_module));
+  }
+  if (flavour == os::module_flavour::open && all_unusable_gpus(seen, predates_open_module)) {
+    return found(problem_with_first_gpu(kind::gpu_needs_proprietary_module, seen),
+                 by_administrator(seen, action::install_proprietary_module));
+  }
+  return cannot_tell();
+}
+
 /// The rule for a GPU that is on the bus, and that NVIDIA's kernel module does not drive.
 inline rule_result undriven_gpu(const evidence& seen) {
   if (!init_failed_vaguely(seen)) return cannot_tell();
@@ -47,15 +82,18 @@ inline rule_result undriven_gpu(const evidence& seen) {
         advice);
   }
   if (!lacks_kernel_module(seen) || !has_gpu_on_bus(seen)) return cannot_tell();
-  return unexplained(problem(kind::module_not_loaded).with_file(seen.kernel.gpus->front().address),
+  return unexplained(problem_with_first_gpu(kind::module_not_loaded, seen),
                      by_administrator(seen, action::load_kernel_module));
 }
 
 /// In a job, to unset the variable would be to take the GPUs of other jobs.
 inline fix correct_variable(const evidence& seen) {
   const selection chosen = selection_of(seen);
-  if (seen.where.container && chosen == selection::index_too_large) {
+  if (chosen == selection::index_too_large && (seen.where.container || is_hosts_index(seen))) {
     return fix(action::renumber_visible_devices, {reachable_gpu_count(seen) - 1});
+  }
+  if (seen.where.in_ray_worker && seen.visible_devices == "") {
+    return fix(action::request_gpu_from_ray);
   }
   if (!seen.where.scheduler) return fix(action::correct_visible_devices);
   if (chosen == selection::hides_all && !job_is_with_gpu(seen)) return ask_scheduler_for_gpu(seen);
@@ -85,8 +123,7 @@ inline rule_result why_no_devices(const evidence& seen) {
     return found(problem(kind::job_has_no_gpu), ask_scheduler_for_gpu(seen));
   }
   if (all_lack_mig_instances(seen.installed) && !hides_all) {
-    return found(problem(kind::no_mig_instance),
-                 by_administrator(seen, action::create_mig_instance));
+    return found(problem(kind::no_mig_instance), provide_mig_instance(seen));
   }
   if (variable_is_at_fault(seen)) {
     const kind what =

@@ -69,6 +69,14 @@ inline selection selection_of(const evidence& seen) {
   return count == 0 ? selection::unchecked : selection::index_too_large;
 }
 
+/// For an index that is too large: whether it is the host's number for a GPU that is within reach.
+inline bool is_hosts_index(const evidence& seen) {
+  const std::string path = cat({"/dev/nvidia", leading_number(trim(*seen.visible_devices))});
+  return std::any_of(seen.nodes.begin(), seen.nodes.end(), [&](const os::device_node& node) {
+    return node.path == path && node.state == os::node_state::opens;
+  });
+}
+
 inline bool variable_is_at_fault(const evidence& seen) {
   const selection chosen = selection_of(seen);
   return chosen != selection::selects_a_device && chosen != selection::unchecked;

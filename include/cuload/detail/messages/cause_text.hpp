@@ -18,6 +18,7 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::profiler_in_the_way: return "{init_status}: a profiling tool has taken over this process";
     case kind::driver_part_failed: return "{init_status}: the driver could not load or link one of its own libraries";
     case kind::system_call_failed: return "{init_status}: the operating system refused one of the driver's calls";
+    case kind::init_lacked_resource: return "{init_status}: the driver ran out of memory or another resource; on the host, {host_room}";
     case kind::start_not_permitted: return "{init_status}: this process may not use the GPU";
     case kind::start_not_supported: return "{init_status}: this system or GPU does not offer CUDA";
     case kind::driver_failed_inside: return "{init_status}: the driver had an internal error";
@@ -38,10 +39,10 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::driver_lacks_feature: return "the driver is too old for what was asked of it: {driver_error}";
 
     case kind::forked_after_start: return "this process was forked from one that had loaded CUDA, and the driver gives CUDA_ERROR_NOT_INITIALIZED (3)";
-    case kind::may_have_forked: return "a fork from a process that had started CUDA, which this system does not let cuload check";
+    case kind::may_have_forked: return "a fork from a process that had started CUDA, which cuload could not check";
     case kind::context_spoilt: return "earlier work on this context failed with {context_status}, and every later call fails too";
 
-    case kind::service_not_running: return "a service that the GPUs need is not running: {driver_error}. With NVSwitch that is Fabric Manager";
+    case kind::service_not_running: return "the system is not ready for CUDA, as when a service is not running: {driver_error}. With NVSwitch that is Fabric Manager";
     case kind::mps_unreachable: return "the MPS service in {file} cannot be reached: {driver_error}";
     case kind::mps_refused_user: return "the MPS daemon in {file} belongs to another user (uid {found}): {driver_error}";
     case kind::mps_of_other_user: return "MPS: the daemon in {file} belongs to another user (uid {found}), and keeps a client waiting while it serves someone else";
@@ -53,6 +54,8 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::mps_has_no_connections: return "the MPS server has no connection to the device left: {driver_error}";
     case kind::mps_ended_client: return "the MPS server has ended this client: {driver_error}";
     case kind::fabric_not_ready: return "the NVLink fabric was not ready in time: {driver_error}";
+    case kind::fabric_not_joined: return "GPU {expected} has not joined the NVLink fabric, which Fabric Manager sets up: {init_status}";
+    case kind::confidential_gpus_not_ready: return "confidential computing is on, and the GPUs have not been set to ready: {init_status}";
     case kind::licence_refused: return "the GPU has no valid vGPU licence: {driver_error}";
     case kind::vgpu_unlicensed: return "device {device_index} is a vGPU that has no licence, without which CUDA slows down or stops";
     case kind::device_node_forbidden: return "this user may not open {file}, which belongs to the group {found}";
@@ -60,14 +63,17 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::device_node_blocked: return "a device cgroup keeps this process from {file} (EPERM), whatever its mode";
     case kind::device_cgroup_reset: return "the container's device cgroup does not admit {file} (EPERM), as after systemd has reset it";
     case kind::device_node_dead: return "no working driver is behind {file}: {error}";
+    case kind::device_node_stale: return "{file} has the major number {found}, but the nvidia_uvm module now has {expected}";
     case kind::device_nodes_missing: return "{names:and} {is_or_are} missing: {init_status}";
     case kind::nvml_forbidden: return "NVML has no permission to reach the GPUs, and {init_status}";
     case kind::uvm_module_stuck: return "the nvidia_uvm module, which is often stuck after a suspend, and this machine has been suspended";
     case kind::hmm_may_fail: return "HMM, which is on in the nvidia_uvm module, and makes cuInit fail with some kernels";
     case kind::sandbox_may_lack_call: return "the gVisor sandbox, which passes on only the calls to the driver that it knows";
+    case kind::seccomp_may_block_call: return "the seccomp filter on this process, which may refuse a call that the driver needs, such as memfd_create";
+    case kind::wsl_with_several_gpus: return "WSL, under which cuInit can give this status for some sets of GPUs";
 
     case kind::no_such_device: return "there is no device {expected}: CUDA sees {found}";
-    case kind::no_mig_instance: return "MIG is on, and has no instance";
+    case kind::no_mig_instance: return "MIG is on, and has no instance that this process can see";
     case kind::mig_on_some_gpus: return "MIG, which is on for GPU {expected} and off for others";
     case kind::mig_instance_out_of_reach: return "MIG, which is on, while this process may not have been given an instance";
     case kind::job_has_no_gpu: return "this {scheduler} job was given no GPU[, so {file} is closed to it][; {visible_devices}]";
@@ -81,6 +87,10 @@ constexpr string_view cause_pattern_of(problem_kind what) {
     case kind::module_not_loaded: return "there is a GPU at {file}, but the driver's kernel module is not loaded";
     case kind::module_may_be_unsigned: return "Secure Boot, which is on, and refuses a module that no enrolled key has signed";
     case kind::gpu_has_other_driver: return "the GPU at {file} is bound to {found}, not to NVIDIA's kernel module";
+    case kind::gpu_needs_open_module: return "the GPU at {file} is a Blackwell or later, which only the open kernel module drives, and the proprietary one is loaded";
+    case kind::gpu_needs_proprietary_module: return "the GPU at {file} is older than Turing, which only the proprietary kernel module drives, and the open one is loaded";
+    case kind::gpu_may_be_too_old: return "the GPU's age: it is older than Turing, so the open kernel module refuses it";
+    case kind::node_of_excluded_gpu: return "{file} does not open (EPERM), and the kernel module's parameter NVreg_ExcludedGpus names {found}";
     case kind::gpus_excluded: return "the kernel module's parameter NVreg_ExcludedGpus, which names {found}";
     case kind::gpu_broken: return "GPU {expected} has failed: NVML gives {nvml_error}";
     case kind::gpu_awaits_recovery: return "GPU {expected}, for which the driver asks for a reset";

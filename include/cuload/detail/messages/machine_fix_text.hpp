@@ -29,6 +29,9 @@ constexpr string_view machine_pattern_of(fix_action what) {
                                                         "run it outside any sandbox, and look for nvlddmkm in the event log"}.here();
     case action::check_interposers: return "run it without a profiler or another tool that intercepts CUDA's calls";
     case action::check_gpu_computes: return "check with nvidia-smi -q that the GPU, or its vGPU profile, supports CUDA";
+    case action::check_memory_limits: return by_platform{"check the limits (ulimit -a) and vm.overcommit_memory, and see what is free with nvidia-smi",
+                                                         "check the size of the page file, and see what is free with nvidia-smi"}.here();
+    case action::try_one_gpu: return "choose one GPU with CUDA_VISIBLE_DEVICES, and then add the others one at a time";
 
     case action::remove_driver_stub: return "take {0} off {loader_path} and any RPATH or RUNPATH; if no real driver is left, {then}";
     case action::reinstall_driver: return "reinstall NVIDIA's driver";
@@ -43,7 +46,7 @@ constexpr string_view machine_pattern_of(fix_action what) {
     case action::use_matching_driver: return "use the driver that belongs to this machine: put {0} first on {loader_path}";
     case action::use_compat_driver: return "use the compat driver {1}, which serves data-centre GPUs: put {0} first on {loader_path}; or {then}";
     case action::use_hosts_driver: return "start the container again, so that it gets the host's present driver; if {0} is the image's own, take it out of the image";
-    case action::remove_compat_package: return "take {0} off {loader_path} and out of ld.so.conf, or remove the cuda-compat package";
+    case action::remove_compat_package: return "[take {0} off {loader_path} and out of ld.so.conf, or ]remove the cuda-compat package";
     case action::remove_old_driver: return "take {0} off the search path, and use the libraries of driver {1}";
     case action::compare_driver_versions: return by_platform{"compare /proc/driver/nvidia/version with the releases in the names of libcuda.so.* and libnvidia-ml.so.*, and use the libraries that match it",
                                                              "remove any nvcuda.dll or nvml.dll that did not come with the installed driver"}.here();
@@ -55,8 +58,11 @@ constexpr string_view machine_pattern_of(fix_action what) {
 
     case action::load_kernel_module: return "load the module (modprobe nvidia)";
     case action::load_signed_module: return "run modprobe nvidia; if it says that the key was rejected, install the distribution's signed modules, or enrol the key with mokutil";
+    case action::load_module_for_old_gpu: return "run modprobe nvidia; if the kernel's log then says that the GPU is not supported, install the proprietary module of a driver that still lists it (580 or older)";
+    case action::install_open_module: return "install the open flavour of the driver's kernel module (such as nvidia-open), and load that";
+    case action::install_proprietary_module: return "install the proprietary flavour of the kernel module, from driver 580 or older, and load that";
     case action::replace_gpu_driver: return "unload {0} and load nvidia with modprobe, and blacklist {0} in /etc/modprobe.d and the initramfs";
-    case action::reload_uvm_module: return "reload the module once no program uses CUDA (rmmod nvidia_uvm && modprobe nvidia_uvm)";
+    case action::reload_uvm_module: return "reload the module once no program uses CUDA (rmmod nvidia_uvm; modprobe nvidia_uvm)";
     case action::disable_hmm: return "put \"options nvidia_uvm uvm_disable_hmm=1\" in /etc/modprobe.d, and reload that module once no program uses CUDA";
     case action::review_excluded_gpus: return "check whether that GPU should still be excluded in /etc/modprobe.d";
 
@@ -66,16 +72,17 @@ constexpr string_view machine_pattern_of(fix_action what) {
     case action::allow_jit: return "remove the variables CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, or use a build with native code for this GPU";
     case action::choose_device: return "choose a device from 0 to {0}";
 
-    case action::submit_with_gpu: return "ask {0} for a GPU, and submit the job again[ with {1}]";
+    case action::submit_with_gpu: return "ask {0} for a GPU, and submit the job again[ with {1}][; if it has one already, start the program with {2}]";
     case action::start_container_with_gpu: return "give the container a GPU[: start it with {0}]";
     case action::request_gpu_for_pod: return "add nvidia.com/gpu: 1 to the container's resource limits, and the cluster's runtimeClassName for NVIDIA if it has one";
     case action::choose_gpu_runtime: return "choose a GPU in the notebook's settings, and start the session again";
+    case action::request_gpu_from_ray: return "Ray hides the GPUs from a task or an actor that asked for none: give it num_gpus=1";
     case action::check_for_gpu: return "check that this machine has a GPU (lspci -d 10de:); if so, {then}";
     case action::use_machine_with_gpu: return "use a machine that has an NVIDIA GPU, or attach one to this virtual machine";
     case action::use_virtual_machine: return "run it in the virtual machine that the GPU is reserved for, or on another machine";
     case action::correct_visible_devices: return by_platform{"unset CUDA_VISIBLE_DEVICES, or set it to numbers or UUIDs that nvidia-smi -L lists, each once",
                                                              "remove the variable CUDA_VISIBLE_DEVICES, or set it to numbers or UUIDs that nvidia-smi -L lists, each once"}.here();
-    case action::renumber_visible_devices: return "a container numbers its own GPUs from 0: set CUDA_VISIBLE_DEVICES to numbers up to {0}, or to UUIDs";
+    case action::renumber_visible_devices: return "CUDA numbers the GPUs that this process can reach from 0: set CUDA_VISIBLE_DEVICES to numbers up to {0}, or to UUIDs";
     case action::keep_schedulers_devices: return "leave CUDA_VISIBLE_DEVICES as {0} sets it, and take out whatever changes it in the job's script";
 
     case action::restart_container: return "restart the container[; {then}]";
@@ -87,6 +94,9 @@ constexpr string_view machine_pattern_of(fix_action what) {
     case action::disable_container_label: return "start the container with --security-opt label=disable";
     case action::allow_in_security_policy: return "find the denial in the audit log, and allow the device in SELinux or AppArmor";
     case action::change_sandbox: return "use a newer runsc, with --nvproxy, or another runtime; runsc's log names a call that it lacks";
+    case action::allow_in_seccomp: return "find the call that fails with strace -f, and allow it in the sandbox's seccomp profile, or in the service's SystemCallFilter";
+    case action::share_devices_with_service: return "if this is a systemd service with PrivateDevices=yes, turn that off; else {then}";
+    case action::regenerate_cdi: return "write the CDI specification anew (nvidia-ctk cdi generate), or correct the number wherever the node is made";
     case action::open_device_node: return "open the node to this user (chmod a+rw {0:word}), unless it is closed on purpose";
     case action::join_group: return "add this user to the group (usermod -aG {0:word} USER), which counts from the next login";
     case action::add_group_to_container: return "start the container with --group-add {0:word}";
@@ -98,6 +108,7 @@ constexpr string_view machine_pattern_of(fix_action what) {
     case action::wait_for_boot: return "if the machine has just started, wait a minute; else, where it has NVSwitch, {then}";
     case action::wait_for_fabric: return "try again later, or raise CUDA_FABRIC_INIT_TIMEOUT_MS; else, {then}";
     case action::start_fabric_manager: return "check that nvidia-fabricmanager runs (systemctl), in the driver's own version";
+    case action::attest_gpus: return "attest the GPUs, and then set them to ready (nvidia-smi conf-compute -srs 1)";
 
     case action::run_as_mps_user: return "run as the daemon's user (uid {0}), or wait for the other clients to end; where MPS is optional, set CUDA_MPS_PIPE_DIRECTORY to an empty directory";
     case action::share_mps_with_container: return "give the container the host's IPC namespace (--ipc=host, or hostIPC) and the daemon's CUDA_MPS_PIPE_DIRECTORY";
@@ -108,7 +119,8 @@ constexpr string_view machine_pattern_of(fix_action what) {
     case action::use_fewer_connections: return "lower CUDA_DEVICE_MAX_CONNECTIONS, or run fewer processes on this GPU";
     case action::check_licence: return "see the licence's status with nvidia-smi -q; to get one, {then}";
     case action::repair_licence: return "check that the vGPU's licensing service (nvidia-gridd) runs, has its token and reaches its server";
-    case action::create_mig_instance: return "create an instance (nvidia-smi mig -cgi 0 -C), or turn MIG off (nvidia-smi -mig 0)";
+    case action::ask_for_mig_instance: return "ask for a MIG instance in place of the whole GPU; if the host has none (nvidia-smi -L), {then}";
+    case action::create_mig_instance: return "create an instance (nvidia-smi mig -i ID -cgi 0 -C), or turn MIG off (nvidia-smi -i ID -mig 0)";
     case action::reach_mig_instance: return "ask for an instance that nvidia-smi -L lists, by its MIG- UUID; its nodes in /dev/nvidia-caps must be readable";
     case action::choose_whole_gpu: return "choose a GPU without MIG by its UUID[ (CUDA_VISIBLE_DEVICES={0})]; or {then}";
     case action::review_mig: return "check whether MIG should be on for that GPU";

@@ -48,15 +48,15 @@ inline inheritance library_inheritance(string_view name) {
   const bool is_fork = (flags & pf_forknoexec) != 0;
   if (flags != 0 && !is_fork) return inheritance::not_inherited;
 
-  // The parent tells nothing if it is another program, as after the first parent has exited.
   const std::string parent = cat({"/proc/", ::getppid()});
+  const std::optional<bool> parent_has_it = file_contains(parent + "/maps", cat({"/", name}));
+  if (!parent_has_it) return inheritance::unknown;
+  if (is_fork && *parent_has_it) return inheritance::inherited;
+
+  // Otherwise another program tells nothing: it may have adopted this process, or started it anew.
   const std::string command = read_own_file("cmdline");
-  if (!command.empty() && command == read_text(parent + "/cmdline")) {
-    if (const std::optional<bool> has_it = file_contains(parent + "/maps", cat({"/", name}))) {
-      return *has_it ? inheritance::inherited : inheritance::not_inherited;
-    }
-  }
-  return is_fork ? inheritance::inherited : inheritance::unknown;
+  if (command.empty() || command != read_text(parent + "/cmdline")) return inheritance::unknown;
+  return *parent_has_it ? inheritance::inherited : inheritance::not_inherited;
 }
 
 }  // namespace os

@@ -17,6 +17,18 @@ inline bool is_in_gvisor() {
   return contains(banner, "gvisor") || contains(banner, "#1 SMP Sun Jan 10 15:06:54 PST 2016");
 }
 
+/// For a file that contains a number such as "0x2b85"; 0 if it does not.
+inline std::uint32_t read_hexadecimal(const std::string& path) {
+  return static_cast<std::uint32_t>(std::strtoul(read_value(path).c_str(), nullptr, 16));
+}
+
+/// A driver's name may not be its module's, which is what modprobe takes: NovaCore is in nova_core.
+inline std::string read_bound_module(const std::string& device) {
+  std::string target = link_target(device + "/driver/module");
+  if (target.empty()) target = link_target(device + "/driver");
+  return std::string(file_name(target));
+}
+
 /// Empty where the bus cannot be listed, or seems bare as it does in a sandbox.
 inline std::optional<std::vector<pci_gpu>> read_pci_gpus() {
   constexpr string_view nvidia = "0x10de";
@@ -29,7 +41,7 @@ inline std::optional<std::vector<pci_gpu>> read_pci_gpus() {
     const std::string device = join(bus, address);
     if (read_value(join(device, "vendor")) != nvidia) continue;
     if (!starts_with(read_value(join(device, "class")), display_class)) continue;
-    gpus.push_back({address, std::string(file_name(link_target(device + "/driver")))});
+    gpus.push_back({address, read_bound_module(device), read_hexadecimal(join(device, "device"))});
   }
   return gpus;
 }
@@ -41,9 +53,29 @@ inline bool has_secure_boot() {
   return bytes.size() == 5 && bytes.back() == 1;
 }
 
+inline module_flavour read_module_flavour() {
+  const std::string banner = read_text("/proc/driver/nvidia/version");
+  if (contains(banner, "Open Kernel Module")) return module_flavour::open;
+  if (contains(banner, "Kernel Module")) return module_flavour::proprietary;
+  return module_flavour::unknown;
+}
+
+/// The kernel chooses it anew each time that the module is loaded.
+inline std::uint32_t read_uvm_major_number() {
+  const std::string drivers = read_text("/proc/devices");
+  for (const string_view line : lines(drivers)) {
+    if (!ends_with(line, " nvidia-uvm")) continue;
+    return static_cast<std::uint32_t>(leading_number(trim(line)));
+  }
+  return 0;
+}
+
 inline kernel_state read_kernel_state() {
   kernel_state kernel;
   kernel.gpus = read_pci_gpus();
+  kernel.flavour = read_module_flavour();
+  kernel.uvm_major_number = read_uvm_major_number();
+  kernel.filters_system_calls = contains(read_text("/proc/self/status"), "\nSeccomp:\t2");
   kernel.secure_boot = has_secure_boot();
   kernel.has_suspended = leading_number(read_value("/sys/power/suspend_stats/success")) != 0;
   kernel.hmm_is_allowed = read_value("/sys/module/nvidia_uvm/parameters/uvm_disable_hmm") == "N";

@@ -19,6 +19,11 @@ inline std::string group_name(string_view group_file, gid_t group) {
   return name;
 }
 
+/// As Linux encodes it. <sys/sysmacros.h> would define `major` and `minor` in the user's code.
+constexpr std::uint32_t major_number_of(std::uint64_t device) {
+  return static_cast<std::uint32_t>((device >> 8U) & 0xfffU);
+}
+
 inline device_node examine_node(const std::string& path, node_role role, string_view group_file) {
   device_node node;
   node.path = path;
@@ -30,6 +35,7 @@ inline device_node examine_node(const std::string& path, node_role role, string_
   }
   constexpr mode_t for_everyone = S_IROTH | S_IWOTH;
   node.mode_admits_all = (status.st_mode & for_everyone) == for_everyone;
+  if (S_ISCHR(status.st_mode)) node.major_number = major_number_of(status.st_rdev);
   node.group_id = status.st_gid;
   node.group = group_name(group_file, status.st_gid);
   return node;
@@ -78,7 +84,9 @@ inline void try_node(device_node& node) {
   if (node.state == node_state::missing) return;
   // Tegra's memory manager is read-only by design.
   const int direction = node.path == "/dev/nvmap" ? O_RDONLY : O_RDWR;
-  const int descriptor = open_descriptor(node.path, direction | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  // With O_NONBLOCK the nvidia module starts a GPU in the background, and open hides its failure.
+  const int waiting = node.role == node_role::gpu ? 0 : O_NONBLOCK;
+  const int descriptor = open_descriptor(node.path, direction | waiting | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0) {
     node.failure = last_error();
     node.state = state_for_errno(node.failure.code);
