@@ -5,7 +5,7 @@ target_link_libraries(gpu_tests PRIVATE cuload::compiled nvidia_headers cuload_w
 cuload_wheels(cu13 wheels)
 list(JOIN wheels : wheels)
 foreach(name IN ITEMS handles product verdicts driver_off_the_path sticky_error fork full_card full_card_without_context)
-  add_test(NAME "gpu: ${name}" COMMAND gpu_tests ${name} "${PROJECT_BINARY_DIR}/tests/device")
+  add_test(NAME "gpu: ${name}" COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/if_gpu.sh" $<TARGET_FILE:gpu_tests> ${name} "${PROJECT_BINARY_DIR}/tests/device")
   set_tests_properties("gpu: ${name}" PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON ENVIRONMENT "PYTHONPATH=${wheels}")
 endforeach()
 

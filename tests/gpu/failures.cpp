@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cuload/cusolver.hpp>
+#include <functional>
 #include <optional>
 
 #include "support.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::size_t page = 2 * mebibyte;  // in which the driver allocates
 
-// The exit statuses of `create_in_fresh_process`, where it does not succeed.
+// The exit statuses of `start_or_exit`.
 constexpr int out_of_memory = 3;
 constexpr int other_cause = 4;
 
@@ -22,56 +23,77 @@ std::size_t free_memory() {
   return free;
 }
 
-/// All of the device's memory, the last of it in single pages that can be given back.
+void need_own_memory() {
+  if (cuload::devices().at(0).memory.shared_with_host)
+    throw skipped("filling this GPU would fill the host");
+}
+
+/// Takes all of the device's memory but `room`, to within a page, for as long as it lives.
 class ballast {
  public:
-  ballast() {
-    constexpr std::size_t in_pages = 2 * gibibyte;
-    if (cuload::devices()[0].memory.shared_with_host)
-      throw skipped("filling this GPU would fill the host");
+  explicit ballast(std::size_t room = 0) {
+    need_own_memory();
     make_context();
-    void* memory = nullptr;
-    while (free_memory() > in_pages + gibibyte &&
-           CULOAD_FN(cudaMalloc)(&memory, gibibyte) == cudaSuccess) {
+    for (std::size_t size = 16 * gibibyte; size >= page; size /= 2) {
+      void* memory = nullptr;
+      while (free_memory() >= room + size && CULOAD_FN(cudaMalloc)(&memory, size) == cudaSuccess)
+        blocks_.push_back(memory);
     }
-    leave_free(0);
-  }
-
-  void leave_free(std::size_t bytes) {
-    void* memory = nullptr;
-    while (free_memory() > bytes && CULOAD_FN(cudaMalloc)(&memory, page) == cudaSuccess)
-      pages_.push_back(memory);
     CULOAD_FN(cudaGetLastError)();
-    for (; free_memory() < bytes && !pages_.empty(); pages_.pop_back())
-      CULOAD_FN(cudaFree)(pages_.back());
+  }
+  ballast(const ballast&) = delete;
+  ballast& operator=(const ballast&) = delete;
+  ~ballast() {
+    for (void* memory : blocks_) release_(memory);
   }
 
  private:
-  std::vector<void*> pages_;
+  std::vector<void*> blocks_;
+  cudaError_t (*release_)(void*) = CULOAD_FN(cudaFree);
 };
 
-/// Empty if the library starts.
-std::optional<cuload::failure> failure_to_start(const std::string& name) {
-  const cuload::loaded_set loaded =
-      cuload::load(cuload::request{}.need<cuload::cudart>().need(name));
-  const cuload::result<void> started = cuload::try_start(loaded.get(name));
-  if (started) return std::nullopt;
-  return started.error();
+cuload::request request_for(const std::string& name) {
+  return cuload::request{}.need<cuload::cudart>().need(name);
 }
 
-void print_threshold_with_context(ballast& held, const std::string& name) {
-  for (std::size_t free = 0; free < 2 * gibibyte; free += page) {
-    held.leave_free(free);
-    const std::size_t before = free_memory();
-    const std::optional<cuload::failure> failure = failure_to_start(name);
-    if (!failure) {
-      std::cout << name << " starts with " << before / mebibyte << " MiB free, given a context\n";
-      return;
+/// Returns if the library starts, and else ends the process with a status for the cause.
+void start_or_exit(const cuload::loaded_library& library, bool print_any_failure) {
+  const cuload::result<void> started = cuload::try_start(library);
+  if (started) return;
+  const bool is_as_expected = started.error().cause == "out_of_memory";
+  if (print_any_failure || !is_as_expected) std::cout << started.error().message << std::endl;
+  _exit(is_as_expected ? out_of_memory : other_cause);
+}
+
+/// Prints the least free memory at which a create works. `status_with` tries it in a new process,
+/// since a library may remember a failure. Returns whether each failure was put down to memory.
+bool print_threshold(const std::string& label, std::size_t most,
+                     const std::function<int(std::size_t)>& status_with) {
+  constexpr std::size_t precision = 16 * mebibyte;
+  bool is_diagnosed = true;
+  const auto works_with = [&](std::size_t room) {
+    const int status = status_with(room);
+    if (status != 0 && status != out_of_memory) {
+      std::cout << label << ": exit status " << status << " with " << room / mebibyte
+                << " MiB free\n";
+      is_diagnosed = false;
     }
-    require(failure->cause == "out_of_memory",
-            "the cause is out_of_memory in:\n" + failure->message);
+    return status == 0;
+  };
+  std::size_t fails = 0;
+  std::size_t works = most;
+  while (works - fails > precision) {
+    const std::size_t middle = (fails + works) / 2;
+    (works_with(middle) ? works : fails) = middle;
   }
-  require(false, name + " starts with 2 GiB free");
+  if (works == most && !works_with(most)) {
+    std::cout << label << " fails even with " << most / mebibyte << " MiB free\n";
+    return false;
+  }
+  std::cout << label << " starts with " << works / mebibyte << " MiB free";
+  if (fails != 0) std::cout << ", and fails with " << fails / mebibyte << " MiB";
+  std::cout << std::endl;
+  return is_diagnosed;
 }
 
 }  // namespace
@@ -91,16 +113,22 @@ void full_card(const strings& /*arguments*/) {
   const ballast held;
   const cuload::failure failure = failed_create();
   require(failure.cause == "out_of_memory", "the cause is out_of_memory");
-  require(failure.memory->free < free_memory() + 64 * mebibyte, "the figures are the runtime's");
+  const std::optional<std::uint64_t> free = failure.memory.value().free;
+  require(free && *free < free_memory() + 64 * mebibyte, "the figures are the runtime's");
 }
 
 /// Its arguments are a library, and any word if it is to print the whole message.
 void create_in_fresh_process(const strings& arguments) {
-  const std::optional<cuload::failure> failure = failure_to_start(arguments.at(1));
-  if (!failure) return;
-  const bool is_as_expected = failure->cause == "out_of_memory";
-  if (arguments.size() > 2 || !is_as_expected) std::cout << failure->message << std::endl;
-  _exit(is_as_expected ? out_of_memory : other_cause);
+  const std::string& name = arguments.at(1);
+  start_or_exit(cuload::load(request_for(name)).get(name), arguments.size() > 2);
+}
+
+/// Its arguments are a library, and the bytes to leave free once there is a context.
+void create_with_context(const strings& arguments) {
+  const std::string& name = arguments.at(1);
+  const cuload::loaded_set loaded = cuload::load(request_for(name));
+  const ballast held(std::stoull(arguments.at(2)));
+  start_or_exit(loaded.get(name), /*print_any_failure=*/false);
 }
 
 void full_card_without_context(const strings& arguments) {
@@ -117,24 +145,19 @@ void fork_after_init(const strings& /*arguments*/) {
   require(waitpid(child, &status, 0) == child && status == 0, "the cause in the child is forked");
 }
 
-/// Prints the least free memory at which each create works. Every failure must be diagnosed.
+/// Prints every threshold before it fails for any.
 void thresholds(const strings& arguments) {
-  ballast held;
-  for (const char* name : {"cublas", "cusparse", "cusolver", "cudnn"}) {
-    if (cuload::resolver{}.try_resolve(cuload::request{}.need<cuload::cudart>().need(name))) {
-      print_threshold_with_context(held, name);
-    }
+  need_own_memory();
+  bool is_diagnosed = true;
+  for (const std::string name : {"cublas", "cusparse", "cusolver", "cudnn"}) {
+    if (!cuload::resolver{}.try_resolve(request_for(name))) continue;
+    is_diagnosed &= print_threshold("given a context, " + name, gibibyte, [&](std::size_t room) {
+      return run_self({"create_with_context", arguments[0], name, std::to_string(room)});
+    });
   }
-  std::size_t fails = 0;
-  std::size_t works = 2 * gibibyte;
-  while (works - fails > 16 * mebibyte) {
-    const std::size_t middle = (fails + works) / 2;
-    held.leave_free(middle);
-    const int status = run_self({"create", arguments[0], "cusolver"});
-    require(status == 0 || status == out_of_memory,
-            "the cause is out_of_memory at " + std::to_string(middle / mebibyte) + " MiB");
-    (status == 0 ? works : fails) = middle;
-  }
-  std::cout << "with no context, cusolver fails with " << fails / mebibyte
-            << " MiB free and starts with " << works / mebibyte << " MiB\n";
+  is_diagnosed &= print_threshold("with no context, cusolver", 2 * gibibyte, [&](std::size_t room) {
+    const ballast held(room);
+    return run_self({"create", arguments[0], "cusolver"});
+  });
+  require(is_diagnosed, "the cause of each failure is out_of_memory");
 }

@@ -85,8 +85,14 @@ void compile_ptx(const strings& arguments) {
   in<decltype(cuInit)>(driver, "cuInit")(0);
   in<decltype(cuDevicePrimaryCtxRetain)>(driver, "cuDevicePrimaryCtxRetain")(&context, 0);
   in<decltype(cuCtxSetCurrent)>(driver, "cuCtxSetCurrent")(context);
-  const CUresult status =
+  CUresult status =
       in<decltype(cuModuleLoad)>(driver, "cuModuleLoad")(&module, arguments.at(2).c_str());
+  // With lazy loading the driver may put off its work until a kernel is asked for.
+  CUfunction kernel = nullptr;
+  if (status == CUDA_SUCCESS) {
+    status =
+        in<decltype(cuModuleGetFunction)>(driver, "cuModuleGetFunction")(&kernel, module, "store");
+  }
   require(status == CUDA_SUCCESS,
           "PTX compiles after " + arguments[3] + ", not status " + std::to_string(status));
 }
@@ -105,7 +111,7 @@ void driver_off_the_path(const strings& arguments) {
   const auto compiles_after = [&](const char* how) {
     return run_self({"compile_ptx", arguments[0], machine.driver.path, ptx, how}) == 0;
   };
+  require(compiles_after("cuload"), "PTX compiles once cuload has loaded the driver by its path");
   if (compiles_after("dlopen"))
-    throw skipped("the system loader finds the driver's PTX compiler by itself");
-  require(compiles_after("cuload"), "PTX compiles where a bare dlopen of the driver is not enough");
+    throw skipped("PTX compiles, but here the system loader finds the compiler by itself");
 }

@@ -37,11 +37,16 @@ void convolve() {
   const device_array<float> image(std::vector<float>(9, 1));
   const device_array<float> weights(std::vector<float>(4, 1));
   const device_array<float> sums(std::vector<float>(4, 0));
+  constexpr auto algorithm = CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM;
+  std::size_t workspace_size = 0;
+  check(CULOAD_FN(cudnnGetConvolutionForwardWorkspaceSize)(handle.get(), input, filter, convolution,
+                                                           output, algorithm, &workspace_size));
+  const device_array<char> workspace(std::vector<char>(workspace_size + 1));
   const float one = 1;
   const float zero = 0;
-  check(CULOAD_FN(cudnnConvolutionForward)(
-      handle.get(), &one, input, image.get(), filter, weights.get(), convolution,
-      CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, nullptr, 0, &zero, output, sums.get()));
+  check(CULOAD_FN(cudnnConvolutionForward)(handle.get(), &one, input, image.get(), filter,
+                                           weights.get(), convolution, algorithm, workspace.get(),
+                                           workspace_size, &zero, output, sums.get()));
   require(sums.to_host() == std::vector<float>(4, 4), "each sum of the convolution is 4");
 #else
   throw skipped("cudnn.h was not found");
@@ -98,6 +103,8 @@ void doctor_and_init(const strings& /*arguments*/) {
 void split_wheels(const strings& arguments) {
   convolve();
   transform();
+  require(!mapped_files("/libcudnn").empty() && !mapped_files("/libcufft").empty(),
+          "the kernel lists the libraries that did the work");
   for (const char* name :
        {"/libcudnn", "/libcufft", "/libcublas", "/libcudart", "/libnvrtc", "/libnvJitLink"}) {
     for (const std::string& path : mapped_files(name)) {

@@ -1,10 +1,9 @@
 // What only a GPU can show. Usage: gpu_tests NAME DIRECTORY [ARGUMENT...], where DIRECTORY contains
-// fat binaries of device/kernel.cu. Exit status 77 means skipped.
+// fat binaries of device/kernel.cu. Exit status 77 means skipped. Without a GPU every test fails.
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <set>
@@ -33,19 +32,9 @@ const std::map<std::string, test>& all_tests() {
       {"driver_off_the_path", {driver_off_the_path}},
       {"predict", {print_prediction, true}},
       {"create", {create_in_fresh_process, true}},
+      {"create_with_context", {create_with_context, true}},
       {"compile_ptx", {compile_ptx, true}}};
   return tests;
-}
-
-/// By the device nodes of Linux, WSL and Jetson. If cuload then sees no GPU, that is a failure.
-bool machine_has_gpu() {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/dev", ignored)) {
-    const std::string name = entry.path().filename().string();
-    const bool is_numbered = name.rfind("nvidia", 0) == 0 && name.find_first_of("0123456789") == 6;
-    if (is_numbered || name == "dxg" || name == "nvhost-gpu" || name == "nvgpu") return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -78,7 +67,6 @@ int main(int count, char** arguments) {
   if (count < 3 || all_tests().count(arguments[1]) == 0) return 2;
   const test& chosen = all_tests().at(arguments[1]);
   try {
-    if (!machine_has_gpu()) throw skipped("/dev has no node of a GPU");
     chosen.run({arguments + 2, arguments + count});
     if (!chosen.is_step) std::cout << "PASSED " << arguments[1] << '\n';
   } catch (const skipped& reason) {

@@ -6,14 +6,8 @@ set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 nvcc=$(command -v nvcc || echo "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc")
 work=$root/build/gpu
-
-# By the device nodes of Linux, WSL and Jetson, and not by cuload, which is what is under test.
-has_gpu() {
-  for node in /dev/nvidia[0-9]* /dev/dxg /dev/nvhost-gpu /dev/nvgpu; do
-    if [ -e "$node" ]; then return 0; fi
-  done
-  return 1
-}
+cuda=$("$nvcc" --version 2>&1 | sed -n 's/.*release \([0-9]*\)\..*/\1/p')
+deadline=$(($(date +%s) + 460))
 
 build_tests() {
   # The headers of cuDNN's wheel come first, since that is the cuDNN which is tested.
@@ -30,6 +24,8 @@ build_tests() {
     done
   done
   wait
+  # Without them the tests of kernels would all be skipped.
+  ls "$work"/sm_*.fatbin "$work"/compute_*.fatbin >/dev/null || return 1
   "$nvcc" -cudart=none "$work"/*.o -o "$work/gpu_tests" -ldl
 }
 
@@ -37,7 +33,17 @@ build_tests() {
 run_one() {
   name=$1 seconds=$2
   shift 2
-  timeout "$seconds" "$@" || { status=$? && [ $status = 77 ]; } || echo "FAILED $name: exit status $status"
+  left=$((deadline - $(date +%s)))
+  if [ "$left" -le 0 ]; then
+    echo "FAILED $name: no time was left for it"
+    return
+  fi
+  status=0
+  timeout -k 5 "$((seconds < left ? seconds : left))" "$@" || status=$?
+  case $status in
+    0 | 77) ;;
+    *) echo "FAILED $name: exit status $status" ;;
+  esac
 }
 
 run_tests() {
@@ -45,20 +51,24 @@ run_tests() {
   uname -srm
   "$nvcc" --version | tail -n 2
   nvidia-smi --query-gpu=name,driver_version,compute_cap,memory.total --format=csv || true
-  build_tests || return 0
+  if ! build_tests; then
+    echo "FAILED build"
+    return
+  fi
   for name in doctor_and_init handles product verdicts driver_off_the_path sticky_error fork \
-    full_card full_card_without_context thresholds; do
-    run_one "$name" 90 "$work/gpu_tests" "$name" "$work"
+    full_card full_card_without_context; do
+    run_one "$name" 60 "$work/gpu_tests" "$name" "$work"
   done
   if command -v python3 >/dev/null; then
-    run_one frameworks 180 python3 "$root/tests/gpu/frameworks.py" "$work/gpu_tests" "$work"
+    run_one frameworks 180 python3 "$root/tests/gpu/frameworks.py" "$work/gpu_tests" "$work" "$cuda"
   else
     echo "SKIPPED frameworks: there is no python3"
   fi
+  run_one thresholds 240 "$work/gpu_tests" thresholds "$work"
 }
 
-if ! has_gpu; then
-  echo "FAILED: /dev has no node of a GPU, so nothing ran" >&2
+if ! sh "$root/tests/gpu/if_gpu.sh" true; then
+  echo "FAILED: nothing ran" >&2
   exit 1
 fi
 rm -rf "$work" && mkdir -p "$work"

@@ -44,6 +44,7 @@ void full_card_without_context(const strings& arguments);
 void fork_after_init(const strings& arguments);
 void thresholds(const strings& arguments);
 void create_in_fresh_process(const strings& arguments);
+void create_with_context(const strings& arguments);
 cuload::failure failed_create();
 
 // kernels.cpp
