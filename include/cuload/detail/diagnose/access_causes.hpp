@@ -148,7 +148,7 @@ inline bool missing_nodes_could_explain(const evidence& seen) {
 /// nvidia-modprobe is set-uid, so it needs no root; but a container disarms it.
 inline fix provide_nodes(const evidence& seen) {
   if (!seen.where.container) {
-    const fix create(action::create_device_nodes);
+    fix create(action::create_device_nodes);
     const bool may_have_private_devices = seen.where.under_systemd && !has_gpu_node(seen);
     if (!may_have_private_devices) return create;
     return fix(action::share_devices_with_service).followed_by(create);

@@ -63,7 +63,7 @@ inline fix restart_container(const evidence& seen) {
 
 /// A container or a job sees only the instances that it was given, so others may exist.
 inline fix provide_mig_instance(const evidence& seen) {
-  const fix create = by_administrator(seen, action::create_mig_instance);
+  fix create = by_administrator(seen, action::create_mig_instance);
   if (!seen.where.container && !seen.where.scheduler) return create;
   return fix(action::ask_for_mig_instance).followed_by(create);
 }
