@@ -38,6 +38,18 @@ json cause_of(const strings& arguments, int expected_status = problem_found) {
 
 }  // namespace
 
+TEST_CASE("NAME=FILE loads exactly that file, and NAME=VERSION is still a constraint") {
+  put_cudart_wheel(at("site"), "12.9.79");
+  const std::string own = put("cudart12", at("a=b"), "12.4");
+  const json loaded =
+      run_for_json({"load", "cudart=" + own, "--site-packages", at("site")}, success);
+  CHECK(loaded["libraries"].back()["path"] == own);
+  CHECK(cause_of({"load", "cudart=" + at("absent"), "--site-packages", at("site")}) ==
+        "unreadable");
+  run_for_json({"find", "cudart=12.9", "--site-packages", at("site")}, success);
+  CHECK(cause_of({"find", "cudart=12.4", "--site-packages", at("site")}) == "wrong_version");
+}
+
 TEST_CASE("find prints the plan and runs no library code") {
   const std::string directory = put_solver(at("a"), 12);
   json found =

@@ -55,6 +55,9 @@ class Stubs:
         self.assertEqual(self.start("host"), VERSIONS)
         self.assert_needs_no_cuda("libunchanged_library.so")
 
+    def test_it_runs_from_its_build_tree_on_wheels_in_separate_directories(self) -> None:
+        self.assertEqual(run(*self.emulator, self.folder / "host"), VERSIONS)
+
     def test_a_failed_load_is_thrown_out_of_a_shared_library(self) -> None:
         caught = self.start("host", CULOAD_LIBRARY_CUSOLVER=self.folder / "absent.so")
         self.assertRegex(caught, "^caught: cannot load cuSOLVER")
@@ -72,6 +75,14 @@ class Gcc(Stubs, unittest.TestCase):
     def test_a_header_only_program_may_call_before_main(self) -> None:
         self.assertEqual(self.start("unchanged"), VERSIONS)
         self.assert_needs_no_cuda("unchanged")
+
+    def test_a_static_library_passes_the_rpath_on_and_an_install_has_none(self) -> None:
+        run("cmake", "--build", self.folder, "--target", "static_host")
+        self.assertEqual(run(self.folder / "static_host"), VERSIONS)
+        prefix = support.scratch()
+        run("cmake", "--install", self.folder, "--prefix", prefix)
+        for file in ("bin/static_host", "lib/libunchanged_library.so"):
+            self.assertNotIn("nvidia", run("readelf", "-d", prefix / file))
 
 
 class Clang(Stubs, unittest.TestCase):

@@ -90,7 +90,7 @@ inline void metadata(std::string_view bytes) {
 inline void constraint(std::string_view bytes) {
   d::parse_cuda(bytes);
   d::demand made;
-  if (d::parse_item({std::string(bytes), "", "", {}, {}, false}, made)) return;
+  if (d::parse_item(d::item_of(bytes, {}, false), made)) return;
   d::catalog::cuda_of(made.library);
   // What is written back for pip means the same.
   const std::optional<d::constraint> again = d::constraint::parse(made.rule.allowed.str());

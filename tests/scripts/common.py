@@ -8,6 +8,10 @@ HEADERS = ROOT / "include" / "cuload"
 CACHE = Path(os.environ["CULOAD_CACHE"])
 BUILD = Path(os.environ["CULOAD_BUILD"])
 
+COMPILED = ["-std=c++17", "-DCULOAD_COMPILED", "-I", ROOT / "include"]
+LIBRARY = BUILD / "libcuload_compiled.a"
+NVCC13 = [CACHE / "nvcc13/nvidia/cu13/bin/nvcc", "-x", "cu", "-c"]
+
 
 def wheels(*sets):
     for name in sets:
@@ -16,8 +20,15 @@ def wheels(*sets):
     return [folder for name in sets for folder in sorted((CACHE / name).glob("*-*"))]
 
 
+def conda(name):
+    if not (CACHE / name).is_dir():
+        raise unittest.SkipTest(f"it needs NVIDIA's files: scripts/fetch.py {name}")
+    return CACHE / name
+
+
 def includes(*sets):
-    patterns = ["nvidia/*/include", "nvidia/*/include/cccl"]
+    patterns = ["nvidia/*/include", "nvidia/*/include/cccl", "cu*/include"]
+    patterns.append("nvidia/cublasmp/*/include")
     found = [path for site in wheels(*sets) for p in patterns for path in site.glob(p)]
     return [word for path in found for word in ("-isystem", str(path))]
 

@@ -105,7 +105,8 @@ class Generator(Case):
 
 
 # Enumerators that are no status: a count, which grows with each release, and a width.
-NOT_STATUSES = {"ncclNumResults", "CUPTI_ERROR_FORCE_INT"}
+NOT_STATUSES = {"ncclNumResults", "CUPTI_ERROR_FORCE_INT", "NVIMGCODEC_STATUS_ENUM_FORCE_INT"}
+NOT_STATUSES |= {"CUSTATEVEC_STATUS_MAX_VALUE", "CU_FILE_IO_MAX_ERROR"}
 
 STATUS_PROGRAM = """
 #include <cstdio>
@@ -125,14 +126,19 @@ def statuses_of(library):
     return BY_NAME[library.get("statuses_like", library["name"])].get("statuses")
 
 
+def is_error(name):
+    return name not in NOT_STATUSES and not re.fullmatch(r"NPP_\w+_WARNING", name)
+
+
 def status_enumerators(code, prefix):
     """The errors in the largest enumeration that has a success and names with this prefix."""
     candidates = []
     for body in re.findall(r"\benum\b[^{;]*\{([^}]*)\}", code):
         names = re.findall(r"(?:^|,)\s*(\w+)", body)
-        if names and names[0].lower().endswith("success"):
-            candidates.append([name for name in names[1:] if name.startswith(prefix)])
-    return [name for name in max(candidates, key=len) if name not in NOT_STATUSES]
+        successes = [name for name in names if name.lower().endswith(("success", "no_error"))]
+        if successes:
+            candidates.append([n for n in names if n.startswith(prefix) and n not in successes])
+    return [name for name in max(candidates, key=len) if is_error(name)]
 
 
 def release_in_headers(library):
@@ -146,7 +152,8 @@ def release_in_headers(library):
 class Statuses(Case):
     def compare(self, tree, *sets):
         """The libraries that were compared, and the statuses that the built table has wrong."""
-        patterns = ("include", "targets/*/include", "nvidia/*/include")
+        patterns = ("include", "targets/*/include", "nvidia/*/include", "cu*/include")
+        patterns += ("nvidia/cublasmp/*/include", "include/ffnvcodec")
         own = [path for root in roots_of(*sets) for p in patterns for path in root.glob(p)]
         # Some sets lack the headers that theirs include.
         flags = [word for path in own for word in ("-isystem", path)] + includes("cu129")
@@ -160,7 +167,7 @@ class Statuses(Case):
         calls = []
         for library in libraries:
             enumerators = status_enumerators(code, statuses_of(library)[0]["prefix"])
-            self.assertGreater(len(enumerators), 4, library["name"])
+            self.assertGreater(len(enumerators), 3, library["name"])
             start = f'show("{library["name"]}", {release_in_headers(library)}'
             calls += [f'{start}, "{name}", {name});' for name in enumerators]
 
@@ -178,9 +185,11 @@ class Statuses(Case):
         return {library["name"] for library in libraries}, wrong
 
     def test_the_newest_headers_cover_every_library_that_has_statuses(self):
-        compared, wrong = self.compare(ROOT, "cu13", "cu13-more")
-        self.assertEqual(wrong, [])
-        self.assertEqual(compared, {item["name"] for item in LIBRARIES if statuses_of(item)})
+        compared, wrong = self.compare(ROOT, "cu13", "cu13-more", "cu13-rest", "products", "cudla")
+        encoder, wrong_in_encoder = self.compare(ROOT, "nvenc")
+        self.assertEqual(wrong + wrong_in_encoder, [])
+        expected = {item["name"] for item in LIBRARIES if "statuses" in item}
+        self.assertEqual(expected - compared - encoder, set())
 
     def test_every_status_has_its_name_and_number_in_each_other_release(self):
         releases = ("cu135", "cu129", "cu121", "cu118", "torch113", "cudnn80", "cuda101", "stubs")

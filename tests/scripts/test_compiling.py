@@ -6,13 +6,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from common import BUILD, CACHE, HEADERS, ROOT, includes, run, wheels
+from common import CACHE, COMPILED, HEADERS, LIBRARY, ROOT, includes, run, wheels
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
-COMPILED = ["-std=c++17", "-DCULOAD_COMPILED", "-I", ROOT / "include"]
-LIBRARY = BUILD / "libcuload_compiled.a"
 NVCC12 = [CACHE / "nvcc129/bin/nvcc", "-ccbin", "g++", "-x", "cu", "-c"]
-NVCC13 = [CACHE / "nvcc13/nvidia/cu13/bin/nvcc", "-x", "cu", "-c"]
 
 
 def check_syntax(text, *options, compiler="g++"):
@@ -28,47 +25,6 @@ class Compiling(unittest.TestCase):
     def passes(self, result):
         self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
         return result.stdout
-
-    def every_function(self, sets, compiler, names):
-        """Takes each function that the headers declare and the real libraries export."""
-        sites = wheels(*sets)
-        if not shutil.which(compiler[0]):
-            self.skipTest(f"{compiler[0]} is not installed")
-        head = "#include <cuda_runtime.h>\n"
-        head += "".join(f"#include <cuload/{name}.hpp>\n" for name in names.split())
-        code = self.passes(run("g++", *COMPILED, *includes(*sets), "-E", "-xc++", "-", text=head))
-        declared = set(re.findall(r"\b((?:cu|nv|p?nccl)\w+)\s*\(", code))
-        exported = set()
-        for name in [*names.split(), "cublasLt"]:
-            for site in sites:
-                for path in site.glob(f"nvidia/*/lib/lib{name}.so*"):
-                    exported |= set(re.findall(r" T (\w+)", run("nm", "-D", path).stdout))
-        functions = sorted(declared & exported)
-        self.assertGreater(len(functions), 400)
-        body = "".join(f'if (!CULOAD_FIND({f})) absent += "{f} ";\n' for f in functions)
-        source = self.folder / "every.cpp"
-        source.write_text(
-            f"{head}int main() {{ std::string absent;\n{body}"
-            'std::printf("%s", absent.c_str()); }\n'
-        )
-        program = self.folder / "every"
-        built = self.folder / "every.o"
-        self.passes(run(*compiler, "-w", *COMPILED, *includes(*sets), source, "-o", built))
-        # nvcc's own start-up code in a .cu file needs the static runtime.
-        static = [] if "cu" not in compiler else [*CACHE.glob("nvcc13/**/libcudart_static.a")]
-        self.passes(run("g++", built, LIBRARY, *static, "-o", program))
-        self.assertNotIn("libcu", run("readelf", "-d", program).stdout)
-        self.assertEqual(self.passes(run(program, PYTHONPATH=":".join(map(str, sites)))), "")
-
-    def test_every_function_of_cuda_11_with_gcc(self):
-        self.every_function(["cu118"], ["g++", "-c"], "cudart cublas cudnn cufft nvrtc nccl")
-
-    def test_every_function_of_cuda_12_with_clang(self):
-        names = "cudart cublas cusolver cusparse cudnn cufft curand nvrtc cupti nccl"
-        self.every_function(["cu129"], ["clang++", "-g", "-c"], names)
-
-    def test_every_function_of_cuda_13_with_nvcc(self):
-        self.every_function(["cu13"], NVCC13, "cudart cublas cudnn")
 
     def test_the_whole_library_compiles_with_nvcc_12(self):
         if not NVCC12[0].exists():
@@ -105,10 +61,16 @@ class Compiling(unittest.TestCase):
             self.assertIn(words, result.stderr)
 
     def test_each_public_header_compiles_alone(self):
-        wheels("cu13-more")
-        for index, header in enumerate(sorted(HEADERS.glob("*.hpp"))):
+        flags = includes("cu13-rest", "products", "cudla", "cu13-more")
+        flags += ["-isystem", CACHE / "nvenc/include/ffnvcodec"]
+        (own_cufft,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/*/include")
+        # A full header includes its thin one first, and so tests that too. No registry has nvcuvid.h.
+        headers = [path.name for path in sorted(HEADERS.glob("*.h*")) if path.stem != "nvdec"]
+        for index, name in enumerate(headers):
+            first = ["-isystem", own_cufft] if name == "cufftmp.hpp" else []
             standard = f"-std=c++{('17', '20', '2b')[index % 3]}"
-            self.passes(check_syntax(f"#include <cuload/{header.name}>", standard, *STRICT))
+            text = f"#include <cuload/{name}>"
+            self.passes(check_syntax(text, standard, *STRICT, *first, *flags))
 
     def test_the_whole_library_compiles_as_each_standard(self):
         for compiler, standard in (("g++", "20"), ("g++", "2b"), ("clang++", "20")):

@@ -66,14 +66,16 @@ CULOAD_API void* bind_stub(stub_slot& slot) {
     void* found = find_stubbed_function(slot, call);
     if (found) return found;
     set_last_error(*call.failed);
-    if (slot.library->mode == on_failure::return_status) log_unbound_stub((*call.failed)->message);
+    if (slot.library->mode == on_failure::return_status && !describes_a_status(slot.name)) {
+      log_unbound_stub((*call.failed)->message);
+      set_last_error(*call.failed);  // the logger may have called other stubs
+    }
     return found;
   });
   if (address) {
     os::store_release(slot.address, address);
     return address;
   }
-  // Only now, since the logger may have called other stubs.
   current_unbound_call() = call;
   return slot.library->mode == on_failure::return_status ? replacement_for(slot.name) : nullptr;
 }

@@ -14,6 +14,13 @@ inline constexpr std::uint64_t per_thread_stream = 2;
 /// The start of the names of cudaTypedefs.h.
 inline constexpr string_view driver_typedef_prefix = "PFN_";
 
+/// As CUDA_VERSION; 0 if it does not say.
+inline int newest_api_version(const loaded_library& driver) {
+  void* get_version = driver.symbol("cuDriverGetVersion");
+  int newest = 0;
+  return get_version && reinterpret_cast<int (*)(int*)>(get_version)(&newest) == 0 ? newest : 0;
+}
+
 /// The function of a type such as PFN_cuMemcpyBatchAsync_v12080_ptsz. Null if the driver lacks it
 /// at that API version. cuInit is not needed.
 inline void* find_by_api_version(const loaded_library& driver, string_view type_name) {
@@ -24,6 +31,8 @@ inline void* find_by_api_version(const loaded_library& driver, string_view type_
   if (name_end == npos || !look_up) return nullptr;
   const std::string name(type_name.substr(0, name_end));
   const int api_version = leading_version(type_name.substr(name_end + 2))[0];
+  // Asked for a later version than its own, a driver answers with its own, of another signature.
+  if (api_version > newest_api_version(driver)) return nullptr;
   const bool is_per_thread = ends_with(type_name, "_ptsz") || ends_with(type_name, "_ptds");
 
   void* address = nullptr;

@@ -93,6 +93,13 @@ inline catalog::result_kind result_of(string_view function) {
   return catalog::result_kind::status;
 }
 
+/// Such a function is called to report a failure, which has been logged by then.
+inline bool describes_a_status(string_view function) {
+  const catalog::result_kind kind = result_of(function);
+  return kind >= catalog::result_kind::status_name &&
+         kind <= catalog::result_kind::message_in_buffer;
+}
+
 inline void* replacement_for(string_view function) {
   using catalog::result_kind;
   const auto address = [](auto* code) { return reinterpret_cast<void*>(code); };

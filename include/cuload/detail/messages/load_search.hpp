@@ -108,8 +108,17 @@ inline void write_locations(page& out, const resolution& failed, source from,
   empty.searched.push_back(cat({to_string(from), " (", searched.front(), more, ")"}));
 }
 
+inline bool was_searched(const resolution& failed, source from) {
+  return std::any_of(failed.searched.begin(), failed.searched.end(),
+                     [&](const searched_location& where) { return where.from == from; });
+}
+
 inline void write_search(page& out, const resolution& failed) {
   std::vector<source> order = {source::process, source::override};
+  // A file that the request names has no search location.
+  if (!rejected_from(failed, source::caller).empty() && !was_searched(failed, source::caller)) {
+    order.push_back(source::caller);
+  }
   for (const searched_location& where : failed.searched) {
     if (std::find(order.begin(), order.end(), where.from) == order.end())
       order.push_back(where.from);

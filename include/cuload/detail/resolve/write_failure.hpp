@@ -34,7 +34,7 @@ inline void blame_copy(search_context& search, const candidate& copy, std::optio
   library_file& file = *copy.file;
   blamed.path = file.path;
   blamed.from = copy.from;
-  blamed.is_requested_file = copy.is_named && requested_file(search, blamed.name) == &file;
+  blamed.is_requested_file = copy.is_named && is_fixed_by_request(search, blamed.name);
   if (!is_fixed_by_request(search, blamed.name)) {
     blamed.variable = variable_that_named(search, copy, blamed.name);
   }

@@ -26,7 +26,8 @@ inline constexpr result_row unusual_results[] = {
     "cudnnGetMaxDeviceVersion cupaulipropGetVersion custabilizerGetVersion custatevecGetVersion "
     "cutensorGetVersion cutensornetGetVersion cublasMpNumroc cusolverMpNUMROC cuFileUseCount "
     "cusparseGetMatType cusparseGetMatFillMode cusparseGetMatDiagType cusparseGetMatIndexBase "
-    "nppiMalloc_* nppsMalloc_* nppGetLibVersion nppGetStream __cudaRegisterFatBinary"},
+    "nppiMalloc_* nppsMalloc_* nppGetLibVersion nppGetStream "
+    "cublasLtDisableCpuInstructionsSetMask __cudaRegisterFatBinary"},
   {result_kind::minus_one,
     "cuFileRead cuFileWrite"},
   {result_kind::large_struct,

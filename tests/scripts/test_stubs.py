@@ -1,0 +1,263 @@
+"""`cuload stubs`, and stubs that return a status, from C and from Rust."""
+
+import fnmatch
+import json
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+import tomllib
+from common import BUILD, CACHE, COMPILED, LIBRARY, ROOT, conda, includes, run, wheels
+
+EXAMPLES = ROOT / "examples"
+STRICT_C = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I", ROOT / "include"]
+
+PROJECT = """cmake_minimum_required(VERSION 3.21)
+project(stubs LANGUAGES CXX)
+add_subdirectory("%s" cuload)
+add_library(user STATIC)
+cuload_link_stubs(user %s NO_DEFAULT_PATH PATHS ${ROOTS})
+"""
+
+
+def sites(*sets):
+    return [word for site in wheels(*sets) for word in ("--site-packages", site)]
+
+
+class Stubs(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.source = self.folder / "stubs.cpp"
+        self.absent = str(self.folder / "absent.so")
+
+    def passes(self, result):
+        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
+        return result.stdout
+
+    def command(self, *arguments):
+        return run(BUILD / "bin/cuload", "stubs", *arguments, "--only", "--output", self.source)
+
+    def stubs(self, *arguments):
+        """Writes and compiles them."""
+        self.passes(self.command(*arguments))
+        self.passes(
+            run("g++", *COMPILED, "-fPIC", "-c", self.source, "-o", self.folder / "stubs.o")
+        )
+        return self.folder / "stubs.o"
+
+    def driver_stubs(self):
+        (directory,) = conda("stubs").glob("targets/*/lib/stubs")
+        return self.stubs("driver", "--path", directory, "--on-failure", "return")
+
+    def c_program(self, source, *objects):
+        if isinstance(source, str):
+            (self.folder / "main.c").write_text(source)
+            source = self.folder / "main.c"
+        program = self.folder / "program"
+        line = ["gcc", *STRICT_C, *includes("cu13"), source, *objects, LIBRARY, "-lstdc++"]
+        self.passes(run(*line, "-o", program))
+        self.assertNotIn("libcu", run("readelf", "-d", program).stdout)
+        return program
+
+    def test_the_c_example_calls_the_real_cublas(self):
+        program = self.c_program(EXAMPLES / "c/version.c")
+        said = self.passes(run(program, PYTHONPATH=":".join(map(str, wheels("cu13")))))
+        self.assertRegex(said, r"^cuBLAS 13 is .*/libcublas\.so\.13\n$")
+        failed = run(program, CULOAD_LIBRARY_CUBLAS=self.absent)
+        self.assertEqual(failed.returncode, 1)
+        self.assertRegex(failed.stdout, r"(?s)^cannot load cuBLAS.*fix: ")
+
+    def test_a_c_sample_falls_back_to_the_cpu_with_no_driver(self):
+        program = self.c_program(EXAMPLES / "c/fallback.c", self.driver_stubs())
+        said = self.passes(run(program, CULOAD_LIBRARY_DRIVER=self.absent))
+        self.assertRegex(
+            said, r"(?s)^using the CPU: CUDA_ERROR_NO_DEVICE: cannot load the NVIDIA driver.*fix: "
+        )
+        # A real driver answers for itself, whether or not it has a GPU.
+        said = self.passes(run(program, CULOAD_PATH=str(conda("driver595") / "cuda-compat")))
+        self.assertRegex(said, r"^using (\d+ GPUs|the CPU: CUDA_ERROR_\w+: (?!cannot load))")
+
+    def test_the_rust_example_gets_a_status_and_the_message(self):
+        if not shutil.which("rustc"):
+            self.skipTest("rustc is not installed")
+        archive = shutil.copy(LIBRARY, self.folder / "libcuload.a")
+        self.passes(run("ar", "rs", archive, self.driver_stubs()))
+        line = [
+            "rustc",
+            "--edition=2021",
+            "-Dwarnings",
+            EXAMPLES / "rust/main.rs",
+            "-L",
+            self.folder,
+        ]
+        self.passes(run(*line, "-lstatic=cuload", "-lstdc++", "-o", self.folder / "rust"))
+        wheel_path = ":".join(map(str, wheels("cu13")))
+        said = self.passes(
+            run(self.folder / "rust", PYTHONPATH=wheel_path, CULOAD_LIBRARY_DRIVER=self.absent)
+        )
+        self.assertRegex(
+            said, r"(?s)^cuBLAS 13\nusing the CPU: cuInit gave 100: cannot load .*fix: "
+        )
+
+    def test_each_kind_of_function_fails_in_its_own_way_and_a_later_call_tries_again(self):
+        stubs = self.stubs("cudart", "cublas", "cudnn", *sites("cu13"), "--on-failure", "return")
+        source = r"""#include <cublas_v2.h>
+        #include <cudnn.h>
+        #include <cuload/cuload.h>
+        #include <stdio.h>
+        static void count(cuload_log_level level, const char* message, void* errors) {
+          /* A logger may itself call a stub that fails. */
+          if (level == CULOAD_LOG_ERROR && *message && cudnnGetVersion() == 0) ++*(int*)errors;
+        }
+        int main(int argc, char** argv) {
+          int errors = 0, number = 0; char buffer[12]; cublasHandle_t blas; cudnnHandle_t dnn;
+          cuload_clear_search_path();
+          cuload_set_logger(count, &errors);
+          const cudaError_t status = cudaGetDeviceCount(&number);
+          const char* text = cudaGetErrorString(status);
+          printf("%d %s\n", errors, cudaGetErrorName(status));
+          printf("%s\n", cublasGetStatusName(cublasCreate(&blas)));
+          printf("%d %d\n", cudnnCreate(&dnn) == CUDNN_STATUS_NOT_INITIALIZED, (int)cudnnGetVersion());
+          cudnnGetLastErrorString(buffer, sizeof buffer);
+          (void)cudaCreateChannelDesc(8, 0, 0, 0, cudaChannelFormatKindUnsigned);
+          printf("%s\n%.28s\n%s\n", buffer, text, cuload_last_cause());
+          while (--argc > 0) cuload_prepend_site_packages(argv[argc]);
+          cublasGetProperty(MAJOR_VERSION, &number);
+          printf("%d\n", number);
+          return 0;
+        }"""
+        said = self.passes(run(self.c_program(source, stubs), *wheels("cu13")))
+        expected = ["1 cudaErrorInsufficientDriver", "CUBLAS_STATUS_NOT_INITIALIZED", "1 0"]
+        expected += ["cannot load", "cannot load the CUDA runtime", "not_found", "13"]
+        self.assertEqual(said.splitlines(), expected)
+
+    def test_a_range_replaces_the_release_of_the_build(self):
+        source = r"""#include <cublas_v2.h>
+        #include <cuload/cuload.h>
+        #include <stdio.h>
+        int main(int argc, char** argv) {
+          int major = 0; cublasEmulationStrategy_t strategy;
+          cuload_clear_search_path();
+          while (--argc > 0) cuload_prepend_site_packages(argv[argc]);
+          cublasGetProperty(MAJOR_VERSION, &major);
+          const int status = cublasGetEmulationStrategy(NULL, &strategy);
+          printf("%d %d %s", major, status == CUBLAS_STATUS_NOT_SUPPORTED, cuload_last_cause());
+          return 0;
+        }"""
+        outcomes = {"cublas": "0 0 not_found", "cublas>=12": "12 1 missing_symbol"}
+        outcomes["cublas >= 12.4, <14"] = "0 0 wrong_version"
+        for argument, expected in outcomes.items():
+            stubs = self.stubs(argument, *sites("cu13"), "--on-failure", "return")
+            self.assertEqual(
+                self.passes(run(self.c_program(source, stubs), *wheels("cu121"))), expected
+            )
+
+    def test_cmake_writes_the_same_file(self):
+        (stub_directory,) = conda("stubs").glob("targets/*/lib/stubs")
+        cases = [
+            (["cusolver", "cublas", "cudnn>=9.1,!=9.10.0", "cudart"], "return", wheels("cu13")),
+            (["nccl", "cufft", "cublaslt"], "throw", wheels("cu129")),
+            (["cudart", "cusparse"], "throw", [conda("cuda111")]),
+            (["driver"], "return", [stub_directory]),
+        ]
+        for names, mode, roots in cases:
+            project = Path(tempfile.mkdtemp(dir=self.folder))
+            call = " ".join([*names, "ON_FAILURE", mode])
+            (project / "CMakeLists.txt").write_text(PROJECT % (ROOT, call))
+            self.passes(
+                run(
+                    "cmake",
+                    "-S",
+                    project,
+                    "-B",
+                    project / "out",
+                    f"-DROOTS={';'.join(map(str, roots))}",
+                )
+            )
+            (written,) = (project / "out").glob("user_stubs_*.cpp")
+            option = "--site-packages" if len(roots) > 1 else "--path"
+            places = [word for root in roots for word in (option, root)]
+            self.passes(self.command(*names, "--on-failure", mode, *places))
+            self.assertEqual(self.source.read_text().splitlines(), written.read_text().splitlines())
+
+    def test_a_mistake_is_named_and_nothing_is_written(self):
+        (self.folder / "empty.c").write_text("int other(void) { return 0; }")
+        library = self.folder / "libnccl.so.2"
+        self.passes(
+            run(
+                "gcc", "-shared", "-Wl,-soname,libnccl.so.2", self.folder / "empty.c", "-o", library
+            )
+        )
+        mistakes = [
+            ([], 2, "name a library"),
+            (["cublass"], 2, "cublas"),
+            (['cublas>="9'], 2, "not a version constraint"),
+            (["cublas", "--on-failure", "ignore"], 2, "throw,return"),
+            (["cublas"], 1, "cannot load cuBLAS"),
+            ([f"nccl={library}"], 1, "has no C function"),
+            (["cufftw", "--on-failure", "return", *sites("cu13-more")], 2, "no error status"),
+        ]
+        for arguments, status, words in mistakes:
+            result = self.command(*arguments, "--json")
+            self.assertEqual(result.returncode, status, result.stdout)
+            self.assertIn(words, json.loads(result.stdout)["error"]["message"])
+            self.assertFalse(self.source.exists())
+        self.source = self.folder / "no/such/directory.cpp"
+        self.assertIn("cannot write", self.command("cudart", *sites("cu13")).stderr)
+
+    def test_the_table_of_results_agrees_with_the_return_types_in_the_headers(self):
+        libraries = tomllib.loads((ROOT / "data/libraries.toml").read_text())["library"]
+        rows = tomllib.loads((ROOT / "data/stubs.toml").read_text())["result"]
+        # These have errors of their own as C, and are read as C++ by no tool that lists prototypes.
+        not_c = {"nvtiff.h", "cusparseLt.h", "cufftMp.h"}
+        checked = 0
+        for sets in (["cu13", "cu13-more", "cu13-rest", "products"], ["cu135", "cu13"], ["cu118"]):
+            flags = includes(*sets)
+            headers = {i["header"] for i in libraries if "statuses" in i or "statuses_like" in i}
+            headers = [
+                h for h in sorted(headers - not_c) if any(Path(d, h).exists() for d in flags)
+            ]
+            listing = self.folder / "prototypes"
+            text = "".join(f"#include <{header}>\n" for header in headers)
+            self.passes(
+                run(
+                    "gcc",
+                    "-w",
+                    "-fsyntax-only",
+                    "-aux-info",
+                    listing,
+                    *flags,
+                    "-xc",
+                    "-",
+                    text=text,
+                )
+            )
+            own = rf"(?m)^/\* {re.escape(str(CACHE))}\S+ \*/ extern (.*?) ?((?:cu|nv|p?nccl|npp|commondx)\w+) \((.*)\);"
+            for returned, name, parameters in re.findall(own, listing.read_text()):
+                kinds = [
+                    r["kind"]
+                    for r in rows
+                    if any(fnmatch.fnmatchcase(name, p) for p in r["functions"])
+                ]
+                self.assertIn(
+                    [*kinds, "status"][0], allowed_kinds(returned, name, parameters), name
+                )
+                checked += 1
+        self.assertGreater(checked, 12000)
+
+
+def allowed_kinds(returned, name, parameters):
+    if returned == "void":
+        return {"status", "message_in_buffer"} if parameters == "char *, size_t" else {"status"}
+    if returned == "const char *":
+        return {"message", "status_name"}
+    if returned.startswith("struct"):
+        return {"large_struct"}
+    if not re.fullmatch(r"\w*([sS]tatus|[rR]esult|Return|Error)(_t|Type)?", returned):
+        return {"zero", "minus_one"}
+    if re.fullmatch(r"\w+, const char \*\*", parameters) and re.search("Error|Result", name):
+        return {"message_through_pointer", "status_name_through_pointer"}
+    return {"status"}
