@@ -4,13 +4,12 @@
 #ifndef _WIN32
 
 #include <link.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstddef>
 
-#include <cuload/config.hpp>
+#include "threads.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
@@ -41,7 +40,7 @@ inline void after_fork_in_child() {
 /// Counts this thread as walking, and steps aside for any fork that is under way.
 inline void begin_walk() {
   if (!watching_forks.exchange(true)) {
-    ::pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
   }
   constexpr int most_waits = 3;
   ++threads_walking;

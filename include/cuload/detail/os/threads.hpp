@@ -37,6 +37,26 @@ class cancellation_guard {
   int earlier_state_ = PTHREAD_CANCEL_ENABLE;
 };
 
+using fork_handler = void (*)();
+
+#ifdef __GLIBC__
+// Before glibc 2.28, pthread_atfork needs -pthread. All that it does is to call this function of
+// libc, which the Linux Standard Base specifies, with the C++ ABI's handle of the calling module.
+CULOAD_VISIBLE int register_atfork(fork_handler before, fork_handler in_parent,
+                                   fork_handler in_child, void* module) noexcept
+    __asm__("__register_atfork");
+extern CULOAD_HIDDEN void* this_module __asm__("__dso_handle");
+#endif
+
+/// As pthread_atfork. The handlers are removed when this module is unloaded.
+inline void at_fork(fork_handler before, fork_handler in_parent, fork_handler in_child) {
+#ifdef __GLIBC__
+  register_atfork(before, in_parent, in_child, this_module);
+#else
+  ::pthread_atfork(before, in_parent, in_child);
+#endif
+}
+
 #endif
 
 }  // namespace os
