@@ -184,7 +184,7 @@ CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t k
   handle.native = native;
   handle.destroy = bound(library, catalog::handle_kinds[kind].destroy, destroy_bindings[kind]);
   handle.live = &live_handles;
-  handle.exiting = &exiting;
+  handle.exiting = &os::exit_flag();
   handle.device = device_of_new_handle();
   handle.process = os::process_id();
   return handle;

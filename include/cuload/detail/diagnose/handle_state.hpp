@@ -12,11 +12,10 @@
 CULOAD_BEGIN_DETAIL
 
 inline std::atomic<std::size_t> live_handles{0};
-inline std::atomic<bool> exiting{false};
 inline std::atomic<unsigned> kinds_created{0};     // one bit for each kind of handle
 inline std::atomic<void*> context_query{nullptr};  // cuCtxGetDevice
 
-inline void note_exit() { exiting.store(true); }
+inline void note_exit() { os::exit_flag().store(true); }
 
 /// Returns true once for each kind.
 inline bool claim_first_of_kind(std::size_t kind) {
@@ -29,7 +28,7 @@ inline bool claim_first_of_kind(std::size_t kind) {
 /// handles are left to the operating system. An atexit function runs before whatever was
 /// registered earlier, so one follows each library's first create.
 inline void watch_for_exit(std::size_t kind) {
-  os::before_exit<note_exit>();
+  os::flag_exit_early();
   if (claim_first_of_kind(kind)) static_cast<void>(std::atexit(note_exit));
 }
 

@@ -5,7 +5,11 @@
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 
+#include <atomic>
+#include <memory>
+
 #include "posix_files.hpp"
+#include "unique_symbols.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
@@ -61,19 +65,39 @@ inline std::string process_name(std::uint32_t pid) {
 
 inline bool is_main_thread() { return ::syscall(SYS_gettid) == ::getpid(); }
 
-/// If this is the main thread, has `Callback` run when it calls exit, ahead of every static
+// Two functions of the C++ ABI, under other names: <cxxabi.h> would take the global name `abi`.
+// The first runs `callback(argument)` when this thread ends, and until then keeps the module that
+// contains `address` loaded. The second sets the first of eight bytes to 1, atomically.
+CULOAD_VISIBLE int at_thread_exit(void (*callback)(void*), void* argument, void* address) noexcept
+    __asm__("__cxa_thread_atexit");
+CULOAD_VISIBLE void set_guard(void* guard) noexcept __asm__("__cxa_guard_release");
+
+struct exit_guard {
+  alignas(std::uint64_t) std::atomic<bool> is_set{false};
+  char rest[sizeof(std::uint64_t) - 1] = {};
+};
+
+inline std::atomic<exit_guard*> module_exit_guard{nullptr};
+
+/// This module's flag for "exit has begun". It is on the heap, so that it outlives the module.
+inline std::atomic<bool>& exit_flag() {
+  exit_guard* known = module_exit_guard.load(std::memory_order_acquire);
+  if (known) return known->is_set;
+  auto own = std::make_unique<exit_guard>();
+  if (!module_exit_guard.compare_exchange_strong(known, own.get())) return known->is_set;
+  return own.release()->is_set;
+}
+
+/// If this is the main thread, has `exit_flag` set when it calls exit, ahead of every static
 /// destructor and atexit function: the thread's own objects go first.
-template <void (*Callback)()>
-void before_exit() {
-  struct sentinel {
-    ~sentinel() { Callback(); }
-  };
+///
+/// A thread_local object's destructor could do that, but it would stop this module from unloading;
+/// or, before glibc 2.18, be called after it is unmapped. So the callback is the C++ runtime's.
+inline void flag_exit_early() {
   static thread_local bool asked = false;
   if (asked) return;
   asked = true;
-  if (is_main_thread()) {
-    static thread_local const sentinel watch;
-  }
+  if (is_main_thread()) at_thread_exit(set_guard, &exit_flag(), reinterpret_cast<void*>(set_guard));
 }
 
 }  // namespace os

@@ -2,6 +2,8 @@
 #pragma once
 #ifdef _WIN32
 
+#include <atomic>
+
 #include "win32_files.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -55,9 +57,11 @@ inline std::string process_name(std::uint32_t pid) {
   return std::string(file_name(path));
 }
 
+inline std::atomic<bool> has_begun_exit{false};
+inline std::atomic<bool>& exit_flag() { return has_begun_exit; }
+
 /// Windows has no earlier notice of exit than atexit, which the caller uses too.
-template <void (*Callback)()>
-void before_exit() {}
+inline void flag_exit_early() {}
 
 }  // namespace os
 CULOAD_END_DETAIL
