@@ -5,6 +5,15 @@ if(CULOAD_NAMESPACE)
   target_compile_definitions(${cuload_target} INTERFACE CULOAD_NAMESPACE=${CULOAD_NAMESPACE})
 endif()
 
+# Keeps all of the static library TARGET out of its user's exports, even the standard library's
+# instantiations, which -fvisibility=hidden leaves alone.
+function(_cuload_hide_archive target)
+  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    return()  # other drivers may refuse the option, as zig's does
+  endif()
+  target_link_options(${target} INTERFACE "LINKER:--exclude-libs=$<TARGET_FILE_NAME:${target}>")
+endfunction()
+
 # Compiled mode. It is built only if something links it.
 if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET cuload_compiled)
   add_library(cuload_compiled STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/compiled.cpp")
@@ -13,6 +22,17 @@ if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET cuload_compiled)
   target_compile_definitions(cuload_compiled PUBLIC CULOAD_COMPILED)
   set_target_properties(cuload_compiled PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  _cuload_hide_archive(cuload_compiled)
+endif()
+
+# A target of its own, since a linker takes one version script, and the project may have its own.
+if(NOT TARGET cuload::hide_symbols)
+  add_library(cuload::hide_symbols INTERFACE IMPORTED GLOBAL)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set_target_properties(cuload::hide_symbols PROPERTIES
+      INTERFACE_LINK_OPTIONS "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/hide_symbols.map"
+      INTERFACE_LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/hide_symbols.map")
+  endif()
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/cuload_catalog.cmake")

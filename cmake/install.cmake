@@ -30,6 +30,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cuload-config-version.cmake"
               cmake/cuload_locations.cmake
               cmake/cuload_names.cmake
               cmake/cuload_versions.cmake
+              cmake/hide_symbols.map
         DESTINATION "${cuload_config_directory}")
 
 file(RELATIVE_PATH cuload_to_prefix "/${CMAKE_INSTALL_DATADIR}/pkgconfig" /)

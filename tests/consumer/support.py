@@ -28,6 +28,9 @@ WARNINGS = "-Wall -Wextra -Wpedantic -Wconversion -Werror"
 # What would let the machine's own CUDA, or its Python's, change a result.
 AMBIENT = ("CUDA", "CUDNN", "CULOAD", "CONDA", "VIRTUAL_ENV", "PYTHON", "LD_", "CMAKE_", "GIT_")
 
+# Marks a test that costs too much for every run.
+slow = unittest.skipUnless(os.environ.get("CULOAD_SLOW_TESTS"), "slow: set CULOAD_SLOW_TESTS=1")
+
 
 def call(*command: object, cwd: Path = WORK, **variables: object) -> subprocess.CompletedProcess:
     environment = {key: value for key, value in os.environ.items() if not key.startswith(AMBIENT)}

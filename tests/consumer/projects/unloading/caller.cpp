@@ -1,0 +1,14 @@
+// Passes cuload's types to the shared library, and catches its exception.
+#include <cstdio>
+
+#include "plugin.hpp"
+
+int main() {
+  const engine started = start_engine(cuload::request{}.cuda(11).need("cudart"));
+  std::puts(started.runtime.soname().c_str());
+  try {
+    start_engine(cuload::request{}.cuda(11).need("cudart", ">=99"));
+  } catch (const cuload::load_error& error) {
+    std::puts(error.cause().c_str());
+  }
+}
