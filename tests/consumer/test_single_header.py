@@ -1,0 +1,92 @@
+"""The single-header release, under the scenarios of tests/compat."""
+
+from __future__ import annotations
+
+import functools
+import shutil
+import signal
+import sys
+import unittest
+from pathlib import Path
+
+import support
+from support import run
+
+sys.path.append(str(support.ROOT / "tests/compat"))
+import fixtures
+
+
+@functools.cache
+def prefix() -> Path:
+    """An install whose headers are those of the single-header release."""
+    copy = shutil.copytree(support.installed(), support.WORK / "single_header")
+    shutil.rmtree(copy / "include")
+    run(sys.executable, support.repository() / "scripts/single_header.py", copy / "include")
+    return copy
+
+
+def tokens(include_directory: Path, header: str, compiler: str, *flags: str) -> list[str]:
+    """What the compiler sees of one of the headers."""
+    source = support.WORK / "one_include.cpp"
+    source.write_text(f"#include <cuload/{header}>\n")
+    return run(compiler, "-std=c++17", "-E", "-P", f"-I{include_directory}", *flags, source).split()
+
+
+class Files(unittest.TestCase):
+    def test_the_compiler_sees_what_it_sees_in_the_tree(self) -> None:
+        for compiler in ("c++", "x86_64-w64-mingw32-g++-posix"):
+            for flags in ([], ["-DCULOAD_COMPILED"]):
+                with self.subTest(compiler=compiler, flags=flags):
+                    support.need(compiler)
+                    single, tree = (
+                        tokens(top / "include", "cuload.hpp", compiler, *flags)
+                        for top in (prefix(), support.installed())
+                    )
+                    self.assertTrue(single == tree)
+
+    def test_the_main_header_needs_no_other(self) -> None:
+        directory = support.scratch()
+        (directory / "cuload").mkdir()
+        shutil.copy(prefix() / "include/cuload/cuload.hpp", directory / "cuload")
+        self.assertIn("preload_for(const", tokens(directory, "cuload.hpp", "c++"))
+
+    def test_the_files_beside_it_are_small(self) -> None:
+        directory = prefix() / "include/cuload"
+        sizes = {path: path.stat().st_size for path in directory.rglob("*.h*")}
+        main_size = sizes.pop(directory / "cuload.hpp")
+        self.assertIn(directory / "cublas.hpp", sizes)
+        self.assertLess(max(sizes.values()), main_size / 10)
+
+
+class Scenarios(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.wheels = support.wheels("cu13", "cu13-more")
+        cls.programs = support.WORK / "single_header_api"
+        paths = [support.wheels("cu13", "cu13-more", separator=";"), str(fixtures.files() / "lib")]
+        support.configure(
+            fixtures.project("api"), cls.programs, CMAKE_PREFIX_PATH=prefix(), PATHS=";".join(paths)
+        )
+
+    def assert_scenarios_pass(self, program: str) -> None:
+        fixtures.build(self.programs, program)
+        scenarios = run(self.programs / program).split()
+        self.assertIn("aborts_in_place_of_throwing", scenarios)
+        for scenario in scenarios:
+            with self.subTest(scenario):
+                variables = {"FIXTURES": fixtures.files(), "PYTHONPATH": self.wheels}
+                done = support.call(self.programs / program, scenario, **variables)
+                expected = -signal.SIGABRT if scenario.startswith("aborts_") else 0
+                self.assertEqual(done.returncode, expected, done.stderr)
+
+    @support.slow
+    def test_compiled_mode(self) -> None:
+        self.assert_scenarios_pass("compiled")
+
+    def test_header_only_mode(self) -> None:
+        self.assert_scenarios_pass("header_only")
+
+    @support.slow
+    def test_link_stubs(self) -> None:
+        fixtures.build(self.programs, "stubs_private")
+        self.assertEqual(run(self.programs / "stubs_private", PYTHONPATH=self.wheels), "13.0\n")
