@@ -78,6 +78,12 @@ def library(name: str, file: str) -> Path:
     return found
 
 
+@functools.cache
+def version() -> str:
+    config = (ROOT / "include/cuload/config.hpp").read_text().splitlines()
+    return ".".join(line.split()[2] for line in config if "#define CULOAD_VERSION_" in line)
+
+
 def scratch() -> Path:
     return Path(tempfile.mkdtemp(dir=WORK))
 

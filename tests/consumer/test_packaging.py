@@ -6,13 +6,7 @@ import unittest
 from pathlib import Path
 
 import support
-from support import WORK, run
-
-
-@functools.cache
-def version() -> str:
-    config = (support.ROOT / "include/cuload/config.hpp").read_text().splitlines()
-    return ".".join(line.split()[2] for line in config if "#define CULOAD_VERSION_" in line)
+from support import WORK, run, version
 
 
 def files_below(folder: Path) -> set[str]:
