@@ -65,3 +65,10 @@ need_python_tools() {
   "$cache/tools/bin/pip" install -q "$@"
   PATH=$cache/tools/bin:$PATH
 }
+
+# Installs Conan and Meson, and puts them last on PATH, so that their environment hides no python3.
+need_package_managers() {
+  need_virtual_environment "$cache/package-managers"
+  "$cache/package-managers/bin/pip" install -q conan==2.35.0 meson==1.13.1
+  PATH=$PATH:$cache/package-managers/bin
+}

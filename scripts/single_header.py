@@ -105,25 +105,23 @@ class ReleasedFile:
     def __init__(self, sources: Sources, name: str) -> None:
         self.sources = sources
         self.name = name
-        self.builds_on_main = name != MAIN and MAIN in sources.closure(name)
-        self.copies: dict[str, list[Context]] = {}
+        self.copies: dict[str, list[Context]] = {}  # here, and in the files that this includes
         self.lines: list[str] = []
 
-    def text(self) -> str:
-        self.copy(self.name, frozenset())
-        return "\n".join(self.lines) + "\n"
-
     def include(self, name: str, context: Context) -> None:
-        if self.builds_on_main and name in self.sources.in_main:
-            self.refer_to(MAIN)
-        elif self.name != MAIN and self.sources.is_released(name):
-            self.refer_to(name)
-        elif not any(earlier <= context for earlier in self.copies.get(name, [])):
+        if any(earlier <= context for earlier in self.copies.get(name, [])):
+            return
+        # config.hpp is the one public header that a thin header may include.
+        if self.name == MAIN or name.startswith("detail/") or name == "config.hpp":
             self.copy(name, context)
+        else:
+            self.refer_to(name if self.sources.is_released(name) else MAIN, context)
 
-    def refer_to(self, name: str) -> None:
+    def refer_to(self, name: str, context: Context) -> None:
         relative = Path(os.path.relpath(name, Path(self.name).parent))
         self.lines.append(f'#include "{relative.as_posix()}"')
+        for header, contexts in released_file(self.sources, name).copies.items():
+            self.copies.setdefault(header, []).extend(context | inner for inner in contexts)
 
     def copy(self, name: str, context: Context) -> None:
         self.copies.setdefault(name, []).append(context)
@@ -140,6 +138,13 @@ class ReleasedFile:
         self.lines.append(f"#endif  // {guard}")
 
 
+@functools.cache
+def released_file(sources: Sources, name: str) -> ReleasedFile:
+    file = ReleasedFile(sources, name)
+    file.copy(name, frozenset())
+    return file
+
+
 def licence_comment() -> str:
     lines = (ROOT / "LICENSE").read_text("utf-8").splitlines()
     return "".join(f"// {line}".rstrip() + "\n" for line in ["", *lines])
@@ -150,7 +155,8 @@ def write_release(sources: Sources, directory: Path) -> None:
         heading = NOTICE + licence_comment() if name == MAIN else NOTICE
         path = directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((heading + ReleasedFile(sources, name).text()).encode())
+        body = "\n".join(released_file(sources, name).lines)
+        path.write_bytes(f"{heading}{body}\n".encode())
     shutil.copy(ROOT / "cmake/hide_symbols.map", directory)
 
 

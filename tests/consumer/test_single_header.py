@@ -25,24 +25,48 @@ def prefix() -> Path:
     return copy
 
 
-def tokens(include_directory: Path, header: str, compiler: str, *flags: str) -> list[str]:
-    """What the compiler sees of one of the headers."""
+def source_with(header: str) -> Path:
     source = support.WORK / "one_include.cpp"
     source.write_text(f"#include <cuload/{header}>\n")
+    return source
+
+
+def tokens(include_directory: Path, header: str, compiler: str, *flags: str) -> list[str]:
+    """What the compiler sees of one of the headers."""
+    source = source_with(header)
     return run(compiler, "-std=c++17", "-E", "-P", f"-I{include_directory}", *flags, source).split()
 
 
 class Files(unittest.TestCase):
+    def assert_same_as_in_the_tree(self, header: str, compiler: str, *flags: str) -> None:
+        with self.subTest(header=header, compiler=compiler, flags=flags):
+            support.need(compiler)
+            single, tree = (
+                tokens(top / "include", header, compiler, *flags)
+                for top in (prefix(), support.installed())
+            )
+            self.assertTrue(single == tree)
+
     def test_the_compiler_sees_what_it_sees_in_the_tree(self) -> None:
-        for compiler in ("c++", "x86_64-w64-mingw32-g++-posix"):
-            for flags in ([], ["-DCULOAD_COMPILED"]):
-                with self.subTest(compiler=compiler, flags=flags):
-                    support.need(compiler)
-                    single, tree = (
-                        tokens(top / "include", "cuload.hpp", compiler, *flags)
-                        for top in (prefix(), support.installed())
-                    )
-                    self.assertTrue(single == tree)
+        compiled = "-DCULOAD_COMPILED"
+        for flags in ([], [compiled], [compiled, "-DCULOAD_IMPLEMENTATION"]):
+            self.assert_same_as_in_the_tree("cuload.hpp", "x86_64-w64-mingw32-g++-posix", *flags)
+            for header in ("cuload.hpp", "link_stubs.hpp"):
+                self.assert_same_as_in_the_tree(header, "c++", *flags)
+
+    def test_a_thin_header_stays_thin(self) -> None:
+        includes = [f"-I{path}" for path in support.fetched("cu13").glob("*/nvidia/*/include")]
+        self.assert_same_as_in_the_tree("call/cublas.hpp", "c++", *includes)
+
+    def test_the_c_header_compiles_in_both_languages(self) -> None:
+        include = prefix() / "include"
+        for compiler, *flags in (
+            ("cc", "-xc", "-std=c99"),
+            ("c++", "-std=c++17"),
+            ("c++", "-std=c++17", "-DCULOAD_COMPILED"),
+        ):
+            with self.subTest(flags):
+                run(compiler, *flags, "-fsyntax-only", f"-I{include}", source_with("cuload.h"))
 
     def test_the_main_header_needs_no_other(self) -> None:
         directory = support.scratch()
