@@ -164,6 +164,9 @@ class Table:
         ten_calls = HERE / "compile/ten_calls.cpp"
         compiled = self.timed_compile("compiled", "-O2", ten_calls, "-DTYPED", "-DCULOAD_COMPILED")
         linked = self.timed_compile("linked", "-O2", ten_calls)
+        thin = self.timed_compile("thin", "-O2", ten_calls, "-DTHIN")
+        own, peer = interleave(11, thin, linked)
+        print_ratio("Compile ten typed calls, thin header, `-O2`", own, "linked", peer, 1.3)
         own, peer = interleave(3, compiled, linked)
         print_ratio("Compile ten typed calls, compiled mode, `-O2`", own, "linked", peer, 1.5)
         for level in ("-O0", "-O2"):

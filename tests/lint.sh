@@ -20,6 +20,9 @@ tidy() {
   windows="--target=x86_64-w64-mingw32 -isystem build/lint -isystem $mingw -isystem $mingw/x86_64-w64-mingw32"
   # shellcheck disable=SC2086 # $windows is several options
   case $file in
+  *.c) shift && clang-tidy-22 --quiet "$file" -- -std=c99 "$@" ;;
+  # It defines the standard library's own names, and only against libc++'s headers for MSVC.
+  tests/clang_cl/runtime.cpp) ;;
   *windows.cpp) clang-tidy-22 --quiet "$file" -- "$@" $windows ;;
   tests/standins/library.cpp)
     for part in CUDART CUBLASLT CUBLAS NVJITLINK CUSPARSE CUSOLVER CUDNN CUDNN_PART NCCL; do
@@ -42,11 +45,11 @@ need_python_tools ruff==0.14.0 mypy==1.18.2 nanobind==3.1.0
 fetch cu13 cu13-more
 mkdir -p build/lint && ln -sfn /usr/include/doctest build/lint/doctest
 
-git ls-files -z '*.hpp' '*.cpp' '*.cu' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.hpp' '*.cpp' '*.cu' '*.h' '*.c' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 ruff check .
 ruff format --check .
 mypy --strict --ignore-missing-imports scripts benchmarks
 mypy --strict cmake/fetch.py python/src
-git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" "$0"
+git ls-files -z '*.cpp' '*.c' | xargs -0 -n 1 -P "$(nproc)" "$0"
 echo "lint: all clean"

@@ -1,5 +1,9 @@
-// Ten calls, through cuload with -DTYPED and linked directly without. It is compiled, never run.
-#ifdef TYPED
+// Ten calls, through cuload with -DTHIN or -DTYPED, and linked directly without. It is compiled,
+// never run.
+#if defined(THIN)
+#include <cuload/call/cublas.hpp>
+#define CALL(f) CULOAD_FN(f)
+#elif defined(TYPED)
 #include <cuload/cublas.hpp>
 #define CALL(f) CULOAD_FN(f)
 #else
