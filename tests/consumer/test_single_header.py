@@ -50,23 +50,22 @@ class Files(unittest.TestCase):
     def test_the_compiler_sees_what_it_sees_in_the_tree(self) -> None:
         compiled = "-DCULOAD_COMPILED"
         for flags in ([], [compiled], [compiled, "-DCULOAD_IMPLEMENTATION"]):
-            self.assert_same_as_in_the_tree("cuload.hpp", "x86_64-w64-mingw32-g++-posix", *flags)
-            for header in ("cuload.hpp", "link_stubs.hpp"):
-                self.assert_same_as_in_the_tree(header, "c++", *flags)
+            for compiler in ("c++", "x86_64-w64-mingw32-g++-posix"):
+                self.assert_same_as_in_the_tree("cuload.hpp", compiler, *flags)
 
     def test_a_thin_header_stays_thin(self) -> None:
         includes = [f"-I{path}" for path in support.fetched("cu13").glob("*/nvidia/*/include")]
         self.assert_same_as_in_the_tree("call/cublas.hpp", "c++", *includes)
 
-    def test_the_c_header_compiles_in_both_languages(self) -> None:
+    def test_the_headers_for_c_and_for_stubs_compile_alone(self) -> None:
         include = prefix() / "include"
-        for compiler, *flags in (
-            ("cc", "-xc", "-std=c99"),
-            ("c++", "-std=c++17"),
-            ("c++", "-std=c++17", "-DCULOAD_COMPILED"),
+        for header, compiler, *flags in (
+            ("cuload.h", "cc", "-xc", "-std=c99"),
+            ("cuload.h", "c++", "-std=c++17"),
+            ("link_stubs.hpp", "c++", "-std=c++17", "-DCULOAD_COMPILED"),
         ):
-            with self.subTest(flags):
-                run(compiler, *flags, "-fsyntax-only", f"-I{include}", source_with("cuload.h"))
+            with self.subTest(header=header, flags=flags):
+                run(compiler, *flags, "-fsyntax-only", f"-I{include}", source_with(header))
 
     def test_the_main_header_needs_no_other(self) -> None:
         directory = support.scratch()
