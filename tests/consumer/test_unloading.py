@@ -12,7 +12,9 @@ from support import run
 EXCEPTION_TYPE = re.compile(r"(typeinfo|typeinfo name|vtable) for cuload::\w+::(\w+_)?error")
 
 # The library's own names, and the inline functions of NVIDIA's headers.
-NOT_FROM_CULOAD = re.compile(r"start_engine|use_cuda|engine::|__half|__nv_|_init|_fini|_e|__bss")
+NOT_FROM_CULOAD = re.compile(
+    r"start_engine|use_cuda|drop_handle|engine::|__half|__nv_|_init|_fini|_edata|_end|__bss"
+)
 
 UNLOADED_TWICE = "cublas 11\nunmapped, child 0\n" * 2
 
@@ -61,7 +63,7 @@ class HeaderOnly(unittest.TestCase):
         names = [name for _, name in exports(self.directory / "libhidden.so")]
         added = [name for name in names if not NOT_FROM_CULOAD.match(name)]
         self.assertEqual([name for name in added if not EXCEPTION_TYPE.fullmatch(name)], [])
-        self.assertIn("typeinfo for cuload::v0_2::load_error", added)
+        self.assertRegex("\n".join(added), r"typeinfo for cuload::\w+::load_error")
 
     def test_with_the_version_script_it_unloads_from_a_c_program_too(self) -> None:
         for host in ("cpp_host", "c_host"):
@@ -72,6 +74,9 @@ class HeaderOnly(unittest.TestCase):
         for program in ("call_plain", "call_hidden"):
             with self.subTest(program):
                 self.assertEqual(self.printed(program), "libcudart.so.11.0\nalready_loaded\n")
+
+    def test_it_notices_exit_before_any_atexit_function_runs(self) -> None:
+        run(self.directory / "call_plain", "exit", PYTHONPATH=self.wheels)
 
 
 class Compiled(HeaderOnly):

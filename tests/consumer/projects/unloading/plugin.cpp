@@ -1,6 +1,7 @@
 #include "plugin.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <cuload/cublas.hpp>
 
 engine start_engine(const cuload::request& asked) {
@@ -22,4 +23,11 @@ extern "C" void use_cuda() {
   } catch (const cuload::load_error&) {
     std::printf("cublas %d\n", major);
   }
+}
+
+void drop_handle_at_exit() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): an address that cannot be read
+  static auto* const invalid = reinterpret_cast<cublasHandle_t>(sizeof(void*));
+  static auto* const handle = new cuload::cublas_handle(cuload::cublas_handle::adopt(invalid));
+  static_cast<void>(std::atexit([] { delete handle; }));
 }

@@ -15,3 +15,6 @@ engine start_engine(const cuload::request& asked);
 
 /// Uses each part of cuload that registers something with the process, and prints what it loaded.
 extern "C" void use_cuda();
+
+/// Leaves an atexit function that lets go of a handle. cuBLAS would crash if it were to destroy it.
+void drop_handle_at_exit();
