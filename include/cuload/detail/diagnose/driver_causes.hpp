@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cuload/detail/catalog/architectures.hpp>
+#include <cuload/detail/catalog/driver_name.hpp>
 
 #include "driver_fixes.hpp"
-#include "driver_name.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace causes {

@@ -1,11 +1,11 @@
 // The copies of the driver's library that lie on this machine, whether or not a search takes them.
 #pragma once
 
+#include <cuload/detail/catalog/driver_name.hpp>
 #include <cuload/detail/catalog/layouts.hpp>
 #include <cuload/detail/files/patterns.hpp>
 #include <cuload/detail/resolve/companions.hpp>
 
-#include "driver_name.hpp"
 #include "evidence.hpp"
 
 CULOAD_BEGIN_DETAIL

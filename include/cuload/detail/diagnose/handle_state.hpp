@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cuload/detail/catalog/driver_name.hpp>
 #include <cuload/detail/os/os.hpp>
 #include <cuload/system_loader.hpp>
 
-#include "driver_name.hpp"
 #include "nvidia_api.hpp"
 
 CULOAD_BEGIN_DETAIL

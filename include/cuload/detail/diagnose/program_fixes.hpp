@@ -141,7 +141,7 @@ inline std::vector<advised_problem> advise_on_missing(search_context& search, co
 }
 
 inline fixes fixes_for_bundled_driver(const problem& wrong) {
-  const std::string& soname = driver_library_name().soname;
+  const std::string soname = driver_soname();
   if (wrong.library == soname || wrong.importer.empty()) {
     return {fix(fix_action::remove_bundled_driver, {wrong.file})};
   }

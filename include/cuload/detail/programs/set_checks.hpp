@@ -2,6 +2,7 @@
 // are the checks of a plan, on files that nobody has chosen.
 #pragma once
 
+#include <cuload/detail/catalog/driver_name.hpp>
 #include <cuload/detail/resolve/opened_by_name.hpp>
 
 #include "framework_start.hpp"
@@ -77,19 +78,13 @@ inline void open_what_libraries_open(program_run& run) {
   }
 }
 
-inline library_name driver_library_name() {
-  const catalog::entry& driver = catalog::driver();
-  return catalog::identify(
-      catalog::file_name(catalog::named(driver).base, catalog::suffixes(driver, {}).front()));
-}
-
 /// The runtime opens the driver, be it a library or linked into the program's own file.
 inline void open_driver(program_run& run) {
   const predicted_file* opener = run.process.files().front();
   if (!run.user.files.empty()) {
     if (const predicted_file* own = run.process.find_mapped(*run.user.files.front())) opener = own;
   }
-  const library_name driver = driver_library_name();
+  const library_name driver = catalog::identify(driver_soname());
   const load_result opened = run.process.open_name(*opener, driver.soname);
   // A machine with no driver at all is no fault of the program's.
   const bool is_absent = !opened.root && is_absence(opened.problems.front());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuload/detail/catalog/names.hpp>
+#include "names.hpp"
 
 CULOAD_BEGIN_DETAIL
 
