@@ -91,10 +91,8 @@ class predicted_process {
 
   load_result open_name(const predicted_file& opener, const std::string& name) {
     if (predicted_file* mapped = find_mapped(name)) return {mapped, {}};
-    // A plain LoadLibrary searches as a program's start does: on PATH, and not beside its caller.
-    constexpr os::per_platform<load_time> order = {load_time::run_time, load_time::start};
-    const loader_answer answer = system_linker::search(
-        search_, {name, opener.file(), {}, opener.entry.importer, order.here()});
+    const loader_answer answer =
+        search_by_name(search_, opener.file(), name, opener.entry.importer);
     if (answer.file) return load({answer.file, answer.rule, answer.rpath_owner});
     return {nullptr,
             {problem(problem_kind::dependency_not_found)

@@ -40,10 +40,7 @@ inline bool was_loaded_by_cuload(const snapshot& system, const library_file& fil
 /// The file that `opener` gets when it opens `name`, unless that is loaded. Null if it gets none.
 inline const library_file* file_opened_by(snapshot& system, const library_file& opener,
                                           const std::string& name) {
-  if (!opener.contents) return nullptr;
-  // A plain LoadLibrary searches as a program's start does: on PATH, and not beside its caller.
-  constexpr os::per_platform<load_time> order = {load_time::run_time, load_time::start};
-  return system_linker::find(system, {name, opener, {}, nullptr, order.here()});
+  return opener.contents ? search_by_name(system, opener, name).file : nullptr;
 }
 
 CULOAD_END_DETAIL
