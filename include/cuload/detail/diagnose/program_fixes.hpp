@@ -87,7 +87,7 @@ inline strings requirements_with_extra(search_context& search, const program& us
   if (extra.empty() || !user.wheel) return {};
   const std::string own = canonical_name(user.wheel->name);
   strings requirements = {cat({own, "[", extra, "]==", user.wheel->release})};
-  const std::vector<pin> all = installed_pins(search);
+  const std::vector<pin>& all = installed_pins(search);
   for (const pin& held : user.pins) {
     if (held.extra != extra) continue;
     const agreed_versions agreed = agree_on(held.package, "", all);

@@ -77,7 +77,8 @@ inline std::vector<pin> pins_of(search_context& search, const distribution& whee
 }
 
 /// Those of every wheel on the search path. This reads every METADATA, so it is only for advice.
-inline std::vector<pin> installed_pins(search_context& search) {
+inline const std::vector<pin>& installed_pins(search_context& search) {
+  if (search.pins) return *search.pins;
   std::vector<pin> pins;
   for (const location* where : locations_with_wheels(search)) {
     for (const distribution& wheel : distributions(search.directories, where->path, "")) {
@@ -85,7 +86,7 @@ inline std::vector<pin> installed_pins(search_context& search) {
       for (pin& found : pins_of(search, wheel)) pins.push_back(std::move(found));
     }
   }
-  return pins;
+  return search.pins.emplace(std::move(pins));
 }
 
 CULOAD_END_DETAIL

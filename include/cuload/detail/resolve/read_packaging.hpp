@@ -56,7 +56,7 @@ CULOAD_COLD inline packaging read_packaging(search_context& search, const blamed
   directory_cache& directories = search.directories;
   packaging known;
   if (!library.package.empty()) {
-    for (pin& held : installed_pins(search)) {
+    for (const pin& held : installed_pins(search)) {
       if (catalog::cuda_of_package(library, held.package) != 0) known.pins.push_back(held);
     }
   }

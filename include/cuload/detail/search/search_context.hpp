@@ -1,6 +1,8 @@
 // One search: its snapshot of the system, its locations, and the candidates found in them so far.
 #pragma once
 
+#include <cuload/detail/packages/pins.hpp>
+
 #include "location_scan.hpp"
 #include "search_locations.hpp"
 
@@ -69,6 +71,7 @@ class search_context : public snapshot {
   search_locations locations;
   search_locations driver_locations;
   std::optional<framework_wheels> suppliers;  // read only if a dependency is missing
+  std::optional<std::vector<pin>> pins;       // of every wheel; read only for advice
 
  private:
   memo<candidate_list> lists_;
