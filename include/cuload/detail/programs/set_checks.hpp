@@ -157,22 +157,17 @@ inline library_file* used_library(const program_run& run, string_view name) {
   return nullptr;
 }
 
-/// The rows are newest first. That of a compiler is left out: few programs link its output.
-inline void check_linker(program_run& run, library_file& producer) {
-  const version release = facts_of(run.search, producer).version;
+/// The row of a compiler is left out: few programs link its output.
+inline maybe_problem check_code_of(const program_run& run, library_file& producer) {
   for (const auto& row : catalog::linked_code) {
     if (row.producer != producer.name.name || !row.at_least.known()) continue;
-    if (!release.known() || release < row.since) continue;
     library_file* linker = used_library(run, row.linker);
-    const version of_linker = linker ? facts_of(run.search, *linker).version : version{};
-    if (linker && is_known_to_be_older(of_linker, row.at_least)) {
-      add_once(run.outcome.problems, problem_with(*linker, problem_kind::too_old_to_link)
-                                         .with_found(of_linker)
-                                         .with_other_file(producer.path)
-                                         .with_expected(row.at_least));
-    }
-    return;
+    if (!linker) continue;
+    maybe_problem wrong = check_linked_code(row, {producer, facts_of(run.search, producer).version},
+                                            {*linker, facts_of(run.search, *linker).version});
+    if (wrong) return wrong;
   }
+  return {};
 }
 
 inline void check_set(program_run& run) {
@@ -186,7 +181,8 @@ inline void check_set(program_run& run) {
       add_once(run.outcome.problems, *wrong);
     } else if (file.name.listed()) {
       check_pins(run, file);
-      check_linker(run, file);
+      if (const maybe_problem too_old = check_code_of(run, file))
+        add_once(run.outcome.problems, *too_old);
     }
   }
 }

@@ -17,19 +17,27 @@ inline bool is_known_to_be_older(const version& found, const version& other) {
   return false;
 }
 
+struct file_with_version {
+  const library_file& file;
+  version release;
+};
+
 /// The problem, if `linker` is too old for the code of `producer`. An unknown version passes.
-inline maybe_problem check_linked_code(candidate_source& world, const catalog::linked_code_row& row,
-                                       library_file& producer, library_file& linker) {
-  const version of_producer = world.version_of(producer);
-  if (!of_producer.known() || of_producer < row.since) return {};
+inline maybe_problem check_linked_code(const catalog::linked_code_row& row,
+                                       const file_with_version& producer,
+                                       const file_with_version& linker) {
+  if (!producer.release.known() || producer.release < row.since) return {};
   const version least =
-      row.at_least.known() ? row.at_least : version{of_producer[0], of_producer[1]};
-  const version of_linker = world.version_of(linker);
-  if (!is_known_to_be_older(of_linker, least)) return {};
-  return problem_with(linker, problem_kind::too_old_to_link)
-      .with_found(of_linker)
-      .with_other_file(producer.path)
+      row.at_least.known() ? row.at_least : version{producer.release[0], producer.release[1]};
+  if (!is_known_to_be_older(linker.release, least)) return {};
+  return problem_with(linker.file, problem_kind::too_old_to_link)
+      .with_found(linker.release)
+      .with_other_file(producer.file.path)
       .with_expected(least);
+}
+
+inline file_with_version with_version(candidate_source& world, library_file& file) {
+  return {file, world.version_of(file)};
 }
 
 /// Whether the row applies to a linker that is chosen for this demand. One that is only another
@@ -62,7 +70,8 @@ inline std::optional<linking_clash> clash_of_linker(candidate_source& world,
   chosen_file producer = find_chosen_head(choices, row.producer);
   if (!producer.file) producer.file = world.loaded_copy(row.producer);
   if (!producer.file) return std::nullopt;
-  maybe_problem wrong = check_linked_code(world, row, *producer.file, linker);
+  maybe_problem wrong =
+      check_linked_code(row, with_version(world, *producer.file), with_version(world, linker));
   if (!wrong) return std::nullopt;
   return linking_clash{std::move(*wrong), producer.level};
 }
@@ -76,7 +85,8 @@ inline std::optional<linking_clash> clash_of_producer(candidate_source& world,
   if (!applies_to_linker(row, choices[static_cast<std::size_t>(linker.level)].asked)) {
     return std::nullopt;
   }
-  maybe_problem wrong = check_linked_code(world, row, producer, *linker.file);
+  maybe_problem wrong =
+      check_linked_code(row, with_version(world, producer), with_version(world, *linker.file));
   if (!wrong) return std::nullopt;
   return linking_clash{std::move(*wrong), linker.level};
 }
