@@ -162,7 +162,7 @@ inline fixes fixes_for_other_file(search_context& search, const program& user,
 }
 
 inline bool has_wheel_for_cuda(search_context& search, const library_name& name, int cuda) {
-  library_file* usable = look_for(search, name, cuda).usable;
+  library_file* usable = usable_copy(search, name, cuda);
   return usable && facts_of(search, *usable).origin.manager == package_manager::pip;
 }
 

@@ -23,35 +23,39 @@ inline bool is_usable_copy(snapshot& system, library_file& file, const library_n
   return cuda == 0 || cuda_of_family(system, file).has_major(cuda);
 }
 
-/// What the search path has of one SONAME.
-struct installed_copies {
-  library_file* usable = nullptr;
-  maybe_problem damage;  // of a copy in a wheel or a conda package
-  int other_cuda = 0;    // the major of a copy that is for another
-};
+/// Null if the search path has none.
+inline library_file* usable_copy(search_context& search, const library_name& name, int cuda) {
+  return find_copy(search, name, [&](const candidate& copy) {
+    return is_usable_copy(search, *copy.file, name, cuda);
+  });
+}
 
-inline installed_copies look_for(search_context& search, const library_name& name, int cuda) {
-  installed_copies found;
-  candidate_list& copies = search.candidates_for(name);
-  for (std::size_t index = 0; const candidate* copy = copies.at(name, index); ++index) {
-    library_file& file = *copy->file;
-    const bool is_packaged = copy->from == source::site_packages || copy->from == source::conda;
-    if (file.error) {
-      const bool is_meant = os::same_name(file.claimed_name().soname, name.soname);
-      if (is_packaged && is_meant && !found.damage) found.damage = file.error;
-    } else if (is_usable_copy(search, file, name, cuda)) {
-      if (!found.usable) found.usable = &file;
-    } else if (found.other_cuda == 0 && !cuda_of_family(search, file).has_major(cuda)) {
-      found.other_cuda = catalog::single_major(cuda_of_family(search, file));
-    }
-  }
+/// The CUDA major of a copy that is not for `cuda`; 0 if there is none.
+inline int other_major_installed(search_context& search, const library_name& name, int cuda) {
+  library_file* other = find_copy(search, name, [&](const candidate& copy) {
+    if (copy.file->error) return false;
+    const cuda_range own = cuda_of_family(search, *copy.file);
+    return !own.has_major(cuda) && catalog::single_major(own) != 0;
+  });
+  return other ? catalog::single_major(cuda_of_family(search, *other)) : 0;
+}
+
+/// What is wrong with a copy in a wheel or a conda package. A name with no ABI stands for any.
+inline maybe_problem damage_to_copy(search_context& search, const library_name& name) {
+  const auto is_meant = [&](const library_file& file) {
+    return naming::is_link_name(name) || os::same_name(file.claimed_name().soname, name.soname);
+  };
+  const library_file* damaged = find_copy(search, name, [&](const candidate& copy) {
+    const bool is_packaged = copy.from == source::site_packages || copy.from == source::conda;
+    return is_packaged && copy.file->error && is_meant(*copy.file);
+  });
+  if (damaged) return damaged->error;
   for (const location* where : locations_with_wheels(search)) {
     for (const candidate& lost : lost_files_in(search, *where, name)) {
-      if (found.damage || !os::same_name(os::file_name(lost.file->path), name.soname)) continue;
-      found.damage = problem_with(*lost.file, problem_kind::missing_from_wheel);
+      if (is_meant(*lost.file)) return problem_with(*lost.file, problem_kind::missing_from_wheel);
     }
   }
-  return found;
+  return {};
 }
 
 /// A program's problems, sorted by what would cure them.
@@ -109,21 +113,20 @@ inline const found_file* head_of(const program_outcome& outcome, const library_n
 
 inline void sort_absence(search_context& search, const predicted_program& predicted,
                          const library_name& name, sorted_problems& sorted) {
-  const installed_copies copies = look_for(search, name, predicted.user.cuda);
+  const int cuda = predicted.user.cuda;
   const bool is_part = !name.entry->family.empty();
   const found_file* head = is_part ? head_of(predicted.outcome, name) : nullptr;
   std::vector<library_file*>& unreached = sorted.out_of_reach;
-  if (copies.damage) {
-    add_once(sorted.of_files, *copies.damage);
-  } else if (copies.usable) {
-    const bool is_new =
-        std::find(unreached.begin(), unreached.end(), copies.usable) == unreached.end();
-    if (is_new) unreached.push_back(copies.usable);
+  if (const maybe_problem damage = damage_to_copy(search, name)) {
+    add_once(sorted.of_files, *damage);
+  } else if (library_file* usable = usable_copy(search, name, cuda)) {
+    const bool is_new = std::find(unreached.begin(), unreached.end(), usable) == unreached.end();
+    if (is_new) unreached.push_back(usable);
   } else if (head) {
     add_once(sorted.of_files,
              problem_with(*head->file, problem_kind::parts_missing).with_names({name.soname}));
   } else {
-    add_not_installed(sorted, name, copies.other_cuda);
+    add_not_installed(sorted, name, other_major_installed(search, name, cuda));
   }
 }
 
@@ -137,12 +140,12 @@ inline bool sort_fallback(search_context& search, const predicted_program& predi
                             found->rule == loader_rule::library_path;
   if (!is_elsewhere) return false;
   const library_name& name = found->file->name;
-  const installed_copies copies = look_for(search, name, predicted.user.cuda);
-  if (copies.damage && !copies.usable) {
-    add_once(sorted.of_files, *copies.damage);
+  if (usable_copy(search, name, predicted.user.cuda)) return false;
+  if (const maybe_problem damage = damage_to_copy(search, name)) {
+    add_once(sorted.of_files, *damage);
     return true;
   }
-  if (wrong.kind != problem_kind::program_has_other_cuda || copies.usable) return false;
+  if (wrong.kind != problem_kind::program_has_other_cuda) return false;
   add_not_installed(sorted, name, catalog::single_major(wrong.cuda));
   sorted.in_the_way.push_back(found);
   return true;

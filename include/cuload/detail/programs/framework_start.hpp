@@ -1,6 +1,7 @@
 // Follows the steps in a framework's row of the catalog.
 #pragma once
 
+#include "copies.hpp"
 #include "outcome.hpp"
 #include "read_program.hpp"
 
@@ -92,23 +93,6 @@ inline void preload_from_packages(program_run& run, const catalog::entry& librar
     library_file* file = versioned_file(run.search, os::join(*first, package + "/lib"), library);
     if (file) run.preload(*file);
   }
-}
-
-/// The first copy from one of those sources; null if there is none.
-inline library_file* first_copy_from(search_context& search, const library_name& name,
-                                     std::initializer_list<source> sources) {
-  candidate_list& copies = search.candidates_for(name);
-  for (std::size_t index = 0; const candidate* copy = copies.at(name, index); ++index) {
-    const bool counts = std::find(sources.begin(), sources.end(), copy->from) != sources.end();
-    const bool has_name = os::same_name(copy->file->claimed_name().soname, name.soname) ||
-                          copy->file->provides(name.soname);
-    if (counts && has_name) return copy->file;
-  }
-  return nullptr;
-}
-
-inline library_file* copy_in_environment(search_context& search, const library_name& name) {
-  return first_copy_from(search, name, {source::site_packages, source::user_site, source::conda});
 }
 
 /// Loads a file by path, after the copies that `find` gives of the libraries that it needs.

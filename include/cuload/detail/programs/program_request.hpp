@@ -35,14 +35,6 @@ inline std::string floor_for(const program& user, const library_name& library) {
   return {};
 }
 
-inline bool has_a_copy(search_context& search, const library_name& library) {
-  candidate_list& copies = search.candidates_for(library);
-  for (std::size_t index = 0; const candidate* copy = copies.at(library, index); ++index) {
-    if (copy->file->provides(library.soname)) return true;
-  }
-  return false;
-}
-
 /// `base`, with all that the program asks for in place of any `for_binary`.
 inline request request_for(simulation& world, const program& user, const program_outcome& outcome,
                            request base) {
@@ -56,7 +48,7 @@ inline request request_for(simulation& world, const program& user, const program
     if (name.entry->is_driver || naming::is_link_name(name)) continue;
     if (asked.is_required) {
       base.need(name.soname, floor_for(user, name));
-    } else if (has_a_copy(world.search, name)) {
+    } else if (has_valid_copy(world.search, name)) {
       base.want(name.soname);
     }
   }
