@@ -1,6 +1,7 @@
 // The programs of an environment that use CUDA, and the one that a name or a path stands for.
 #pragma once
 
+#include "read_framework.hpp"
 #include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL

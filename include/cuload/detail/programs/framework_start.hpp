@@ -2,8 +2,8 @@
 #pragma once
 
 #include "copies.hpp"
+#include "frameworks.hpp"
 #include "outcome.hpp"
-#include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL
 

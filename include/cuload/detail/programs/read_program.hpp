@@ -1,45 +1,9 @@
-// From a wheel, a conda package, a directory or a file to a `program`.
+// From a wheel, a conda package, a directory or a file that is no framework to a `program`.
 #pragma once
 
-#include <cuload/detail/packages/conda_records.hpp>
-#include <cuload/detail/resolve/read_packaging.hpp>
-
-#include "cuda_use.hpp"
-#include "program.hpp"
+#include "program_needs.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-inline bool matches_any(string_view patterns, string_view name) {
-  const std::vector<string_view> each = split(patterns, " ");
-  return std::any_of(each.begin(), each.end(), [&](string_view pattern) {
-    return catalog::match_name(pattern, name).has_value();
-  });
-}
-
-/// The framework that a wheel or a conda package belongs to; null if there is none.
-inline const catalog::framework_row* framework_of(string_view package) {
-  for (const catalog::framework_row& row : catalog::frameworks) {
-    if (matches_any(row.packages, canonical_name(package))) return &row;
-  }
-  return nullptr;
-}
-
-/// For each pattern, the newest file that matches it: in `site`, or else in the first other site.
-inline std::vector<library_file*> framework_files(search_context& search, const std::string& site,
-                                                  string_view patterns) {
-  strings sites = {site};
-  for (const location* where : locations_with_wheels(search)) add_once(sites, where->path);
-  std::vector<library_file*> files;
-  for (const string_view pattern : split(patterns, " ")) {
-    for (const std::string& root : sites) {
-      const strings paths = expand_patterns(search.directories, root, pattern);
-      if (paths.empty()) continue;
-      files.push_back(&search.files.open(paths.front()));
-      break;
-    }
-  }
-  return files;
-}
 
 inline void add_files_that_use_cuda(file_cache& files, const strings& paths, program& user) {
   const bool is_likely = !user.pins.empty() || major_in_wheel_name(user.name) != 0;
@@ -53,75 +17,6 @@ inline void add_files_that_use_cuda(file_cache& files, const strings& paths, pro
     });
     user.files.insert(smaller, &file);
   }
-}
-
-inline int major_in_pins(search_context& search, const std::vector<pin>& pins) {
-  std::vector<required_library> sure;
-  std::vector<required_library> all;
-  for (const pin& held : pins) {
-    if (held.cuda == 0) continue;
-    all.push_back({held.library, held.cuda});
-    if (held.extra.empty()) sure.push_back(all.back());
-  }
-  if (const int cuda = common_major(sure)) return cuda;
-  return likeliest_major(search, all);
-}
-
-/// The firmest evidence comes first. `user.cuda` may have the major of its conda record.
-inline int major_of_program(search_context& search, const program& user) {
-  if (const int cuda = linked_major(search, user.files)) return cuda;
-  if (user.cuda != 0) return user.cuda;
-  if (const int cuda = user.wheel ? major_in_wheel_name(user.wheel->name) : 0) return cuda;
-  if (const int cuda = major_in_pins(search, user.pins)) return cuda;
-  for (const library_file* file : user.files) {
-    if (const int cuda = major_in_contents(search.files, *file)) return cuda;
-  }
-  return 0;
-}
-
-inline void take_conda_record(const conda_record& record, program& user) {
-  const strings specs = conda_dependencies(record);
-  user.is_from_conda = true;
-  if (user.cuda == 0) user.cuda = major_in_specs(specs);
-  for (pin& held : pins_in_specs(record.name, specs)) user.pins.push_back(std::move(held));
-}
-
-/// conda installs a wheel's metadata too, but it is conda's own record that was followed.
-inline void read_pins(search_context& search, const distribution& wheel, program& user) {
-  if (installer_name(search.directories, wheel) != "conda") {
-    user.pins = pins_of(search, wheel);
-    return;
-  }
-  user.is_from_conda = true;
-  const std::string prefix = conda_prefix_for(search.directories, {wheel.directory});
-  for (const conda_record& record : conda_records(search.directories, prefix)) {
-    const bool is_its_own = user.framework ? framework_of(record.name) == user.framework
-                                           : canonical_name(record.name) == user.name;
-    if (is_its_own) take_conda_record(record, user);
-  }
-}
-
-/// `wheel` is empty for an install with no metadata.
-inline program read_framework(search_context& search, const catalog::framework_row& row,
-                              const std::string& site, const std::optional<distribution>& wheel) {
-  program user;
-  user.name = row.name;
-  user.framework = &row;
-  user.site = site;
-  user.wheel = wheel;
-  if (wheel) user.release = wheel->release;
-  if (wheel) read_pins(search, *wheel, user);
-  user.files = framework_files(search, site, row.binary);
-  user.is_without_cuda = user.files.empty();
-  if (user.is_without_cuda) return user;
-
-  // TensorFlow's build for the CPU has a binary of the same name.
-  const library_file& binary = *user.files.front();
-  const bool is_named_for_cuda = user.cuda != 0 || (wheel && major_in_wheel_name(wheel->name) != 0);
-  user.is_without_cuda = !is_named_for_cuda && !binary.error && !has_wheels_on_rpath(binary) &&
-                         !uses_cuda(search.files, binary, true);
-  if (!user.is_without_cuda) user.cuda = major_of_program(search, user);
-  return user;
 }
 
 inline bool has_sure_pin(const program& user) {
