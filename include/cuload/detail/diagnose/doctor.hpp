@@ -79,6 +79,27 @@ inline bool machine_has_problem(const examination& examined) {
   return examined.concluded.cause != cause::unknown || !cuda_started(examined.seen);
 }
 
+/// Why a program with no problem of its own cannot be said to work; empty if it can.
+inline maybe_problem doubt_about(const program_verdict& judged, const examination& examined) {
+  const std::vector<problem>& doubts = judged.predicted->outcome.doubts;
+  if (!doubts.empty()) return doubts.front();
+  const doctor_options& options = examined.options;
+  const bool driver_failed = options.driver_failure != doctor_options::failure::none;
+  if (machine_has_problem(examined) || driver_failed || examined.incomplete_driver) {
+    return problem(problem_kind::machine_has_problem);
+  }
+  if (!options.ask_driver && options.needs_gpu) return problem(problem_kind::driver_not_asked);
+  return {};
+}
+
+enum class program_status { ok, problem, no_cuda, unknown };
+
+inline program_status status_of(const program_verdict& judged, const examination& examined) {
+  if (judged.has_problem()) return program_status::problem;
+  if (judged.predicted->user.is_without_cuda) return program_status::no_cuda;
+  return doubt_about(judged, examined) ? program_status::unknown : program_status::ok;
+}
+
 inline std::vector<library_info> libraries_in(const resolution& plan) {
   std::vector<library_info> libraries;
   libraries.reserve(plan.files.size());

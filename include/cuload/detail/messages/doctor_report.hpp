@@ -138,7 +138,7 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
     report.rejected.push_back(to_rejection(broken.rejected));
   }
   report.conflicts = describe(examined.conflicts, examined.seen);
-  report.summary = write_summary(report);
+  report.summary = write_summary(report, examined);
   report.text = cat({report.summary, "\n", write_details(report, examined)});
   return report;
 }

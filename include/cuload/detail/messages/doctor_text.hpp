@@ -9,24 +9,31 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline std::string verdict_text(const doctor_report::program& program) {
-  if (program.verdict == "problem") return "will not work on the GPU";
-  if (program.verdict == "no_cuda") return "built without CUDA: it runs only on the CPU";
-  if (program.verdict == "unknown") return "unknown: " + program.reason;
-  return "ok";
+inline std::string verdict_text(const program_verdict& judged, const examination& examined) {
+  switch (status_of(judged, examined)) {
+    case program_status::ok: return "ok";
+    case program_status::problem: return "will not work on the GPU";
+    case program_status::no_cuda: return "built without CUDA: it runs only on the CPU";
+    case program_status::unknown: break;
+  }
+  return "unknown: " + describe(*doubt_about(judged, examined));
 }
 
-inline void write_verdicts(page& out, const std::vector<doctor_report::program>& programs) {
-  strings names;
+inline std::string name_and_release(const program& user) {
+  return printable(trim(cat({user.name, " ", user.release})));
+}
+
+inline void write_verdicts(page& out, const examination& examined) {
   std::size_t width = 0;
-  for (const doctor_report::program& program : programs) {
-    names.emplace_back(printable(trim(cat({program.name, " ", program.version}))));
-    width = (std::max)(width, names.back().size());
+  for (const program_verdict& judged : examined.programs) {
+    width = (std::max)(width, name_and_release(judged.predicted->user).size());
   }
-  for (std::size_t i = 0; i < programs.size(); ++i) {
-    names[i].resize(width, ' ');
-    const std::string cuda = programs[i].cuda == 0 ? "" : cat({"CUDA ", programs[i].cuda, "  "});
-    out.line({names[i], "  ", cuda, verdict_text(programs[i])});
+  for (const program_verdict& judged : examined.programs) {
+    const program& user = judged.predicted->user;
+    std::string name = name_and_release(user);
+    name.resize(width, ' ');
+    const std::string cuda = user.cuda == 0 ? "" : cat({"CUDA ", user.cuda, "  "});
+    out.line({name, "  ", cuda, verdict_text(judged, examined)});
   }
 }
 
@@ -58,24 +65,25 @@ inline void write_list(page& out, string_view heading, const strings& items, std
 }
 
 /// What could not be judged is not "no problem".
-inline void write_conclusion(page& out, const std::vector<doctor_report::program>& programs) {
+inline void write_conclusion(page& out, const examination& examined) {
   strings unjudged;
-  for (const doctor_report::program& program : programs) {
-    if (program.verdict == "unknown") unjudged.push_back(program.name);
+  for (const program_verdict& judged : examined.programs) {
+    const bool is_unknown = status_of(judged, examined) == program_status::unknown;
+    if (is_unknown) unjudged.push_back(judged.predicted->user.name);
   }
   if (unjudged.empty()) return out.line({"no problem found"});
   out.line({"nothing is known to be wrong, but ", join(unjudged, ", "), " could not be judged"});
 }
 
-inline std::string write_summary(const doctor_report& report) {
+inline std::string write_summary(const doctor_report& report, const examination& examined) {
   constexpr std::size_t most_remarks = 5;
   page out;
-  write_verdicts(out, report.programs);
+  write_verdicts(out, examined);
   if (!report.problems.empty()) write_problems(out, report.problems);
   write_list(out, "warnings", report.warnings, most_remarks);
   // Beside a problem, wheels that have overwritten each other have been named already.
   if (report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
-  if (report.problems.empty()) write_conclusion(out, report.programs);
+  if (report.problems.empty()) write_conclusion(out, examined);
   return out.str();
 }
 

@@ -143,32 +143,23 @@ inline doctor_problems problems_of(const doctor_plan& planned, const program_ver
   return out;
 }
 
-/// Why a program with no problem of its own cannot be said to work; empty if it can.
-inline maybe_problem doubt_about(const program_verdict& judged, const examination& examined) {
-  const std::vector<problem>& doubts = judged.predicted->outcome.doubts;
-  if (!doubts.empty()) return doubts.front();
-  const doctor_options& options = examined.options;
-  const bool driver_failed = options.driver_failure != doctor_options::failure::none;
-  if (machine_has_problem(examined) || driver_failed || examined.incomplete_driver) {
-    return problem(problem_kind::machine_has_problem);
+/// As `program::verdict`.
+constexpr const char* name_of(program_status status) {
+  switch (status) {
+    case program_status::ok: return "ok";
+    case program_status::problem: return "problem";
+    case program_status::no_cuda: return "no_cuda";
+    case program_status::unknown: break;
   }
-  if (!options.ask_driver && options.needs_gpu) return problem(problem_kind::driver_not_asked);
-  return {};
+  return "unknown";
 }
 
 inline doctor_report::program to_program(const program_verdict& judged,
                                          const examination& examined) {
   const program& user = judged.predicted->user;
-  doctor_report::program out = {user.name, user.release, user.cuda, "ok", "", {}};
-  const maybe_problem doubt = doubt_about(judged, examined);
-  if (judged.has_problem()) {
-    out.verdict = "problem";
-  } else if (user.is_without_cuda) {
-    out.verdict = "no_cuda";
-  } else if (doubt) {
-    out.verdict = "unknown";
-    out.reason = describe(*doubt);
-  }
+  const program_status status = status_of(judged, examined);
+  doctor_report::program out = {user.name, user.release, user.cuda, name_of(status), "", {}};
+  if (status == program_status::unknown) out.reason = describe(*doubt_about(judged, examined));
   for (const library_info& library : judged.libraries) {
     const found_file& found = *judged.predicted->outcome.find(library.path);
     out.libraries.push_back(
