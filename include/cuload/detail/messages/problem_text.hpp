@@ -60,7 +60,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::wrong_cuda: return "{subject}is built for CUDA {cuda}[: {names:and} both wrote this file]";
     case kind::set_has_other_cuda: return "{subject}is for CUDA {found}, and the program was built with the headers of CUDA {expected}. Ask for it with need<Tag>()";
     case kind::program_has_other_cuda: return "{subject}is built for CUDA {cuda}, not {expected}[: {names:and} both wrote this file]";
-    case kind::framework_has_other_cuda: return "it is built for CUDA {found}, and {library}, which it links, for CUDA {expected}";
+    case kind::framework_has_other_cuda: return "it is built for CUDA {found}, and {library}, which it imports, for CUDA {expected}";
     case kind::built_without_cuda: return "this build has no CUDA, and runs only on the CPU";
     case kind::cuda_of_request: return "[{cause}, but ]CUDA {found} was asked for";
     case kind::cuda_of_headers: return "[{cause}, but ]the program was built with the headers of CUDA {found}";
@@ -80,6 +80,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::loaded_part_has_other_version:
     case kind::part_has_other_version: return "{subject}is {found}, but\n{other_file} is {expected}";
     case kind::part_not_from_wheel: return "{subject}is not the file that {library} {expected} installed";
+    case kind::overwritten_by_wheel: return "{subject}is the file of {found}, which has overwritten that of {expected}";
     case kind::part_built_apart: return "{subject}is of another release than {other_file}: it has PTX {found}, and that file has PTX {expected}";
     case kind::part_of_other_minor: return "{subject}is {found}, and {other_file} is not its builtins";
     case kind::would_open_other_part: return "{subject}would open {other_file} by name, in place of its own part";
@@ -171,6 +172,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::may_preload_on_request: return "it works if the program calls {symbol}, or under cuload run. Otherwise {cause}";
     case kind::file_may_be_optional: return "one of its files, which may be optional, does not load: {cause}";
     case kind::may_open_missing_library: return "{subject}may open {library} by name, and would not find it";
+    case kind::extra_lacks_library: return "its extra {expected} is installed except for {library:title}, so whatever uses that will fail";
     case kind::framework_has_problem: return "it imports {library}, which has a problem";
     case kind::cuda_major_unknown: return "nothing shows which CUDA it was built for";
     case kind::machine_has_problem: return "its libraries are in order, but the machine has a problem";
