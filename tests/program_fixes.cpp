@@ -130,3 +130,17 @@ TEST_CASE("an entry that another package needs is not taken off LD_LIBRARY_PATH"
   put_extension("newer", {"libcudart.so.13"});
   CHECK(only_problem()["fix"] == "cuload run --for fancy -- COMMAND");
 }
+
+TEST_CASE("a link that a toolkit has left behind is no install to repair") {
+  put_venv();
+  link(std::string("libcudart.so.13"), "/usr/local/lib/libcudart.so");
+  put_on_loader_path("/usr/local/lib");
+  CHECK(first_fix({"cudart", "--cuda", "12"}) ==
+        python() + " -m pip install nvidia-cuda-runtime-cu12");
+}
+
+TEST_CASE("a lower bound that another implies is left out of the fix") {
+  put_venv();
+  put_package("one-1.0", {"nvidia-cublas-cu12>=12.4.5,<13"}, {});
+  check_says(first_fix({"cublas>=12.4", "--cuda", "12"}), "'nvidia-cublas-cu12>=12.4.5,<13'");
+}

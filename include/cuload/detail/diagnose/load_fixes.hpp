@@ -120,6 +120,13 @@ inline fix_action action_without_library(const problem& wrong) {
   }
 }
 
+/// Whether the copy at fault is only a link for the linker, left behind by a toolkit that is gone.
+inline bool is_leftover_link(const problem& wrong, const blamed_library& blamed) {
+  return wrong.kind == problem_kind::dangling_link && blamed.variable.empty() &&
+         was_installed_by_hand(blamed) &&
+         naming::is_link_name(catalog::identify(os::file_name(blamed.path)));
+}
+
 /// For a valid request that failed. Never empty.
 inline fixes fixes_for(const resolution& failed) {
   const problem& root = root_cause(*failed.error);
@@ -128,6 +135,7 @@ inline fixes fixes_for(const resolution& failed) {
     return {fix(fix_action::reinstall_provider, {root.cause->file})};
   if (!failed.blamed) return {fix(action_without_library(root), {root.file})};
   if (const std::optional<fix_action> action = action_for_kind(root.kind)) return {fix(*action)};
+  if (is_leftover_link(root, *failed.blamed)) return fresh_install_fixes(*failed.blamed);
   fixes advice = fixes_for(root, *failed.blamed);
   if (is_waivable(root) && !failed.lenient && !failed.blamed->is_lost) {
     advice.emplace_back(fix_action::set_lenient);

@@ -16,12 +16,20 @@ inline version_clauses joined(version_clauses first, const version_clauses& seco
   return first;
 }
 
-/// An exact pin says all that the other clauses would.
+/// An exact pin says all that the other clauses would, and the highest `>=` all that the lower
+/// would.
 inline version_clauses simplified(const version_clauses& versions) {
   for (const version_clause& clause : versions) {
     if (clause.relation == comparison::equal && !ends_with(clause.operand, "*")) return {clause};
   }
-  return versions;
+  const version least = lower_bound_of(versions);
+  version_clauses kept;
+  for (const version_clause& clause : versions) {
+    const bool is_implied =
+        clause.relation == comparison::at_least && leading_version(clause.operand) < least;
+    if (!is_implied) kept.push_back(clause);
+  }
+  return kept;
 }
 
 inline fix conflict_with_earlier(const std::vector<pin>& earlier, const pin& later) {
