@@ -28,6 +28,29 @@ void link_real_wheels(const std::string& set, const std::string& into) {
   }
 }
 
+/// A wheel with one empty library. Returns its path.
+std::string put_library_wheel(const std::string& wheel, const std::string& soname,
+                              const std::string& directory = "cu13") {
+  tiny::elf_file library;
+  library.soname = soname;
+  const std::string path = "nvidia/" + directory + "/lib/" + soname;
+  put_package(wheel, {}, {{path, tiny::bytes_of(library)}});
+  return join(site(), path);
+}
+
+/// As cuDF and libcudf: no RUNPATH leads from one wheel to another, and Python loads each file.
+void put_rapids() {
+  put_cudart_wheel(site(), "12.9.79");
+  tiny::elf_file library;
+  library.soname = "libframe.so";
+  library.needed = {"libcudart.so.12"};
+  put_package("libframe-1.0", {"nvidia-cuda-runtime-cu12"},
+              {{"libframe/lib64/libframe.so", tiny::bytes_of(library)},
+               {"libframe/load.py", "import nvidia.cuda_runtime; ctypes.CDLL(path)"}});
+  put_package("frame-1.0", {"libframe"},
+              {{"frame/_core.so", library_with_runpath({"libframe.so", "libcudart.so.12"}, "")}});
+}
+
 std::string path_of(const json& program, const std::string& name) {
   for (const json& library : program["libraries"]) {
     if (library["name"] == name) return library["path"];
@@ -342,4 +365,122 @@ TEST_CASE("a conda package with no Python in it is a program too") {
                                      " -c conda-forge 'libcublas>=12.9' cuda-version=12");
   put_solver(at("conda/lib"), 12);
   CHECK(summary() == "solver 2.1  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("a library with two possible SONAMEs is opened by the one that is installed") {
+  put_venv();
+  put_package("fancy-1.0", {"nvidia-curand>=10.4"}, {{"fancy/__init__.py", ""}});
+  check_says(only_problem()["message"], "it needs cuRAND for CUDA 13");
+  put_library_wheel("nvidia_curand-10.4.5.25", "libcurand.so.10");
+  CHECK(summary() == "fancy 1.0  CUDA 13  ok\nno problem found");
+}
+
+TEST_CASE(
+    "a library whose SONAME is not its version's major is found, and missed once it is gone") {
+  put_venv();
+  put_package("fancy-1.0", {"nvidia-cufile==1.20.0.107"}, {{"fancy/__init__.py", ""}});
+  CHECK(only_problem()["fix"] == python() + " -m pip install nvidia-cufile==1.20.0.107");
+  const std::string file = put_library_wheel("nvidia_cufile-1.20.0.107", "libcufile.so.0");
+  CHECK(summary() == "fancy 1.0  CUDA 13  ok\nno problem found");
+  remove_path(file);
+  check_says(only_problem()["fix"], "--force-reinstall --no-deps nvidia-cufile==1.20.0.107");
+}
+
+TEST_CASE("a package that preloads the wheels which it requires is judged, and so are its users") {
+  put_venv();
+  put_rapids();
+  CHECK(summary() == "frame 1.0     CUDA 12  ok\nlibframe 1.0  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("--for a package gives the problem and the fix of one that it requires") {
+  put_venv();
+  put_extension("fancy", {"libcudart.so.12"}, {"storage", "absent; extra == \"test\""});
+  put_cudart_wheel(site(), "12.9.79");
+  put_extension("absent", {"libcusolver.so.11"});
+  put_extension("storage", {"libcublas.so.12"});
+  const json problem = only_problem({"--for", "fancy"});
+  CHECK(problem["program"] == "storage");
+  CHECK(problem["fix"] == python() + " -m pip install nvidia-cublas-cu12");
+  CHECK_HAS(summary({"--for", "fancy"}), "unknown: it imports storage, which has a problem");
+  put_cublas_wheel(site(), "12.9.2.10");
+  CHECK(summary({"--for", "fancy"}) == "fancy 1.0  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("an extra that is installed except for one library is not called ok") {
+  put_venv();
+  strings needs = {"cuda-bindings"};
+  for (const char* wheel : {"cuda-runtime", "cufft", "curand", "nvjitlink"}) {
+    needs.push_back(std::string("nvidia-") + wheel + "-cu12; extra == \"cu12\"");
+  }
+  put_package("maths-1.0", needs, {{"maths/__init__.py", ""}});
+  put_cudart_wheel(site(), "12.9.79");
+  put_library_wheel("nvidia_curand_cu12-10.3.10.19", "libcurand.so.10", "curand");
+  CHECK(doctor()["programs"][0]["verdict"] == "ok");
+  put_library_wheel("nvidia_nvjitlink_cu12-12.9.86", "libnvJitLink.so.12", "nvjitlink");
+  CHECK_HAS(summary(), "unknown: its extra cu12 is installed except for cuFFT");
+  put_library_wheel("nvidia_cufft_cu12-11.4.1.4", "libcufft.so.11", "cufft");
+  CHECK(doctor()["programs"][0]["verdict"] == "ok");
+}
+
+TEST_CASE("a framework that its build for the CPU has overwritten, or removed, is reinstalled") {
+  put_venv();
+  const std::string module = "onnxruntime/capi/onnxruntime_pybind11_state.so";
+  const package_file provider = {"onnxruntime/capi/libonnxruntime_providers_cuda.so",
+                                 library_with_rpath({"libcudart.so.12"}, "")};
+  put_package("onnxruntime_gpu-1.32.0", {}, {provider, {module, library_with_rpath({}, "")}});
+  put_package("onnxruntime-1.32.0", {}, {{module, library_with_rpath({}, "") + "another build"}});
+  const std::string reinstall =
+      python() + " -m pip install --force-reinstall --no-deps onnxruntime-gpu==1.32.0";
+  const json problem = only_problem();
+  check_says(problem["message"], "of onnxruntime, which has overwritten that of onnxruntime-gpu");
+  CHECK(problem["fix"] == reinstall);
+
+  remove_path(join(site(), "onnxruntime-1.32.0.dist-info"));
+  for (const std::string& file : {module, provider.path}) {
+    remove_path(join(site(), file));
+    CHECK(only_problem()["fix"] == reinstall);
+  }
+}
+
+TEST_CASE("of two builds of a framework, the one whose files are there is judged") {
+  put_venv();
+  const auto major_after_installing = [](int cuda) {
+    const std::string padding(static_cast<std::size_t>(cuda), ' ');
+    put_package("cupy_cuda" + std::to_string(cuda) + "x-14.2.0", {},
+                {{"cupy_backends/cuda/api/runtime.abi3.so", library_with_rpath({}, "") + padding}});
+    return doctor()["programs"].at(0)["cuda"];
+  };
+  for (const int cuda : {12, 13, 12}) CHECK(major_after_installing(cuda) == cuda);
+}
+
+TEST_CASE("a package's truncated file is a problem, though it no longer shows that it uses CUDA") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  const std::string whole = library_with_rpath({"libcudart.so.12"}, wheel_directories(".."));
+  put_package("fancy-1.0", {}, {{"fancy/_core.so", whole}, {"fancy/_more.so", whole}});
+  write_file(join(site(), "fancy/_more.so"), whole.substr(0, whole.size() / 2));
+  const json problem = only_problem();
+  CHECK(problem["cause"] == "truncated");
+  check_says(problem["fix"], "--force-reinstall --no-deps fancy==1.0");
+}
+
+TEST_CASE("a package with builds for several CUDAs, but not for its framework's, needs another") {
+  put_venv();
+  put("cudart13", at("13"));
+  put_package("torch-2.16.0", {},
+              {{"torch/lib/libtorch_cuda.so", library_with_rpath({"libcudart.so.13"}, at("13"))}});
+  put_package("bits-1.0", {"torch"},
+              {{"bits/libbits_cuda118.so", library_with_rpath({"libcudart.so.11.0"}, "")},
+               {"bits/libbits_cuda128.so", library_with_rpath({"libcudart.so.12"}, "")}});
+  CHECK(only_problem()["fix"] == "install a build of bits for CUDA 13");
+}
+
+TEST_CASE("a part that is missing for one CUDA is not blamed on the head of another") {
+  put_venv();
+  put_package("torch-2.16.0", {},
+              {{"torch/lib/libtorch_cuda.so",
+                library_with_rpath({"libcublas.so.13"}, put_solver(at("13"), 13))}});
+  put_on_loader_path(at("13"));
+  put_extension("fancy", {"libcublas.so.12", "libcublasLt.so.12"}, {"torch"});
+  check_says(only_problem()["message"], "fancy: it needs cuBLAS for CUDA 12");
 }

@@ -54,7 +54,7 @@ inline void put_package(const std::string& name, const strings& requirements,
   std::string record;
   for (const package_file& file : files) {
     write_file(join(site(), file.path), file.bytes);
-    record += file.path + ",,\n";
+    record += file.path + ",," + std::to_string(file.bytes.size()) + '\n';
   }
   write_file(join(site(), name + ".dist-info/METADATA"), metadata);
   write_file(join(site(), name + ".dist-info/RECORD"), record);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/load/state.hpp>
-#include <cuload/detail/programs/program_request.hpp>
+#include <cuload/detail/programs/required_programs.hpp>
 #include <cuload/request.hpp>
 #include <cuload/system_loader.hpp>
 
@@ -121,6 +121,7 @@ inline doctor_plan plan_for_doctor(const search_path& paths, const request& give
   const bool wants_programs = planned.has_target || !planned.names_libraries;
   planned.list = wants_programs ? predict_programs(paths, data) : no_programs(paths, data);
   if (planned.list.error) return planned;
+  if (planned.has_target) add_failing_requirements(planned.list);
 
   request asked = request_to_plan(planned, given);
   const bool plans_all = names_nothing(given);

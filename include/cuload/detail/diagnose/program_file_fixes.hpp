@@ -19,7 +19,10 @@ inline fixes fixes_for_other_file(search_context& search, const program& user,
   const std::string& path = wrong.cause ? wrong.cause->file : wrong.file;
   if (is_absence(wrong)) return {fix(fix_action::install_provider, {wrong.library})};
   if (reason_of(wrong) == reason::host_too_old) return {fix(fix_action::use_newer_system)};
-  const std::optional<distribution> wheel = owner_of(search.directories, path);
+  // A wheel that has overwritten the program's file lists it too.
+  const bool is_own = user.wheel && has_recorded(search.directories, *user.wheel, path);
+  const std::optional<distribution> wheel =
+      is_own ? user.wheel : owner_of(search.directories, path);
   if (!wheel || user.is_from_conda || !user.wheel)
     return {fix(fix_action::reinstall_provider, {path})};
   const packaging known = blame_for(search, user, {}, nullptr).packages;

@@ -19,9 +19,7 @@ inline bool reaches_environment(directory_cache& directories, const program& use
   } else if (may_preload(directories, user)) {
     return true;
   }
-  return std::any_of(user.files.begin(), user.files.end(), [](const library_file* file) {
-    return !file->error && has_wheels_on_rpath(*file);
-  });
+  return has_wheels_on_rpath(user);
 }
 
 inline bool installs_wheels(const fix& advice) {

@@ -106,7 +106,9 @@ inline void add_not_installed(sorted_problems& sorted, const library_name& libra
 /// The copy of a part's head that the program gets; null if it gets none.
 inline const found_file* head_of(const program_outcome& outcome, const library_name& part) {
   for (const found_file& found : outcome.files) {
-    if (found.file->name.name == part.entry->family) return &found;
+    const library_name& head = found.file->name;
+    if (head.name != part.entry->family) continue;
+    if (catalog::cuda_of(head).overlaps(catalog::cuda_of(part))) return &found;
   }
   return nullptr;
 }

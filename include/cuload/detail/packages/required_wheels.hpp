@@ -13,10 +13,11 @@ struct wheel_with_extra {
 
 /// `root`, and then the wheels in `sites` that it may require, the nearest first. As for Python,
 /// a name means the wheel in the first site that has one. A requirement is followed unless its
-/// marker is known to be false, so every extra of `root` counts, and of the others those that a
-/// requirement names.
-inline std::vector<distribution> required_wheels(directory_cache& directories,
-                                                 const distribution& root, const strings& sites) {
+/// marker is known to be false, so every extra of `root` counts unless one is given, and of the
+/// others those that a requirement names.
+inline std::vector<distribution> required_wheels(
+    directory_cache& directories, const distribution& root, const strings& sites,
+    const std::optional<std::string>& extra_of_root = std::nullopt) {
   memo<distribution> installed;
   installed.get(canonical_name(root.name), root);
   for (const std::string& site : sites) {
@@ -26,7 +27,7 @@ inline std::vector<distribution> required_wheels(directory_cache& directories,
   }
 
   std::vector<distribution> required = {root};
-  std::vector<wheel_with_extra> queue = {{&root, std::nullopt}};
+  std::vector<wheel_with_extra> queue = {{&root, extra_of_root}};
   memo<bool> is_queued;  // by "name[extra"
   is_queued.get(canonical_name(root.name) + '[');
   // A METADATA is read again for each extra, so a huge one with many could take minutes.

@@ -43,7 +43,7 @@ inline std::optional<program> find_framework(search_context& search,
   for (const string_view pattern : split(row.packages, " ")) {
     for (const distribution& wheel : wheels) {
       if (!matches_any(pattern, canonical_name(wheel.name))) continue;
-      return read_framework(search, row, wheel.site(), wheel);
+      return read_framework(search, row, wheel.site(), wheel_in_place(search, row, wheel));
     }
   }
   for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
@@ -85,8 +85,9 @@ inline void add_conda_packages(search_context& search, std::vector<program>& fou
 }
 
 /// The frameworks come first.
-inline std::vector<program> find_programs(search_context& search) {
-  std::vector<program> found = find_frameworks(search);
+inline std::vector<program> find_programs(search_context& search,
+                                          const std::vector<program>& frameworks) {
+  std::vector<program> found = frameworks;
   const std::vector<distribution> wheels = visible_wheels(search);
   // A listing has the last name first.
   for (auto wheel = wheels.rbegin(); wheel != wheels.rend(); ++wheel) {
@@ -190,7 +191,7 @@ inline named_programs programs_with_name(search_context& search, const std::stri
   if (!named.programs.empty()) return named;
   if (!wheels.empty()) return {{}, problem(problem_kind::program_uses_no_cuda).with_found(name)};
   strings names;
-  for (const program& user : find_programs(search)) {
+  for (const program& user : find_programs(search, find_frameworks(search))) {
     if (!user.is_without_cuda) names.push_back(user.name);
   }
   return {{}, problem(problem_kind::no_such_program).with_found(name).with_names(names)};
@@ -206,7 +207,7 @@ inline named_programs programs_in_directory(search_context& search, const std::s
   }
   // A whole site-packages directory, or an environment.
   if (named.programs.empty()) {
-    for (program& user : find_programs(search)) {
+    for (program& user : find_programs(search, find_frameworks(search))) {
       if (starts_with(user.site + os::separators[0], directory + os::separators[0])) {
         named.programs.push_back(std::move(user));
       }

@@ -1,36 +1,11 @@
 // Follows the steps in a framework's row of the catalog.
 #pragma once
 
-#include "copies.hpp"
 #include "frameworks.hpp"
+#include "name_to_open.hpp"
 #include "outcome.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-/// The name by which the program opens a library. It has no SONAME if that is unknown.
-inline library_name name_to_open(const program& user, const catalog::entry& library) {
-  library_name unversioned = catalog::named(library);
-  if (unversioned.base.empty()) return unversioned;
-  const auto with_abi = [&](const piece& abi) {
-    return catalog::identify(catalog::file_name(unversioned.base, cat({abi})));
-  };
-  const cuda_range cuda = cuda_range::of_major(user.cuda);
-  const strings abis = catalog::suffixes(library, cuda);
-  if (!abis.empty()) return with_abi(abis.front());
-  if (library.follows_cuda) return unversioned;
-  // The SONAMEs of cuDNN and NCCL have their own major.
-  for (const pin& held : user.pins) {
-    const version least = lower_bound_of(held.versions);
-    if (is_pin_on(held, library) && concerns(held, user) && least.known())
-      return with_abi(least[0]);
-  }
-  int newest = 0;
-  for (const catalog::major_row& row : library.majors) {
-    if (row.cuda.overlaps(cuda)) newest = (std::max)(newest, row.number);
-  }
-  if (newest == 0) return unversioned;
-  return with_abi(newest);
-}
 
 /// The entries of sys.path.
 inline strings python_sites(search_context& search) {
@@ -117,7 +92,7 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
     if (system_linker::find(run.search, {name.soname, program, {}})) return nullptr;
     return first_copy_from(run.search, name, {source::toolkit});
   };
-  const library_name name = name_to_open(run.user, library);
+  const library_name name = name_to_open(run.search, run.user, library);
   if (name.soname.empty() || run.process.find_mapped(name.soname)) return;
   library_file* file = find(name);
   if (!file) return;
@@ -136,7 +111,7 @@ inline void open_libraries(program_run& run, const catalog::step_row& step) {
   const predicted_file* opener = run.process.find_mapped(*openers.front());
   const bool is_required = step.does == catalog::step_kind::open;
   for (const string_view library : split(step.libraries, " ")) {
-    library_name name = name_to_open(run.user, *catalog::find(library));
+    library_name name = name_to_open(run.search, run.user, *catalog::find(library));
     // A build that links the library has settled its name.
     for (const asked_library& linked : run.outcome.asked) {
       if (linked.name.name == name.name) name = linked.name;

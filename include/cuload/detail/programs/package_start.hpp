@@ -4,40 +4,10 @@
 
 #include <cuload/detail/search/unlisted.hpp>
 
-#include "framework_start.hpp"
+#include "own_preloading.hpp"
+#include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-/// Whether its Python code may load libraries by path. Only the likely files are read.
-inline bool may_preload(directory_cache& directories, const program& user) {
-  constexpr std::size_t most_files = 64;
-  constexpr string_view likely_names = "__init__.py *load* *lib* *env* *cuda* *ext*";
-  constexpr string_view signs =
-      "CDLL cdll LoadLibrary load_library add_dll_directory pathfinder preload_for cuload.load";
-  if (!user.wheel) return false;
-  if (contains(metadata_of(directories, *user.wheel), "Requires-Dist: cuda-pathfinder"))
-    return true;
-  std::size_t files_read = 0;
-  for (const recorded_file& row : recorded_files(record_of(directories, *user.wheel), ".py")) {
-    const bool is_near_the_top = split(row.path, "/").size() <= 3;
-    if (!is_near_the_top || !ends_with(row.path, ".py")) continue;
-    if (!matches_any(likely_names, os::file_name(row.path))) continue;
-    if (++files_read > most_files) break;
-    const std::string& code = directories.text(python_join(user.site, row.path));
-    for (const string_view sign : split(signs, " ")) {
-      if (contains(code, sign)) return true;
-    }
-  }
-  return false;
-}
-
-/// Null unless the program surely requires a package of that library.
-inline const pin* sure_pin_on(const program& user, const catalog::entry& library) {
-  for (const pin& held : user.pins) {
-    if (held.extra.empty() && is_pin_on(held, library)) return &held;
-  }
-  return nullptr;
-}
 
 /// A library of another wheel, which Python will have imported first; null if there is none.
 inline library_file* supplied_by_a_wheel(program_run& run, const problem& wrong) {
@@ -53,6 +23,18 @@ inline library_file* supplied_by_a_wheel(program_run& run, const problem& wrong)
   return copy.from == source::site_packages ? copy.file : nullptr;
 }
 
+/// Another wheel's library is loaded by that wheel's code, after what that code preloads.
+inline void preload_for_supplied(program_run& run, library_file& supplied) {
+  if (supplied.error) return;
+  std::vector<asked_library> linked;
+  for (const library_name& name : supplied.contents->needed) {
+    if (name.listed()) linked.push_back({name, true});
+  }
+  if (linked.empty()) return;
+  const program supplier = read_file_as_program(run.search, supplied);
+  preload_from_environment(run, surely_preloaded(run.search.directories, supplier, linked));
+}
+
 /// Loads a file, after the libraries of other wheels that the system loader would not find for it.
 inline load_result load_own_file(program_run& run, library_file& file) {
   if (file.contents->headers.is_program) return run.process.start();
@@ -66,6 +48,7 @@ inline load_result load_own_file(program_run& run, library_file& file) {
       if (supplied) add_once(tried, os::file_name(supplied->path));
     }
     if (supplied && tried.size() < limits::plan) {
+      preload_for_supplied(run, *supplied);
       waiting.push_back(supplied);
     } else if (!loaded.root || waiting.size() == 1) {
       return loaded;
@@ -165,7 +148,11 @@ inline void load_required_libraries(program_run& run) {
   const auto find = [&](const library_name& name) { return copy_in_environment(run.search, name); };
   for (const pin& held : run.user.pins) {
     if (held.library->never_hinted || !concerns(held, run.user)) continue;
-    const library_name name = name_to_open(run.user, *held.library);
+    library_name name = name_to_open(run.search, run.user, *held.library);
+    // No copy is there to show the SONAME.
+    if (name.soname.empty() && !name.base.empty() && !held.library->follows_cuda) {
+      name = with_abi(*held.library, "");
+    }
     library_file* file = name.soname.empty() ? nullptr : find(name);
     const bool is_required = held.extra.empty();
     if (!file && (name.soname.empty() || !is_required)) continue;
@@ -176,11 +163,41 @@ inline void load_required_libraries(program_run& run) {
   }
 }
 
+/// No installer records an extra. But where all of a large one is there except for one library,
+/// that one has probably been removed.
+inline maybe_problem check_extra_is_whole(program_run& run, const std::string& extra) {
+  constexpr std::size_t least_installed = 3;
+  strings installed;
+  strings missing;
+  for (const pin& held : run.user.pins) {
+    if (held.extra != extra || held.library->never_hinted || !concerns(held, run.user)) continue;
+    const library_name name = name_to_open(run.search, run.user, *held.library);
+    if (name.base.empty()) continue;
+    const bool is_there = !name.soname.empty() && has_valid_copy(run.search, name);
+    add_once(is_there ? installed : missing, name.name);
+  }
+  if (missing.size() != 1 || installed.size() < least_installed) return {};
+  return problem(problem_kind::extra_lacks_library).with_library(missing[0]).with_expected(extra);
+}
+
+inline void check_extras(program_run& run) {
+  strings extras;
+  for (const pin& held : run.user.pins) {
+    if (!held.extra.empty()) add_once(extras, held.extra);
+  }
+  for (const std::string& extra : extras) {
+    if (maybe_problem doubt = check_extra_is_whole(run, extra))
+      run.outcome.doubts.push_back(*doubt);
+  }
+}
+
 inline void start_package(program_run& run) {
   load_own_files(run);
   run.process.is_starting = false;
   open_named_libraries(run);
-  if (run.user.files.empty()) load_required_libraries(run);
+  if (!run.user.files.empty()) return;
+  load_required_libraries(run);
+  check_extras(run);
 }
 
 CULOAD_END_DETAIL

@@ -71,6 +71,7 @@ inline void record_files(program_run& run) {
 
 /// Returns whether the host starts. What only the host uses is its own verdict's business.
 inline bool start_host(program_run& run, const program& host) {
+  if (host.damage) return false;
   program_run of_host = {run.search, run.process, host};
   start_framework(of_host);
   for (predicted_file* known : run.process.files()) known->is_used = false;
@@ -90,11 +91,7 @@ inline program_outcome predict_with(simulation& world, const program& user, assu
         problem(problem_kind::framework_has_problem).with_library(given.host->name));
     return std::move(run.outcome);
   }
-  const auto find = [&](const library_name& name) { return copy_in_environment(run.search, name); };
-  for (const asked_library& asked : given.preloaded) {
-    if (asked.name.entry->is_driver || process.find_mapped(asked.name.soname)) continue;
-    if (library_file* file = find(asked.name)) preload_with_dependencies(run, *file, find);
-  }
+  preload_from_environment(run, given.preloaded);
   user.framework ? start_framework(run) : start_package(run);
   if (!user.files.empty() || user.cuda != 0) open_driver(run);
   open_what_libraries_open(run);
@@ -103,10 +100,18 @@ inline program_outcome predict_with(simulation& world, const program& user, assu
   return std::move(run.outcome);
 }
 
+/// If so, it picks its file by its framework's CUDA, as bitsandbytes does.
+inline bool has_builds_for_several_majors(const program& user) {
+  return std::any_of(user.files.begin(), user.files.end(), [&](const library_file* file) {
+    return linked_major(*file) != 0 && linked_major(*file) != user.cuda;
+  });
+}
+
 /// An extension must be built for its framework's CUDA. Nothing else about it matters until then.
 inline maybe_problem check_major_of_host(const program& user, const program* host) {
   if (!host || user.framework || user.cuda == 0 || host->cuda == 0) return {};
-  if (user.cuda == host->cuda || !links_framework(user, *host)) return {};
+  const bool follows_host = links_framework(user, *host) || has_builds_for_several_majors(user);
+  if (user.cuda == host->cuda || !follows_host) return {};
   return problem(problem_kind::framework_has_other_cuda)
       .with_found(user.cuda)
       .with_library(host->name)
@@ -129,11 +134,14 @@ inline program_outcome predict_program(simulation& world, const program& user,
                                        const assumptions& given) {
   program_outcome outcome;
   if (user.is_without_cuda) return outcome;
-  if (maybe_problem wrong = check_major_of_host(user, given.host)) {
+  if (maybe_problem wrong = user.damage ? user.damage : check_major_of_host(user, given.host)) {
     outcome.problems.push_back(std::move(*wrong));
     return outcome;
   }
   outcome = predict_with(world, user, given);
+  const auto preloaded = surely_preloaded(world.search.directories, user, outcome.asked);
+  if (!preloaded.empty())
+    outcome = predict_with(world, user, {given.environment, given.host, preloaded});
   if (user.framework && user.cuda == 0)
     outcome.doubts.emplace_back(problem_kind::cuda_major_unknown);
   const string_view call = user.framework ? user.framework->preload_call : "";

@@ -20,6 +20,7 @@ struct program {
   std::optional<distribution> wheel;
   std::string site;  // the site-packages directory that it is in; empty if there is none
   std::vector<pin> pins;
+  maybe_problem damage;  // to its own files, so that nothing else about it matters
 
   bool is_from_conda = false;
   bool is_one_file = false;      // the user has named that file, so none of it is optional

@@ -71,7 +71,8 @@ struct predicted_program {
 struct program_list {
   std::unique_ptr<simulation> world;
   std::vector<predicted_program> programs;
-  maybe_problem error;  // the request's target stands for nothing
+  maybe_problem error;                   // the request's target stands for nothing
+  std::vector<program> frameworks = {};  // all that are installed
 };
 
 inline program_list no_programs(const search_path& paths, const request_data& asked) {
@@ -80,25 +81,28 @@ inline program_list no_programs(const search_path& paths, const request_data& as
   return {std::make_unique<simulation>(paths_around(paths, asked.binary), environment), {}, {}};
 }
 
+inline predicted_program predict_one(const program_list& list, program user) {
+  const program* host = host_of(list.world->search.directories, user, list.frameworks);
+  adopt_major_of_host(user, host);
+  predicted_program predicted;
+  predicted.user = std::move(user);
+  if (host) predicted.host = *host;
+  predicted.outcome = predicted.predict_in(*list.world, list.world->environment);
+  return predicted;
+}
+
 /// Those that the request's `for_binary` names, or else all on the search path.
 inline program_list predict_programs(const search_path& paths, const request_data& asked) {
   const os::cancellation_guard uninterrupted;
   program_list list = no_programs(paths, asked);
   resolve_context& search = list.world->search;
+  list.frameworks = find_frameworks(search);
 
   named_programs named;
   if (asked.has_binary) named = programs_for(search, asked.binary);
-  if (!asked.has_binary) named.programs = find_programs(search);
+  if (!asked.has_binary) named.programs = find_programs(search, list.frameworks);
   list.error = named.error;
-  const std::vector<program> frameworks = find_frameworks(search);
-  for (program& user : named.programs) {
-    const program* host = host_of(search.directories, user, frameworks);
-    adopt_major_of_host(user, host);
-    predicted_program& added = list.programs.emplace_back();
-    added.user = std::move(user);
-    if (host) added.host = *host;
-    added.outcome = added.predict_in(*list.world, list.world->environment);
-  }
+  for (program& user : named.programs) list.programs.push_back(predict_one(list, std::move(user)));
   return list;
 }
 

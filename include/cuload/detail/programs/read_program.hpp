@@ -36,6 +36,15 @@ inline bool uses_cuda_from_python(search_context& search, const program& user) {
   });
 }
 
+/// A truncated file no longer shows whether it uses CUDA, and crashes whatever loads it.
+inline maybe_problem find_truncated(file_cache& files, const strings& paths) {
+  for (const std::string& path : paths) {
+    const maybe_problem& error = files.open(path).error;
+    if (error && error->kind == problem_kind::truncated) return error;
+  }
+  return {};
+}
+
 /// Empty if nothing in it uses CUDA.
 inline std::optional<program> read_wheel(search_context& search, const distribution& wheel) {
   program user;
@@ -46,10 +55,12 @@ inline std::optional<program> read_wheel(search_context& search, const distribut
   read_pins(search, wheel, user);
   // conda may leave the RECORD out. Then its own record has the files.
   if (user.is_from_conda && record_of(search.directories, wheel).empty()) return std::nullopt;
-  add_files_that_use_cuda(search.files, libraries_of(search.directories, wheel), user);
+  const strings libraries = libraries_of(search.directories, wheel);
+  add_files_that_use_cuda(search.files, libraries, user);
   const bool uses_it =
       !user.files.empty() || has_sure_pin(user) || uses_cuda_from_python(search, user);
   if (!uses_it) return std::nullopt;
+  user.damage = find_truncated(search.files, libraries);
   user.cuda = major_of_program(search, user);
   return user;
 }

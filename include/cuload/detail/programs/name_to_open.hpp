@@ -1,0 +1,57 @@
+// The SONAME by which a program opens a library that it does not link.
+#pragma once
+
+#include "copies.hpp"
+#include "program.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline library_name with_abi(const catalog::entry& library, const piece& abi) {
+  return catalog::identify(catalog::file_name(catalog::named(library).base, cat({abi})));
+}
+
+/// `abis` has the newest first. Where the same releases may have either of two names, as cuRAND's
+/// of CUDA 13, the one that is installed counts, or else the older.
+inline library_name likeliest_name(search_context& search, const catalog::entry& library,
+                                   const strings& abis) {
+  library_name likeliest = with_abi(library, abis.front());
+  const cuda_range releases = catalog::cuda_of(likeliest);
+  for (std::size_t next = 1; next < abis.size(); ++next) {
+    library_name older = with_abi(library, abis[next]);
+    if (!catalog::cuda_of(older).overlaps(releases) || has_valid_copy(search, likeliest)) break;
+    likeliest = std::move(older);
+  }
+  return likeliest;
+}
+
+/// For a library whose SONAME has its own major, as cuDNN's and NCCL's have; 0 if it is unknown.
+inline int own_major_for(const program& user, const catalog::entry& library) {
+  for (const pin& held : user.pins) {
+    const version least = lower_bound_of(held.versions);
+    const bool is_on_it = is_pin_on(held, library) && concerns(held, user);
+    if (library.has_version && is_on_it && least.known()) return least[0];
+  }
+  int newest = 0;
+  for (const catalog::major_row& row : library.majors) {
+    if (row.cuda.overlaps(cuda_range::of_major(user.cuda))) newest = (std::max)(newest, row.number);
+  }
+  return newest;
+}
+
+/// It has no SONAME if that is unknown.
+inline library_name name_to_open(search_context& search, const program& user,
+                                 const catalog::entry& library) {
+  library_name unversioned = catalog::named(library);
+  if (unversioned.base.empty()) return unversioned;
+  const strings abis = catalog::suffixes(library, cuda_range::of_major(user.cuda));
+  if (!abis.empty()) return likeliest_name(search, library, abis);
+  if (library.follows_cuda) return unversioned;
+  if (const int major = own_major_for(user, library)) return with_abi(library, major);
+  // A version need not show the SONAME: cuFile 1.20 is libcufile.so.0.
+  const library_file* installed = find_copy(search, unversioned, [](const candidate& copy) {
+    return !copy.file->error && !naming::is_link_name(copy.file->name);
+  });
+  return installed ? installed->name : unversioned;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,79 @@
+// Whether a framework's own files are those that its wheel installed. Its builds for the CPU and
+// for each CUDA are separate wheels with the same paths, and installers let one overwrite another.
+#pragma once
+
+#include "frameworks.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline std::vector<recorded_file> recorded_matches(directory_cache& directories,
+                                                   const distribution& wheel,
+                                                   string_view patterns) {
+  std::vector<recorded_file> matches;
+  for (const string_view pattern : split(patterns, " ")) {
+    for (recorded_file& row :
+         recorded_files(record_of(directories, wheel), text_before(pattern, '*'))) {
+      if (matches_any(pattern, row.path)) matches.push_back(std::move(row));
+    }
+  }
+  return matches;
+}
+
+/// The files that the framework cannot start without. Empty if the wheel is a build for the CPU.
+inline std::vector<recorded_file> essential_files(directory_cache& directories,
+                                                  const catalog::framework_row& row,
+                                                  const distribution& wheel) {
+  if (recorded_matches(directories, wheel, row.binary).empty()) return {};
+  std::string patterns(row.binary);
+  for (const catalog::step_row& step : row.steps) {
+    const bool is_at_start = step.when == catalog::step_time::start;
+    if (step.does == catalog::step_kind::load && is_at_start) patterns += cat({" ", step.files});
+  }
+  return recorded_matches(directories, wheel, patterns);
+}
+
+struct overwritten_file {
+  library_file* file;
+  distribution by;
+};
+
+/// A file that has the size which another wheel's RECORD gives, and not that of its own.
+inline std::optional<overwritten_file> find_overwritten_file(snapshot& system,
+                                                             const catalog::framework_row& row,
+                                                             const distribution& wheel) {
+  for (const recorded_file& own : essential_files(system.directories, row, wheel)) {
+    library_file& file = system.files.open(python_join(wheel.site(), own.path));
+    if (file.error || own.size == 0 || own.size == file.contents->id.size) continue;
+    for (const distribution& other : distributions(system.directories, wheel.site(), "")) {
+      for (const recorded_file& same : recorded_matches(system.directories, other, own.path)) {
+        if (same.size == file.contents->id.size) return overwritten_file{&file, other};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Of two builds with CUDA, the one that was installed last.
+inline distribution wheel_in_place(snapshot& system, const catalog::framework_row& row,
+                                   const distribution& wheel) {
+  const std::optional<overwritten_file> overwritten = find_overwritten_file(system, row, wheel);
+  const bool is_replaced = overwritten && framework_of(overwritten->by.name) == &row &&
+                           !essential_files(system.directories, row, overwritten->by).empty();
+  return is_replaced ? overwritten->by : wheel;
+}
+
+/// Removing one of two such wheels removes the other's files too.
+inline maybe_problem check_own_files(snapshot& system, const catalog::framework_row& row,
+                                     const distribution& wheel) {
+  for (const recorded_file& own : essential_files(system.directories, row, wheel)) {
+    const library_file& file = system.files.open(python_join(wheel.site(), own.path));
+    if (file.is_missing()) return problem_with(file, problem_kind::missing_from_wheel);
+  }
+  const std::optional<overwritten_file> overwritten = find_overwritten_file(system, row, wheel);
+  if (!overwritten) return {};
+  return problem_with(*overwritten->file, problem_kind::overwritten_by_wheel)
+      .with_found(canonical_name(overwritten->by.name))
+      .with_expected(canonical_name(wheel.name));
+}
+
+CULOAD_END_DETAIL
