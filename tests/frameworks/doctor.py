@@ -20,6 +20,7 @@ from pathlib import Path
 
 import package
 from breakages import BREAKAGES, DOWNLOADS, Breakage, Copy, cache
+from command_line import make_parser
 from environments import PUBLISHED_BEFORE, InstallError, Store
 
 HERE = Path(__file__).resolve().parent
@@ -220,17 +221,12 @@ def try_subject(name: str, store: Store, variables: dict[str, str], options) -> 
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__, SUBJECTS)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=", ".join(SUBJECTS))
     add("--only", action="append", metavar="WORDS", help="only breakages with this in their name")
-    add("--keep", action="store_true", help="keep what is installed, for the next run")
     add("--cuload", type=Path, metavar="COMMAND", help="test this command; build nothing")
     add("--verbose", action="store_true", help="print each report")
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(SUBJECTS):
-        parser.error(f"no such environment: {', '.join(sorted(unknown))}")
-    return options
+    return parser.parse_args()
 
 
 def main() -> int:

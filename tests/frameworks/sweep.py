@@ -24,6 +24,7 @@ from functools import cached_property
 from pathlib import Path
 
 import package
+from command_line import make_parser
 from environments import ENVIRONMENTS, Environment, Installer, InstallError, Store
 from native_files import LinkGraph, is_program, native_files, read_link_graph
 from probe import CUDA_FILE
@@ -317,18 +318,13 @@ def sweep(name: str, store: Store, variables: dict[str, str], options: argparse.
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__, ENVIRONMENTS)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=", ".join(ENVIRONMENTS))
     add("--directory", type=Path, default=cache() / "sweep", help="where to install")
-    add("--keep", action="store_true", help="keep what is installed, for the next run")
     add("--no-driver", action="store_true", help="put no driver on LD_LIBRARY_PATH")
     add("--cuload", type=Path, metavar="DIRECTORY", help="import cuload from here; build nothing")
     add("--verbose", action="store_true", help="list every refusal and warning, true ones too")
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(ENVIRONMENTS):
-        parser.error(f"no such environment: {', '.join(sorted(unknown))}")
-    return options
+    return parser.parse_args()
 
 
 def main() -> int:
