@@ -188,6 +188,7 @@ child_outcome run_in_child_process(const std::function<exit_status(const step_st
   int& last_step = *static_cast<int*>(shared);
   if (child == 0) {
     static_cast<void>(std::signal(SIGALRM, SIG_DFL));
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a reader that has gone is no crash
     const auto begin_step = [&](int step, unsigned seconds) {
       last_step = step;
       alarm(seconds);
