@@ -77,12 +77,24 @@ void describe_in_text(output& out, const options& given, const doctor_report& re
   out.text += list_search(given, plan.rejected(), plan.searched());
 }
 
+/// `cuload doctor torch` asks for a library, where a package was probably meant.
+cuload::failure with_hint_at_package(cuload::failure failure, const options& given,
+                                     const cuload::search_path& paths) {
+  if (given.request.binary || given.request.names.size() != 1) return failure;
+  const std::string& name = given.request.names.front();
+  const bool may_be_file = name.find_first_of("./\\") != std::string::npos;
+  if (!may_be_file && cuload::try_find_programs(paths, cuload::request{}.for_binary(name))) {
+    failure.message += "\nfix: for the package, run cuload doctor --for " + cuload::printable(name);
+  }
+  return failure;
+}
+
 exit_status print_report(const options& given, const cuload::search_path& paths,
                          const doctor_options& how) {
   output out;
   const auto report = cuload::try_doctor(paths, make_request(given.request), how);
   if (!report) {
-    out.fail(report.error());
+    out.fail(with_hint_at_package(report.error(), given, paths));
     return out.print(given.format);
   }
   describe_in_json(out, given, *report);

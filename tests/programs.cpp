@@ -484,3 +484,23 @@ TEST_CASE("a part that is missing for one CUDA is not blamed on the head of anot
   put_extension("fancy", {"libcublas.so.12", "libcublasLt.so.12"}, {"torch"});
   check_says(only_problem()["message"], "fancy: it needs cuBLAS for CUDA 12");
 }
+
+TEST_CASE("a package's name in place of a library's gets a hint at --for") {
+  put_venv();
+  put_extension("fancy", {"libcudart.so.12"});
+  CHECK_HAS(run("bin/cuload", {"doctor", "fancy"}).text, "cuload doctor --for fancy");
+  CHECK_FALSE(has(run("bin/cuload", {"doctor", "other"}).text, "--for"));
+}
+
+TEST_CASE("--for a script says that it is no library, and blames no unrelated file") {
+  put_venv();
+  link(std::string("libcudart.so.13.0.96"), "/usr/local/lib/libcudart.so.13");
+  const std::string script = write_file(at("train.py"), "import fancy\n");
+  CHECK(only_problem({"--for", script})["cause"] == "not_a_library");
+}
+
+TEST_CASE("a reader that stops early, as head does, is not reported as a crash") {
+  put_venv();
+  const std::string late_doctor = "(sleep 0.2; \"$0\" doctor) | true";
+  CHECK(run("/bin/sh", {"-c", late_doctor, build_path("bin/cuload")}).text.empty());
+}

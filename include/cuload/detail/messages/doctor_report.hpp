@@ -30,7 +30,7 @@ inline void add_broken_file(doctor_problems& out, const broken_file& broken) {
 /// Whether a broken file is one that something here would load, or that the user has pointed at.
 inline bool is_in_use(const doctor_plan& planned, const rejected_file& file) {
   if (file.from == source::override || file.from == source::caller) return true;
-  if (planned.judges_programs()) return false;
+  if (planned.judges_programs() || planned.has_target) return false;
   const cuda_range cuda = catalog::cuda_of(catalog::identify(os::file_name(file.path)));
   const int chosen = planned.chosen.error ? 0 : planned.chosen.cuda;
   const bool is_in_environment = file.from == source::site_packages || file.from == source::conda;
