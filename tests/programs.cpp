@@ -504,3 +504,15 @@ TEST_CASE("a reader that stops early, as head does, is not reported as a crash")
   const std::string late_doctor = "(sleep 0.2; \"$0\" doctor) | true";
   CHECK(run("/bin/sh", {"-c", late_doctor, build_path("bin/cuload")}).text.empty());
 }
+
+TEST_CASE("CuPy does not get its own cuFFT where a newer CUDA's wheel is installed too") {
+  put_venv();
+  put_package("cupy_cuda12x-14.3.0", {},
+              {{"cupy_backends/cuda/api/runtime.abi3.so", library_with_rpath({}, "")}});
+  link_real_wheels("cu129", site());
+  CHECK(summary() == "cupy 14.3.0  CUDA 12  ok\nno problem found");
+  put_library_wheel("nvidia_cufft-12.5.0.65", "libcufft.so.12");
+  const json problem = only_problem();
+  check_says(problem["message"], "it needs cuFFT, which it will not find");
+  CHECK(problem["fix"] == "cuload run --for cupy -- COMMAND");
+}

@@ -84,6 +84,17 @@ void preload_with_dependencies(program_run& run, library_file& root, Find find) 
   for (auto file = order.rbegin(); file != order.rend(); ++file) run.preload(**file);
 }
 
+/// cuda-pathfinder takes the wheel of the newest CUDA, whichever its caller was built for.
+inline library_name name_for_pathfinder(program_run& run, const catalog::entry& library) {
+  for (int cuda = catalog::newest_cuda; cuda > run.user.cuda && run.user.cuda != 0; --cuda) {
+    const strings abis = catalog::suffixes(library, cuda_range::of_major(cuda));
+    if (abis.empty()) continue;
+    library_name name = likeliest_name(run.search, library, abis);
+    if (first_copy_from(run.search, name, {source::site_packages, source::user_site})) return name;
+  }
+  return name_to_open(run.search, run.user, library);
+}
+
 /// NVIDIA's cuda-pathfinder searches wheels and conda, then the system loader, then CUDA_HOME.
 inline void preload_with_pathfinder(program_run& run, const catalog::entry& library) {
   const auto find = [&](const library_name& name) -> library_file* {
@@ -92,7 +103,7 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
     if (system_linker::find(run.search, {name.soname, program, {}})) return nullptr;
     return first_copy_from(run.search, name, {source::toolkit});
   };
-  const library_name name = name_to_open(run.search, run.user, library);
+  const library_name name = name_for_pathfinder(run, library);
   if (name.soname.empty() || run.process.find_mapped(name.soname)) return;
   library_file* file = find(name);
   if (!file) return;
