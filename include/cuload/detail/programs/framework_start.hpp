@@ -1,35 +1,11 @@
 // Follows the steps in a framework's row of the catalog.
 #pragma once
 
+#include "frameworks.hpp"
+#include "name_to_open.hpp"
 #include "outcome.hpp"
-#include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-/// The name by which the program opens a library. It has no SONAME if that is unknown.
-inline library_name name_to_open(const program& user, const catalog::entry& library) {
-  library_name unversioned = catalog::named(library);
-  if (unversioned.base.empty()) return unversioned;
-  const auto with_abi = [&](const piece& abi) {
-    return catalog::identify(catalog::file_name(unversioned.base, cat({abi})));
-  };
-  const cuda_range cuda = cuda_range::of_major(user.cuda);
-  const strings abis = catalog::suffixes(library, cuda);
-  if (!abis.empty()) return with_abi(abis.front());
-  if (library.follows_cuda) return unversioned;
-  // The SONAMEs of cuDNN and NCCL have their own major.
-  for (const pin& held : user.pins) {
-    const version least = lower_bound_of(held.versions);
-    if (is_pin_on(held, library) && concerns(held, user) && least.known())
-      return with_abi(least[0]);
-  }
-  int newest = 0;
-  for (const catalog::major_row& row : library.majors) {
-    if (row.cuda.overlaps(cuda)) newest = (std::max)(newest, row.number);
-  }
-  if (newest == 0) return unversioned;
-  return with_abi(newest);
-}
 
 /// The entries of sys.path.
 inline strings python_sites(search_context& search) {
@@ -94,23 +70,6 @@ inline void preload_from_packages(program_run& run, const catalog::entry& librar
   }
 }
 
-/// The first copy from one of those sources; null if there is none.
-inline library_file* first_copy_from(search_context& search, const library_name& name,
-                                     std::initializer_list<source> sources) {
-  candidate_list& copies = search.candidates_for(name);
-  for (std::size_t index = 0; const candidate* copy = copies.at(name, index); ++index) {
-    const bool counts = std::find(sources.begin(), sources.end(), copy->from) != sources.end();
-    const bool has_name = os::same_name(copy->file->claimed_name().soname, name.soname) ||
-                          copy->file->provides(name.soname);
-    if (counts && has_name) return copy->file;
-  }
-  return nullptr;
-}
-
-inline library_file* copy_in_environment(search_context& search, const library_name& name) {
-  return first_copy_from(search, name, {source::site_packages, source::user_site, source::conda});
-}
-
 /// Loads a file by path, after the copies that `find` gives of the libraries that it needs.
 template <class Find>
 void preload_with_dependencies(program_run& run, library_file& root, Find find) {
@@ -125,6 +84,17 @@ void preload_with_dependencies(program_run& run, library_file& root, Find find) 
   for (auto file = order.rbegin(); file != order.rend(); ++file) run.preload(**file);
 }
 
+/// cuda-pathfinder takes the wheel of the newest CUDA, whichever its caller was built for.
+inline library_name name_for_pathfinder(program_run& run, const catalog::entry& library) {
+  for (int cuda = catalog::newest_cuda; cuda > run.user.cuda && run.user.cuda != 0; --cuda) {
+    const strings abis = catalog::suffixes(library, cuda_range::of_major(cuda));
+    if (abis.empty()) continue;
+    library_name name = likeliest_name(run.search, library, abis);
+    if (first_copy_from(run.search, name, {source::site_packages, source::user_site})) return name;
+  }
+  return name_to_open(run.search, run.user, library);
+}
+
 /// NVIDIA's cuda-pathfinder searches wheels and conda, then the system loader, then CUDA_HOME.
 inline void preload_with_pathfinder(program_run& run, const catalog::entry& library) {
   const auto find = [&](const library_name& name) -> library_file* {
@@ -133,7 +103,7 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
     if (system_linker::find(run.search, {name.soname, program, {}})) return nullptr;
     return first_copy_from(run.search, name, {source::toolkit});
   };
-  const library_name name = name_to_open(run.user, library);
+  const library_name name = name_for_pathfinder(run, library);
   if (name.soname.empty() || run.process.find_mapped(name.soname)) return;
   library_file* file = find(name);
   if (!file) return;
@@ -152,7 +122,7 @@ inline void open_libraries(program_run& run, const catalog::step_row& step) {
   const predicted_file* opener = run.process.find_mapped(*openers.front());
   const bool is_required = step.does == catalog::step_kind::open;
   for (const string_view library : split(step.libraries, " ")) {
-    library_name name = name_to_open(run.user, *catalog::find(library));
+    library_name name = name_to_open(run.search, run.user, *catalog::find(library));
     // A build that links the library has settled its name.
     for (const asked_library& linked : run.outcome.asked) {
       if (linked.name.name == name.name) name = linked.name;

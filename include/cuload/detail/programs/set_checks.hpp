@@ -2,6 +2,7 @@
 // are the checks of a plan, on files that nobody has chosen.
 #pragma once
 
+#include <cuload/detail/catalog/driver_name.hpp>
 #include <cuload/detail/resolve/opened_by_name.hpp>
 
 #include "framework_start.hpp"
@@ -77,19 +78,13 @@ inline void open_what_libraries_open(program_run& run) {
   }
 }
 
-inline library_name driver_library_name() {
-  const catalog::entry& driver = catalog::driver();
-  return catalog::identify(
-      catalog::file_name(catalog::named(driver).base, catalog::suffixes(driver, {}).front()));
-}
-
 /// The runtime opens the driver, be it a library or linked into the program's own file.
 inline void open_driver(program_run& run) {
   const predicted_file* opener = run.process.files().front();
   if (!run.user.files.empty()) {
     if (const predicted_file* own = run.process.find_mapped(*run.user.files.front())) opener = own;
   }
-  const library_name driver = driver_library_name();
+  const library_name driver = catalog::identify(driver_soname());
   const load_result opened = run.process.open_name(*opener, driver.soname);
   // A machine with no driver at all is no fault of the program's.
   const bool is_absent = !opened.root && is_absence(opened.problems.front());
@@ -162,22 +157,17 @@ inline library_file* used_library(const program_run& run, string_view name) {
   return nullptr;
 }
 
-/// The rows are newest first. That of a compiler is left out: few programs link its output.
-inline void check_linker(program_run& run, library_file& producer) {
-  const version release = facts_of(run.search, producer).version;
+/// The row of a compiler is left out: few programs link its output.
+inline maybe_problem check_code_of(const program_run& run, library_file& producer) {
   for (const auto& row : catalog::linked_code) {
     if (row.producer != producer.name.name || !row.at_least.known()) continue;
-    if (!release.known() || release < row.since) continue;
     library_file* linker = used_library(run, row.linker);
-    const version of_linker = linker ? facts_of(run.search, *linker).version : version{};
-    if (linker && is_known_to_be_older(of_linker, row.at_least)) {
-      add_once(run.outcome.problems, problem_with(*linker, problem_kind::too_old_to_link)
-                                         .with_found(of_linker)
-                                         .with_other_file(producer.path)
-                                         .with_expected(row.at_least));
-    }
-    return;
+    if (!linker) continue;
+    maybe_problem wrong = check_linked_code(row, {producer, facts_of(run.search, producer).version},
+                                            {*linker, facts_of(run.search, *linker).version});
+    if (wrong) return wrong;
   }
+  return {};
 }
 
 inline void check_set(program_run& run) {
@@ -191,7 +181,8 @@ inline void check_set(program_run& run) {
       add_once(run.outcome.problems, *wrong);
     } else if (file.name.listed()) {
       check_pins(run, file);
-      check_linker(run, file);
+      if (const maybe_problem too_old = check_code_of(run, file))
+        add_once(run.outcome.problems, *too_old);
     }
   }
 }
