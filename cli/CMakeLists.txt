@@ -3,7 +3,8 @@ cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nloh
 
 # Everything but main(), so that the Python package can link it too.
 add_library(cuload_commands STATIC
-  archs.cpp cli.cpp command_line.cpp doctor.cpp interpreter.cpp listing.cpp load.cpp output.cpp run.cpp stubs.cpp terminal.cpp)
+  archs.cpp cli.cpp command_line.cpp doctor.cpp interpreter.cpp library_headers.cpp listing.cpp
+  load.cpp output.cpp run.cpp stubs.cpp terminal.cpp)
 if(WIN32)
   target_sources(cuload_commands PRIVATE host_windows.cpp)
 else()

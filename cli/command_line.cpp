@@ -58,7 +58,8 @@ void add_library_flags(CLI::App& parser, request_options& request) {
   };
   parser.add_option_function<std::vector<std::string>>(
       "name", set_libraries,
-      "Libraries, each with an optional constraint or file: cublas \"cudnn>=9.1\" nccl=FILE");
+      "Libraries, tools, bitcode, headers or static libraries, each with an optional constraint or "
+      "file: cublas \"cudnn>=9.1\" ptxas nccl=FILE");
   parser.add_option("--cuda", request.cuda, "The CUDA release: 12, 12.9 or cu12")
       ->type_name("X[.Y]");
 }

@@ -73,7 +73,7 @@ void describe_in_text(output& out, const options& given, const doctor_report& re
   out.text = (given.verbose ? report.text : report.summary) + '\n';
   if (!given.verbose || !report.chosen) return;
   const cuload::plan& plan = *report.chosen;
-  out.text += list_libraries(plan.libraries(), listing_style::table);
+  out.text += list_plan(plan.libraries(), plan.files(), listing_style::table);
   out.text += list_search(given, plan.rejected(), plan.searched());
 }
 

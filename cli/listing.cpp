@@ -10,13 +10,27 @@ namespace {
 
 using library_list = std::vector<cuload::library_info>;
 
-std::string list_as_table(const library_list& libraries) {
-  if (libraries.empty()) return "there is nothing to preload\n";
+using file_list = std::vector<cuload::file_info>;
+
+std::string list_as_table(const library_list& libraries, const file_list& files) {
+  if (libraries.empty() && files.empty()) return "there is nothing to preload\n";
   std::vector<table_row> rows;
   for (const cuload::library_info& library : libraries) {
     rows.push_back({library.name, library.version.str(), to_string(library.source), library.path});
   }
+  for (const cuload::file_info& file : files) {
+    rows.push_back({file.name, file.version.str(), to_string(file.source), file.path});
+    for (const std::string& directory : file.include_directories)
+      rows.push_back({"", "", "include", directory});
+  }
   return format_table(rows);
+}
+
+std::vector<std::string> paths_of(const library_list& libraries, const file_list& files) {
+  std::vector<std::string> paths;
+  for (const cuload::library_info& library : libraries) paths.push_back(library.path);
+  for (const cuload::file_info& file : files) paths.push_back(file.path);
+  return paths;
 }
 
 /// A program that reads the output needs the very bytes of a path, whatever their encoding.
@@ -30,11 +44,9 @@ bool has_control_character(const std::string& path) {
                      [](unsigned char c) { return c < ' ' || c == 0x7F; });
 }
 
-std::string list_paths(const library_list& libraries) {
+std::string list_paths(const std::vector<std::string>& paths) {
   std::string text;
-  for (const cuload::library_info& library : libraries) {
-    text += for_stdout(library.path) + '\n';
-  }
+  for (const std::string& path : paths) text += for_stdout(path) + '\n';
   return text;
 }
 
@@ -97,10 +109,10 @@ std::string join_directories(const library_list& libraries) {
 }
 
 std::optional<std::string> first_unlistable_path(const library_list& libraries,
-                                                 listing_style style) {
+                                                 const file_list& files, listing_style style) {
   if (style == listing_style::paths) {
-    for (const cuload::library_info& library : libraries) {
-      if (has_control_character(library.path)) return library.path;
+    for (const std::string& path : paths_of(libraries, files)) {
+      if (has_control_character(path)) return path;
     }
   }
   if (style == listing_style::directories) {
@@ -111,10 +123,10 @@ std::optional<std::string> first_unlistable_path(const library_list& libraries,
   return std::nullopt;
 }
 
-std::string list_libraries(const library_list& libraries, listing_style style) {
-  if (style == listing_style::paths) return list_paths(libraries);
+std::string list_plan(const library_list& libraries, const file_list& files, listing_style style) {
+  if (style == listing_style::paths) return list_paths(paths_of(libraries, files));
   if (style == listing_style::directories) return list_directories(libraries);
-  return list_as_table(libraries);
+  return list_as_table(libraries, files);
 }
 
 std::string list_search(const options& given, const std::vector<cuload::rejection>& rejected,

@@ -15,9 +15,11 @@ std::vector<std::string> library_directories(std::vector<cuload::library_info> l
 
 /// A path that --paths or --dirs cannot print in a form that works, if there is one.
 std::optional<std::string> first_unlistable_path(const std::vector<cuload::library_info>& libraries,
+                                                 const std::vector<cuload::file_info>& files,
                                                  listing_style style);
 
-std::string list_libraries(const std::vector<cuload::library_info>& libraries, listing_style style);
+std::string list_plan(const std::vector<cuload::library_info>& libraries,
+                      const std::vector<cuload::file_info>& files, listing_style style);
 
 /// The refused files; with --verbose, all of them and every search location. Empty for --paths and
 /// --dirs, whose output is for other programs.

@@ -1,6 +1,7 @@
 // cuload find, cuload load and cuload init.
 #include "commands.hpp"
 #include "host.hpp"
+#include "library_headers.hpp"
 #include "listing.hpp"
 #include "output.hpp"
 
@@ -10,12 +11,18 @@ namespace {
 void describe_libraries(output& out, const options& given, const cuload::plan& plan,
                         const std::vector<cuload::library_info>& libraries) {
   out.data["libraries"] = to_json(libraries);
-  if (const auto path = first_unlistable_path(libraries, given.listing)) {
+  if (const auto path = first_unlistable_path(libraries, plan.files(), given.listing)) {
     out.fail_with_unlistable_path(*path);
     return;
   }
-  out.text = list_libraries(libraries, given.listing);
+  out.text = list_plan(libraries, plan.files(), given.listing);
   out.text += list_search(given, plan.rejected(), plan.searched());
+}
+
+void add_include_directories(output& out, const std::vector<std::vector<std::string>>& lists) {
+  for (std::size_t index = 0; index < lists.size(); ++index) {
+    out.data["libraries"][index]["include_directories"] = lists[index];
+  }
 }
 
 /// Loaded libraries report their own versions, so this can say more than the plan did.
@@ -35,6 +42,7 @@ cuload::result<std::vector<cuload::loaded_library>> libraries_to_start(
     const request_options& request, const cuload::loaded_set& loaded) {
   std::vector<cuload::loaded_library> named;
   for (const library_argument& argument : request.libraries) {
+    if (loaded.file(argument.name.substr(0, argument.name.find_first_of("<>=!~ (")))) continue;
     const cuload::result<cuload::loaded_library> library = loaded.try_get(argument.name);
     if (!library) return library.forward();
     named.push_back(*library);
@@ -79,6 +87,8 @@ cuload::result<void> run_steps(output& out, const options& given,
   out.add_warnings(plan->warnings());
   if (given.command == subcommand::find) {
     describe_libraries(out, given, *plan, plan->libraries());
+    if (given.format == output_format::json)
+      add_include_directories(out, include_directories_of(resolver, *plan, *request));
     return {};
   }
 

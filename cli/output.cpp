@@ -68,6 +68,15 @@ json to_json(const cuload::library_info& library) {
           {"source", to_string(library.source)}};
 }
 
+json to_json(const cuload::file_info& file) {
+  return {{"name", file.name},
+          {"kind", to_string(file.kind)},
+          {"path", file.path},
+          {"version", to_json(file.version)},
+          {"source", to_string(file.source)},
+          {"include_directories", file.include_directories}};
+}
+
 json to_json(const cuload::rejection& rejection) {
   return {{"name", rejection.name},
           {"path", rejection.path},
@@ -144,6 +153,7 @@ output::output()
             {"ok", true},
             {"cuda", nullptr},
             {"libraries", json::array()},
+            {"files", json::array()},
             {"rejected", json::array()},
             {"warnings", json::array()},
             {"error", nullptr}}) {}
@@ -151,6 +161,7 @@ output::output()
 void output::set_plan(const cuload::plan& plan) {
   data["cuda"] = cuda_major_to_json(plan.cuda());
   data["libraries"] = to_json(plan.libraries());
+  data["files"] = to_json(plan.files());
   data["rejected"] = to_json(plan.rejected());
   data["searched"] = to_json(plan.searched());
 }

@@ -18,6 +18,7 @@ json cuda_major_to_json(int major);
 
 json to_json(const cuload::version& version);
 json to_json(const cuload::library_info& library);
+json to_json(const cuload::file_info& file);
 json to_json(const cuload::rejection& rejection);
 json to_json(const cuload::searched_place& location);
 json to_json(const cuload::driver_info& driver);

@@ -133,11 +133,11 @@ int run_program(const options& given, const cuload::search_path& paths,
     out.fail(chosen.error());
     return static_cast<int>(out.print(given.format));
   }
-  if (const auto path = first_unlistable_path(*chosen, style)) {
+  if (const auto path = first_unlistable_path(*chosen, {}, style)) {
     out.fail_with_unlistable_path(*path);
     return static_cast<int>(out.print(given.format));
   }
-  if (given.verbose) print_lines(stderr, list_libraries(*chosen, listing_style::table));
+  if (given.verbose) print_lines(stderr, list_plan(*chosen, {}, listing_style::table));
 
   variables changes = as_started;
   if (!chosen->empty())

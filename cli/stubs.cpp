@@ -35,6 +35,29 @@ stubbed_library split_range(library_argument argument) {
   return {argument, accepted};
 }
 
+/// `cudnn=FILE` and `cudnn>=9.1` are one library.
+std::vector<stubbed_library> merge_arguments(const std::vector<library_argument>& arguments) {
+  const auto name_of = [](const stubbed_library& one) {
+    const auto parsed = catalog::parse_name(one.library.name);
+    return parsed ? parsed->name : one.library.name;
+  };
+  std::vector<stubbed_library> merged;
+  for (const library_argument& argument : arguments) {
+    const stubbed_library next = split_range(argument);
+    const auto earlier =
+        std::find_if(merged.begin(), merged.end(),
+                     [&](const stubbed_library& one) { return name_of(one) == name_of(next); });
+    if (earlier == merged.end()) {
+      merged.push_back(next);
+      continue;
+    }
+    if (next.library.file) earlier->library.file = next.library.file;
+    earlier->accepted +=
+        (earlier->accepted.empty() || next.accepted.empty() ? "" : ",") + next.accepted;
+  }
+  return merged;
+}
+
 struct library_to_read {
   cuload::library_info info;
   int cuda = 0;
@@ -162,8 +185,7 @@ bool is_plain_name(const std::string& soname) {
 /// Returns whether it succeeded. The first library sets the CUDA major of `request`.
 bool add_library(output& out, stub_source& source, const options& given,
                  const cuload::search_path& paths, request_options& request,
-                 const library_argument& argument) {
-  const stubbed_library wanted = split_range(argument);
+                 const stubbed_library& wanted) {
   if (!detail::constraint::parse(wanted.accepted)) {
     out.fail_with_usage_error("\"" + wanted.accepted +
                               "\" is not a version constraint, such as >=9.1");
@@ -214,8 +236,8 @@ exit_status run_stubs(const options& given, const cuload::search_path& paths) {
   output out;
   stub_source source(given.stubs.mode);
   request_options request = given.request;
-  for (const library_argument& argument : given.request.libraries) {
-    if (!add_library(out, source, given, paths, request, argument)) return out.print(given.format);
+  for (const stubbed_library& wanted : merge_arguments(given.request.libraries)) {
+    if (!add_library(out, source, given, paths, request, wanted)) return out.print(given.format);
   }
   write_source(out, given.stubs.output, source);
   return out.print(given.format);

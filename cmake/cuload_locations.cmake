@@ -115,7 +115,7 @@ function(_cuload_default_roots entry out)
   _cuload_active_sites(sites)
   set(roots
     ${cuload_path}
-    ${CUDAToolkit_ROOT} ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} ${CUDAToolkit_TARGET_DIR}
+    ${CUDAToolkit_ROOT} ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDA_TOOLKIT_ROOT_DIR}
     ${CMAKE_PREFIX_PATH} ${prefix_path}
     ${python_path} ${Python_SITEARCH} ${Python3_SITEARCH} ${sites}
     $ENV{CONDA_PREFIX} ${product_roots} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}

@@ -110,6 +110,23 @@ TEST_CASE("what was loaded leniently serves typed calls") {
   CHECK(begins_with(log_lines[0], "warning: "));
 }
 
+TEST_CASE("a lenient load of another major does not hide the right one") {
+  put_cublas_wheel(at("old"), "12.9.2");
+  put_cublas_wheel(at("new"), "13.1.0");
+  cuload::configure(sites({at("old"), at("new")}));
+  cuload::load(request{}.cuda(12).need("cublas").lenient());
+  CHECK(cublas_major() == 13);
+}
+
+TEST_CASE("a wide range of the runtime does not send anyone to another major of cuBLAS") {
+  put_cublas_wheel(at("site"), "12.9.2");
+  cuload::configure(sites({at("site")}));
+  cuload::accept<cuload::cudart>(">=12");
+  const cuload::result<cuload::library<cuload::cublas>> loaded = cuload::try_load<cuload::cublas>();
+  CHECK(loaded.error().cuda == 13);
+  CHECK_FALSE(has(loaded.error().message, "install nvidia-cublas-cu12"));
+}
+
 TEST_CASE("what a resolver has loaded serves typed calls, with a warning for an older minor") {
   put_cudnn_wheel(at("own"), "9.10.2", 13);
   cuload::configure(search_path{});
@@ -155,6 +172,7 @@ TEST_CASE("a requested file is checked, and no other is taken in its place") {
     const cuload::failure failure = failure_of(sites({at("good")}), asked);
     CHECK_MESSAGE(failure.cause == cause, failure.message);
     CHECK_FALSE(has(failure.message, "CULOAD_LIBRARY"));
+    CHECK_FALSE(has(failure.message, "nothing in"));
     return failure.message;
   };
   check_has_all(fails(request{}.file("cublas", at("absent")), "unreadable"),
@@ -169,7 +187,19 @@ TEST_CASE("a requested file is checked, and no other is taken in its place") {
 
   const std::string second = put_cublas_wheel(at("second"), "13.0.2");
   load_from(sites({at("good")}), request{}.need("cublas"));
-  check_has_all(fails(request{}.file("cublas", second), "already_loaded"), {good, second});
+  check_has_all(fails(request{}.file("cublas", second), "already_loaded"),
+                {good, second, "name no file"});
+  const std::string copy = put_cublas_wheel(at("copy"), "13.1.0");
+  CHECK(load_from({}, request{}.file("cublas", copy)).get("cublas").path() == good);
+}
+
+TEST_CASE("a requested file with no directory is searched for, as by dlopen") {
+  const std::string usual = put_nccl(at("lib"), "2.28.9");
+  const std::string custom = write_file(at("opt/libnccl-custom.so"), read_file(usual));
+  const search_path paths = directories({at("lib"), at("opt")});
+  CHECK(chosen(plan_of(paths, request{}.file("nccl", "libnccl-custom.so")), "nccl").path == custom);
+  CHECK(chosen(plan_of(paths, request{}.file("nccl", "libnccl.so.2")), "nccl").path == usual);
+  CHECK_HAS(failure_of({}, request{}.file("nccl", "libnccl.so.2")).message, "pip install");
 }
 
 TEST_CASE("a requested file serves the libraries that need it") {

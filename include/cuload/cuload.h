@@ -40,7 +40,8 @@ CULOAD_DETAIL_C_API const cuload_library* cuload_load_file(const char* name_and_
 /* Loads all that the library or program at `path` needs, however deep; not that file itself. */
 CULOAD_DETAIL_C_API int cuload_preload_for(const char* path);
 
-/* The address of an export. With a NULL library it fails, and keeps the last error of the load. */
+/* The address of a symbol, as dlsym gives it. With a NULL library it fails, and keeps the last
+ * error of the load. */
 CULOAD_DETAIL_C_API void* cuload_symbol(const cuload_library* library, const char* name);
 
 /* Valid as long as this module is loaded. "" for a NULL library. */
@@ -49,12 +50,19 @@ CULOAD_DETAIL_C_API const char* cuload_library_path(const cuload_library* librar
 /* Part 0 is the major, 1 the minor and 2 the patch. -1 where it is unknown. */
 CULOAD_DETAIL_C_API int cuload_library_version(const cuload_library* library, int part);
 
+/* Finds a tool, bitcode, a header or a static library that matches the libraries in the process:
+ * "ptxas", "libdevice", "cuda_fp16.h". The path is valid as long as this module is loaded. */
+CULOAD_DETAIL_C_API const char* cuload_find_file(const char* name_and_constraint);
+
+/* Finds a header likewise, and gives the directories that it needs. The array ends with NULL. */
+CULOAD_DETAIL_C_API const char* const* cuload_include_directories(const char* header);
+
 /* For the status of a create call, such as cublasCreate or cuInit. Fails unless it is 0, and the
  * last error then has the cause and the memory state. `device` is the one to report on where no
  * context is current. */
 CULOAD_DETAIL_C_API int cuload_check_create(const cuload_library* library, int status, int device);
 
-/* Sets the CUDA major for later calls of cuload_load and cuload_load_file. With 0, the default, it
+/* Sets the CUDA major for later calls that load a library or find a file. With 0, the default, it
  * is that of the libraries in the process, or else of the first install that has the library. */
 CULOAD_DETAIL_C_API void cuload_set_cuda(int cuda_major);
 

@@ -21,6 +21,9 @@ enum class source {
   process,  ///< Not searched for: other code had loaded it already.
 };
 
+/// What a file of a plan is, if it is no shared library.
+enum class file_kind { tool, bitcode, header, static_library };
+
 /// Why a file was refused.
 enum class reason {
   unreadable,
@@ -81,6 +84,11 @@ constexpr const char* to_string(cause value) {
       "unknown",       "no_driver",     "stub_driver", "driver_too_old", "driver_mismatch",
       "no_device",     "device_access", "device_busy", "forked",         "unsupported_device",
       "earlier_error", "out_of_memory", "host_memory", "device_fault"};
+  return names[static_cast<int>(value)];
+}
+
+constexpr const char* to_string(file_kind value) {
+  constexpr const char* names[] = {"tool", "bitcode", "header", "static_library"};
   return names[static_cast<int>(value)];
 }
 

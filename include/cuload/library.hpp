@@ -19,6 +19,7 @@ struct load_summary {
   search_path paths;  // for a later diagnosis, which has to find the same driver
   void* (*find_symbol)(void* handle, const char* name) = nullptr;
   bool lenient = false;
+  std::vector<file_info> files;
 };
 
 struct library_record {
@@ -43,6 +44,9 @@ class loaded_library {
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept {
     return data_->load->warnings;
   }
+
+  /// What dlopen or LoadLibraryExW returned. Do not close it.
+  [[nodiscard]] void* native_handle() const noexcept { return data_->handle; }
 
   /// The address of an export; null where it is absent. CULOAD_FN_IN gives it its type.
   [[nodiscard]] void* symbol(const char* name) const {

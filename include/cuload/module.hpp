@@ -140,11 +140,13 @@ inline result<const loaded_library*> load_item(const request_item& item, request
 inline result<const loaded_library*> library_for_calls(const request_item& item) {
   const std::string tag = identity_of(item);
   if (const loaded_library* chosen = chosen_for(tag)) return chosen;
-  const set_member served = find_served(with_accepted_ranges(item));
+  const served_choices loaded_before = find_served(with_accepted_ranges(item));
+  set_member served = loaded_before.of_own_major;
   if (!served.library) {
     const result<const loaded_library*> loaded = load_item(item);
-    if (!loaded) return loaded;
-    return choose_for(tag, **loaded);
+    if (loaded) return choose_for(tag, **loaded);
+    if (!loaded_before.lenient.library) return loaded;
+    served = loaded_before.lenient;
   }
   seal_configuration();
   const loaded_library* chosen = choose_for(tag, *served.library);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "detail/base/access.hpp"
@@ -13,10 +15,19 @@ namespace detail {
 struct plan_summary {
   int cuda = 0;
   std::vector<library_info> libraries;
+  std::vector<file_info> files;
   std::vector<rejection> rejected;
   std::vector<searched_place> searched;
   std::vector<std::string> warnings;
 };
+
+inline std::optional<file_info> file_named(const std::vector<file_info>& files,
+                                           std::string_view name) {
+  for (const file_info& file : files) {
+    if (file.name == name) return file;
+  }
+  return std::nullopt;
+}
 
 }  // namespace detail
 
@@ -30,6 +41,12 @@ class plan {
   [[nodiscard]] const std::vector<library_info>& libraries() const& noexcept {
     return data_->libraries;
   }
+  /// The tools, bitcode, headers and static libraries, in the order of the request.
+  [[nodiscard]] const std::vector<file_info>& files() const& noexcept { return data_->files; }
+  /// One of those, by the name in the request. Empty if it was only wanted, and is left out.
+  [[nodiscard]] std::optional<file_info> file(std::string_view name) const {
+    return detail::file_named(files(), name);
+  }
   /// The files that were passed over on the way.
   [[nodiscard]] const std::vector<rejection>& rejected() const& noexcept { return data_->rejected; }
   [[nodiscard]] const std::vector<searched_place>& searched() const& noexcept {
@@ -41,6 +58,7 @@ class plan {
 
   // A temporary gives copies, so that a loop over them does not dangle.
   [[nodiscard]] std::vector<library_info> libraries() const&& { return libraries(); }
+  [[nodiscard]] std::vector<file_info> files() const&& { return files(); }
   [[nodiscard]] std::vector<rejection> rejected() const&& { return rejected(); }
   [[nodiscard]] std::vector<searched_place> searched() const&& { return searched(); }
   [[nodiscard]] std::vector<std::string> warnings() const&& { return warnings(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "enums.hpp"
 #include "version.hpp"
@@ -15,6 +16,17 @@ struct library_info {
   std::string soname;  ///< On Windows, the DLL's name.
   cuload::version version;
   cuload::source source = cuload::source::caller;
+};
+
+/// A tool, bitcode, a header or a static library of a plan.
+struct file_info {
+  std::string name;  ///< As it was requested.
+  file_kind kind = file_kind::tool;
+  std::string path;
+  cuload::version version;  ///< Of its CUDA release, or of the library that it belongs to.
+  cuload::source source = cuload::source::caller;
+  /// For a header: its own directory, and then those of the headers that it includes.
+  std::vector<std::string> include_directories;
 };
 
 /// A file that was looked at and passed over.

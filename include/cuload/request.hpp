@@ -109,7 +109,8 @@ class request {
   request& cuda(double) = delete;  // 12.10 would be 12.1
 
   /// Adds a library by its name or its SONAME. A constraint reads as pip's do, and may follow the
-  /// name instead: "cudnn>=9.1,!=9.10.0".
+  /// name instead: "cudnn>=9.1,!=9.10.0". Also adds a tool, bitcode, a header or a static library,
+  /// by its own name: "ptxas", "libdevice", "cuda_fp16.h" or "libcudadevrt.a".
   request& need(std::string_view name, std::string_view constraint = {}) {
     return add(detail::item_of(name, constraint, false));
   }

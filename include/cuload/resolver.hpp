@@ -35,6 +35,11 @@ class loaded_set {
   [[nodiscard]] const std::vector<loaded_library>& libraries() const& noexcept {
     return libraries_;
   }
+  /// As those of a `plan`.
+  [[nodiscard]] const std::vector<file_info>& files() const& noexcept { return data_->files; }
+  [[nodiscard]] std::optional<file_info> file(std::string_view name) const {
+    return detail::file_named(files(), name);
+  }
   /// Those of the plan, and those of loading it.
   [[nodiscard]] const std::vector<std::string>& warnings() const& noexcept {
     return data_->warnings;
@@ -61,6 +66,7 @@ class loaded_set {
 
   // A temporary gives copies, so that a loop over them does not dangle.
   [[nodiscard]] std::vector<loaded_library> libraries() const&& { return libraries(); }
+  [[nodiscard]] std::vector<file_info> files() const&& { return files(); }
   [[nodiscard]] std::vector<std::string> warnings() const&& { return warnings(); }
 
  private:

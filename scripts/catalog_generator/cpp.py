@@ -6,7 +6,9 @@ from enum import Enum
 
 from .model import (
     Catalog,
+    ComponentRule,
     CudaRange,
+    FileKind,
     KernelModuleMatch,
     Library,
     Meaning,
@@ -24,6 +26,8 @@ from .model import (
 
 ENUM_NAMES: dict[type, str] = {
     VersionQuery: "version_query",
+    ComponentRule: "component_rule",
+    FileKind: "file_kind",
     KernelModuleMatch: "kernel_module_match",
     Meaning: "meaning",
     Packing: "packing",
@@ -46,7 +50,10 @@ ENTRY_FIELDS = (
     "package",
     "old_package",
     "wheels_below",
+    "serves_any_cuda",
     "header",
+    "header_includes",
+    "header_is_standalone",
     "named_by_minor",
     "needs_headers_minor",
     "is_driver",
@@ -388,15 +395,40 @@ def frameworks_header(catalog: Catalog) -> str:
         table = Code(f"{row.name}_steps")
         declarations.append(array("step_row", table, steps))
         files = (row.binary, row.kernels)
-        rows.append(
-            (row.name, row.aliases, row.packages, *files, row.imports, row.preload_call, table)
-        )
+        needs = (row.imports, row.compiles_with)
+        rows.append((row.name, row.aliases, row.packages, *files, *needs, row.preload_call, table))
     return header("framework_rows.hpp", [*declarations, array("framework_row", "frameworks", rows)])
+
+
+def components_header(catalog: Catalog) -> str:
+    components = catalog.components
+    expand = catalog.layouts.for_each_package
+    directories = []
+    for kind in FileKind:
+        words: PlatformWords = getattr(components.directories, kind.name)
+        posix, windows = (long_string(" ".join(expand(w))) for w in (words.posix, words.windows))
+        directories.append((posix, windows))
+    rows = []
+    for row in components.component:
+        packages = (row.package, row.old_package, row.wheels_from, row.system_package)
+        names = long_string(" ".join(row.names))
+        rows.append((row.kind, names, row.file, row.rule, row.library, *packages))
+    common = [(row.name, row.since) for row in components.common_header]
+    return header(
+        "component_rows.hpp",
+        [
+            constant("string_view", "wheel_roots", long_string(" ".join(components.wheel_roots))),
+            array("os::per_platform<string_view>", "component_directories", directories),
+            array("component_row", "component_rows", rows),
+            array("common_header_row", "common_headers", common),
+        ],
+    )
 
 
 def headers(catalog: Catalog) -> dict[str, str]:
     """The text of each header in catalog/generated, by its file name."""
     return {
+        "components.hpp": components_header(catalog),
         "cuda.hpp": cuda_header(catalog),
         "frameworks.hpp": frameworks_header(catalog),
         "functions.hpp": functions_header(catalog),

@@ -258,6 +258,7 @@ class Library:
     package: Word = NO_WORD  # on PyPI. A final "-cu" takes the CUDA major in every release
     old_package: Word = NO_WORD  # in place of `package`, before unsuffixed_wheels_from
     wheels_below: Version = Version()  # the first release of its wheel that lacks the file
+    serves_any_cuda: bool = False  # whichever CUDA its wheel is named for
     wheels_share_directory: bool = False  # those for two CUDA majors overwrite each other
     header: Word = NO_WORD
     header_includes: list[Word] = field(default_factory=list)  # those of other libraries
@@ -445,6 +446,7 @@ class Framework:
     aliases: list[Word] = field(default_factory=list)
     kernels: list[Word] = field(default_factory=list)  # the files with them, if not the binary
     imports: list[Word] = field(default_factory=list)  # frameworks, if they are installed
+    compiles_with: list[Word] = field(default_factory=list)  # components, at run time
     preload_call: str = ""  # what a program may call to have the wheels' libraries loaded
 
 
@@ -480,6 +482,60 @@ class Stubs:
     result: list[Result]
 
 
+class FileKind(Enum):
+    tool = auto()
+    bitcode = auto()
+    header = auto()
+    static_library = auto()
+
+
+class ComponentRule(Enum):
+    """What a component must match. catalog/component_rows.hpp explains each."""
+
+    of_toolkit = auto()
+    reads_ptx = auto()
+    read_by_nvrtc = auto()
+    read_by_nvvm = auto()
+    any_cuda = auto()
+
+
+@dataclass
+class Component:
+    kind: FileKind
+    names: list[Word]  # patterns. A static library goes by its name on Linux
+    file: Word = NO_WORD  # if it is not the name
+    rule: ComponentRule = ComponentRule.of_toolkit
+    library: Word = NO_WORD  # whose version it has
+    package: Word = NO_WORD  # as a library's
+    old_package: Word = NO_WORD
+    wheels_from: int = 0  # the first CUDA major whose wheel has it
+    system_package: Word = NO_WORD  # conda's and NVIDIA's Debian package, or how their names start
+
+
+@dataclass
+class CommonHeader:
+    name: Word
+    since: int = 0
+
+
+@dataclass
+class ComponentDirectories:
+    tool: PlatformWords
+    bitcode: PlatformWords
+    header: PlatformWords
+    static_library: PlatformWords
+
+
+@dataclass
+class Components:
+    """components.toml, whose comments explain the fields."""
+
+    wheel_roots: list[Word]
+    directories: ComponentDirectories
+    component: list[Component]
+    common_header: list[CommonHeader]
+
+
 @dataclass
 class Catalog:
     libraries: list[Library]  # patterns included
@@ -487,6 +543,7 @@ class Catalog:
     layouts: Layouts
     frameworks: list[Framework]
     stubs: Stubs
+    components: Components
 
     def find(self, name: str) -> Library:
         return next(library for library in self.libraries if library.name == name)

@@ -12,6 +12,7 @@ import tomllib
 
 from .model import (
     Catalog,
+    Components,
     Cuda,
     CudaRange,
     FrameworkList,
@@ -43,6 +44,7 @@ def read_catalog(directory: Path) -> Catalog:
         layouts=read_file(directory / "layouts.toml", Layouts),
         frameworks=read_file(directory / "frameworks.toml", FrameworkList).framework,
         stubs=read_file(directory / "stubs.toml", Stubs),
+        components=read_file(directory / "components.toml", Components),
     )
 
 

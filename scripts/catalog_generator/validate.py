@@ -20,6 +20,7 @@ def validate(catalog: Catalog) -> None:
     errors += [f"data/cuda.toml: {text}" for text in cuda_mistakes(catalog.cuda)]
     errors += [f"data/layouts.toml: {text}" for text in layout_mistakes(catalog)]
     errors += [f"data/frameworks.toml: {text}" for text in framework_mistakes(catalog)]
+    errors += [f"data/components.toml: {text}" for text in component_mistakes(catalog)]
     if errors:
         raise DataError("\n".join(errors))
 
@@ -130,6 +131,17 @@ def framework_mistakes(catalog: Catalog) -> Iterator[str]:
             yield f"framework {framework.name}: no library is called {name}"
         for name in sorted(set(framework.imports) - set(frameworks)):
             yield f"framework {framework.name}: no framework is called {name}"
+
+
+def component_mistakes(catalog: Catalog) -> Iterator[str]:
+    libraries = {name for item in catalog.libraries for name in (item.name, *item.aliases)}
+    rows = catalog.components.component
+    yield from repeated("name", (name for row in rows for name in row.names))
+    for row in rows:
+        if row.library and row.library not in libraries:
+            yield f"there is no library {row.library}"
+        for name in sorted(libraries.intersection(row.names)):
+            yield f"{name} is the name of a library"
 
 
 def cuda_mistakes(cuda: Cuda) -> Iterator[str]:

@@ -183,6 +183,19 @@ class Stubs(unittest.TestCase):
             self.passes(self.command(*names, "--on-failure", mode, *places))
             self.assertEqual(self.source.read_text().splitlines(), written.read_text().splitlines())
 
+    def test_a_file_and_a_range_for_one_library_go_together(self):
+        (library,) = (CACHE / "cu129").glob("*/nvidia/*/lib/libnccl.so.2")
+        self.passes(self.command(f"nccl={library}", "NCCL>=2.18"))
+        self.assertIn('"libnccl.so.2", (12), (2, 27, 5), ">=2.18"', self.source.read_text())
+
+    def test_cmake_keeps_to_the_toolkit_of_find_package_cuda(self):
+        project = PROJECT.replace("NO_DEFAULT_PATH PATHS ${ROOTS}", "")
+        (self.folder / "CMakeLists.txt").write_text(project % (ROOT, "cublas"))
+        found = [f"-DCUDA_TOOLKIT_ROOT_DIR={conda('cuda111')}", "-DCUDA_VERSION=11.1"]
+        line = ["cmake", "-S", self.folder, "-B", self.folder / "out", *found]
+        self.passes(run(*line, CULOAD_PATH=":".join(map(str, wheels("cu13")))))
+        self.assertIn('"libcublas.so.11"', (self.folder / "out/user_stubs_cublas.cpp").read_text())
+
     def test_a_mistake_is_named_and_nothing_is_written(self):
         (self.folder / "empty.c").write_text("int other(void) { return 0; }")
         library = self.folder / "libnccl.so.2"
@@ -235,7 +248,7 @@ class Stubs(unittest.TestCase):
                     text=text,
                 )
             )
-            own = rf"(?m)^/\* {re.escape(str(CACHE))}\S+ \*/ extern (.*?) ?((?:cu|nv|p?nccl|npp|commondx)\w+) \((.*)\);"
+            own = rf"(?m)^/\* {re.escape(str(CACHE))}\S+ \*/ extern (.*?) ?\b((?:cu|nv|p?nccl|npp|commondx)\w+) \((.*)\);"
             for returned, name, parameters in re.findall(own, listing.read_text()):
                 kinds = [
                     r["kind"]

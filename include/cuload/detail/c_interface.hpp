@@ -28,16 +28,56 @@ int status_of(const result<T>& outcome) {
   return failed;
 }
 
+inline request for_chosen_cuda() {
+  request asked;
+  if (const int cuda = cuda_major.load(); cuda != 0) asked.cuda(cuda);
+  return asked;
+}
+
 /// `path` is null if the library is to be searched for.
 CULOAD_THROWS inline const cuload_library* load(const char* name, const char* path) {
   return without_throwing<const cuload_library*>(nullptr, [&]() -> const cuload_library* {
     request_item item = item_of(text(name), {}, /*optional=*/false);
     if (path) item.file = path;
-    request release;
-    if (const int cuda = cuda_major.load(); cuda != 0) release.cuda(cuda);
-    const result<const loaded_library*> loaded = load_item(item, std::move(release));
+    const result<const loaded_library*> loaded = load_item(item, for_chosen_cuda());
     if (status_of(loaded) != 0) return nullptr;
     return reinterpret_cast<const cuload_library*>(*loaded);
+  });
+}
+
+/// A result that C may keep. `directories` points into `info`.
+struct found_file {
+  std::shared_ptr<const file_info> info;
+  std::vector<const char*> directories;
+};
+
+inline published<found_file> found_files;
+
+inline const found_file& keep(const file_info& info) {
+  for (const auto* node = found_files.first(); node; node = node->next) {
+    const file_info& kept = *node->value.info;
+    if (kept.path == info.path && kept.include_directories == info.include_directories)
+      return node->value;
+  }
+  found_file added = {std::make_shared<const file_info>(info), {}};
+  for (const std::string& directory : added.info->include_directories)
+    added.directories.push_back(directory.c_str());
+  added.directories.push_back(nullptr);
+  return found_files.add(std::move(added)).value;
+}
+
+CULOAD_THROWS inline const found_file* find_file(const char* name) {
+  return without_throwing<const found_file*>(nullptr, [&]() -> const found_file* {
+    const result<plan> planned =
+        resolver{configured_paths()}.try_resolve(for_chosen_cuda().need(text(name)));
+    if (status_of(planned) != 0) return nullptr;
+    if (planned->files().empty()) {
+      set_last_error(
+          invalid_request(problem(problem_kind::library_is_no_file).with_found(text(name))));
+      return nullptr;
+    }
+    for (const std::string& warning : planned->warnings()) log_warning(warning);
+    return &keep(planned->files().front());
   });
 }
 
@@ -87,6 +127,16 @@ CULOAD_DETAIL_ALWAYS_EMITTED const char* cuload_library_path(const cuload_librar
 CULOAD_DETAIL_ALWAYS_EMITTED int cuload_library_version(const cuload_library* library, int part) {
   if (!library || part < 0) return -1;
   return c_interface::unwrap(library).version()[static_cast<std::size_t>(part)];
+}
+
+CULOAD_DETAIL_ALWAYS_EMITTED const char* cuload_find_file(const char* name_and_constraint) {
+  const c_interface::found_file* found = c_interface::find_file(name_and_constraint);
+  return found ? found->info->path.c_str() : nullptr;
+}
+
+CULOAD_DETAIL_ALWAYS_EMITTED const char* const* cuload_include_directories(const char* header) {
+  const c_interface::found_file* found = c_interface::find_file(header);
+  return found ? found->directories.data() : nullptr;
 }
 
 CULOAD_DETAIL_ALWAYS_EMITTED int cuload_check_create(const cuload_library* library, int status,

@@ -31,6 +31,11 @@ struct cuda_range {
   [[nodiscard]] constexpr bool overlaps(cuda_range other) const { return !(*this & other).empty(); }
   [[nodiscard]] constexpr bool has_major(int cuda) const { return overlaps(of_major(cuda)); }
 
+  /// Both, and all that lies between them.
+  [[nodiscard]] constexpr cuda_range joined_with(cuda_range other) const {
+    return {(std::min)(first, other.first), (std::max)(last, other.last)};
+  }
+
   /// Widened to every minor of its majors.
   [[nodiscard]] constexpr cuda_range whole_majors() const {
     return {of_major(first_major()).first, of_major(last_major()).last};

@@ -24,6 +24,7 @@ inline constexpr std::uint64_t scan = 256U << 20U;   // of constants, searched f
 inline constexpr std::size_t plan = 256;             // libraries in one plan
 inline constexpr std::size_t followed = 4096;        // other libraries behind one file
 inline constexpr std::size_t steps = 200'000;        // candidates tried for one CUDA major
+inline constexpr std::size_t excluded = 64;          // libraries passed over for a component
 inline constexpr std::size_t nested_installs = 256;  // inside one install
 inline constexpr std::size_t nesting = 6;            // of installs inside each other
 

@@ -33,11 +33,16 @@ struct entry {
   bool is_pattern = false;           // it stands for every file whose stem starts with `stem`
 
   // Its packages.
-  string_view wheel;        // its directory in a wheel
-  string_view package;      // on PyPI. A final "-cu" takes the CUDA major in every release
-  string_view old_package;  // if not empty, its package before `unsuffixed_wheels_from`
-  version wheels_below;     // if known, the first release of its wheel that lacks the file
+  string_view wheel;             // its directory in a wheel
+  string_view package;           // on PyPI. A final "-cu" takes the CUDA major in every release
+  string_view old_package;       // if not empty, its package before `unsuffixed_wheels_from`
+  version wheels_below;          // if known, the first release of its wheel that lacks the file
+  bool serves_any_cuda = false;  // whichever CUDA its wheel is named for
+
+  // Its headers.
   string_view header;
+  string_view header_includes;        // those of other libraries
+  bool header_is_standalone = false;  // it does not include the runtime's headers
 
   // Its releases.
   bool follows_cuda = false;          // its file name follows the CUDA release

@@ -101,8 +101,7 @@ inline cuda_range widened_by(cuda_range own, const entry& library, const constra
   const auto consider = [&](int number, cuda_range cuda) {
     if (number < 0 || cuda.overlaps(own.whole_majors())) return;
     if (rule.test(version{number}) == answer::no) return;
-    widened = cuda_range{(std::min)(widened.first, cuda.first), (std::max)(widened.last, cuda.last)}
-                  .whole_majors();
+    widened = widened.joined_with(cuda).whole_majors();
   };
   for (const major_row& row : library.majors) consider(row.number, row.cuda);
   for (const file_name_row& row : library.file_names) {

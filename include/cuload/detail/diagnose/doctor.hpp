@@ -3,6 +3,7 @@
 #pragma once
 
 #include "causes.hpp"
+#include "compiler_checks.hpp"
 #include "conflicts.hpp"
 #include "doctor_plan.hpp"
 #include "hook_state.hpp"
@@ -28,6 +29,7 @@ struct examination {
   std::vector<unsupported_model> unsupported;  // by the chosen set, where there is no program
   std::optional<binary_examination> binary;    // the file that the request names
   std::vector<problem> conflicts;
+  std::vector<compiler_warning> compiler_warnings;
 };
 
 /// With cuload's own, the variables that bear on what is found and on what the driver does.
@@ -117,6 +119,19 @@ inline void examine_device_code(const doctor_plan& planned, examination& examine
   }
 }
 
+inline void examine_compilers(const doctor_plan& planned, examination& examined) {
+  search_context& search = planned.list.world->search;
+  std::vector<compiler_warning>& warnings = examined.compiler_warnings;
+  for (const program_verdict& judged : examined.programs)
+    check_run_time_compiler(search, judged, warnings);
+  const resolution& chosen = planned.chosen;
+  if (!planned.judges_programs() && !chosen.error) {
+    check_nvrtc_headers(search, {chosen.cuda, /*lenient=*/false, libraries_in(chosen)}, "",
+                        warnings);
+  }
+  check_nvcc(search, examined.programs, warnings);
+}
+
 inline examination examine_machine(const search_path& paths, const doctor_plan& planned,
                                    const doctor_options& options) {
   examination examined;
@@ -124,6 +139,7 @@ inline examination examine_machine(const search_path& paths, const doctor_plan& 
   for (const predicted_program& predicted : planned.list.programs) {
     examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target));
   }
+  examine_compilers(planned, examined);
 
   evidence& seen = examined.seen;
   if (asks_driver(options)) announce(options, doctor_step::driver);

@@ -84,8 +84,10 @@ inline fixes fixes_for(const problem& wrong, const blamed_library& blamed) {
   if (!blamed.variable.empty() && reason_of(wrong) != reason::already_loaded) {
     return {fix(fix_action::correct_variable, {blamed.variable})};
   }
-  if (blamed.is_requested_file && reason_of(wrong) != reason::already_loaded) {
-    return {fix(fix_action::name_other_file, {blamed.name.name})};
+  if (blamed.is_requested_file) {
+    const bool is_too_late = reason_of(wrong) == reason::already_loaded;
+    return {fix(is_too_late ? fix_action::name_no_file : fix_action::name_other_file,
+                {blamed.name.name})};
   }
   if (blamed.soname_is_loaded) return fixes_for_loaded_copy(wrong, blamed);
   if (!blamed.origin.rivals.empty()) return install_fixes(blamed);

@@ -47,11 +47,15 @@ enum class fix_action {
   restart_with_other_copy,
   add_to_loader_path,  // directory
   correct_variable,    // variable
-  name_other_file,     // library
-  unset_variable,      // variable
-  set_variable,        // variable, value, the entries that are taken out
-  extend_variable,     // variable, value, the entries that are added
-  run_with_cuload,     // options...
+  make_executable,     // file
+  install_component,   // name, CUDA release
+  name_other_install,
+  name_other_file,  // library
+  name_no_file,     // library
+  unset_variable,   // variable
+  set_variable,     // variable, value, the entries that are taken out
+  extend_variable,  // variable, value, the entries that are added
+  run_with_cuload,  // options...
   check_path,
   narrow_search,
 

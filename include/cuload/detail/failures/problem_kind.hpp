@@ -22,6 +22,7 @@ enum class problem_kind {
   missing_from_wheel,  // its RECORD lists it
   cannot_open,
   cannot_read,
+  not_executable,
   changed_since_planned,
   search_starved,      // of descriptors or memory
   search_interrupted,  // by an I/O error
@@ -38,6 +39,8 @@ enum class problem_kind {
   executable,
   refuses_dlopen,  // DF_1_NOOPEN
   unknown_format,
+  not_bitcode,
+  not_an_archive,
   unknown_code_format,  // none of those that may contain device code
   damaged_tables,
   damaged_device_code,
@@ -62,6 +65,7 @@ enum class problem_kind {
 
   wrong_cuda = first_of(reason::wrong_cuda),
   set_has_other_cuda,
+  component_of_other_cuda,
   program_has_other_cuda,
   framework_has_other_cuda,
   built_without_cuda,
@@ -76,6 +80,10 @@ enum class problem_kind {
   version_unknown_until_loaded,
   version_unlike_kernel_module,
   version_outside_pin,
+  newer_than_its_reader,
+  cannot_read_its_ptx,
+  unlike_its_library,
+  no_component_matches,
   driver_bundled,
   too_old_to_link,  // another library's device code
 
@@ -139,6 +147,7 @@ enum class problem_kind {
   too_many_locations,
   two_files_named,
   null_library,
+  library_is_no_file,
   configured_too_late,
   no_such_program,
   program_uses_no_cuda,
@@ -157,6 +166,12 @@ enum class problem_kind {
   version_unlike_metadata,
   contents_unlike_metadata,
   version_unconfirmed,
+  component_release_unknown,
+  included_header_missing,
+  compiler_lacks_component,
+  nvrtc_lacks_headers,
+  nvcc_unlike_variable,
+  nvcc_unlike_program,
   opened_outside_plan,
   // An explicit setting that cannot be used. `symbol` is its variable, if it is one.
   setting_missing,

@@ -18,39 +18,41 @@ inline const loaded_library* find_served(const loaded_library& library) {
 
 /// Returns whether the module had not loaded it before.
 inline bool add_served(const loaded_library& library) {
-  const loaded_library* known = find_served(library);
-  if (!known || (was_loaded_leniently(library) && !was_loaded_leniently(*known))) {
-    served_libraries.add(library);
+  for (;;) {
+    const auto* first = served_libraries.first();
+    const loaded_library* known = find_served(library);
+    if (known && (was_loaded_leniently(*known) || !was_loaded_leniently(library))) return false;
+    if (served_libraries.add_if_first_is(first, library)) return !known;
   }
-  return !known;
 }
 
-/// The module chose this library itself, so an older minor than the headers' is only a warning.
-/// With another major the calls would have other signatures, and that takes a lenient load.
-inline bool serves_despite(const loaded_library& library, const request_item& item,
-                           const problem& mismatch) {
-  return was_loaded_leniently(library) || (mismatch.kind == problem_kind::version_unlike_headers &&
-                                           library.version()[0] == item.built_with[0]);
-}
+/// The libraries of the module that could serve one tag. Of each kind it is the first loaded.
+struct served_choices {
+  /// It suits the tag. Or it is of an older minor than the headers', which is only a warning here,
+  /// since the module chose it.
+  set_member of_own_major;
+  /// Its calls may have other signatures, so it serves only where no other can be loaded.
+  set_member lenient;
+};
 
-/// The first library that was loaded and suits the tag, or else the first that serves all the same,
-/// with what is wrong. Null if there is none.
-inline set_member find_served(const request_item& item) {
+inline served_choices find_served(const request_item& item) {
   demand parsed;
   if (parse_item(item, parsed)) return {};
-  set_member suited;
-  set_member tolerated;
+  served_choices found;
   for (const auto* node = served_libraries.first(); node; node = node->next) {
     const loaded_library& library = node->value;
     if (!is_library_of(library, item, parsed.library)) continue;
-    maybe_problem mismatch = check_against_tag(library, item, parsed);
-    if (!mismatch) {
-      suited = {&library};
-    } else if (serves_despite(library, item, *mismatch)) {
-      tolerated = {&library, std::move(mismatch)};
+    const maybe_problem mismatch = check_against_tag(library, item, parsed);
+    const bool is_older_minor = mismatch &&
+                                mismatch->kind == problem_kind::version_unlike_headers &&
+                                library.version()[0] == item.built_with[0];
+    if (!mismatch || is_older_minor) {
+      found.of_own_major = {&library, mismatch};
+    } else if (was_loaded_leniently(library)) {
+      found.lenient = {&library, mismatch};
     }
   }
-  return suited.library ? suited : tolerated;
+  return found;
 }
 
 /// A tag keeps its library, so that all its functions come from one.

@@ -96,7 +96,7 @@ inline bool is_recorded(const void* handle) {
 inline std::shared_ptr<load_summary> summary_of(const resolution& plan, const load_outcome& load,
                                                 const loader_functions& loader) {
   return std::make_shared<load_summary>(
-      load_summary{load.cuda, {}, plan.paths, loader.find_symbol, plan.lenient});
+      load_summary{load.cuda, {}, plan.paths, loader.find_symbol, plan.lenient, plan.components});
 }
 
 /// Records each library that was opened, and returns those that may be used. A refused one is

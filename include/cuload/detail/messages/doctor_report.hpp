@@ -118,6 +118,14 @@ inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
     add_once(report.notes, describe(item));
 }
 
+inline void list_compiler_warnings(doctor_report& report, const examination& examined) {
+  for (const compiler_warning& warning : examined.compiler_warnings) {
+    const std::string label = warning.program.empty() ? "" : printable(warning.program) + ": ";
+    const std::string advice = warning.advice ? ". Fix: " + describe(*warning.advice) : "";
+    add_once(report.warnings, label + describe(warning.wrong) + advice);
+  }
+}
+
 inline void trace_searches(const doctor_plan& planned) {
   trace_search(planned.chosen);
   for (const resolution& alone : planned.left_out) trace_search(alone);
@@ -130,6 +138,7 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
   }
   list_problems(report, planned, examined);
   list_remarks(report, planned);
+  list_compiler_warnings(report, examined);
   report.driver = examined.seen.driver;
   report.devices = devices_of(examined.seen);
   report.installs = planned.surveyed.installs;

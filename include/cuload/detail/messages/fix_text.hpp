@@ -52,6 +52,10 @@ constexpr string_view pattern_of(fix_action what) {
     case action::restart_with_other_copy: return "name the directory of a compatible copy in CULOAD_PATH, and start the program again: a load cannot be undone";
     case action::add_to_loader_path: return "put {0} on {loader_path}, or link against the SONAME";
     case action::correct_variable: return "point {0} at a compatible file, or unset it";
+    case action::make_executable: return "chmod +x {0:word}";
+    case action::install_component: return "install the part of NVIDIA's toolkit[ {1}] that has {0}";
+    case action::name_other_install: return "if you have a copy that matches, name its install in CULOAD_PATH";
+    case action::name_no_file: return "name no file of {0:title}, so that the loaded copy serves; or load the file before the code that brings that copy in";
     case action::name_other_file: return "name a compatible file of {0:title}, or name none, so that it is searched for";
     // Windows' two shells have no command in common for this.
     case action::unset_variable: return by_platform{"unset {0}", "remove the variable {0}"}.here();
@@ -77,7 +81,7 @@ constexpr string_view pattern_of(fix_action what) {
     case action::load_in_parts: return "load some of those libraries first, in a request of their own";
     case action::load_from_one_path: return "load CUDA's libraries once, or with one search path, before other threads and plug-ins start";
     case action::set_lenient: return "if this refusal is mistaken, set CULOAD_LENIENT=1";
-    case action::match_headers: return "use a release of the library as new as the headers, or test for the function with CULOAD_FIND or the library's symbol()";
+    case action::match_headers: return "use a release of the library as new as the headers, or test for the function first, as CULOAD_FIND and cuload_symbol can";
 
     case action::use_glibc: return "use a system with glibc: NVIDIA builds nothing for musl";
     case action::use_newer_system: return "use a newer system, or a build of it for an older one";

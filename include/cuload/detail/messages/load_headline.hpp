@@ -54,10 +54,20 @@ inline std::string name_of_request(const resolution& failed) {
   return failed.requested.empty() ? "anything" : title(failed.requested);
 }
 
+inline std::string component_headline(const blamed_component& blamed) {
+  const problem& wrong = blamed.unmet.why;
+  const std::string name = printable(blamed.unmet.asked.wanted.name);
+  const std::string cuda = blamed.cuda == 0 ? "" : cat({" for CUDA ", blamed.cuda});
+  if (wrong.kind == problem_kind::not_found) return cat({"cannot find ", name, cuda});
+  if (wrong.other_file.empty()) return cat({"cannot find a usable ", name, cuda});
+  return cat({"cannot find a ", name, " that matches ", title(wrong.library), " ", wrong.expected});
+}
+
 /// For a valid request that failed.
 CULOAD_COLD inline std::string headline(const resolution& failed) {
   const problem& wrong = *failed.error;
   if (is_cuda_disagreement(wrong)) return "cannot settle on one CUDA major: " + describe(wrong);
+  if (failed.lacking) return component_headline(*failed.lacking);
   const std::string start = printable("cannot load " + name_of_request(failed));
   if (!failed.blamed) return cat({start, ": ", describe(wrong)});
   const std::string cuda =

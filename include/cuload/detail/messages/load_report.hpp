@@ -1,6 +1,7 @@
 // From the records of a search or a load to the public `plan` and `failure`.
 #pragma once
 
+#include <cuload/detail/diagnose/component_fixes.hpp>
 #include <cuload/detail/diagnose/load_fixes.hpp>
 #include <cuload/plan.hpp>
 
@@ -60,6 +61,7 @@ inline plan to_plan(resolution found) {
   const auto data = std::make_shared<plan_data>();
   data->cuda = found.cuda;
   for (const planned_file& file : found.files) data->libraries.push_back(file.info);
+  data->files = found.components;
   data->rejected = to_rejections(found);
   data->searched = to_searched(found);
   data->warnings = to_warnings(found);
@@ -91,8 +93,10 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   page out;
   out.line({headline(failed)});
   if (failed.blamed && failed.blamed->path.empty()) write_absence(out, failed);
-  if (failed.blamed || failed.error->kind == problem_kind::search_limit) write_search(out, failed);
-  out.fix(describe(fixes_for(failed)));
+  const bool was_search =
+      failed.blamed || failed.lacking || failed.error->kind == problem_kind::search_limit;
+  if (was_search) write_search(out, failed);
+  out.fix(describe(failed.lacking ? fixes_for(*failed.lacking) : fixes_for(failed)));
 
   const auto data = make_failure(failure::category::load, cause_name(failed), out.str());
   data->cuda = failed.cuda;
@@ -157,6 +161,7 @@ inline void trace_search(const resolution& search) {
   }
   for (const planned_file& file : search.files)
     trace({"chose ", file.info.path, " ", file.info.version});
+  for (const file_info& file : search.components) trace({"chose ", file.path, " ", file.version});
   for (const std::string& warning : to_warnings(search)) trace({"warning: ", warning});
 }
 

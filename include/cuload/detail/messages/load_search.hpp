@@ -108,27 +108,24 @@ inline void write_locations(page& out, const resolution& failed, source from,
   empty.searched.push_back(cat({to_string(from), " (", searched.front(), more, ")"}));
 }
 
-inline bool was_searched(const resolution& failed, source from) {
-  return std::any_of(failed.searched.begin(), failed.searched.end(),
-                     [&](const searched_location& where) { return where.from == from; });
+inline void add_source(std::vector<source>& order, source from) {
+  if (std::find(order.begin(), order.end(), from) == order.end()) order.push_back(from);
 }
 
 inline void write_search(page& out, const resolution& failed) {
   std::vector<source> order = {source::process, source::override};
-  // A file that the request names has no search location.
-  if (!rejected_from(failed, source::caller).empty() && !was_searched(failed, source::caller)) {
-    order.push_back(source::caller);
-  }
-  for (const searched_location& where : failed.searched) {
-    if (std::find(order.begin(), order.end(), where.from) == order.end())
-      order.push_back(where.from);
-  }
+  for (const searched_location& where : failed.searched) add_source(order, where.from);
+  // A file that the request names has no search location, and nor has one that PATH led to.
+  for (const rejected_file& file : failed.rejected) add_source(order, file.from);
   empty_locations empty;
   for (const source from : order) {
     const std::vector<const rejected_file*> files = rejected_from(failed, from);
     write_rejected_files(out, failed, files);
     write_locations(out, failed, from, files, empty);
   }
+  const bool names_the_file = failed.blamed ? failed.blamed->is_requested_file
+                                            : failed.lacking && failed.lacking->unmet.asked.file;
+  if (names_the_file) return;  // the locations were searched only for other libraries
   write_wrapped(out, "nothing in", "", empty.searched, ",");
   write_wrapped(out, "skipped", "", empty.skipped, ",");
   if (failed.searched.empty() && failed.rejected.empty()) {

@@ -19,6 +19,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::missing_from_wheel: return "{subject}is missing, though its wheel lists it: the install is damaged";
     case kind::cannot_open: return "{subject}cannot be opened: {error}";
     case kind::cannot_read: return "{subject}cannot be read: {error}";
+    case kind::not_executable: return "{subject}may not be executed";
     case kind::changed_since_planned: return "{subject}has changed since it was checked";
     case kind::search_starved: return "the search could not open a file: {error}";
     case kind::search_interrupted: return "the search could not read {file} ({error}), so it may have missed the right copy";
@@ -35,6 +36,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::executable: return "{subject}is a program";
     case kind::refuses_dlopen: return "{subject}was linked with -z nodlopen, so dlopen refuses it";
     case kind::unknown_format: return "{subject}is not a library";
+    case kind::not_bitcode: return "{subject}is not LLVM bitcode";
+    case kind::not_an_archive: return "{subject}is not a static library";
     case kind::unknown_code_format: return "{subject}is not an ELF or PE file, an archive, a fat binary or a cubin";
     case kind::damaged_tables: return "{subject}has damaged or oversized tables";
     case kind::damaged_device_code: return "{subject}has damaged device code, or is truncated";
@@ -59,6 +62,7 @@ constexpr string_view pattern_of(problem_kind what) {
 
     case kind::wrong_cuda: return "{subject}is built for CUDA {cuda}[: {names:and} both wrote this file]";
     case kind::set_has_other_cuda: return "{subject}is for CUDA {found}, and the program was built with the headers of CUDA {expected}. Ask for it with need<Tag>()";
+    case kind::component_of_other_cuda: return "{subject}is for CUDA {found}";
     case kind::program_has_other_cuda: return "{subject}is built for CUDA {cuda}, not {expected}[: {names:and} both wrote this file]";
     case kind::framework_has_other_cuda: return "it is built for CUDA {found}, and {library}, which it imports, for CUDA {expected}";
     case kind::built_without_cuda: return "this build has no CUDA, and runs only on the CPU";
@@ -72,6 +76,10 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::version_unknown_until_loaded: return "{subject}does not state enough of its version before it is loaded";
     case kind::version_unlike_kernel_module: return "{subject}is {found}, and the kernel module is {expected}";
     case kind::version_outside_pin: return "{subject}is {found}, and {library} requires {expected}";
+    case kind::newer_than_its_reader: return "{subject}is {found}, and so too new for {library:title} {expected}:\n{other_file}";
+    case kind::cannot_read_its_ptx: return "{subject}is {found}, and cannot read the PTX that {library:title} {expected} writes:\n{other_file}";
+    case kind::unlike_its_library: return "{subject}is {found}, and its library is {expected}:\n{other_file}";
+    case kind::no_component_matches: return "{subject}matches no copy of {library}";
     case kind::driver_bundled: return "{subject}uses {file}, a bundled copy of the driver, which works only with the kernel module of that very release";
     case kind::too_old_to_link: return "{subject}is {found}, and cannot link the device code of {other_file}: that needs {expected} or later";
 
@@ -135,7 +143,8 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::too_many_locations: return "the search path has more than {expected} directories. Name fewer";
     case kind::two_files_named: return "the request names two files for {library}: {found} and {expected}";
     case kind::null_library: return "the library is a null pointer. Pass what cuload_load has returned";
-    case kind::configured_too_late: return "cuload::configure was called after this module's first load. Call it earlier, or use a cuload::resolver";
+    case kind::library_is_no_file: return "\"{found}\" is a shared library. Give it to cuload_load";
+    case kind::configured_too_late: return "the search path cannot change after this module's first load. Call cuload::configure, or its C counterparts, earlier; or use a cuload::resolver";
 
     case kind::no_such_program: return "\"{found}\" is no file, no directory and no installed package[. These use CUDA: {names}]";
     case kind::program_uses_no_cuda: return "nothing in \"{found}\" uses CUDA";
@@ -153,6 +162,12 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::version_unlike_metadata: return "{subject}reports {found}, though its name or metadata says {expected}";
     case kind::contents_unlike_metadata: return "{subject}is version {found} by its contents, though its name or metadata says {expected}";
     case kind::version_unconfirmed: return "{subject}may not be the {expected} that its name or metadata says, so its version is unknown";
+    case kind::component_release_unknown: return "nothing shows which release {file} is";
+    case kind::included_header_missing: return "{subject}may include {library}, which is missing: {cause}";
+    case kind::compiler_lacks_component: return "its run-time compiler lacks {library} for CUDA {expected}: {cause}";
+    case kind::nvrtc_lacks_headers: return "{subject}cannot compile a kernel that includes {library}: {cause}";
+    case kind::nvcc_unlike_variable: return "the nvcc on PATH, {file}, is of CUDA {found}, and {symbol} names CUDA {expected}, in {other_file}. A build that uses both mixes them";
+    case kind::nvcc_unlike_program: return "the nvcc on PATH, {file}, is of CUDA {found}, and {library} is built for CUDA {expected}. That matters only if you compile extensions for it";
     case kind::opened_outside_plan: return "{subject}is not in the plan, but was opened by name while the plan was loaded";
     case kind::setting_missing: return "[{symbol}: ]\"{found}\" does not exist. Correct it, or remove it";
     case kind::setting_misspelt: return "[{symbol}: ]\"{found}\" does not exist. Did you mean \"{expected}\"?";

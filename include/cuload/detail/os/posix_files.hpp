@@ -66,6 +66,8 @@ inline std::optional<identity> identify(const std::string& path) {
   return identity_of(status);
 }
 
+inline bool may_execute(const std::string& path) { return ::access(path.c_str(), X_OK) == 0; }
+
 /// A signal may interrupt an open on a network file system, and a stale NFS handle is often renewed
 /// by the next look-up. Returns -1 and sets errno on failure.
 inline int open_descriptor(const std::string& path, int flags) {

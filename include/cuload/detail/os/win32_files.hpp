@@ -117,6 +117,8 @@ inline std::optional<identity> identify(const std::string& path) {
   return source.id;
 }
 
+inline bool may_execute(const std::string& /*path*/) { return true; }
+
 /// Why FindFirstFileW failed. Its code for a file in place of a directory differs among systems.
 inline error listing_error(const std::string& directory) {
   const error failure = last_error();

@@ -5,6 +5,9 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// How far into a header its version macros may lie.
+inline constexpr std::size_t version_macros_end = 16U << 10U;
+
 /// The number that `#define` gives a macro; -1 if there is none.
 inline int macro_value(const std::vector<string_view>& header_lines, string_view macro) {
   int value = -1;
@@ -33,7 +36,6 @@ inline version version_in_header(string_view text, string_view macros) {
 }
 
 inline version version_from_headers(directory_cache& directories, const library_file& file) {
-  constexpr std::size_t version_macros_end = 16U << 10U;
   const catalog::entry& library = *file.name.entry;
   const std::string& path = file.real_path();
   // Only bin/x64 and lib/x86_64-linux-gnu are two levels below the root.

@@ -71,6 +71,7 @@ inline std::vector<wheel_claim> claims_on(directory_cache& directories, const st
 
 /// A wheel without a "-cuNN" suffix is for CUDA 13 or later.
 inline cuda_range cuda_of_wheel(const catalog::entry& library, const distribution& wheel) {
+  if (library.serves_any_cuda) return {};
   const int cuda = catalog::cuda_of_package(library, wheel.name);
   if (contains(wheel.name, cat({"-cu", cuda}))) return cuda_range::of_major(cuda);
   return {cuda_range::of_major(cuda).first, cuda_range::open_end};

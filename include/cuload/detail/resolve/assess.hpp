@@ -91,6 +91,13 @@ inline bool is_no_stub(inspection& item) {
   return item.tolerates(file, problem_with(file, problem_kind::link_stub));
 }
 
+inline bool is_not_excluded(inspection& item) {
+  for (const problem& why : item.wanted.excluded) {
+    if (why.file == item.copy.file->path) return item.tolerates(*item.copy.file, why);
+  }
+  return true;
+}
+
 inline bool is_for_this_cuda(inspection& item) {
   const cuda_range cuda = item.group().cuda;
   if (item.terms.cuda_major == 0 || cuda.has_major(item.terms.cuda_major)) return true;
@@ -209,6 +216,7 @@ inline assessment assess(resolve_context& search, const goal& wanted, const atte
                      copy,   asked,  check_identity(search, copy, asked.library, terms.cuda)};
   const bool is_acceptable = !item.result.error &&          //
                              is_no_stub(item) &&            //
+                             is_not_excluded(item) &&       //
                              is_for_this_cuda(item) &&      //
                              has_whole_family(item) &&      //
                              has_allowed_versions(item) &&  //

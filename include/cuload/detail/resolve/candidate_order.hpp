@@ -25,7 +25,12 @@ inline bool has_copy(const std::vector<candidate>& copies, const candidate& copy
 inline std::vector<candidate> named_candidates(snapshot& system, const library_name& library,
                                                candidate named) {
   for (const candidate& loaded : loaded_copies(system, library)) {
-    if (!loaded.file->is_same_file(*named.file)) continue;
+    // Two environments often have a copy each of one wheel.
+    const bool is_a_copy = named.from == source::caller && !named.file->error &&
+                           loaded.file->contents &&
+                           system.files.look_alike(*loaded.file->contents, *named.file->contents);
+    if (!loaded.file->is_same_file(*named.file) && !is_a_copy) continue;
+    if (is_a_copy) named.file = loaded.file;
     named.is_loaded = true;
     return {named};
   }

@@ -4,9 +4,8 @@
 #include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/catalog/renamed.hpp>
 
-#include "installed_source.hpp"
 #include "major_scan.hpp"
-#include "solver.hpp"
+#include "solve_attempt.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -81,11 +80,6 @@ inline attempt terms_for(const goal& wanted, int cuda, bool lenient) {
   return {wanted.cuda & cuda_range::of_major(cuda), cuda, lenient};
 }
 
-inline solution solve_attempt(resolve_context& search, const goal& wanted, const attempt& terms) {
-  installed_source installed(search, wanted, terms);
-  return solve(installed, wanted.demands, terms.cuda);
-}
-
 /// The first failure is reported, unless its major could never have met the constraints, or a
 /// lenient attempt has failed too.
 inline bool is_better_failure(const goal& wanted, const attempt& terms, const best_attempt& best) {
@@ -97,15 +91,17 @@ inline bool is_better_failure(const goal& wanted, const attempt& terms, const be
 /// Returns whether it succeeded.
 inline bool try_major(resolve_context& search, const goal& wanted, attempt terms,
                       best_attempt& best) {
-  solution result = solve_attempt(search, wanted, terms);
+  solution result = solve_libraries(search, wanted, terms);
   // If the request names no CUDA major, use the major of the first file that has one.
   const int cuda = terms.cuda_major == 0 ? major_of_choices(wanted, result) : 0;
   if (cuda != 0) {
     terms = terms_for(wanted, cuda, terms.lenient);
-    result = solve_attempt(search, wanted, terms);
+    result = solve_libraries(search, wanted, terms);
   }
-  const bool is_solved = !result.unmet;
-  if (!is_solved && !is_better_failure(wanted, terms, best)) return false;
+  result = with_components(search, wanted, terms, std::move(result));
+  const bool is_solved = result.is_complete();
+  const bool got_further = !result.unmet && best.result.unmet;
+  if (!is_solved && !got_further && !is_better_failure(wanted, terms, best)) return false;
   if (is_solved && !terms.lenient) best.refused_before = std::move(best.result.refused);
   best.is_set = true;
   best.terms = terms;

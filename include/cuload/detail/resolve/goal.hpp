@@ -3,7 +3,7 @@
 
 #include <cuload/detail/search/candidate.hpp>
 
-#include "version_rule.hpp"
+#include "component_solution.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -48,6 +48,9 @@ struct goal {
   /// The version rules of the required libraries, which apply wherever those come into the plan.
   std::vector<demand> rules;
   std::vector<named_file> files;
+  std::vector<component_demand> components;
+  /// Why each of some libraries, its `file`, is passed over: no copy of a component matches it.
+  std::vector<problem> excluded;
   cuda_range cuda;
   maybe_problem cuda_statement;  // the one that last narrowed `cuda`
   int hinted_cuda = 0;           // a major to prefer, which nothing requires

@@ -66,12 +66,15 @@ inline maybe_problem add_constraint(version_rule& rule, string_view text) {
   return {};
 }
 
+inline string_view name_before_constraint(string_view written) {
+  return written.substr(0, written.find_first_of("<>=!~ \t("));
+}
+
 /// Reads one `need` or `want`, whose name may carry a constraint: "cudnn>=9.1".
 inline maybe_problem parse_item(const request_item& item, demand& parsed) {
   const string_view written = trim(item.name);
   const bool gives_soname = !item.soname.empty();
-  const string_view name =
-      gives_soname ? written : written.substr(0, written.find_first_of("<>=!~ \t("));
+  const string_view name = gives_soname ? written : name_before_constraint(written);
   maybe_problem error =
       gives_soname ? parse_tag_library(item, parsed.library) : parse_library(name, parsed.library);
   if (error) return error;
@@ -101,7 +104,16 @@ inline cuda_range cuda_for_headers(const request_item& item, const library_name&
     return rule ? catalog::widened_by(own, entry, *rule) : own;
   };
   const cuda_range own = widen(range_of(item.cuda), *library.entry, item.accepted);
-  return widen(own, catalog::runtime(), item.accepted_runtime);
+  const cuda_range wide = widen(own, catalog::runtime(), item.accepted_runtime);
+  if (item.accepted || !item.built_with.known()) return wide;
+  // The headers' major is still required, and cuBLAS 13 is of CUDA 13 alone.
+  const constraint same_major = *constraint::parse(cat({item.built_with[0]}));
+  cuda_range allowed = own;
+  for (int cuda = wide.first_major(); cuda <= catalog::newest_major(wide); ++cuda) {
+    if (own.has_major(cuda) || !catalog::has_release(*library.entry, same_major, cuda)) continue;
+    allowed = allowed.joined_with(cuda_range::of_major(cuda)).whole_majors();
+  }
+  return allowed;
 }
 
 /// Takes in the CUDA release that an item's headers and its SONAME imply.
@@ -125,10 +137,12 @@ inline maybe_problem check_path(const std::string& path) {
   return problem(problem_kind::bad_path).with_found(path);
 }
 
+inline bool is_bare_name(string_view path) { return os::file_name(path) == path; }
+
 inline maybe_problem add_named_file(goal& wanted, const library_name& library,
                                     const std::string& path) {
   if (maybe_problem error = check_path(path)) return error;
-  const named_file added = {library.name, os::absolute(path)};
+  const named_file added = {library.name, is_bare_name(path) ? path : os::absolute(path)};
   for (const named_file& earlier : wanted.files) {
     if (earlier.library != added.library || earlier.path == added.path) continue;
     return problem(problem_kind::two_files_named)
@@ -140,11 +154,42 @@ inline maybe_problem add_named_file(goal& wanted, const library_name& library,
   return {};
 }
 
+inline maybe_problem add_component(goal& wanted, const request_item& item, component parsed) {
+  version_rule rule;
+  const string_view after_name = trim(item.name).substr(parsed.name.size());
+  maybe_problem error = add_constraint(rule, trim(after_name, " \t()"));
+  if (!error) error = add_constraint(rule, item.constraint);
+  if (!error && item.file) error = check_path(*item.file);
+  if (error) return error;
+  component_demand asked = {std::move(parsed), rule.allowed, !item.optional};
+  if (item.file) asked.file = os::absolute(*item.file);
+  for (component_demand& earlier : wanted.components) {
+    if (earlier.wanted.name != asked.wanted.name) continue;
+    earlier.allowed.narrow(asked.allowed);
+    earlier.is_required = earlier.is_required || asked.is_required;
+    if (asked.file) earlier.file = asked.file;
+    return {};
+  }
+  wanted.components.push_back(std::move(asked));
+  return {};
+}
+
 inline maybe_problem add_item(goal& wanted, const request_item& item) {
+  if (!item.is_tag) {
+    std::optional<component> parsed =
+        catalog::parse_component(name_before_constraint(trim(item.name)));
+    if (parsed) return add_component(wanted, item, std::move(*parsed));
+  }
   demand parsed;
   if (maybe_problem error = parse_item(item, parsed)) return error;
+  // As for dlopen, "libnccl.so.2" is any file with that SONAME.
+  const library_name by_file =
+      catalog::identify(item.file && is_bare_name(*item.file) ? *item.file : "");
+  const bool names_soname = by_file.listed() && by_file.name == parsed.library.name &&
+                            !by_file.abi.empty() && !catalog::release_in_name(by_file).known();
+  if (names_soname) parsed.library = by_file;
   if (maybe_problem error = state_cuda_of_item(wanted, item, parsed.library)) return error;
-  if (item.file) {
+  if (item.file && !names_soname) {
     if (maybe_problem error = add_named_file(wanted, parsed.library, *item.file)) return error;
   }
   if (!item.optional) {

@@ -7,7 +7,7 @@
 #include <cuload/detail/packages/pins.hpp>
 #include <cuload/search_path.hpp>
 
-#include "version_rule.hpp"
+#include "component_solution.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -20,16 +20,6 @@ struct planned_file {
   bool is_optional = false;
   bool is_in_doubt = false;        // it may not be of the release that it is installed as
   std::vector<std::size_t> needs;  // the earlier files of the plan that it cannot do without
-};
-
-/// The record behind a public `rejection`.
-struct rejected_file {
-  std::string library;
-  std::string path;
-  version release;
-  source from;
-  problem why;
-  bool near_miss = false;
 };
 
 /// The record behind a public `searched_place`.
@@ -72,6 +62,14 @@ struct blamed_library {
   bool is_lost = false;  // its wheel lists it, and it is gone
 };
 
+/// A component that cannot be had, and all that the choice of a fix depends on.
+struct blamed_component {
+  unmet_component unmet;
+  int cuda = 0;
+  bool prefers_conda = false;
+  packaging packages;
+};
+
 struct resolution {
   // From the request.
   search_path paths;
@@ -81,6 +79,7 @@ struct resolution {
 
   int cuda = 0;
   std::vector<planned_file> files;  // in load order
+  std::vector<file_info> components;
   std::vector<rejected_file> rejected;
   std::vector<searched_location> searched;
   std::vector<problem> warnings;
@@ -89,6 +88,7 @@ struct resolution {
   maybe_problem error;
   std::string requested;                 // the library of the request that was stopped
   std::optional<blamed_library> blamed;  // empty if the failure is no library's
+  std::optional<blamed_component> lacking;
 };
 
 inline bool is_invalid_request(const problem& wrong) {
@@ -105,6 +105,7 @@ inline std::optional<reason> reason_of_failure(const resolution& failed) {
   const problem& root = root_cause(*failed.error);
   const bool is_absent =
       root.kind == problem_kind::not_found || root.kind == problem_kind::dependency_not_found;
+  if (is_absent && failed.lacking) return std::nullopt;
   if (is_absent && failed.blamed && failed.blamed->name.name == failed.requested)
     return std::nullopt;
   return reason_of(root);

@@ -43,6 +43,8 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
     outcome.error = limit_problem(best.result.plan_is_too_long, outcome.rejected);
   } else if (best.result.unmet) {
     write_failure(search, wanted, best, outcome);
+  } else if (best.result.components.unmet) {
+    write_component_failure(search, best, outcome);
   } else {
     write_plan(search, wanted, best, outcome);
   }
@@ -79,6 +81,7 @@ inline resolution resolve_request(const search_path& paths, const request_data& 
   if (maybe_problem gap = find_search_gap(search, outcome)) {
     outcome.error = std::move(gap);
     outcome.blamed.reset();
+    outcome.lacking.reset();
   }
   outcome.searched = searched_locations(search);
   warn_of_settings(search, outcome);

@@ -40,6 +40,9 @@ inline std::vector<rejected_file> rejected_files(snapshot& system, const best_at
                           refused.is_near_miss});
     }
   }
+  for (const rejected_file& refused : best.result.components.refused) {
+    if (is_listed.get(refused.path).added) rejected.push_back(refused);
+  }
   return rejected;
 }
 

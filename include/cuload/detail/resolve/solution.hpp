@@ -52,6 +52,9 @@ struct solution {
   std::optional<unmet_demand> unmet;  // empty on success
   bool hit_limit = false;             // limits::steps or limits::plan; `unmet` then means little
   bool plan_is_too_long = false;      // the limit was limits::plan
+  component_solution components;      // chosen once the libraries are
+
+  [[nodiscard]] bool is_complete() const { return !unmet && !components.unmet; }
 };
 
 /// A chosen file, and the level of its choice.

@@ -34,7 +34,7 @@ inline void blame_copy(search_context& search, const candidate& copy, std::optio
   library_file& file = *copy.file;
   blamed.path = file.path;
   blamed.from = copy.from;
-  blamed.is_requested_file = copy.is_named && is_fixed_by_request(search, blamed.name);
+  blamed.is_requested_file = is_fixed_by_request(search, blamed.name);
   if (!is_fixed_by_request(search, blamed.name)) {
     blamed.variable = variable_that_named(search, copy, blamed.name);
   }
@@ -63,6 +63,32 @@ inline std::string entry_to_blame(search_context& search, const problem& wrong) 
   return {};
 }
 
+inline bool prefers_conda(const search_context& search) {
+  return os::variable("CONDA_PREFIX") && !os::variable("VIRTUAL_ENV") &&
+         search.locations.includes(source::conda);
+}
+
+/// `user` is a file of the program that needs it, and may be empty.
+CULOAD_COLD inline blamed_component blame_component(search_context& search,
+                                                    const component_solution& result,
+                                                    const std::string& user) {
+  const catalog::entry supplier = catalog::supplier_of(result.unmet->asked.wanted);
+  blamed_library as_library;
+  as_library.name = catalog::named(supplier);
+  if (result.cuda != 0) as_library.releases = cuda_range::of_major(result.cuda);
+  return {*result.unmet, result.cuda, prefers_conda(search),
+          read_packaging(search, as_library, nullptr, user)};
+}
+
+inline void write_component_failure(search_context& search, const best_attempt& best,
+                                    resolution& failed) {
+  const component_solution& result = best.result.components;
+  failed.error = result.unmet->why;
+  failed.cuda = result.cuda;
+  failed.requested = result.unmet->asked.wanted.name;
+  failed.lacking = blame_component(search, result, failed.binary);
+}
+
 inline void write_failure(search_context& search, const goal& wanted, const best_attempt& best,
                           resolution& failed) {
   const unmet_demand& unmet = *best.result.unmet;
@@ -77,8 +103,7 @@ inline void write_failure(search_context& search, const goal& wanted, const best
   blamed.rule = rule_for(wanted, library);
   blamed.releases = cuda;
   blamed.cuda_was_given = best.major_was_given;
-  blamed.prefers_conda = os::variable("CONDA_PREFIX") && !os::variable("VIRTUAL_ENV") &&
-                         search.locations.includes(source::conda);
+  blamed.prefers_conda = prefers_conda(search);
   blamed.file_names = file_names_of(library, cuda);
 
   const std::vector<candidate> lost = lost_files_before(search, nullptr, library, cuda);

@@ -99,7 +99,7 @@ inline int cuda_of_plan(const best_attempt& best) {
     const int own = catalog::single_major(chosen.group->cuda);
     if (own != 0) return attempted != 0 ? attempted : own;
   }
-  return 0;
+  return best.result.components.files.empty() ? 0 : best.result.components.cuda;
 }
 
 /// A wheel that should have had the library comes before the copy that was chosen.
@@ -139,6 +139,8 @@ inline void write_plan(search_context& search, const goal& wanted, const best_at
   plan.cuda = cuda_of_plan(best);
   warn_of(wanted.warnings);
   warn_of(best.result.warnings);
+  warn_of(best.result.components.warnings);
+  plan.components = best.result.components.files;
   const std::vector<plan_node> nodes =
       in_load_order(without_those_left_to_loader(search, plan_nodes(best, plan.warnings)));
   for (const choice& chosen : best.result.choices) {

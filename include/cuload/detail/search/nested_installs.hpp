@@ -81,8 +81,8 @@ inline strings sdk_companions_of(directory_cache& directories, const std::string
   return companions;
 }
 
-/// The library directories of all the installs that belong to the one at `root`.
-inline strings nested_directories(directory_cache& directories, const std::string& root) {
+/// All the installs that belong to the one at `root`.
+inline strings installs_around(directory_cache& directories, const std::string& root) {
   if (directories.list(root).names.empty()) return {};
   strings installs;
   add_nested_installs(directories, root, 0, installs);
@@ -90,8 +90,13 @@ inline strings nested_directories(directory_cache& directories, const std::strin
     installs.push_back(companion);
     add_nested_installs(directories, companion, 0, installs);
   }
+  return installs;
+}
+
+/// The library directories of those.
+inline strings nested_directories(directory_cache& directories, const std::string& root) {
   strings found;
-  for (const std::string& install : installs) {
+  for (const std::string& install : installs_around(directories, root)) {
     for (std::string& directory : expand_patterns(directories, install, catalog::install_layouts)) {
       found.push_back(std::move(directory));
     }

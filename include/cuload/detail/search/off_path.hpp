@@ -7,10 +7,25 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// Where a bare file name is: in the first of the search path's directories that has it, or else in
+/// the current one.
+inline std::string locate_file_name(search_context& search, const std::string& name,
+                                    const library_name& library) {
+  search_locations& locations = search.locations_for(*library.entry);
+  for (std::size_t index = 0; const location* where = locations.at(index); ++index) {
+    for (const std::string& directory : directories_of(search.directories, *where, library)) {
+      if (search.directories.list(directory).has(name)) return os::join(directory, name);
+    }
+  }
+  return os::absolute(name);
+}
+
 /// Null if the request names no file for `library`.
 inline library_file* requested_file(search_context& search, const library_name& library) {
-  for (const named_file& named : search.named_files) {
-    if (named.library == library.name) return &search.files.open(named.path);
+  for (named_file& named : search.named_files) {
+    if (named.library != library.name) continue;
+    if (!os::is_absolute(named.path)) named.path = locate_file_name(search, named.path, library);
+    return &search.files.open(named.path);
   }
   return nullptr;
 }

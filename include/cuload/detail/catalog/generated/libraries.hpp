@@ -426,6 +426,7 @@ constexpr entry cusolvermp_entry() {
   library.wheel = "cusolvermp";
   library.package = "nvidia-cusolvermp-cu";
   library.header = "cusolverMp.h";
+  library.header_includes = "cublas_v2.h cusparse.h";
   return library;
 }
 
@@ -527,6 +528,7 @@ constexpr entry cusolver_entry() {
   library.wheel = "cusolver";
   library.package = "nvidia-cusolver";
   library.header = "cusolverDn.h";
+  library.header_includes = "cublas_v2.h cusparse.h";
   library.runs_kernels = true;
   library.follows_cuda = true;
   library.file_names = cusolver_file_names;
@@ -549,6 +551,7 @@ constexpr entry cusolvermg_entry() {
   library.wheel = "cusolver";
   library.package = "nvidia-cusolver";
   library.header = "cusolverMg.h";
+  library.header_includes = "cublas_v2.h cusparse.h";
   library.follows_cuda = true;
   library.file_names = cusolver_file_names;
   return library;
@@ -940,6 +943,7 @@ constexpr entry nvtoolsext_entry() {
   library.wheel = "nvtx";
   library.package = "nvidia-nvtx";
   library.wheels_below = version{12, 9};
+  library.serves_any_cuda = true;
   library.header = "nvToolsExt.h";
   library.never_hinted = true;
   return library;
@@ -954,6 +958,7 @@ constexpr entry nvrtc_entry() {
   library.wheel = "cuda_nvrtc";
   library.package = "nvidia-cuda-nvrtc";
   library.header = "nvrtc.h";
+  library.header_is_standalone = true;
   library.follows_cuda = true;
   library.file_names = nvrtc_file_names;
   library.suffix_is_cuda_major = true;
@@ -1083,6 +1088,7 @@ constexpr entry nvenc_entry() {
   library.stem = "nvidia-encode";
   library.dll = "nvEncodeAPI64%";
   library.header = "nvEncodeAPI.h";
+  library.header_is_standalone = true;
   library.is_driver = true;
   library.driver_suffix = "1";
   return library;
@@ -1095,6 +1101,7 @@ constexpr entry nvdec_entry() {
   library.stem = "nvcuvid";
   library.dll = "nvcuvid%";
   library.header = "nvcuvid.h";
+  library.header_is_standalone = true;
   library.is_driver = true;
   library.driver_suffix = "1";
   return library;
@@ -1118,6 +1125,7 @@ constexpr entry nvml_entry() {
   library.stem = "nvidia-ml";
   library.dll = "nvml%";
   library.header = "nvml.h";
+  library.header_is_standalone = true;
   library.is_driver = true;
   library.driver_suffix = "1";
   library.kernel_module = kernel_module_match::exact;
@@ -1135,6 +1143,7 @@ constexpr entry driver_entry() {
   library.stem = "cuda";
   library.dll = "nvcuda%";
   library.header = "cuda.h";
+  library.header_is_standalone = true;
   library.is_driver = true;
   library.driver_suffix = "1";
   library.kernel_module = kernel_module_match::at_least;

@@ -1,0 +1,113 @@
+// Whether one copy of a component matches the libraries that it is for.
+#pragma once
+
+#include <cuload/detail/packages/component_facts.hpp>
+
+#include "goal.hpp"
+#include "linked_code.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// What the components of a plan must match.
+struct component_terms {
+  int cuda = 0;  // 0 for any
+  bool lenient = false;
+  std::vector<library_info> libraries;  // those of the plan, and then those of the process
+
+  /// Null if there is none.
+  [[nodiscard]] const library_info* find(const catalog::entry& library) const {
+    for (const library_info& info : libraries) {
+      if (info.name == library.name) return &info;
+    }
+    return nullptr;
+  }
+};
+
+inline version major_and_minor(const version& release) { return version{release[0], release[1]}; }
+
+CULOAD_COLD inline problem mismatch(problem_kind kind, const component_file& file,
+                                    const library_info& library) {
+  return problem(kind)
+      .with_file(file.path)
+      .with_found(file.release)
+      .with_library(library.name)
+      .with_other_file(library.path)
+      .with_expected(library.version);
+}
+
+/// `reader_of_it` may be null. An unknown version passes, here and below.
+inline maybe_problem check_is_not_newer(const component_file& file,
+                                        const library_info* reader_of_it) {
+  if (!reader_of_it) return {};
+  if (!is_known_to_be_older(major_and_minor(reader_of_it->version), major_and_minor(file.release)))
+    return {};
+  return mismatch(problem_kind::newer_than_its_reader, file, *reader_of_it);
+}
+
+/// Some minors share one version of PTX.
+inline maybe_problem check_reads_ptx(const component_file& file, const library_info* compiler) {
+  if (!compiler) return {};
+  if (!is_known_to_be_older(major_and_minor(file.release), major_and_minor(compiler->version)))
+    return {};
+  const version read = catalog::ptx_of_cuda(file.release);
+  if (read.known() && read == catalog::ptx_of_cuda(compiler->version)) return {};
+  return mismatch(problem_kind::cannot_read_its_ptx, file, *compiler);
+}
+
+/// The same rule as for the headers that a program was compiled with.
+inline maybe_problem check_against_library(const component& wanted, const component_file& file,
+                                           const library_info* library) {
+  if (!library || !wanted.library->has_version) return {};
+  version_rule rule;
+  rule.headers = file.release;
+  if (!check_version(rule, *wanted.library, *library)) return {};
+  return mismatch(problem_kind::unlike_its_library, file, *library);
+}
+
+/// Why the copy is refused. A problem that another library could cure has it as `other_file`.
+inline maybe_problem check_component(const component_demand& asked, const component_file& file,
+                                     const component_terms& terms) {
+  using rule = catalog::component_rule;
+  if (file.error) return file.error;
+  if (terms.cuda != 0 && file.cuda != 0 && file.cuda != terms.cuda) {
+    return problem(problem_kind::component_of_other_cuda)
+        .with_file(file.path)
+        .with_found(file.cuda);
+  }
+  if (asked.allowed.test(file.release) == answer::no) {
+    return problem(problem_kind::version_outside_constraint)
+        .with_file(file.path)
+        .with_found(file.release)
+        .with_expected(asked.allowed.str());
+  }
+  const library_info* nvrtc = terms.find(catalog::nvrtc());
+  const library_info* nvvm = terms.find(catalog::nvvm());
+  switch (asked.wanted.row.rule) {
+    case rule::reads_ptx:
+      if (maybe_problem error = check_reads_ptx(file, nvrtc)) return error;
+      return check_reads_ptx(file, nvvm);
+    case rule::read_by_nvrtc: return check_is_not_newer(file, nvrtc);
+    case rule::read_by_nvvm: return check_is_not_newer(file, nvvm);
+    case rule::of_library:
+      return check_against_library(asked.wanted, file, terms.find(*asked.wanted.library));
+    case rule::of_toolkit:
+    case rule::any_cuda: break;
+  }
+  return {};
+}
+
+/// For a copy that has passed: why it is taken only if no better one follows.
+inline maybe_problem doubt_about(const component_demand& asked, const component_file& file,
+                                 const component_terms& terms) {
+  const library_info* library = terms.find(*asked.wanted.library);
+  if (library && are_different(major_and_minor(file.release), major_and_minor(library->version))) {
+    return mismatch(problem_kind::unlike_its_library, file, *library);
+  }
+  const bool needs_release = terms.cuda != 0 && asked.wanted.has_cuda_version();
+  if ((needs_release && file.cuda == 0) || asked.allowed.test(file.release) == answer::unknown) {
+    return problem(problem_kind::component_release_unknown).with_file(file.path);
+  }
+  return {};
+}
+
+CULOAD_END_DETAIL
