@@ -80,8 +80,8 @@ void describe_in_text(output& out, const options& given, const doctor_report& re
 /// `cuload doctor torch` asks for a library, where a package was probably meant.
 cuload::failure with_hint_at_package(cuload::failure failure, const options& given,
                                      const cuload::search_path& paths) {
-  if (given.request.binary || given.request.names.size() != 1) return failure;
-  const std::string& name = given.request.names.front();
+  if (given.request.binary || given.request.libraries.size() != 1) return failure;
+  const std::string& name = given.request.libraries.front().name;
   const bool may_be_file = name.find_first_of("./\\") != std::string::npos;
   if (!may_be_file && cuload::try_find_programs(paths, cuload::request{}.for_binary(name))) {
     failure.message += "\nfix: for the package, run cuload doctor --for " + cuload::printable(name);
