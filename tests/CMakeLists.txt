@@ -10,7 +10,7 @@ add_library(nvidia_headers INTERFACE)
 target_include_directories(nvidia_headers SYSTEM INTERFACE ${includes})
 
 set(files solver requests searching layouts settings choosing advice loading preloading packages handles causes cause_rules
-  adoption c_interface)
+  adoption c_interface components)
 if(TARGET cuload_cli)
   list(APPEND files command)
   # These use real libraries and start programs of this machine.
@@ -100,7 +100,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_executable(packages_probe packages/probe.cpp)
   target_link_libraries(packages_probe PRIVATE cuload::cuload cuload_json cuload_warnings)
-  foreach(script IN ITEMS packages layers sentences compiling calls stubs catalog opened_names specifications)
+  foreach(script IN ITEMS packages layers sentences compiling calls stubs run_time_compiler catalog opened_names specifications)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")
     set_tests_properties("script: ${script}" PROPERTIES LABELS script TIMEOUT 1200

@@ -5,11 +5,13 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// The release that goes with the library that no copy matched, or else what the request allows.
+/// What the request allows, or else the minor of the library that it is to match.
 inline std::string constraint_for(const unmet_component& unmet) {
-  const version library = leading_version(unmet.why.expected);
-  const bool is_mismatch = !unmet.why.other_file.empty() && library[1] >= 0;
-  return is_mismatch ? cat({"==", library[0], ".", library[1], ".*"}) : unmet.asked.allowed.str();
+  const version& model = unmet.wanted_release;
+  if (!unmet.asked.allowed.empty() || model[1] < 0) return unmet.asked.allowed.str();
+  const bool is_of_library = unmet.asked.wanted.row.rule == catalog::component_rule::of_library;
+  if (is_of_library && model[2] >= 0) return cat({"==", model, ".*"});
+  return cat({"==", model[0], ".", model[1], ".*"});
 }
 
 /// Empty if no package manager here is known to have it.

@@ -163,7 +163,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::contents_unlike_metadata: return "{subject}is version {found} by its contents, though its name or metadata says {expected}";
     case kind::version_unconfirmed: return "{subject}may not be the {expected} that its name or metadata says, so its version is unknown";
     case kind::component_release_unknown: return "nothing shows which release {file} is";
-    case kind::included_header_missing: return "{subject}may include {library}, which is missing: {cause}";
+    case kind::included_header_missing: return "{subject}may include {library}, of which no copy serves: {cause}";
     case kind::compiler_lacks_component: return "its run-time compiler lacks {library} for CUDA {expected}: {cause}";
     case kind::nvrtc_lacks_headers: return "{subject}cannot compile a kernel that includes {library}: {cause}";
     case kind::nvcc_unlike_variable: return "the nvcc on PATH, {file}, is of CUDA {found}, and {symbol} names CUDA {expected}, in {other_file}. A build that uses both mixes them";

@@ -21,6 +21,21 @@ struct component_terms {
     }
     return nullptr;
   }
+
+  /// Null unless it is there with a CUDA release as its version. A toolkit's NVVM is "4.0.0".
+  [[nodiscard]] const library_info* find_compiler(const catalog::entry& library) const {
+    const library_info* info = find(library);
+    return info && info->version[0] >= catalog::oldest_cuda ? info : nullptr;
+  }
+
+  /// The library whose release a new copy of the component should have; null if there is none.
+  [[nodiscard]] const library_info* model_for(const component& wanted) const {
+    using rule = catalog::component_rule;
+    if (wanted.row.rule == rule::read_by_nvvm) return find_compiler(catalog::nvvm());
+    const bool goes_with_nvrtc = wanted.row.rule == rule::read_by_nvrtc || wanted.row.rule == rule::reads_ptx;
+    if (const library_info* nvrtc = find_compiler(catalog::nvrtc()); nvrtc && goes_with_nvrtc) return nvrtc;
+    return wanted.library->has_version ? find(*wanted.library) : nullptr;
+  }
 };
 
 inline version major_and_minor(const version& release) { return version{release[0], release[1]}; }
@@ -80,8 +95,8 @@ inline maybe_problem check_component(const component_demand& asked, const compon
         .with_found(file.release)
         .with_expected(asked.allowed.str());
   }
-  const library_info* nvrtc = terms.find(catalog::nvrtc());
-  const library_info* nvvm = terms.find(catalog::nvvm());
+  const library_info* nvrtc = terms.find_compiler(catalog::nvrtc());
+  const library_info* nvvm = terms.find_compiler(catalog::nvvm());
   switch (asked.wanted.row.rule) {
     case rule::reads_ptx:
       if (maybe_problem error = check_reads_ptx(file, nvrtc)) return error;
@@ -100,7 +115,8 @@ inline maybe_problem check_component(const component_demand& asked, const compon
 inline maybe_problem doubt_about(const component_demand& asked, const component_file& file,
                                  const component_terms& terms) {
   const library_info* library = terms.find(*asked.wanted.library);
-  if (library && are_different(major_and_minor(file.release), major_and_minor(library->version))) {
+  const bool has_one_numbering = library && library->version[0] == file.release[0];
+  if (has_one_numbering && are_different(major_and_minor(file.release), major_and_minor(library->version))) {
     return mismatch(problem_kind::unlike_its_library, file, *library);
   }
   const bool needs_release = terms.cuda != 0 && asked.wanted.has_cuda_version();
