@@ -7,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include <cuload/detail/catalog/architectures.hpp>
+
 #include "support/support.hpp"
 
 namespace {
@@ -17,6 +19,13 @@ std::string built(const std::string& name) {
   if (read_file(path).empty()) {
     skip("it needs nvcc (scripts/fetch.py nvcc129 nvcc13), and MinGW for the DLL");
   }
+  return path;
+}
+
+/// A file that device/build_newest.sh has built.
+std::string built_by_newest(const std::string& name) {
+  std::string path = build_path("tests/device_newest/" + name);
+  if (read_file(path).empty()) skip("it needs the newest nvcc (scripts/fetch.py nvcc135)");
   return path;
 }
 
@@ -70,6 +79,30 @@ std::set<std::string> targets(const std::string& path) {
   std::set<std::string> keys;
   for (const auto& [key, count] : counts(path)) keys.insert(key);
   return keys;
+}
+
+/// Each entry, as in "sass sm_90a".
+std::multiset<std::string> listing(const std::string& path) {
+  std::multiset<std::string> rows;
+  const cuload::code_inventory code = cuload::device_code(path);
+  for (const cuload::code_entry& entry : code.entries()) {
+    for (std::size_t i = 0; i < entry.count; ++i) rows.insert(entry.kind + " " + entry.arch);
+  }
+  return rows;
+}
+
+/// The same from the newest cuobjdump, which takes the suffix from the cubin. It lists no Tile IR.
+std::multiset<std::string> cuobjdump_listing(const std::string& path) {
+  const std::string cuobjdump = fetched("nvcc135") + "/nvidia/cu13/bin/cuobjdump";
+  std::istringstream lines(run(cuobjdump, {"--list-elf", "--list-ptx", path}).text);
+  std::multiset<std::string> rows;
+  for (std::string line; std::getline(lines, line);) {
+    if (!has(line, ".sm_")) continue;
+    const std::size_t start = line.rfind(".sm_") + 1;
+    const std::string kind = begins_with(line, "ELF") ? "sass " : "ptx ";
+    rows.insert(kind + line.substr(start, line.rfind('.') - start));
+  }
+  return rows;
 }
 
 }  // namespace
@@ -173,6 +206,100 @@ TEST_CASE("an archive may be partial, and relocatable code is relinked by the dr
   CHECK(verdicts(built("relocatable"), {"7.5", "8.0", "9.0"}) == "cannot_run native jit");
   CHECK(cuload::device_code(built("lto.o")).entries().at(0).kind == "lto");
   CHECK(verdicts(built("lto.o"), {"8.0"}) == "unknown");
+}
+
+TEST_CASE("each member of a --concat entry is listed and judged") {
+  const std::string two = built_by_newest("concat.fatbin");
+  CHECK(verdicts(two, {"9.0", "10.0", "10.3", "12.0"}) == "cannot_run native native native");
+  // Its members' headers differ in length, since they have a source's name and options.
+  const std::string mixed = built_by_newest("concat_mixed.fatbin");
+  CHECK(verdicts(mixed, {"7.5", "8.6", "9.0", "12.0"}) == "cannot_run native native jit");
+  CHECK(listing(mixed).size() == 5);
+  for (const std::string& path : {two, mixed}) CHECK(listing(path) == cuobjdump_listing(path));
+  CHECK(verdicts(built_by_newest("concat_empty.o"), {"10.0"}) == "unknown");
+}
+
+TEST_CASE("--concat gives no verdict on a driver that is older than the option") {
+  const std::string path = built_by_newest("concat.fatbin");
+  CHECK(judge(path, "10.0", "13.4").verdict == cuload::verdict::native);
+  CHECK(judge(path, "10.0", "13.0").verdict == cuload::verdict::unknown);
+  CHECK_HAS(judge(path, "10.0", "13.0").reason, "--concat, which came with CUDA 13.4");
+  CHECK(judge(path, "9.0", "13.0").verdict == cuload::verdict::cannot_run);
+}
+
+TEST_CASE("a --concat entry whose members do not fit it is of an unknown kind") {
+  constexpr std::size_t member_count_at = 16 + 64;
+  constexpr std::size_t first_member_at = member_count_at + 8;
+  const std::pair<std::size_t, char> changes[] = {
+      {member_count_at, 0},        {member_count_at, 1},       {member_count_at, 3},
+      {member_count_at + 3, 127},  {first_member_at + 7, 127}, {first_member_at + 15, 127},
+      {first_member_at + 31, 127}, {first_member_at + 71, 127}};
+  for (const auto& [offset, value] : changes) {
+    std::string fatbin = read_file(built_by_newest("concat.fatbin"));
+    fatbin[offset] = value;
+    const cuload::code_verdict judged = judge(write_file(at("changed"), fatbin), "10.0");
+    CHECK_HAS(judged.reason, "a kind of code that cuload does not know");
+  }
+}
+
+TEST_CASE("a Tile kernel's machine code is for one architecture, whatever nvcc was asked for") {
+  // Built for sm_100 and sm_120f, with --concat.
+  const std::string machine_code = built_by_newest("tile_sass.o");
+  CHECK(verdicts(machine_code, {"10.0", "10.3", "12.0", "12.1"}) ==
+        "native cannot_run native cannot_run");
+  CHECK_HAS(judge(machine_code, "10.3").reason, "it has SASS for sm_100a, sm_120a and no PTX");
+
+  const std::string with_ir = built_by_newest("tile.o");
+  std::multiset<std::string> expected = cuobjdump_listing(with_ir);
+  CHECK(expected.count("sass sm_100a") == 1);
+  expected.insert("tile sm_100");
+  CHECK(listing(with_ir) == expected);
+  CHECK(verdicts(with_ir, {"9.0", "10.0", "10.3", "12.0"}) == "cannot_run native jit jit");
+  CHECK_HAS(judge(with_ir, "9.0").reason, "Tile IR for compute_100");
+}
+
+TEST_CASE("Tile IR needs a driver of its own version, and may be turned off") {
+  const std::string path = built_by_newest("tile.o");
+  CHECK(judge(path, "10.3", "13.5").verdict == cuload::verdict::jit);
+  CHECK(judge(path, "10.0", "13.0").verdict == cuload::verdict::native);
+  const cuload::code_verdict old_driver = judge(path, "10.3", "13.4");
+  CHECK(old_driver.verdict == cuload::verdict::cannot_run);
+  CHECK_HAS(old_driver.reason, "its Tile IR (version 13.5) needs a driver for CUDA 13.5");
+  CHECK_HAS(old_driver.fix, "update the driver to 620 or later");
+  set_variable("CUDA_DISABLE_PTX_JIT", "1");
+  CHECK(verdicts(path, {"10.3"}) == "jit");
+  set_variable("CUDA_DISABLE_TILE_JIT", "1");
+  CHECK(judge(path, "10.3").fix == "unset CUDA_DISABLE_TILE_JIT");
+}
+
+TEST_CASE("the dummy kernel of a unit with no Tile kernel does not count") {
+  for (const char* name : {"no_tile.o", "no_tile_packed.o"}) {
+    CHECK(verdicts(built_by_newest(name), {"10.0", "10.3"}) == "native native");
+  }
+}
+
+TEST_CASE("Tile kernels hide neither relocatable code nor its device link") {
+  CHECK(verdicts(built_by_newest("no_tile_rdc.o"), {"9.0", "10.3", "12.0"}) ==
+        "cannot_run native jit");
+  CHECK(verdicts(built_by_newest("tile_link_last"), {"9.0", "10.0", "12.0"}) ==
+        "cannot_run native jit");
+}
+
+TEST_CASE("PTX 9.5 names its driver") {
+  const cuload::code_verdict judged = judge(built_by_newest("concat_mixed.fatbin"), "12.0", "13.4");
+  CHECK_HAS(judged.reason, "its PTX (version 9.5) needs a driver for CUDA 13.5");
+  CHECK_HAS(judged.fix, "update the driver to 620 or later");
+}
+
+TEST_CASE("the fix names a toolkit that has the device's target") {
+  const std::string path = built("80.fatbin");
+  CHECK_HAS(judge(path, "9.0").fix, "using CUDA 11.8 or later");
+  CHECK_HAS(judge(path, "10.3").fix, "using CUDA 12.9 or later");
+  CHECK_HAS(judge(path, "10.7").fix, "using CUDA 13.4 or later");
+  // No toolkit in the catalog has these.
+  const std::string later = "using CUDA " + cuload::detail::catalog::next_cuda().str();
+  for (const char* device : {"10.9", "30.0"}) CHECK_HAS(judge(path, device).fix, later);
+  CHECK(verdicts(built("100f.fatbin"), {"10.7"}) == "native");
 }
 
 TEST_CASE("a damaged or unknown file gives an error, or the verdict unknown") {

@@ -318,6 +318,28 @@ TEST_CASE("the version is read from the code of x86-64 and of Arm") {
   CHECK(marked_version_of(real_file("cu13", "libcudnn_adv.so.9")) == "9.19.0");
 }
 
+TEST_CASE("the doctor has the versions of a toolkit's NVRTC, nvJitLink and CUPTI") {
+  // With no package and no version in a file's name, only the contents can tell.
+  const std::string directory = at("toolkit/lib64");
+  for (const char* name :
+       {"libnvrtc.so.13", "libnvrtc-builtins.so.13.5", "libnvJitLink.so.13", "libcupti.so.13"}) {
+    link_or_copy(real_file("cu135", name), join(directory, name));
+  }
+  const outcome report = run("bin/cuload", {"doctor", "nvrtc", "nvjitlink", "cupti", "--no-gpu",
+                                            "--only", "--path", at("toolkit")});
+  for (const char* stated : {"nvrtc 13.5", "nvjitlink 13.5.79", "cupti 13.5"}) {
+    CHECK_HAS(report.text, stated);
+  }
+}
+
+TEST_CASE("the level of CUPTI's API gives its CUDA release") {
+  CHECK(marked_version_of(real_file("cu118", "libcupti.so.11.8")) == "11.8");
+  CHECK(marked_version_of(real_file("cu129", "libcupti.so.12")) == "12.9");
+  CHECK(marked_version_of(real_file("cu13-more", "libcupti.so.13")) == "13.0");
+  // The level of CUDA 11.8, which 12.0 and 12.1 both have too.
+  CHECK_FALSE(cuload::detail::release_of_api_level(18, 12).known());
+}
+
 TEST_CASE("SHA-256 agrees with sha256sum at the ends of blocks and of reads") {
   for (const std::size_t size : {0U, 1U, 55U, 56U, 64U, 131'071U, 131'072U, 131'073U}) {
     const std::string bytes = read_file(real_file("cu13", "libcudart.so.13")).substr(0, size);

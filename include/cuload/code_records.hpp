@@ -11,7 +11,7 @@ CULOAD_BEGIN
 
 /// The entries of one kind for one target.
 struct code_entry {
-  std::string kind;  ///< "sass", "ptx", "lto" or "unknown".
+  std::string kind;  ///< "sass", "ptx", "tile" (Tile IR), "lto" or "unknown".
   std::string arch;  ///< Such as "sm_90a".
   std::size_t count = 0;
   version ptx_version;  ///< The newest among them, for PTX.

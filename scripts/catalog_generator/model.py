@@ -70,6 +70,7 @@ class Packing(Enum):
     either = auto()
     cuda_number = auto()
     major_and_minor = auto()
+    api_level = auto()
     text = auto()
 
 

@@ -6,16 +6,20 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-/// The first CUDA whose driver reads this PTX. Past the table it is the CUDA after the last row,
-/// which is a lower bound.
+/// The CUDA after the table's last: a lower bound for whatever is too new for the catalog.
+constexpr version next_cuda() {
+  version last;
+  for (const toolkit& row : toolkits) last = row.cuda;
+  return version{last[0], last[1] + 1};
+}
+
+/// The first CUDA whose driver reads this PTX.
 constexpr version cuda_for_ptx(const version& ptx) {
   if (!ptx.known()) return {};
-  version last;
   for (const toolkit& row : toolkits) {
     if (ptx <= row.ptx) return row.cuda;
-    last = row.cuda;
   }
-  return version{last[0], last[1] + 1};
+  return next_cuda();
 }
 
 /// The first driver branch for that CUDA; 0 past the table.
@@ -40,6 +44,8 @@ constexpr builder builder_for(int arch) {
   for (const builder& row : builders) {
     if (row.arch <= arch) found = row;
   }
+  const bool is_too_new = found.arch != 0 && found.arch != arch && !found.newest.known();
+  if (is_too_new) found.oldest = next_cuda();
   return found;
 }
 

@@ -123,6 +123,7 @@ enum class packing {
   either,           // of those two: the library changed over when its minor reached 10
   cuda_number,      // 12090 is 12.9; the function leaves the work to one that it calls
   major_and_minor,  // two constants
+  api_level,        // CUPTI's: 28 is 12.9, and 130501 is 13.5
   text,             // "12.9.86", among the first of its string constants
 };
 

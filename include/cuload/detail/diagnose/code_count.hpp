@@ -8,11 +8,33 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// What is known of the entries that are for a device, and yet do not serve it.
+struct hindrances {
+  fatbin::target newest_ir;  ///< The newest PTX or Tile IR that is too new for the driver.
+  version cuda_needed;       ///< For that; unknown if there is none.
+  std::string variable;      ///< One that turns code off.
+  bool driver_may_not_unpack = false;
+};
+
+inline void note_hindrance(hindrances& noted, const fatbin::target& code, fit own,
+                           const code_terms& terms) {
+  if (own == fit::ir_too_new && noted.cuda_needed <= cuda_for_ir(code)) {
+    noted.newest_ir = code;
+    noted.cuda_needed = cuda_for_ir(code);
+  }
+  if (own == fit::turned_off && (noted.variable.empty() || code.kind == fatbin::sass)) {
+    noted.variable = disabled_by(code, terms);
+  }
+  if (own == fit::uncertain && driver_may_not_unpack(code, terms)) {
+    noted.driver_may_not_unpack = true;
+  }
+}
+
 /// How many containers fit a device in each way.
 struct fit_count {
   std::size_t by_fit[static_cast<int>(fit::native) + 1] = {};
   std::size_t total = 0;
-  version ptx_needed;  ///< The newest PTX that is too new for the driver.
+  hindrances hindered;
 
   [[nodiscard]] std::size_t operator[](fit kind) const { return by_fit[static_cast<int>(kind)]; }
   [[nodiscard]] std::size_t usable() const { return (*this)[fit::native] + (*this)[fit::jit]; }
@@ -28,9 +50,7 @@ inline void count_group(fit_count& counted, const container_group& group, const 
     if (code.kind == fatbin::lto) continue;
     const fit own = fit_of(code, terms);
     best = (std::max)(best.value_or(fit::none), own);
-    if (own == fit::ptx_too_new) {
-      counted.ptx_needed = (std::max)(counted.ptx_needed, ptx_version(code));
-    }
+    note_hindrance(counted.hindered, code, own, terms);
   }
   if (!best) return;  // the driver never loads it
   counted.by_fit[static_cast<int>(*best)] += group.count;
@@ -44,7 +64,7 @@ inline void count_all(fit_count& counted, const code_tally& tally, const code_te
 /// A link is as good as its worst object, and takes time even if they are all native.
 inline std::optional<fit> fit_of_link(const fit_count& objects) {
   if (objects.total == 0) return std::nullopt;
-  for (const fit worst : {fit::none, fit::turned_off, fit::ptx_too_new, fit::uncertain}) {
+  for (const fit worst : {fit::none, fit::turned_off, fit::ir_too_new, fit::uncertain}) {
     if (objects[worst] != 0) return worst;
   }
   return fit::jit;
@@ -55,7 +75,7 @@ inline fit_count count_fits(const file_code& code, const code_terms& terms) {
   count_all(objects, code.relocatable, terms);
   const std::optional<fit> relinked = fit_of_link(objects);
   fit_count counted;
-  counted.ptx_needed = objects.ptx_needed;
+  counted.hindered = objects.hindered;
   for (const auto& [key, group] : code.loaded.groups) {
     // In an archive a link only repeats the objects beside it.
     if (group.from_device_link && code.has_loose_objects) continue;

@@ -28,7 +28,7 @@ inline fix get_other_release(const code_facts& facts) {
 inline fix rebuild_binary(const code_facts& facts) {
   // A toolkit of a later major than the driver's gives nothing that the driver runs.
   const int driver_major = facts.terms.driver_cuda[0];
-  const int toolkit_major = catalog::cuda_for_ptx(facts.counted.ptx_needed)[0];
+  const int toolkit_major = facts.counted.hindered.cuda_needed[0];
   if (driver_major > 0 && toolkit_major > driver_major) {
     return fix(fix_action::rebuild_with_cuda, {facts.terms.arch, driver_major});
   }

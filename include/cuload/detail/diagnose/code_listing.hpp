@@ -6,7 +6,7 @@
 CULOAD_BEGIN_DETAIL
 
 /// In the order in which they are listed.
-enum class code_kind { sass, ptx, lto, unknown };
+enum class code_kind { sass, ptx, tile_ir, lto, unknown };
 
 /// The public `code_entry`, as data.
 struct listed_code {
@@ -22,6 +22,7 @@ using code_listing = std::vector<listed_code>;
 inline code_kind kind_of(const fatbin::target& code) {
   if (code.kind == fatbin::sass) return code_kind::sass;
   if (code.kind == fatbin::ptx) return code_kind::ptx;
+  if (code.kind == fatbin::tile_ir) return code_kind::tile_ir;
   if (code.kind == fatbin::lto) return code_kind::lto;
   return code_kind::unknown;
 }
@@ -38,13 +39,13 @@ inline void add_to_listing(code_listing& listing, const fatbin::target& code, st
   if (!has_unknown_suffix(code)) row.suffix = code.suffix;
   if (listing.empty() || !is_same_target(listing.back(), row)) listing.push_back(row);
   listing.back().count += count;
-  if (row.kind == code_kind::ptx) listing.back().ptx_version = ptx_version(code);
+  if (row.kind == code_kind::ptx) listing.back().ptx_version = ir_version(code);
 }
 
 inline code_listing list_code(const code_tally& tally) {
   code_listing listing;
   for (const code_kind kind :
-       {code_kind::sass, code_kind::ptx, code_kind::lto, code_kind::unknown}) {
+       {code_kind::sass, code_kind::ptx, code_kind::tile_ir, code_kind::lto, code_kind::unknown}) {
     for (const auto& [key, counted] : tally.entries) {
       const auto& [code, count] = counted;
       if (kind_of(code) == kind) add_to_listing(listing, code, count);

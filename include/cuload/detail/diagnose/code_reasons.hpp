@@ -19,6 +19,11 @@ inline problem why_unknown(const code_facts& facts) {
     if (has_kind(facts.contents, code_kind::lto)) return problem(kind::only_lto_code);
     return problem(kind::no_kernels);
   }
+  if (facts.counted.hindered.driver_may_not_unpack) {
+    return problem(kind::code_is_concatenated)
+        .with_found(facts.terms.driver_cuda)
+        .with_expected(first_cuda_with_concatenation);
+  }
   if (catalog::is_tegra(facts.terms.arch)) return problem(kind::code_uncertain_on_tegra);
   return problem(kind::code_may_be_arch_specific);
 }
@@ -26,6 +31,7 @@ inline problem why_unknown(const code_facts& facts) {
 inline void explain_unknown(code_assessment& code) {
   const code_facts& facts = code.facts;
   code.why = why_unknown(facts);
+  if (code.why.kind == problem_kind::code_is_concatenated) return;
   if (facts.counted[fit::uncertain] != 0 && catalog::is_tegra(facts.terms.arch)) {
     code.advice = get_native_code(facts);
   }
@@ -42,16 +48,14 @@ inline void explain_jit(code_assessment& code) {
 }
 
 inline void explain_turned_off(code_assessment& code) {
-  const code_terms& terms = code.facts.terms;
-  const std::string& variable =
-      terms.sass_disabled_by.empty() ? terms.ptx_disabled_by : terms.sass_disabled_by;
+  const std::string& variable = code.facts.counted.hindered.variable;
   code.why = problem(problem_kind::code_turned_off).with_symbol(variable);
   code.advice = fix(fix_action::unset_variable, {variable});
 }
 
-inline void explain_ptx_too_new(code_assessment& code) {
+inline void explain_ir_too_new(code_assessment& code) {
   const code_facts& facts = code.facts;
-  const version cuda_needed = catalog::cuda_for_ptx(facts.counted.ptx_needed);
+  const version cuda_needed = facts.counted.hindered.cuda_needed;
   code.why = problem(problem_kind::ptx_too_new)
                  .with_found(facts.terms.driver_cuda)
                  .with_expected(cuda_needed);
@@ -63,7 +67,7 @@ inline void explain_ptx_too_new(code_assessment& code) {
 inline void explain_unusable(code_assessment& code) {
   const fit_count& counted = code.facts.counted;
   if (counted[fit::turned_off] != 0) return explain_turned_off(code);
-  if (counted[fit::ptx_too_new] != 0) return explain_ptx_too_new(code);
+  if (counted[fit::ir_too_new] != 0) return explain_ir_too_new(code);
   code.why =
       problem(cannot_run(code) ? problem_kind::code_missing : problem_kind::some_code_missing);
   code.advice = get_native_code(code.facts);

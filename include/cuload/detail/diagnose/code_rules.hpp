@@ -12,12 +12,14 @@ struct code_terms {
   version driver_cuda;
   std::string sass_disabled_by;  ///< The variable that does so, if one does.
   std::string ptx_disabled_by;
+  std::string tile_ir_disabled_by;
 };
 
 /// How well code serves a device, worst first. The middle three say why it does not.
-enum class fit { none, turned_off, ptx_too_new, uncertain, jit, native };
+enum class fit { none, turned_off, ir_too_new, uncertain, jit, native };
 
-inline version ptx_version(const fatbin::target& code) {
+/// Of PTX or Tile IR.
+inline version ir_version(const fatbin::target& code) {
   return version{code.isa / 100, code.isa % 100};
 }
 
@@ -52,27 +54,55 @@ inline fit fit_of_sass(const fatbin::target& code, const code_terms& terms) {
   return fit::native;
 }
 
-inline bool ptx_compiles_for(const fatbin::target& code, int arch) {
+/// For PTX and Tile IR.
+inline bool ir_compiles_for(const fatbin::target& code, int arch) {
   if (code.arch == arch) return true;
   if (is_arch_specific(code)) return false;
   if (is_family_specific(code)) return is_in_family(code, arch) && !involves_tegra(code, arch);
   return code.arch < arch;
 }
 
-inline fit fit_of_ptx(const fatbin::target& code, const code_terms& terms) {
-  if (!ptx_compiles_for(code, terms.arch)) return fit::none;
-  if (!terms.ptx_disabled_by.empty()) return fit::turned_off;
-  if (terms.driver_cuda.known() && terms.driver_cuda < catalog::cuda_for_ptx(ptx_version(code))) {
-    return fit::ptx_too_new;
-  }
+/// The first CUDA whose driver compiles this PTX or Tile IR. Tile IR has that as its version.
+inline version cuda_for_ir(const fatbin::target& code) {
+  if (code.kind == fatbin::tile_ir) return ir_version(code);
+  return catalog::cuda_for_ptx(ir_version(code));
+}
+
+inline bool driver_is_before(const code_terms& terms, const version& cuda) {
+  return terms.driver_cuda.known() && terms.driver_cuda < cuda;
+}
+
+/// The variable that turns this code off; empty if none does.
+inline const std::string& disabled_by(const fatbin::target& code, const code_terms& terms) {
+  if (code.kind == fatbin::sass) return terms.sass_disabled_by;
+  return code.kind == fatbin::tile_ir ? terms.tile_ir_disabled_by : terms.ptx_disabled_by;
+}
+
+inline fit fit_of_ir(const fatbin::target& code, const code_terms& terms) {
+  if (!ir_compiles_for(code, terms.arch)) return fit::none;
+  if (!disabled_by(code, terms).empty()) return fit::turned_off;
+  if (driver_is_before(terms, cuda_for_ir(code))) return fit::ir_too_new;
   return fit::jit;
 }
 
-inline fit fit_of(const fatbin::target& code, const code_terms& terms) {
+/// The first CUDA with nvcc --concat. Earlier tools cannot read what it writes, and NVIDIA does not
+/// say whether earlier drivers can.
+inline constexpr version first_cuda_with_concatenation{13, 4};
+
+inline bool driver_may_not_unpack(const fatbin::target& code, const code_terms& terms) {
+  return code.concatenated && driver_is_before(terms, first_cuda_with_concatenation);
+}
+
+inline fit fit_by_kind(const fatbin::target& code, const code_terms& terms) {
   if (code.kind == fatbin::sass) return fit_of_sass(code, terms);
-  if (code.kind == fatbin::ptx) return fit_of_ptx(code, terms);
+  if (code.kind == fatbin::ptx || code.kind == fatbin::tile_ir) return fit_of_ir(code, terms);
   if (code.kind == fatbin::lto) return fit::none;
   return fit::uncertain;
+}
+
+inline fit fit_of(const fatbin::target& code, const code_terms& terms) {
+  const fit own = fit_by_kind(code, terms);
+  return driver_may_not_unpack(code, terms) ? (std::min)(own, fit::uncertain) : own;
 }
 
 CULOAD_END_DETAIL

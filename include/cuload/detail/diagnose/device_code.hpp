@@ -26,6 +26,7 @@ inline code_terms terms_for(const version& capability, const version& driver_cud
   terms.driver_cuda = driver_cuda;
   terms.sass_disabled_by = jit_variable("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT");
   terms.ptx_disabled_by = jit_variable("CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT");
+  terms.tile_ir_disabled_by = jit_variable("CUDA_DISABLE_TILE_JIT", "CUDA_DISABLE_JIT");
   return terms;
 }
 

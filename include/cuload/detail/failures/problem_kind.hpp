@@ -341,6 +341,7 @@ enum class problem_kind {
   no_kernels,
   code_uncertain_on_tegra,
   code_may_be_arch_specific,
+  code_is_concatenated,
 };
 
 constexpr int group_of(problem_kind kind) { return static_cast<int>(kind) / kinds_per_group; }

@@ -25,7 +25,10 @@ maybe_problem for_each_container(reader& in, const std::vector<section>& section
   return {};
 }
 
-inline bool has_linked_code(const std::vector<section>& sections) {
+inline bool has_linked_code(const std::vector<section>& sections,
+                            const fatbin::wrapper_summary& wrappers) {
+  // Tile kernels are never relocatable, so an object has them in the linked section even with -rdc.
+  if (wrappers.tile_containers != 0 && wrappers.links.empty()) return false;
   for (const section& part : sections) {
     if (fatbin::is_linked_section(part.name) && part.range.size != 0) return true;
   }
@@ -43,8 +46,7 @@ inline void note_other_data(const std::vector<section>& sections, file_code& out
 /// Counts the containers of relocatable code, and sets `objects` to how many there are. Beside
 /// linked code they are what a device link has left. Alone they are the file's own code.
 inline maybe_problem count_relocatable_code(reader& in, const std::vector<section>& sections,
-                                            file_code& out, std::size_t& objects) {
-  const bool is_linked = has_linked_code(sections);
+                                            bool is_linked, file_code& out, std::size_t& objects) {
   code_tally& tally = is_linked ? out.relocatable : out.loaded;
   objects = 0;
   const auto count = [&](const fatbin::container& entries, std::uint64_t) {
@@ -66,8 +68,9 @@ inline bool link_has_code(reader& in, const fatbin::container& entries, std::siz
 }
 
 inline maybe_problem count_linked_code(reader& in, const std::vector<section>& sections,
-                                       file_code& out, std::size_t objects) {
-  fatbin::link_matcher links(fatbin::read_link_wrappers(in, sections), objects);
+                                       fatbin::wrapper_summary wrappers, file_code& out,
+                                       std::size_t objects) {
+  fatbin::link_matcher links(std::move(wrappers), objects);
   const auto count = [&](const fatbin::container& entries, std::uint64_t at) {
     container_traits traits;
     traits.from_device_link = links.next_is_link(entries, at);
@@ -84,9 +87,11 @@ inline maybe_problem count_linked_code(reader& in, const std::vector<section>& s
 inline maybe_problem read_code_in_sections(reader& in, const std::vector<section>& sections,
                                            file_code& out) {
   note_other_data(sections, out);
+  fatbin::wrapper_summary wrappers = fatbin::read_wrappers(in, sections);
+  const bool is_linked = has_linked_code(sections, wrappers);
   std::size_t objects = 0;
-  if (auto wrong = count_relocatable_code(in, sections, out, objects)) return wrong;
-  return count_linked_code(in, sections, out, objects);
+  if (auto wrong = count_relocatable_code(in, sections, is_linked, out, objects)) return wrong;
+  return count_linked_code(in, sections, std::move(wrappers), out, objects);
 }
 
 CULOAD_END_DETAIL

@@ -1,96 +1,23 @@
 // Lists the containers and entries of NVIDIA's fat binaries. That needs no decompressor.
 #pragma once
 
-#include "fatbin_layout.hpp"
+#include "fatbin_entries.hpp"
 #include "native.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace fatbin {
 
-/// What an entry runs on.
-struct target {
-  int kind = 0;
-  int arch = 0;     // 10 * major + minor
-  char suffix = 0;  // 'a', 'f', none, or '?' where the file does not say
-  int isa = 0;      // of PTX: 100 * major + minor
-
-  /// Differs for each target, and sorts by the fields in their order.
-  [[nodiscard]] std::uint64_t key() const {
-    std::uint64_t packed = 0;
-    for (const int field : {kind, arch, int{suffix}, isa}) {
-      packed = packed << 16U | static_cast<std::uint16_t>(field);
-    }
-    return packed;
-  }
-};
-
-struct entry {
-  target code;
-  extent payload;
-  std::uint64_t unpacked_size = 0;  // 0 if it is not compressed
-  bool debug = false;               // built with -G
-
-  [[nodiscard]] bool is_compressed() const { return unpacked_size != 0; }
-};
-
-/// The entries of one container.
-using container = std::vector<entry>;
-
-constexpr char suffix_of(const entry_header& header) {
-  if ((header.flags & flag_arch_specific) != 0) return 'a';
-  if ((header.flags & flag_family_specific) != 0) return 'f';
-  return '\0';
-}
-
-/// Whether the entry, with its payload, fits in `room` bytes and has a possible architecture.
-constexpr bool is_valid(const entry_header& header, std::uint64_t room) {
-  constexpr std::uint32_t greatest_arch = 9999;
-  return header.header_size >= sizeof header && header.arch <= greatest_arch &&
-         fits_in({header.header_size, header.payload_size}, room);
-}
-
-inline entry entry_at(std::uint64_t at, const entry_header& header) {
-  entry found;
-  found.code.kind = header.kind;
-  found.code.arch = static_cast<int>(header.arch);
-  found.code.suffix = suffix_of(header);
-  if (header.kind == ptx) found.code.isa = header.ptx_major % 100 * 100 + header.ptx_minor % 100;
-  found.payload = {at + header.header_size, header.payload_size};
-  found.unpacked_size = header.unpacked_size;
-  found.debug = (header.flags & flag_debug) != 0;
-  return found;
-}
-
-/// Reads the entries that fill `range`, given the first one's header. False if they are not valid,
-/// or do not end exactly where it does.
-inline bool read_entries(reader& in, extent range, entry_header header, container& entries) {
-  for (std::uint64_t at = range.offset; at < range.end(); at = entries.back().payload.end()) {
-    const std::uint64_t room = range.end() - at;
-    if (room < sizeof header || entries.size() == limits::table) return false;
-    if (!entries.empty() && !in.read_once(at, &header, sizeof header)) return false;
-    if (!is_valid(header, room)) return false;
-    entries.push_back(entry_at(at, header));
-  }
-  return true;
-}
-
 /// Reads the container at the start of `range`. Returns its size, or 0 if it is not valid.
 inline std::uint64_t read_container(reader& in, extent range, container& entries) {
   entries.clear();
-  // A library has thousands of containers, so both headers come in one read where there is room.
-  struct {
-    container_header header;
-    entry_header first_entry;
-  } start = {};
-  if (range.size < sizeof start.header) return 0;
-  const std::size_t read_size = range.size < sizeof start ? sizeof start.header : sizeof start;
-  if (!in.read_once(range.offset, &start, read_size)) return 0;
-  if (text_of(start.header.signature) != signature) return 0;
+  header_reader headers(in, range);
+  const auto header = headers.record<container_header>(range.offset);
+  if (!header || text_of(header->signature) != signature) return 0;
 
-  const extent contents = {range.offset + sizeof start.header, start.header.entries_size};
-  if (contents.size > range.size - sizeof start.header) return 0;
-  if (!read_entries(in, contents, start.first_entry, entries)) return 0;
-  return sizeof start.header + contents.size;
+  const extent contents = {range.offset + sizeof(container_header), header->entries_size};
+  if (contents.size > range.size - sizeof(container_header)) return 0;
+  if (!read_entries(headers, contents, entries)) return 0;
+  return sizeof(container_header) + contents.size;
 }
 
 /// How many zeros `range` starts with, as some linkers put between containers. Returns 0 if there

@@ -10,7 +10,7 @@
 CULOAD_BEGIN_DETAIL
 
 constexpr const char* name_of(code_kind kind) {
-  constexpr const char* names[] = {"sass", "ptx", "lto", "unknown"};
+  constexpr const char* names[] = {"sass", "ptx", "tile", "lto", "unknown"};
   return names[static_cast<int>(kind)];
 }
 

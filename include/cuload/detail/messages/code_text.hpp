@@ -17,7 +17,7 @@ constexpr string_view code_pattern_of(problem_kind what) {
     case kind::code_missing: return "{part} contains no code for sm_{arch}: it has {contents}";
     case kind::some_code_missing: return "{if_partial}they contain no code for sm_{arch}";
     case kind::code_turned_off: return "{if_partial}{symbol} turns off the code for this device";
-    case kind::ptx_too_new: return "{if_partial}its PTX (version {ptx}) needs a driver for CUDA {expected}, and this one runs CUDA {found}";
+    case kind::ptx_too_new: return "{if_partial}its {newest_ir} needs a driver for CUDA {expected}, and this one runs CUDA {found}";
 
     case kind::capability_unknown: return "the device's capability is unknown";
     case kind::changed_since_read: return "the file has changed since it was read";
@@ -28,6 +28,7 @@ constexpr string_view code_pattern_of(problem_kind what) {
     case kind::no_kernels: return "no kernels were found in it";
     case kind::code_uncertain_on_tegra: return "its machine code is for another device of this generation, which is not guaranteed to run on Tegra";
     case kind::code_may_be_arch_specific: return "it does not say whether its code is for one architecture only";
+    case kind::code_is_concatenated: return "it was built with --concat, which came with CUDA {expected}, and this driver runs CUDA {found}";
 
     default: return pattern_of(what);
   }
@@ -56,8 +57,18 @@ inline std::string describe_kind(const code_listing& contents, code_kind kind, s
 
 /// "SASS for sm_35, sm_50 and no PTX".
 inline std::string describe(const code_listing& contents) {
-  return cat({describe_kind(contents, code_kind::sass, "SASS", "sm_"), " and ",
-              describe_kind(contents, code_kind::ptx, "PTX", "compute_")});
+  std::string text = cat({describe_kind(contents, code_kind::sass, "SASS", "sm_"), " and ",
+                          describe_kind(contents, code_kind::ptx, "PTX", "compute_")});
+  if (has_kind(contents, code_kind::tile_ir)) {
+    text += cat({", and ", describe_kind(contents, code_kind::tile_ir, "Tile IR", "compute_")});
+  }
+  return text;
+}
+
+/// "PTX (version 9.0)".
+inline std::string describe_ir(const fatbin::target& code) {
+  return cat(
+      {code.kind == fatbin::tile_ir ? "Tile IR" : "PTX", " (version ", ir_version(code), ")"});
 }
 
 inline std::string how_much_runs(const code_assessment& code) {
@@ -71,7 +82,7 @@ inline std::string code_value(const code_assessment& code, string_view field, st
   const code_facts& facts = code.facts;
   if (field == "part") return facts.part.empty() ? "it" : printable(facts.part);
   if (field == "arch") return cat({facts.terms.arch});
-  if (field == "ptx") return facts.counted.ptx_needed.str();
+  if (field == "newest_ir") return describe_ir(facts.counted.hindered.newest_ir);
   if (field == "contents") return describe(facts.contents);
   if (field == "if_partial") return how_much_runs(code);
   return problem_value({code.why, true}, field, style);

@@ -10,12 +10,28 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// The CUDA release of a level of CUPTI's API, if it has this major. From CUDA 13 on a level is
+/// 10000 * major + 100 * minor + a count of updates, which is not the release's patch number.
+inline version release_of_api_level(int level, int major) {
+  // From cupti_version.h. CUDA 12.0 and 12.1 both kept the level of 11.8, so they have no row.
+  constexpr int last_counted_major = 12;
+  constexpr std::pair<int, int> minors_by_level[] = {{20, 2}, {21, 3}, {22, 4}, {23, 5},
+                                                     {24, 6}, {26, 8}, {27, 9}, {28, 9}};
+  if (level / 10000 == major) return version{major, level % 10000 / 100};
+  if (major != last_counted_major) return {};
+  for (const auto& [counted, minor] : minors_by_level) {
+    if (counted == level) return version{major, minor};
+  }
+  return {};
+}
+
 /// `number` as a version with this major; unknown if it cannot be one.
 inline version unpack_version(std::uint32_t number, catalog::packing written_as, int major) {
   using catalog::packing;
   constexpr std::uint32_t largest = 999'999;
   if (number > largest) return {};
   const int packed = static_cast<int>(number);
+  if (written_as == packing::api_level) return release_of_api_level(packed, major);
   if (packed / 10000 == major) {
     if (written_as != packing::ten_thousands && written_as != packing::either) return {};
     return version{major, packed % 10000 / 100, packed % 100};
@@ -86,6 +102,8 @@ inline version marked_version(reader& in, const image& file, const library_name&
   if (in_soname[0] <= 0 || (in_soname[1] >= 0 && in_soname[0] < first_with_own_numbers)) return {};
   for (const catalog::version_mark_row& mark : catalog::version_marks) {
     if (mark.library != library.name || (!mark.abi.empty() && mark.abi != library.abi)) continue;
+    // In CUDA 11 each minor has a SONAME of its own, but not a level.
+    if (mark.written_as == catalog::packing::api_level && in_soname[1] >= 0) return in_soname;
     return version_at_mark(in, file, mark, in_soname[0]);
   }
   return {};

@@ -106,6 +106,7 @@ inline constexpr version_mark_row version_marks[] = {
   {"cufft", "", "cufftGetVersion", packing::thousands},
   {"curand", "", "curandGetVersion", packing::thousands},
   {"nccl", "", "ncclGetVersion", packing::either},
+  {"cupti", "", "cuptiGetVersion", packing::api_level},
   {"nvrtc", "", "nvrtcVersion", packing::major_and_minor},
   {"nvjitlink", "", "Cuda compilation tools, release", packing::text},
   {"cudart", "", "cudaRuntimeGetVersion", packing::cuda_number},
