@@ -1,0 +1,1 @@
+"""Compares installed wheels with the catalog. check_newest.py is its command."""
