@@ -90,13 +90,19 @@ if("device_code" IN_LIST files AND EXISTS "${cuload_cache}/nvcc129" AND EXISTS "
   set_source_files_properties(device/plugin.cpp PROPERTIES OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/device/done")
   add_dependencies(cuload_tests device_plugin)
 endif()
+if("device_code" IN_LIST files AND EXISTS "${cuload_cache}/nvcc135")
+  add_custom_command(OUTPUT device_newest/done COMMENT "Building device code with the newest nvcc"
+    COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/device/build_newest.sh" "${cuload_cache}" "${CMAKE_CURRENT_BINARY_DIR}/device_newest"
+    DEPENDS device/build_newest.sh device/kernel.cu device/no_kernel.cu device/tile.cu)
+  target_sources(cuload_tests PRIVATE device_newest/done)
+endif()
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   add_subdirectory(gpu)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_executable(packages_probe packages/probe.cpp)
   target_link_libraries(packages_probe PRIVATE cuload::cuload cuload_json cuload_warnings)
-  foreach(script IN ITEMS packages layers sentences compiling catalog opened_names specifications)
+  foreach(script IN ITEMS packages layers sentences compiling catalog opened_names newest specifications)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")
     set_tests_properties("script: ${script}" PROPERTIES LABELS script TIMEOUT 1200

@@ -31,6 +31,10 @@ $nvcc -arch=sm_90a -fatbin -o fatbin/plain.fatbin
 $nvcc -arch=sm_86 -cubin -o fatbin/bare.cubin
 $nvcc -arch=sm_86 -c -o fatbin/object.o
 $nvcc -arch=sm_86 -dc -o fatbin/relocatable.o
+if [ -d "$cache/nvcc135" ]; then
+  newest="$cache/nvcc135/nvidia/cu13/bin/nvcc -std=c++20 --enable-tile $root/tests/device/tile.cu"
+  $newest -arch=compute_100 -code=sm_100,sm_120,compute_100 --concat -lineinfo -c -o fatbin/tile.o
+fi
 cp pe/cublas64_12.dll fatbin/
 ar rc archive/seed.a fatbin/relocatable.o resource.o
 head -c 4096 /etc/ld.so.cache >ld_cache/start

@@ -58,7 +58,7 @@ inline void code(std::string_view bytes) {
   d::to_entries(d::list_code(data.code.loaded));
   d::scan_for_code(in, {in.whole()});
   for (const int arch : {61, 87, 103})
-    d::to_verdict(d::assess(d::facts_for(data, {arch, cuload::version{12, 4}, "", ""})));
+    d::to_verdict(d::assess(d::facts_for(data, {arch, cuload::version{12, 4}, "", "", ""})));
 }
 
 inline void ld_cache(std::string_view bytes) {
