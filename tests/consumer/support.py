@@ -28,6 +28,9 @@ WARNINGS = "-Wall -Wextra -Wpedantic -Wconversion -Werror"
 # What would let the machine's own CUDA, or its Python's, change a result.
 AMBIENT = ("CUDA", "CUDNN", "CULOAD", "CONDA", "VIRTUAL_ENV", "PYTHON", "LD_", "CMAKE_", "GIT_")
 
+# Marks a test that costs too much for every run.
+slow = unittest.skipUnless(os.environ.get("CULOAD_SLOW_TESTS"), "slow: set CULOAD_SLOW_TESTS=1")
+
 
 def call(*command: object, cwd: Path = WORK, **variables: object) -> subprocess.CompletedProcess:
     environment = {key: value for key, value in os.environ.items() if not key.startswith(AMBIENT)}
@@ -73,6 +76,12 @@ def wheels(*names: str, separator: str = os.pathsep) -> str:
 def library(name: str, file: str) -> Path:
     (found,) = fetched(name).glob(f"*/nvidia/*/lib/{file}")
     return found
+
+
+@functools.cache
+def version() -> str:
+    config = (ROOT / "include/cuload/config.hpp").read_text().splitlines()
+    return ".".join(line.split()[2] for line in config if "#define CULOAD_VERSION_" in line)
 
 
 def scratch() -> Path:
