@@ -55,7 +55,7 @@ inline std::optional<section_tables> find_section_tables(reader& in, extent whol
 }
 
 /// Sections are told apart by how their names start, and a function's may be very long.
-inline constexpr std::size_t section_name_length = 15;
+inline constexpr std::size_t section_name_length = 24;
 
 /// Empty if the header at `at` points outside the file or its table of names. Only the fields that
 /// matter are read, since the others may lie in a block that is not needed otherwise.

@@ -18,7 +18,7 @@ constexpr bool is_linked_section(string_view name) { return starts_with(name, ".
 constexpr bool is_relocatable_section(string_view name) { return starts_with(name, "__nv_rel"); }
 /// .nvFatBinSegment: a wrapper for each container.
 constexpr bool is_wrapper_section(string_view name) { return starts_with(name, ".nvFatBi"); }
-/// The wrappers of the containers with Tile kernels. In a PE image the name is cut to the above.
+/// The wrappers of the containers with Tile kernels. In PE the name is cut to the above.
 constexpr bool is_tile_wrapper_section(string_view name) { return name == ".nvFatBinSegmentAlt"; }
 
 // Containers
