@@ -326,7 +326,7 @@ TEST_CASE("the doctor has the versions of a toolkit's NVRTC, nvJitLink and CUPTI
     link_or_copy(real_file("cu135", name), join(directory, name));
   }
   const outcome report = run("bin/cuload", {"doctor", "nvrtc", "nvjitlink", "cupti", "--no-gpu",
-                                            "--only", "--path", at("toolkit")});
+                                            "-v", "--only", "--path", at("toolkit")});
   for (const char* stated : {"nvrtc 13.5", "nvjitlink 13.5.79", "cupti 13.5"}) {
     CHECK_HAS(report.text, stated);
   }

@@ -8,7 +8,7 @@ from pathlib import Path
 from catalog_generator.model import Catalog, Library
 from catalog_generator.read import DataError
 
-from .wheel import Wheel, package_name, wheels_below
+from .wheel import Wheel, package_name, read_wheel
 
 # It has no files, and requires each wheel of the toolkit. So it names the ones that are new.
 TOOLKIT_PACKAGE = "cuda-toolkit"
@@ -23,7 +23,9 @@ def install(requirement: str, site: Path, platforms: list[str]) -> Wheel | None:
         [*command, "--", requirement], capture_output=True, text=True, check=False
     )
     if done.returncode == 0:
-        return wheels_below(site)[0]
+        wheel = read_wheel(next(site.glob("*.dist-info/RECORD")))
+        # NVIDIA holds its names with empty wheels, which suit every platform.
+        return None if wheel.version.startswith("0.0.") else wheel
     # pip ends with these words even when it could not reach the index, but then it has retried.
     if "No matching distribution" in done.stderr and "Retrying" not in done.stderr:
         return None

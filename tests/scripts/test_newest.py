@@ -128,6 +128,7 @@ class Newest(unittest.TestCase):
         (self.data / "libraries.toml").write_text(text)
         self.publish("cuda-toolkit", "40.0", {}, "nvidia-widget==1.*; extra == 'widget'")
         self.publish("nvidia-widget", "1.0", {"nvidia/cu40/lib/libwidget.so.1": b""})
+        self.publish("nvidia-nccl-cu40", "0.0.1", {})  # a placeholder
         result = self.check()
         self.assert_lacks(result, "release CUDA 40.0", "library nvidia/cu40/lib/libwidget.so.1")
         self.assertIn("nvidia-nccl-cu40: not checked", result.stdout)
