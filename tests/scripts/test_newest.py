@@ -101,7 +101,7 @@ class Newest(unittest.TestCase):
         text = (self.data / "cuda.toml").read_text()
         start = text.index('{ cuda = "13.5"')
         self.remove("cuda.toml", text[start : text.index("]", start)])
-        result = self.check(CACHE / "cu135/nvidia-curand")
+        result = self.check(CACHE / "cu135/nvidia-cusolver")
         self.assert_lacks(result, "architecture sm_107", "PTX version 9.5")
         result = self.check(CACHE / "nvcc135")
         for gap in ("architecture sm_88", "release CUDA 13.5"):
