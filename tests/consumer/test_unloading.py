@@ -48,13 +48,15 @@ class HeaderOnly(unittest.TestCase):
         paths = [self.directory / name for name in (program, *libraries)]
         return run(*paths, PYTHONPATH=self.wheels)
 
-    def test_with_no_flag_it_exports_no_state_and_no_unique_symbol(self) -> None:
+    def test_with_no_flag_it_exports_no_unique_symbol(self) -> None:
+        unique = [name for letter, name in exports(self.directory / "libplain.so") if letter == "u"]
+        self.assertEqual(unique, [], "libstdc++'s constants belong in detail/os/unique_symbols.hpp")
+
+    def test_with_no_flag_it_exports_none_of_the_state(self) -> None:
         data = [
-            name
-            for letter, name in exports(self.directory / "libplain.so")
-            if letter not in "TW" and not re.match("typeinfo|vtable", name)
+            name for letter, name in exports(self.directory / "libplain.so") if letter not in "TW"
         ]
-        self.assertEqual([name for name in data if not NOT_FROM_CULOAD.match(name)], [])
+        self.assertEqual([name for name in data if name.startswith("cuload::")], [])
 
     def test_with_no_flag_it_unloads(self) -> None:
         self.assertEqual(self.printed("cpp_host", "libplain.so"), UNLOADED_TWICE)
