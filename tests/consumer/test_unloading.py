@@ -85,6 +85,7 @@ class Compiled(HeaderOnly):
     mode = "compiled"
 
 
+@support.slow
 class HeaderOnlyOptimised(HeaderOnly):
     optimisation = "-O2"
 
