@@ -20,6 +20,9 @@ std::string warnings() {
 
 void start() {
   put_venv();
+  // The machine's own toolkit may have links there.
+  for (const char* directory : {"/usr/local/bin", "/usr/local/include"})
+    replace_directory(directory);
   set_variable("PATH", at("empty"));
 }
 

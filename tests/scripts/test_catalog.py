@@ -144,6 +144,8 @@ def status_enumerators(code, prefix):
 def release_in_headers(library):
     """C++ for the version that the library's headers give."""
     macros = library.get("version", {}).get("macros", [])
+    if library["header"] == "npp.h":
+        macros = ["NPP_VER_MAJOR", "NPP_VER_MINOR"]  # the catalog reads no version of NPP's files
     if len(macros) == 1:
         return f"cuload::version{{{macros[0]} / 1000, {macros[0]} % 1000 / 10}}"
     return f"cuload::version{{{', '.join(macros)}}}"

@@ -44,11 +44,20 @@ inline maybe_problem check_named_directory(directory_cache& directories,
   return check_install(directories, named.setting);
 }
 
+/// Such a directory has its use, though it may have no library.
+inline bool supplies_component(const resolution& outcome, const named_directory& named) {
+  return std::any_of(outcome.components.begin(), outcome.components.end(),
+                     [&](const file_info& file) {
+                       return starts_with(file.path, os::absolute(named.setting.written));
+                     });
+}
+
 inline void warn_of_named_directories(directory_cache& directories, resolution& outcome) {
   constexpr std::size_t most_explained = 8;
   std::size_t explained = 0;
   std::size_t unexplained = 0;
   for (const named_directory& named : named_directories(outcome.paths)) {
+    if (supplies_component(outcome, named)) continue;
     if (explained == most_explained) {
       // The rest are counted only if the search has listed them, so a long path stays cheap.
       if (directories.error_of(os::absolute(named.setting.written))) ++unexplained;
