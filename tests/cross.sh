@@ -10,7 +10,7 @@ cd "$root"
 need_build_tools
 case ${1:-} in
 mingw)
-  install_packages g++-mingw-w64-x86-64-posix clang-19 lld-19
+  install_packages g++-mingw-w64-x86-64-posix clang-19 lld-19 llvm
   fetch cu13 win12 win13
   start_wine
   ;;

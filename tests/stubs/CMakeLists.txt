@@ -9,6 +9,7 @@ add_custom_command(OUTPUT stand_in_stubs.cpp DEPENDS cuload_cli stubs_stand_in
   COMMAND cuload_cli stubs cutensor --only --path stand_in --output stand_in_stubs.cpp)
 add_executable(stubs_arguments "${sources}/arguments.cpp" stand_in_stubs.cpp)
 target_link_libraries(stubs_arguments PRIVATE cuload::compiled cuload_warnings)
+target_link_options(stubs_arguments PRIVATE -fuse-ld=bfd)  # MinGW's own linker; the other programs use lld
 add_dependencies(cuload_tests stubs_arguments)
 
 cuload_wheels(win13 wheels)
