@@ -16,7 +16,7 @@ if [ "${1:-}" = --all ]; then
   fetch cu13-rest cudla nvenc cu13-more cu135 products cu129 cu121 cu118 torch113 win13 rapids tensorrt-rtx nvmath \
     cuda92 cuda101 cuda111 cudnn80 driver575 driver595 stubs nvcc129 nvcc135 zig
 else
-  echo "cuload: other releases and real drivers are left out; --all downloads them (17 GB)"
+  echo "cuload: other releases and real drivers are left out; --all downloads them (19 GB)"
 fi
 cmake --preset test
 cmake --build --preset test

@@ -145,7 +145,7 @@ inline result<const loaded_library*> library_for_calls(const request_item& item)
   if (!served.library) {
     const result<const loaded_library*> loaded = load_item(item);
     if (loaded) return choose_for(tag, **loaded);
-    if (!loaded_before.lenient.library) return loaded;
+    if (!loaded_before.lenient.library) return loaded.forward();
     served = loaded_before.lenient;
   }
   seal_configuration();

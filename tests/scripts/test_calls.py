@@ -78,7 +78,7 @@ class Calls(unittest.TestCase):
         path = ":".join(map(str, more))
         text = f"{head}int main() {{ {body} }}"
         self.assertEqual(self.build_and_run(text, sets, compiler, CULOAD_PATH=path), "")
-        print(f"{len(functions)} functions of {names}")
+        print(len(functions), "functions of", *names.split())
         return len(functions)
 
     def test_every_function_of_cuda_11_with_gcc(self):
@@ -128,9 +128,11 @@ class Calls(unittest.TestCase):
         text = """#include <cuload/npp.hpp>
         int main() {
           cuload::set_logger([](const cuload::log_record& record) {
-            if (record.library && record.library->name != "driver") std::puts(record.library->name.c_str()); });
+            const cuload::library_info* library = record.library;
+            if (library && library->name != "driver") std::puts(library->name.c_str()); });
           cuload::check(NPP_NO_OPERATION_WARNING);
-          const NppStatus status = CULOAD_FN(nppiResize_8u_C1R_Ctx)(nullptr, 0, {}, {}, nullptr, 0, {}, {}, 1, {});
+          const NppStatus status =
+            CULOAD_FN(nppiResize_8u_C1R_Ctx)(nullptr, 0, {}, {}, nullptr, 0, {}, {}, 1, {});
           std::puts(cuload::try_check(status).error().status_name.c_str()); }"""
         said = self.build_and_run(text, ["cu13", "cu13-rest"]).split()
         self.assertEqual(said[:2], ["nppc", "nppig"])
@@ -165,13 +167,15 @@ class Calls(unittest.TestCase):
         text = r"""#include <cudaTypedefs.h>
         #include <cuload/driver.hpp>
         #define TABLE(_) _(cuMemcpyBatchAsync, 12080) _(cuMemAlloc, 3020) _(cuMemCreate, 10020)
-        #define MEMBER(name, version) PFN_##name##_v##version name##_ = CULOAD_DRIVER_FN(PFN_##name##_v##version);
+        #define MEMBER(name, version) \
+          PFN_##name##_v##version name##_ = CULOAD_DRIVER_FN(PFN_##name##_v##version);
         struct driver_api { TABLE(MEMBER) };
         int main() {
           const driver_api api;
           const auto library = cuload::load<cuload::driver>();
           const auto is = [&](auto function, const char* name) {
-            const auto real = reinterpret_cast<PFN_cuGetProcAddress_v11030>(library.symbol("cuGetProcAddress"));
+            const auto real =
+              reinterpret_cast<PFN_cuGetProcAddress_v11030>(library.symbol("cuGetProcAddress"));
             void* expected = nullptr;
             real(name, &expected, 12090, CU_GET_PROC_ADDRESS_LEGACY_STREAM);
             std::printf("%d", expected && reinterpret_cast<void*>(function) == expected); };
@@ -180,7 +184,8 @@ class Calls(unittest.TestCase):
           is(CULOAD_DRIVER_FN(PFN_cuMemcpyBatchAsync_v12080_ptsz), "cuMemcpyBatchAsync");
           int version = 0;
           cuload::check(CULOAD_DRIVER_FN(PFN_cuDriverGetVersion_v2020)(&version));
-          std::printf(" %d %d ", version, CULOAD_DRIVER_FIND(PFN_cuMemcpyBatchAsync_v13000) == nullptr);
+          std::printf(" %d %d ", version,
+                      CULOAD_DRIVER_FIND(PFN_cuMemcpyBatchAsync_v13000) == nullptr);
           try { CULOAD_DRIVER_FN(PFN_cuMemcpyBatchAsync_v13000); }
           catch (const cuload::symbol_error& error) { std::puts(error.symbol().c_str()); } }"""
         said = self.build_and_run(text, ["cu13"], CULOAD_PATH=str(driver("driver575")))
@@ -192,8 +197,10 @@ class Calls(unittest.TestCase):
         int main() {
           for (const cuuint64_t flags : {0, 1}) {
             void* found = nullptr;
-            cuload::check(CULOAD_FN(cuGetProcAddress)("cuStreamQuery", &found, 12000, flags, nullptr));
-            std::printf("%d", found == reinterpret_cast<void*>(CULOAD_DRIVER_FN(PFN_cuStreamQuery_v7000_ptsz))); } }"""
+            const auto look_up = CULOAD_FN(cuGetProcAddress);
+            cuload::check(look_up("cuStreamQuery", &found, 12000, flags, nullptr));
+            const auto per_thread = CULOAD_DRIVER_FN(PFN_cuStreamQuery_v7000_ptsz);
+            std::printf("%d", found == reinterpret_cast<void*>(per_thread)); } }"""
         for flags, expected in (([PER_THREAD], "10"), ([], "00")):
             compiler = ["g++", "-c", *flags]
             said = self.build_and_run(

@@ -64,7 +64,7 @@ class Compiling(unittest.TestCase):
         flags = includes("cu13-rest", "products", "cudla", "cu13-more")
         flags += ["-isystem", CACHE / "nvenc/include/ffnvcodec"]
         (own_cufft,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/*/include")
-        # A full header includes its thin one first, and so tests that too. No registry has nvcuvid.h.
+        # A full header includes its thin one first, and so tests it. No registry has nvcuvid.h.
         headers = [path.name for path in sorted(HEADERS.glob("*.h*")) if path.stem != "nvdec"]
         for index, name in enumerate(headers):
             first = ["-isystem", own_cufft] if name == "cufftmp.hpp" else []

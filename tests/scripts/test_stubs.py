@@ -120,7 +120,8 @@ class Stubs(unittest.TestCase):
           const char* text = cudaGetErrorString(status);
           printf("%d %s\n", errors, cudaGetErrorName(status));
           printf("%s\n", cublasGetStatusName(cublasCreate(&blas)));
-          printf("%d %d\n", cudnnCreate(&dnn) == CUDNN_STATUS_NOT_INITIALIZED, (int)cudnnGetVersion());
+          printf("%d ", cudnnCreate(&dnn) == CUDNN_STATUS_NOT_INITIALIZED);
+          printf("%d\n", (int)cudnnGetVersion());
           cudnnGetLastErrorString(buffer, sizeof buffer);
           (void)cudaCreateChannelDesc(8, 0, 0, 0, cudaChannelFormatKindUnsigned);
           printf("%s\n%.28s\n%s\n", buffer, text, cuload_last_cause());
@@ -248,7 +249,8 @@ class Stubs(unittest.TestCase):
                     text=text,
                 )
             )
-            own = rf"(?m)^/\* {re.escape(str(CACHE))}\S+ \*/ extern (.*?) ?\b((?:cu|nv|p?nccl|npp|commondx)\w+) \((.*)\);"
+            own = rf"(?m)^/\* {re.escape(str(CACHE))}\S+ \*/ extern (.*?) ?"
+            own += r"\b((?:cu|nv|p?nccl|npp|commondx)\w+) \((.*)\);"
             for returned, name, parameters in re.findall(own, listing.read_text()):
                 kinds = [
                     r["kind"]

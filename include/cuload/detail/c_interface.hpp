@@ -1,7 +1,5 @@
-// The definitions of the functions in cuload.h.
+// The definitions of the functions in cuload.h, which includes this after their declarations.
 #pragma once
-
-#include <cuload/cuload.h>
 
 #include <cuload/check.hpp>
 #include <cuload/detail/messages/last_error_text.hpp>
