@@ -203,7 +203,10 @@ parsed_command_line parse_command_line(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     // CLI11 also reports --help and --version with an exception.
     if (error.get_exit_code() != 0) {
-      return usage_error{std::string(error.what()) + ". See cuload --help"};
+      const bool lacks_separator =
+          !arguments.empty() && arguments.front() == "run" && parsed.program.empty();
+      const char* advice = lacks_separator ? ". Name the program after --" : ". See cuload --help";
+      return usage_error{error.what() + std::string(advice)};
     }
     std::ostringstream text;
     app.exit(error, text, text);

@@ -142,7 +142,8 @@ class Calls(unittest.TestCase):
         (own,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/cu13/include") or [None]
         compiler = ["g++", "-c", "-I", own]
         text = """#include <cuload/cufftmp.hpp>
-        int main() { int major = 0; cuload::check(CULOAD_FN(cufftGetProperty)(MAJOR_VERSION, &major));
+        int main() { int major = 0;
+          cuload::check(CULOAD_FN(cufftGetProperty)(MAJOR_VERSION, &major));
           std::printf("%d %d", CULOAD_FN(cufftGetProperty) ==
             CULOAD_FN_IN(cuload::load<cuload::cufftmp>(), cufftGetProperty), major); }"""
         self.assertEqual(self.build_and_run(text, EVERY_SET, compiler), "1 12")

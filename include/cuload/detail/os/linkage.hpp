@@ -10,8 +10,10 @@
 #define CULOAD_DETAIL_ALWAYS_EMITTED inline
 #endif
 
-#ifdef _WIN32
+#if defined(_MSC_VER)
 #define CULOAD_DETAIL_SHARED_DATA __declspec(selectany)
+#elif defined(_WIN32)
+#define CULOAD_DETAIL_SHARED_DATA __attribute__((used, selectany))
 #else
 #define CULOAD_DETAIL_SHARED_DATA __attribute__((used, weak, visibility("hidden")))
 #endif

@@ -4,8 +4,10 @@
 
 #if defined(__ELF__) && (defined(__x86_64__) || defined(__aarch64__))
 #include "elf_stub_code.hpp"
-#elif defined(_WIN32) && (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
-#include "win32_stub_code.hpp"
+#elif defined(_MSC_VER) && defined(_M_X64) && !defined(_M_ARM64EC)
+#include "msvc_stub_code.hpp"
+#elif defined(__MINGW64__) && defined(__x86_64__)
+#include "mingw_stub_code.hpp"
 #else
 #define CULOAD_DETAIL_STUB_BINDER
 #define CULOAD_DETAIL_STUB(id, f) \

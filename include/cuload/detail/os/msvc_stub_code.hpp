@@ -1,4 +1,4 @@
-// The machine code of link stubs for Windows on x86-64.
+// The machine code of link stubs for MSVC and clang-cl on x86-64.
 //
 // MSVC has no inline assembly there, so the code is constant data in an executable section, and the
 // linker fills in its addresses. A stub puts its slot in r11, and jumps through it. The slot starts
@@ -31,19 +31,13 @@ struct binder_code {
 CULOAD_END_DETAIL
 
 // clang-format off
-#ifdef _MSC_VER
 #pragma section(".cuload", read, execute)
 #pragma comment(linker, "/SECTION:.cuload,ER")  // clang-cl marks constants as not executable
-#define CULOAD_DETAIL_CODE(name) __declspec(allocate(".cuload"))
-#else
-// GNU ld puts these into .text. Each has a name of its own, by which duplicates are dropped.
-#define CULOAD_DETAIL_CODE(name) __attribute__((section(".text$cuload_" name)))
-#endif
 
 // The four register arguments are in rcx, rdx, r8 and r9, or in xmm0-3. The frame has 32 bytes of
 // shadow space, 64 for those vector registers, and 8 to align it.
 #define CULOAD_DETAIL_STUB_BINDER                                                   \
-  CULOAD_DETAIL_CODE("binder")                                                      \
+  __declspec(allocate(".cuload"))                                                   \
   static const cuload::detail::os::binder_code cuload_stub_binder = {               \
       {0x51, 0x52, 0x41, 0x50, 0x41, 0x51,  /* push rcx, rdx, r8, r9 */             \
        0x48, 0x83, 0xEC, 0x68,              /* sub rsp, 104 */                      \
@@ -69,7 +63,7 @@ CULOAD_END_DETAIL
       const_cast<cuload::detail::os::binder_code*>(&cuload_stub_binder), #f,        \
       &cuload_stubs_##id};                                                          \
   extern "C" {                                                                      \
-  CULOAD_DETAIL_CODE(#f) __declspec(selectany)                                      \
+  __declspec(allocate(".cuload")) __declspec(selectany)                             \
   extern const cuload::detail::os::stub_code f = {                                  \
       {0x49, 0xBB}, &cuload_slot_##f,       /* mov r11, slot */                     \
       {0x41, 0xFF, 0x23}};                  /* jmp [r11] */                         \
