@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 #include <cuload/detail/base/constraint.hpp>
+#include <cuload/detail/catalog/components.hpp>
 #include <cuload/detail/catalog/generated/stubs.hpp>
 #include <cuload/detail/catalog/statuses.hpp>
 #include <cuload/detail/files/snapshot.hpp>
@@ -189,6 +190,10 @@ bool add_library(output& out, stub_source& source, const options& given,
   if (!detail::constraint::parse(wanted.accepted)) {
     out.fail_with_usage_error("\"" + wanted.accepted +
                               "\" is not a version constraint, such as >=9.1");
+    return false;
+  }
+  if (catalog::parse_component(wanted.library.name)) {
+    out.fail_with_usage_error(wanted.library.name + " is no shared library");
     return false;
   }
   cuload::result<library_to_read> library = find_library(paths, request, wanted.library);

@@ -210,6 +210,7 @@ class Stubs(unittest.TestCase):
             (["cublass"], 2, "cublas"),
             (['cublas>="9'], 2, "not a version constraint"),
             (["cublas", "--on-failure", "ignore"], 2, "throw,return"),
+            (["ptxas"], 2, "is no shared library"),
             (["cublas"], 1, "cannot load cuBLAS"),
             ([f"nccl={library}"], 1, "has no C function"),
             (["cufftw", "--on-failure", "return", *sites("cu13-more")], 2, "no error status"),
