@@ -7,9 +7,15 @@
 
 namespace binding {
 
+struct chosen_library {
+  cuload::library_info info;
+  void* handle = nullptr;  ///< Null unless it was loaded.
+};
+
 struct library_set {
   int cuda = 0;  ///< 0 if unknown.
-  std::vector<cuload::library_info> libraries;
+  std::vector<chosen_library> libraries;
+  std::vector<cuload::file_info> files;
   std::vector<cuload::rejection> rejected;
   std::vector<std::string> warnings;
 };
@@ -18,16 +24,23 @@ inline cuload::result<library_set> find_set(const cuload::resolver& resolver,
                                             const cuload::request& request) {
   const cuload::result<cuload::plan> plan = resolver.try_resolve(request);
   if (!plan) return plan.forward();
-  return library_set{plan->cuda(), plan->libraries(), plan->rejected(), plan->warnings()};
+  library_set set;
+  set.cuda = plan->cuda();
+  set.files = plan->files();
+  set.rejected = plan->rejected();
+  set.warnings = plan->warnings();
+  for (const cuload::library_info& library : plan->libraries()) set.libraries.push_back({library});
+  return set;
 }
 
 inline library_set describe_loaded(const cuload::plan& plan, const cuload::loaded_set& loaded) {
   library_set set;
   set.cuda = loaded.cuda();
+  set.files = loaded.files();
   set.rejected = plan.rejected();
   set.warnings = loaded.warnings();
   for (const cuload::loaded_library& library : loaded.libraries()) {
-    set.libraries.push_back(library.info());
+    set.libraries.push_back({library.info(), library.native_handle()});
   }
   return set;
 }

@@ -35,6 +35,41 @@ class Wheel(unittest.TestCase):
         facts = f"12 cudart {self.cudart} libcudart.so.12 12.9.79 site-packages"
         self.assertEqual(self.printed(code), [f"{facts} False", f"{facts} True"])
 
+    def test_every_function_gives_the_files_that_match_its_libraries(self) -> None:
+        code = f"""
+            import functools
+            preload = functools.partial(cuload.preload_for, {str(self.cudart)!r})
+            for step in (cuload.find, cuload.load, preload):
+                found = step("nvrtc", "ptxas>=12", "cuda_fp16.h", cuda=12, optional=["nvprune>99"])
+                ptxas, header = found.files
+                print(*ptxas, found.file("ptxas") == ptxas, found.file("nvprune"))
+                print(header.kind, *header.include_directories)
+                assert list(found) == found.libraries and len(found) == len(found.libraries)
+            only_files = cuload.find("libdevice", cuda=12)
+            print(bool(only_files), len(only_files), isinstance(only_files.files[0], cuload.File))
+        """
+        nvcc, runtime, cccl = (
+            support.fetched("cu129") / f"nvidia-cuda-{name}-cu12/nvidia/cuda_{name}"
+            for name in ("nvcc", "runtime", "cccl")
+        )
+        expected = [
+            f"ptxas tool {nvcc}/bin/ptxas 12.9.86 site-packages () True None",
+            f"header {runtime}/include {nvcc}/include {cccl}/include",
+        ]
+        self.assertEqual(self.printed(code), [*expected * 3, "True 0 True"])
+
+    def test_ctypes_calls_through_the_handle_which_is_no_item_of_the_tuple(self) -> None:
+        code = """
+            import ctypes
+            found, loaded = (step("nvrtc", cuda=12)["nvrtc"] for step in (cuload.find, cuload.load))
+            major, minor = ctypes.c_int(), ctypes.c_int()
+            nvrtc = ctypes.CDLL(loaded.path, handle=loaded.handle)
+            nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
+            print(major.value, minor.value, found.handle, len(loaded))
+            print(found == loaded == cuload.Library(tuple(loaded)))
+        """
+        self.assertEqual(self.printed(code), ["12 9 None 5", "True"])
+
     def test_preload_for_lets_a_library_open_in_split_directories(self) -> None:
         code = f"""
             import ctypes, pathlib

@@ -3,6 +3,7 @@
 # This is on a framework's start-up path: import nothing else here.
 from ._core import (
     Error,
+    File,
     Library,
     LibrarySet,
     LoadError,
@@ -37,6 +38,7 @@ __all__ = [
     "DoctorReport",
     "Driver",
     "Error",
+    "File",
     "Library",
     "LibrarySet",
     "LoadError",

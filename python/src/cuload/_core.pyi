@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 from os import PathLike
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from typing_extensions import TypeAlias
 
@@ -14,6 +14,16 @@ class Library(NamedTuple):
     soname: str
     version: str | None
     source: str
+    @property
+    def handle(self) -> int | None: ...
+
+class File(NamedTuple):
+    name: str
+    kind: Literal["tool", "bitcode", "header", "static_library"]
+    path: str
+    version: str | None
+    source: str
+    include_directories: tuple[str, ...]
 
 class Rejection(NamedTuple):
     name: str
@@ -35,9 +45,13 @@ class LibrarySet:
     @property
     def libraries(self) -> list[Library]: ...
     @property
+    def files(self) -> list[File]: ...
+    @property
     def rejected(self) -> list[Rejection]: ...
     @property
     def warnings(self) -> list[str]: ...
+    def file(self, name: str, /) -> File | None: ...
+    def __bool__(self) -> bool: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Library]: ...
     def __contains__(self, name: str, /) -> bool: ...
