@@ -225,13 +225,23 @@ _cuload_record(layouts/so
   wheels "nvidia/cu#/lib;nvidia/%/lib;nvidia/%/cu#/lib;nvidia/%/nvvm/lib64;nvidia/%/lib64;nvidia/%;nvidia/%_jit/lib;%/lib;%;torch/lib"
   installs ".;lib64;lib;targets/@-linux/lib;targets/*/lib;lib/@-linux-gnu;nvvm/lib64;extras/CUPTI/lib64"
   sites "lib/python*/site-packages;lib64/python*/site-packages;lib/pypy*/site-packages"
-  nested_installs "#;lib/#;lib64/#;*-archive;TensorRT-*;nccl_*;linux-@;cuda;build;libcudss;libcutensor;libcusparseLt;libcuquantum;libcublasmp;libcusolvermp;libnvjpeg2k;libnvtiff;nvcomp;nvshmem;lib/@-linux-gnu/libcudss;lib/@-linux-gnu/libcutensor;lib/@-linux-gnu/libcusparseLt;lib/@-linux-gnu/libcuquantum;lib/@-linux-gnu/libcublasmp;lib/@-linux-gnu/libcusolvermp;lib/@-linux-gnu/libnvjpeg2k;lib/@-linux-gnu/libnvtiff;lib/@-linux-gnu/nvcomp;lib/@-linux-gnu/nvshmem;lib64/libcudss;lib64/libcutensor;lib64/libcusparseLt;lib64/libcuquantum;lib64/libcublasmp;lib64/libcusolvermp;lib64/libnvjpeg2k;lib64/libnvtiff;lib64/nvcomp;lib64/nvshmem;usr;nvimgcodec_cuda*;hpc_sdk;Linux_@;math_libs;comm_libs;nccl")
+  nested_installs "#;lib/#;lib64/#;*-archive;TensorRT-*;nccl_*;linux-@;cuda;build;libcudss;libcutensor;libcusparseLt;libcuquantum;libcublasmp;libcusolvermp;libnvjpeg2k;libnvtiff;nvcomp;nvshmem;lib/@-linux-gnu/libcudss;lib/@-linux-gnu/libcutensor;lib/@-linux-gnu/libcusparseLt;lib/@-linux-gnu/libcuquantum;lib/@-linux-gnu/libcublasmp;lib/@-linux-gnu/libcusolvermp;lib/@-linux-gnu/libnvjpeg2k;lib/@-linux-gnu/libnvtiff;lib/@-linux-gnu/nvcomp;lib/@-linux-gnu/nvshmem;lib64/libcudss;lib64/libcutensor;lib64/libcusparseLt;lib64/libcuquantum;lib64/libcublasmp;lib64/libcusolvermp;lib64/libnvjpeg2k;lib64/libnvtiff;lib64/nvcomp;lib64/nvshmem;usr;nvimgcodec_cuda*;hpc_sdk;Linux_@;math_libs;comm_libs;nccl"
+  wheel_roots "nvidia/cu#;nvidia/*;nvidia/*/cu#;cutensor;cuquantum;nvpl;cutlass_library/source"
+  tool_directories "bin;.;nvvm/bin;compute-sanitizer;nsight-compute-#;nsight-systems-#/bin;lib/nvidia-cuda-toolkit/bin"
+  bitcode_directories "nvvm/libdevice;.;lib;lib64;lib/@-linux-gnu;lib/cuda/nvvm/libdevice;lib/nvidia-cuda-toolkit/libdevice"
+  header_directories "include;include/cccl;.;targets/@-linux/include;targets/@-linux/include/cccl;targets/*/include;targets/*/include/cccl;nvvm/include;extras/CUPTI/include;include/@-linux-gnu;include/libcudss/#;include/libcutensor/#;include/libcusparseLt/#;include/libcuquantum/#;include/libcublasmp/#;include/libcusolvermp/#;include/libnvjpeg2k/#;include/libnvtiff/#;include/nvcomp/#;include/nvshmem/#;include/libcudss_#;include/libcutensor_#;include/libcusparseLt_#;include/libcuquantum_#;include/libcublasmp_#;include/libcusolvermp_#;include/libnvjpeg2k_#;include/libnvtiff_#;include/nvcomp_#;include/nvshmem_#"
+  static_library_directories ".;lib64;lib;targets/@-linux/lib;targets/*/lib;lib/@-linux-gnu")
 
 _cuload_record(layouts/dll
   wheels "nvidia/cu#/bin/x86_64;nvidia/cu#/bin/x64;nvidia/cu#/bin/arm64;nvidia/cu#/bin;nvidia/%/bin;nvidia/%/nvvm/bin;nvidia/%;nvidia/%_jit/bin;%/bin;%;torch/lib"
   installs ".;bin;bin/x64;bin/x86_64;bin/arm64;bin/#;bin/#/x64;bin/#/arm64;Library/bin;Library/bin/x64;nvvm/bin;nvvm/bin/x64;Library/nvvm/bin;extras/CUPTI/lib64;extras/CUPTI/lib/x64;lib;Library/bin/arm64;nvvm/bin/arm64;Library/nvvm/bin/x64;extras/CUPTI/lib/arm64"
   sites "Lib/site-packages;Python*/site-packages"
-  nested_installs "#;lib/#;*-archive;TensorRT-*;cuda;NVIDIA*;v#")
+  nested_installs "#;lib/#;*-archive;TensorRT-*;cuda;NVIDIA*;v#"
+  wheel_roots "nvidia/cu#;nvidia/*;nvidia/*/cu#;cutensor;cuquantum;nvpl;cutlass_library/source"
+  tool_directories "bin;.;bin/x64;bin/x86_64;nvvm/bin;compute-sanitizer;Library/bin;Library/nvvm/bin"
+  bitcode_directories "nvvm/libdevice;.;Library/nvvm/libdevice;Library/bin;DLLs"
+  header_directories "include;include/cccl;.;include/#;nvvm/include;extras/CUPTI/include;Library/include;Library/include/cccl;Library/include/targets/x64;Library/include/targets/x64/cccl;Library/nvvm/include"
+  static_library_directories ".;lib/x64;lib/x86_64;lib/arm64;lib;Library/lib;Library/lib/x64")
 
 _cuload_record(layouts
   cuda_directories "lib/#;lib64/#;libcudss/#;libcutensor/#;libcusparseLt/#;libcuquantum/#;libcublasmp/#;libcusolvermp/#;libnvjpeg2k/#;libnvtiff/#;nvcomp/#;nvshmem/#;cuda/#;math_libs/#;comm_libs/#;*_cuda#-archive;cuda_nvcc-*-#-archive;libnvvm-*-#-archive;nvimgcodec_cuda#"
@@ -262,6 +272,191 @@ _cuload_record(product_variables
   nvinfer_vc_plugin "TENSORRT_HOME;TENSORRT_ROOT;TENSORRT_ROOT_DIR;TENSORRT_DIR;TENSORRT_PATH;TRT_HOME;TRT_ROOT;TRT_ROOT_DIR;TRT_DIR;TRT_PATH"
   tensorrt_rtx "TENSORRT_RTX_HOME;TENSORRT_RTX_ROOT;TENSORRT_RTX_ROOT_DIR;TENSORRT_RTX_DIR;TENSORRT_RTX_PATH"
   tensorrt_onnxparser_rtx "TENSORRT_RTX_HOME;TENSORRT_RTX_ROOT;TENSORRT_RTX_ROOT_DIR;TENSORRT_RTX_DIR;TENSORRT_RTX_PATH")
+
+_cuload_record(components
+  rows "component/0;component/1;component/2;component/3;component/4;component/5;component/6;component/7;component/8;component/9;component/10;component/11;component/12;component/13;component/14;component/15;component/16;component/17;component/18;component/19;component/20"
+  owners "nvinfer_plugin;nvonnxparser;tensorrt;nvinfer_vc_plugin;tensorrt_lean;tensorrt_dispatch;tensorrt_onnxparser_rtx;tensorrt_rtx;nvimgcodec;nvtiff;nvjpeg2k;nvcomp_cpu;nvcomp;cudensitymat;cutensornet;custatevec;cupauliprop;custabilizer;cutensormg;cutensormp;cutensor;cudss;cusolvermp;cublasmp;cufftmp;mathdx;cusparselt;cudnn;cusolver;cusolvermg;cusparse;nvblas;cublas;cublaslt;cufftw;cufft;curand;nppial;nppicc;nppidei;nppif;nppig;nppim;nppist;nppisu;nppitc;npps;nppc;nvjpeg;nvshmem_host;nccl;cufile;cupti;nvtoolsext;nvrtc;nvjitlink;nvfatbin;nvvm;nvpl_fftw;cudla;cudart;nvenc;nvdec;nvcudla;nvml;driver"
+  common_headers "cuda_runtime_api.h;crt/host_config.h;nv/target"
+  common_headers_since "0;0;12")
+
+_cuload_record(ptx
+  9.0 "6.0"
+  9.1 "6.1"
+  9.2 "6.2"
+  10.0 "6.3"
+  10.1 "6.4"
+  10.2 "6.5"
+  11.0 "7.0"
+  11.1 "7.1"
+  11.2 "7.2"
+  11.3 "7.3"
+  11.4 "7.4"
+  11.5 "7.5"
+  11.6 "7.6"
+  11.7 "7.7"
+  11.8 "7.8"
+  12.0 "8.0"
+  12.1 "8.1"
+  12.2 "8.2"
+  12.3 "8.3"
+  12.4 "8.4"
+  12.5 "8.5"
+  12.7 "8.6"
+  12.8 "8.7"
+  12.9 "8.8"
+  13.0 "9.0"
+  13.1 "9.1"
+  13.2 "9.2"
+  13.3 "9.3"
+  13.4 "9.4"
+  13.5 "9.5")
+
+_cuload_record(component/0
+  kind "tool"
+  names "ptxas"
+  rule "reads_ptx"
+  package "nvidia-cuda-nvcc"
+  system_package "cuda-nvcc")
+
+_cuload_record(component/1
+  kind "tool"
+  names "nvcc;nvlink;fatbinary;bin2c;cudafe++"
+  rule "of_toolkit"
+  package "nvidia-cuda-nvcc"
+  system_package "cuda-nvcc")
+
+_cuload_record(component/2
+  kind "tool"
+  names "cicc"
+  rule "of_toolkit"
+  package "nvidia-nvvm"
+  system_package "cuda-nvvm")
+
+_cuload_record(component/3
+  kind "tool"
+  names "nvdisasm"
+  rule "of_toolkit"
+  package "nvidia-cuda-nvdisasm"
+  system_package "cuda-nvdisasm")
+
+_cuload_record(component/4
+  kind "tool"
+  names "cuobjdump"
+  rule "of_toolkit"
+  package "nvidia-cuda-cuobjdump"
+  system_package "cuda-cuobjdump")
+
+_cuload_record(component/5
+  kind "tool"
+  names "cu++filt"
+  rule "of_toolkit"
+  package "nvidia-cuda-cuxxfilt"
+  system_package "cuda-cuxxfilt")
+
+_cuload_record(component/6
+  kind "tool"
+  names "tileiras;tileirdisasm"
+  rule "of_toolkit"
+  package "nvidia-cuda-tileiras"
+  system_package "cuda-tileiras")
+
+_cuload_record(component/7
+  kind "tool"
+  names "compute-sanitizer"
+  rule "of_toolkit"
+  package "nvidia-cuda-sanitizer-api"
+  system_package "cuda-sanitizer-api")
+
+_cuload_record(component/8
+  kind "tool"
+  names "nvprune"
+  rule "of_toolkit"
+  system_package "cuda-nvprune")
+
+_cuload_record(component/9
+  kind "tool"
+  names "cuda-gdb;cuda-gdbserver"
+  rule "of_toolkit"
+  system_package "cuda-gdb")
+
+_cuload_record(component/10
+  kind "tool"
+  names "nvprof"
+  rule "of_toolkit"
+  system_package "cuda-nvprof")
+
+_cuload_record(component/11
+  kind "tool"
+  names "nsys;nsight-sys;ncu;nsight-compute"
+  rule "any_cuda")
+
+_cuload_record(component/12
+  kind "bitcode"
+  names "libdevice;libdevice.10.bc"
+  file "libdevice.10.bc"
+  rule "read_by_nvvm"
+  package "nvidia-nvvm"
+  old_package "nvidia-cuda-nvcc"
+  system_package "cuda-nvvm")
+
+_cuload_record(component/13
+  kind "static_library"
+  names "libcudadevrt.a;libcudart_static.a"
+  rule "of_toolkit"
+  library "cudart"
+  package "nvidia-cuda-runtime"
+  system_package "cuda-cudart-dev")
+
+_cuload_record(component/14
+  kind "static_library"
+  names "libculibos.a"
+  rule "of_toolkit"
+  package "nvidia-cuda-culibos"
+  old_package "nvidia-cuda-runtime"
+  system_package "cuda-cudart-dev")
+
+_cuload_record(component/15
+  kind "header"
+  names "cuda/*;nv/*;thrust/*;cub/*"
+  rule "read_by_nvrtc"
+  package "nvidia-cuda-cccl"
+  system_package "cuda-cccl")
+
+_cuload_record(component/16
+  kind "header"
+  names "crt/*"
+  rule "read_by_nvrtc"
+  package "nvidia-cuda-crt"
+  old_package "nvidia-cuda-nvcc"
+  system_package "cuda-crt")
+
+_cuload_record(component/17
+  kind "header"
+  names "fatbinary_section.h;nvPTXCompiler.h"
+  rule "of_toolkit"
+  package "nvidia-cuda-nvcc"
+  system_package "cuda-nvcc")
+
+_cuload_record(component/18
+  kind "header"
+  names "cuda_profiler_api.h;cudaProfiler.h"
+  rule "of_toolkit"
+  package "nvidia-cuda-profiler-api"
+  system_package "cuda-profiler-api")
+
+_cuload_record(component/19
+  kind "header"
+  names "cutlass/*;cute/*"
+  rule "any_cuda"
+  package "nvidia-cutlass")
+
+_cuload_record(component/20
+  kind "header"
+  names "cuda*.h;cuda*.hpp;cuComplex.h;cooperative_groups*;mma.h;builtin_types.h;channel_descriptor.h;common_functions.h;device_*;driver_*;host_*;library_types.h;math_*;sm_*;surface_*;texture_*;vector_*"
+  rule "read_by_nvrtc"
+  library "cudart"
+  package "nvidia-cuda-runtime"
+  system_package "cuda-cudart-dev")
 
 _cuload_record(library/nvinfer_plugin
   title "TensorRT's plug-ins"
@@ -496,6 +691,7 @@ _cuload_record(library/cudnn
   dll "cudnn64_%"
   wheel "cudnn"
   package "nvidia-cudnn-cu"
+  needs_headers_minor TRUE
   header "cudnn.h"
   has_statuses TRUE
   so_mark_files "cudnn_adv;cudnn_ops_infer"
@@ -503,6 +699,7 @@ _cuload_record(library/cudnn
   dll_mark_files "cudnn_adv;cudnn_ops_infer"
   dll_marks "cublasLt64_;cublasLt64_"
   has_version TRUE
+  system_package "cudnn"
   version_headers "cudnn_version.h;cudnn.h"
   version_macros "CUDNN_MAJOR;CUDNN_MINOR;CUDNN_PATCHLEVEL")
 
@@ -513,6 +710,7 @@ _cuload_record(library/cudnn_
   package "nvidia-cudnn-cu"
   family "cudnn"
   has_version TRUE
+  system_package "cudnn"
   version_headers "cudnn_version.h"
   version_macros "CUDNN_MAJOR;CUDNN_MINOR;CUDNN_PATCHLEVEL")
 
@@ -530,6 +728,7 @@ _cuload_record(library/cusolver
   by_version_below "10.4;11.4.2;12"
   by_version_major "10;11;12"
   has_version TRUE
+  system_package "libcusolver"
   version_headers "cusolver_common.h"
   version_macros "CUSOLVER_VER_MAJOR;CUSOLVER_VER_MINOR;CUSOLVER_VER_PATCH")
 
@@ -569,6 +768,7 @@ _cuload_record(library/cusparse
   by_version_below "12.6;13"
   by_version_major "12;13"
   has_version TRUE
+  system_package "libcusparse"
   version_headers "cusparse.h"
   version_macros "CUSPARSE_VER_MAJOR;CUSPARSE_VER_MINOR;CUSPARSE_VER_PATCH")
 
@@ -603,6 +803,7 @@ _cuload_record(library/cublas
   has_statuses TRUE
   file_names "cublas"
   has_version TRUE
+  system_package "libcublas"
   version_headers "cublas_api.h"
   version_macros "CUBLAS_VER_MAJOR;CUBLAS_VER_MINOR;CUBLAS_VER_PATCH")
 
@@ -629,6 +830,7 @@ _cuload_record(library/cublaslt
   has_statuses TRUE
   file_names "cublas"
   has_version TRUE
+  system_package "libcublas"
   version_headers "cublas_api.h"
   version_macros "CUBLAS_VER_MAJOR;CUBLAS_VER_MINOR;CUBLAS_VER_PATCH")
 
@@ -654,6 +856,7 @@ _cuload_record(library/cufft
   by_version_below "10.1.3;11"
   by_version_major "10;11"
   has_version TRUE
+  system_package "libcufft"
   version_headers "cufft.h"
   version_macros "CUFFT_VER_MAJOR;CUFFT_VER_MINOR;CUFFT_VER_PATCH")
 
@@ -682,6 +885,7 @@ _cuload_record(library/curand
   by_version_below "10.2;10.3.1;10.4;11"
   by_version_major "10;11;12;13"
   has_version TRUE
+  system_package "libcurand"
   version_headers "curand.h"
   version_macros "CURAND_VER_MAJOR;CURAND_VER_MINOR;CURAND_VER_PATCH")
 
@@ -846,6 +1050,7 @@ _cuload_record(library/nccl
   so_mark_files "nccl"
   so_marks "+cuda"
   has_version TRUE
+  system_package "nccl"
   version_headers "nccl.h"
   version_macros "NCCL_MAJOR;NCCL_MINOR;NCCL_PATCH")
 
@@ -867,7 +1072,8 @@ _cuload_record(library/cupti
   version_is_cuda_release TRUE
   has_statuses TRUE
   file_names "cupti"
-  has_version TRUE)
+  has_version TRUE
+  system_package "cuda-cupti")
 
 _cuload_record(file_names/cupti/so
   suffixes "9.0;9.1;9.2;10.0;10.1;10.2;12;13;11.0;11.1;11.2;11.3;11.4;11.5;11.6;11.7;11.8"
@@ -887,6 +1093,7 @@ _cuload_record(library/nvtoolsext
   dll "nvToolsExt64_%"
   wheel "nvtx"
   package "nvidia-nvtx"
+  serves_any_cuda TRUE
   header "nvToolsExt.h")
 
 _cuload_record(library/nvrtc
@@ -900,7 +1107,8 @@ _cuload_record(library/nvrtc
   version_is_cuda_release TRUE
   has_statuses TRUE
   file_names "nvrtc"
-  has_version TRUE)
+  has_version TRUE
+  system_package "cuda-nvrtc")
 
 _cuload_record(file_names/nvrtc/so
   suffixes "9.0;9.1;9.2;10.0;10.1;10.2;11.0;11.1;11.2;12;13"
@@ -934,7 +1142,8 @@ _cuload_record(library/nvjitlink
   version_is_cuda_release TRUE
   has_statuses TRUE
   file_names "nvjitlink"
-  has_version TRUE)
+  has_version TRUE
+  system_package "libnvjitlink")
 
 _cuload_record(file_names/nvjitlink/so
   suffixes "12;13"
@@ -1008,6 +1217,7 @@ _cuload_record(library/cudart
   has_statuses TRUE
   file_names "cudart"
   has_version TRUE
+  system_package "cuda-cudart"
   version_headers "cuda_runtime_api.h"
   version_macros "CUDART_VERSION")
 

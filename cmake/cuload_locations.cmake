@@ -1,4 +1,4 @@
-# Where cuload_find_library looks.
+# Where cuload_find_library and cuload_find_file look.
 
 # Sets OUT to a glob that matches just PATH.
 function(_cuload_glob_escape path out)
@@ -105,6 +105,12 @@ function(_cuload_with_nested_installs roots out)
   set(${out} "${all}" PARENT_SCOPE)
 endfunction()
 
+# Sets OUT to the installs that nothing has to name. They are the last of the default ones.
+function(_cuload_system_roots out)
+  _cuload_glob_below(/usr/local toolkits "cuda-[0-9]*")
+  set(${out} /usr/local/cuda ${toolkits} /opt/cuda /usr /opt/nvidia PARENT_SCOPE)
+endfunction()
+
 # Sets OUT to the installs and site-packages directories that the build and its environment name
 # for the library ENTRY.
 function(_cuload_default_roots entry out)
@@ -121,8 +127,8 @@ function(_cuload_default_roots entry out)
     $ENV{CONDA_PREFIX} ${product_roots} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
     $ENV{CUDNN_PATH} $ENV{CUDA_ROOT} $ENV{NVHPC_CUDA_HOME} $ENV{NVHPC_ROOT})
   if(NOT CMAKE_CROSSCOMPILING)
-    _cuload_glob_below(/usr/local toolkits "cuda-[0-9]*")
-    list(APPEND roots /usr/local/cuda ${toolkits} /opt/cuda /usr /opt/nvidia)
+    _cuload_system_roots(system_roots)
+    list(APPEND roots ${system_roots})
   endif()
   list(TRANSFORM roots REPLACE "\\\\" "/")
   set(${out} "${roots}" PARENT_SCOPE)

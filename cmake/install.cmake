@@ -23,7 +23,9 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cuload-config-version.cmake"
               cmake/cuload_api.cmake
               cmake/cuload_catalog.cmake
               cmake/cuload_catalog_tables.cmake
+              cmake/cuload_components.cmake
               cmake/cuload_exports.cmake
+              cmake/cuload_find_file.cmake
               cmake/cuload_find_library.cmake
               cmake/cuload_headers.cmake
               cmake/cuload_inspect.cmake

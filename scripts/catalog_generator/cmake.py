@@ -1,6 +1,6 @@
 """Writes the CMake tables, as calls of _cuload_record in cmake/cuload_catalog.cmake."""
 
-from .model import Catalog, Layouts, Library, normalised
+from .model import Catalog, FileKind, Layouts, Library, Word, normalised
 
 Fields = dict[str, object]
 
@@ -29,6 +29,8 @@ def library_fields(library: Library, catalog: Catalog) -> Fields:
         "wheel": library.wheel,
         "package": library.package,
         "old_package": library.old_package,
+        "serves_any_cuda": library.serves_any_cuda,
+        "needs_headers_minor": library.needs_headers_minor,
         "header": library.header,
         "header_includes": library.header_includes,
         "header_is_standalone": library.header_is_standalone,
@@ -47,6 +49,7 @@ def library_fields(library: Library, catalog: Catalog) -> Fields:
         fields[f"{kind}_marks"] = [getattr(mark, kind) for mark in marks]
     if library.version:
         fields["has_version"] = True
+        fields["system_package"] = library.version.conda[:1]
         fields["version_headers"] = library.version.headers
         fields["version_macros"] = library.version.macros
     return fields
@@ -80,6 +83,40 @@ def location_records(layouts: Layouts) -> list[str]:
     return [record("layouts", shared), record("product_variables", variables)]
 
 
+def component_layouts(catalog: Catalog, platform: str) -> dict[str, list[Word]]:
+    layouts = {"wheel_roots": catalog.components.wheel_roots}
+    for kind in FileKind:
+        patterns = getattr(getattr(catalog.components.directories, kind.name), platform)
+        layouts[f"{kind.name}_directories"] = catalog.layouts.for_each_package(patterns)
+    return layouts
+
+
+def component_records(catalog: Catalog) -> list[str]:
+    rows: dict[str, Fields] = {
+        f"component/{number}": {
+            "kind": row.kind.name,
+            "names": row.names,
+            "file": row.file,
+            "rule": row.rule.name,
+            "library": row.library,
+            "package": row.package,
+            "old_package": row.old_package,
+            "system_package": row.system_package,
+        }
+        for number, row in enumerate(catalog.components.component)
+    }
+    owners = [item for item in catalog.libraries if not (item.is_pattern or item.named_by_minor)]
+    shared: Fields = {
+        "rows": list(rows),
+        "owners": [library.name for library in owners],
+        "common_headers": [row.name for row in catalog.components.common_header],
+        "common_headers_since": [row.since for row in catalog.components.common_header],
+    }
+    ptx: Fields = {str(row.cuda): str(row.ptx) for row in catalog.cuda.toolkits}
+    records = [record("components", shared), record("ptx", ptx)]
+    return records + [record(key, fields) for key, fields in rows.items()]
+
+
 def tables(catalog: Catalog) -> str:
     libraries = [library for library in catalog.libraries if not library.is_pattern]
     names: Fields = {
@@ -104,8 +141,10 @@ def tables(catalog: Catalog) -> str:
         }
         nested = getattr(catalog.layouts.nested_installs, platform)
         layouts["nested_installs"] = catalog.layouts.for_each_package(nested)
+        layouts.update(component_layouts(catalog, platform))
         records.append(record(f"layouts/{kind}", layouts))
     records += location_records(catalog.layouts)
+    records += component_records(catalog)
     for library in catalog.libraries:
         records.append(record(f"library/{library.name}", library_fields(library, catalog)))
         if library.file_names:

@@ -42,3 +42,9 @@ def run(*command, text=None, **variables):
         env={**os.environ, **variables},
         check=False,
     )
+
+
+def run_alone(*command, **variables):
+    """With none of the variables that could name the machine's own CUDA."""
+    words = [f"{name}={value}" for name, value in {"PATH": os.environ["PATH"], **variables}.items()]
+    return run("env", "-i", *words, *command)
