@@ -14,7 +14,8 @@ if [ "${1:-}" = --all ]; then
   install_packages clang g++-mingw-w64-x86-64-posix musl
   need_commands rustc rustc
   fetch cu13-rest cudla nvenc cu13-more cu135 products cu129 cu121 cu118 torch113 win13 rapids tensorrt-rtx nvmath \
-    cuda92 cuda101 cuda111 cudnn80 driver575 driver595 stubs nvcc129 nvcc135 zig
+    cuda92 cuda101 cuda111 cudnn80 driver575 driver595 stubs nvcc129 nvcc135 zig \
+    pathfinder components components-conda win12 win-tools
 else
   echo "cuload: other releases and real drivers are left out; --all downloads them (17 GB)"
 fi
