@@ -276,8 +276,8 @@ _cuload_record(product_variables
 _cuload_record(components
   rows "component/0;component/1;component/2;component/3;component/4;component/5;component/6;component/7;component/8;component/9;component/10;component/11;component/12;component/13;component/14;component/15;component/16;component/17;component/18;component/19;component/20;component/21;component/22"
   owners "nvinfer_plugin;nvonnxparser;tensorrt;nvinfer_vc_plugin;tensorrt_lean;tensorrt_dispatch;tensorrt_onnxparser_rtx;tensorrt_rtx;nvimgcodec;nvtiff;nvjpeg2k;nvcomp_cpu;nvcomp;cudensitymat;cutensornet;custatevec;cupauliprop;custabilizer;cutensormg;cutensormp;cutensor;cudss;cusolvermp;cublasmp;cufftmp;mathdx;cusparselt;cudnn;cusolver;cusolvermg;cusparse;nvblas;cublas;cublaslt;cufftw;cufft;curand;nppial;nppicc;nppidei;nppif;nppig;nppim;nppist;nppisu;nppitc;npps;nppc;nvjpeg;nvshmem_host;nccl;cufile;cupti;nvtoolsext;nvrtc;nvjitlink;nvfatbin;nvvm;nvpl_fftw;cudla;cudart;nvenc;nvdec;nvcudla;nvml;driver"
-  common_headers "cuda_runtime_api.h;crt/host_config.h;nv/target"
-  common_headers_since "0;0;12")
+  common_headers "cuda_runtime_api.h;crt/host_config.h;nv/target;cuda/std/version"
+  common_headers_since "0;0;12;13")
 
 _cuload_record(ptx
   9.0 "6.0"

@@ -21,6 +21,7 @@ std::string put_headers(const std::string& directory, int release) {
              "#define CUDART_VERSION  " + std::to_string(release) + "\n");
   write_file(join(directory, "crt/host_config.h"), "//");
   write_file(join(directory, "nv/target"), "//");
+  write_file(join(directory, "cuda/std/version"), "//");
   return write_file(join(directory, "cuda_fp16.h"), "//");
 }
 

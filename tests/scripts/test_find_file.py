@@ -129,6 +129,11 @@ class ByItself(Project):
             self.assertEqual(found["ptxas"]["VERSION"], version)
             self.assertEqual(self.warnings.count("cuload:"), 0, self.warnings)
 
+    def test_a_header_of_cuda_13_brings_the_directory_of_cccl(self):
+        include = conda("nvcc13") / "nvidia/cu13/include"
+        (facts,) = self.find(["cooperative_groups.h"], only([conda("nvcc13")])).values()
+        self.assertEqual(facts["INCLUDE_DIRS"], f"{include};{include}/cccl")
+
     def test_the_first_file_decides_the_major(self):
         before = f"cuload_find_file(libdevice {only(wheels('cu118'))})"
         found = self.find(["libdevice"], only(wheels("cu129", "cu118")), before)

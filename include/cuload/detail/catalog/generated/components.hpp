@@ -91,6 +91,7 @@ inline constexpr common_header_row common_headers[] = {
   {"cuda_runtime_api.h", 0},
   {"crt/host_config.h", 0},
   {"nv/target", 12},
+  {"cuda/std/version", 13},
 };
 
 }  // namespace catalog
