@@ -1,4 +1,4 @@
-"""The command finds each header, tool, static library and bitcode file that cuda-pathfinder finds."""
+"""The command finds the headers, tools, static libraries and bitcode that cuda-pathfinder finds."""
 
 import json
 import os
