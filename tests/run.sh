@@ -17,7 +17,7 @@ if [ "${1:-}" = --all ]; then
     cuda92 cuda101 cuda111 cudnn80 driver575 driver595 stubs nvcc129 nvcc135 zig \
     pathfinder components components-conda win12 win-tools
 else
-  echo "cuload: other releases and real drivers are left out; --all downloads them (17 GB)"
+  echo "cuload: other releases and real drivers are left out; --all downloads them (19 GB)"
 fi
 cmake --preset test
 cmake --build --preset test
