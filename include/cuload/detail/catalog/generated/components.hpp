@@ -48,7 +48,7 @@ inline constexpr component_row component_rows[] = {
   {file_kind::tool,
     "cuobjdump", "", component_rule::of_toolkit, "", "nvidia-cuda-cuobjdump", "", 13, "cuda-cuobjdump"},
   {file_kind::tool,
-    "cu++filt", "", component_rule::of_toolkit, "", "nvidia-cuda-cuxxfilt", "", 0, "cuda-cuxxfilt"},
+    "cu++filt", "", component_rule::of_toolkit, "", "", "", 0, "cuda-cuxxfilt"},
   {file_kind::tool,
     "tileiras tileirdisasm", "", component_rule::of_toolkit, "", "nvidia-cuda-tileiras", "", 13, "cuda-tileiras"},
   {file_kind::tool,
@@ -72,7 +72,11 @@ inline constexpr component_row component_rows[] = {
   {file_kind::header,
     "crt/*", "", component_rule::read_by_nvrtc, "", "nvidia-cuda-crt", "nvidia-cuda-nvcc", 0, "cuda-crt"},
   {file_kind::header,
-    "fatbinary_section.h nvPTXCompiler.h", "", component_rule::of_toolkit, "", "nvidia-cuda-nvcc", "", 0, "cuda-nvcc"},
+    "fatbinary_section.h", "", component_rule::of_toolkit, "", "nvidia-cuda-nvcc", "", 0, "cuda-nvcc"},
+  {file_kind::header,
+    "nvPTXCompiler.h", "", component_rule::of_toolkit, "", "nvidia-nvptxcompiler", "nvidia-cuda-nvcc", 0, "libnvptxcompiler-dev"},
+  {file_kind::static_library,
+    "libnvptxcompiler_static.a", "", component_rule::of_toolkit, "", "nvidia-nvptxcompiler", "", 13, "libnvptxcompiler-dev"},
   {file_kind::header,
     "cuda_profiler_api.h cudaProfiler.h", "", component_rule::of_toolkit, "", "nvidia-cuda-profiler-api", "", 0, "cuda-profiler-api"},
   {file_kind::header,
@@ -87,6 +91,7 @@ inline constexpr common_header_row common_headers[] = {
   {"cuda_runtime_api.h", 0},
   {"crt/host_config.h", 0},
   {"nv/target", 12},
+  {"cuda/std/version", 13},
 };
 
 }  // namespace catalog
