@@ -274,7 +274,7 @@ _cuload_record(product_variables
   tensorrt_onnxparser_rtx "TENSORRT_RTX_HOME;TENSORRT_RTX_ROOT;TENSORRT_RTX_ROOT_DIR;TENSORRT_RTX_DIR;TENSORRT_RTX_PATH")
 
 _cuload_record(components
-  rows "component/0;component/1;component/2;component/3;component/4;component/5;component/6;component/7;component/8;component/9;component/10;component/11;component/12;component/13;component/14;component/15;component/16;component/17;component/18;component/19;component/20;component/21;component/22"
+  rows "component/0;component/1;component/2;component/3;component/4;component/5;component/6;component/7;component/8;component/9;component/10;component/11;component/12;component/13;component/14;component/15;component/16;component/17;component/18;component/19;component/20;component/21;component/22;component/23"
   owners "nvinfer_plugin;nvonnxparser;tensorrt;nvinfer_vc_plugin;tensorrt_lean;tensorrt_dispatch;tensorrt_onnxparser_rtx;tensorrt_rtx;nvimgcodec;nvtiff;nvjpeg2k;nvcomp_cpu;nvcomp;cudensitymat;cutensornet;custatevec;cupauliprop;custabilizer;cutensormg;cutensormp;cutensor;cudss;cusolvermp;cublasmp;cufftmp;mathdx;cusparselt;cudnn;cusolver;cusolvermg;cusparse;nvblas;cublas;cublaslt;cufftw;cufft;curand;nppial;nppicc;nppidei;nppif;nppig;nppim;nppist;nppisu;nppitc;npps;nppc;nvjpeg;nvshmem_host;nccl;cufile;cupti;nvtoolsext;nvrtc;nvjitlink;nvfatbin;nvvm;nvpl_fftw;cudla;cudart;nvenc;nvdec;nvcudla;nvml;driver"
   common_headers "cuda_runtime_api.h;crt/host_config.h;nv/target;cuda/std/version"
   common_headers_since "0;0;12;13")
@@ -460,11 +460,19 @@ _cuload_record(component/20
 
 _cuload_record(component/21
   kind "header"
+  names "nvml.h"
+  rule "any_cuda"
+  library "nvml"
+  package "nvidia-nvml-dev"
+  system_package "cuda-nvml-dev")
+
+_cuload_record(component/22
+  kind "header"
   names "cutlass/*;cute/*"
   rule "any_cuda"
   package "nvidia-cutlass")
 
-_cuload_record(component/22
+_cuload_record(component/23
   kind "header"
   names "cuda*.h;cuda*.hpp;cuComplex.h;cooperative_groups*;mma.h;builtin_types.h;channel_descriptor.h;common_functions.h;device_*;driver_*;host_*;library_types.h;math_*;sm_*;surface_*;texture_*;vector_*"
   rule "read_by_nvrtc"

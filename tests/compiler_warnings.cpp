@@ -55,6 +55,12 @@ TEST_CASE("the doctor says what XLA's compiler will lack, until its wheel is ins
   CHECK_FALSE(has(warnings(), "compiler"));
 }
 
+TEST_CASE("the doctor gives the wheel of a tool that it is asked about") {
+  start();
+  check_says(only_problem({"nvdisasm", "--cuda", "13", "--only"})["fix"],
+             "nvidia-cuda-nvdisasm==13.*");
+}
+
 TEST_CASE("the doctor warns where the real NVRTC has no headers") {
   start();
   set_variable("PYTHONPATH", join(fetched("cu129"), "nvidia-cuda-nvrtc-cu12"));

@@ -203,6 +203,7 @@ TEST_CASE("a missing or broken component is explained, with the wheel that has i
         put_file_wheel(at("site"), "nvidia_cuda_nvcc-13.0.88", "cu13/bin/ptxas", "#!");
     CHECK_HAS(message(request{}.need("ptxas"), "unreadable"), "chmod +x " + tool);
   }
+  CHECK_HAS(message(request{}.need("ptxs"), "invalid_request"), "ptxas");
   for (const char* name : {"../secret.h", "/etc/secret.h", "cuda/../../x", "ptxas>=twelve"}) {
     message(request{}.need(name), "invalid_request");
   }

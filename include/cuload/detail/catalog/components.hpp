@@ -102,6 +102,18 @@ inline std::optional<component> parse_component(string_view name) {
   return parsed;
 }
 
+/// A tool, or libdevice, whose name is one edit from `text`; empty if there is none.
+inline string_view nearest_tool(string_view text) {
+  for (const component_row& row : component_rows) {
+    if (row.kind != file_kind::tool && row.kind != file_kind::bitcode) continue;
+    for (const string_view name : split(row.names, " ")) {
+      const bool is_near_in_length = text.size() <= name.size() + 1;
+      if (is_near_in_length && edit_distance(lower(text), name) <= 1) return name;
+    }
+  }
+  return {};
+}
+
 /// An entry that says which packages have the component, as a library's does.
 inline entry supplier_of(const component& wanted) {
   if (wanted.row.rule == component_rule::of_library) return *wanted.library;

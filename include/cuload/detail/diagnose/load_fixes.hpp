@@ -5,7 +5,7 @@
 #include <cuload/detail/linker/loader_path.hpp>
 #include <cuload/detail/load/load_outcome.hpp>
 
-#include "install_fixes.hpp"
+#include "component_fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -134,6 +134,7 @@ inline bool is_leftover_link(const problem& wrong, const blamed_library& blamed)
 
 /// For a valid request that failed. Never empty.
 inline fixes fixes_for(const resolution& failed) {
+  if (failed.lacking) return fixes_for(*failed.lacking);
   const problem& root = root_cause(*failed.error);
   // The library that needs a broken file is not at fault.
   if (root.kind == problem_kind::dependency_broken)

@@ -1,7 +1,6 @@
 // From the records of a search or a load to the public `plan` and `failure`.
 #pragma once
 
-#include <cuload/detail/diagnose/component_fixes.hpp>
 #include <cuload/detail/diagnose/load_fixes.hpp>
 #include <cuload/plan.hpp>
 
@@ -96,7 +95,7 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   const bool was_search =
       failed.blamed || failed.lacking || failed.error->kind == problem_kind::search_limit;
   if (was_search) write_search(out, failed);
-  out.fix(describe(failed.lacking ? fixes_for(*failed.lacking) : fixes_for(failed)));
+  out.fix(describe(fixes_for(failed)));
 
   const auto data = make_failure(failure::category::load, cause_name(failed), out.str());
   data->cuda = failed.cuda;

@@ -45,7 +45,8 @@ inline maybe_problem parse_library(string_view name, library_name& library) {
     library = std::move(*parsed);
     return {};
   }
-  const string_view nearest = catalog::nearest_name(name);
+  string_view nearest = catalog::nearest_name(name);
+  if (nearest.empty()) nearest = catalog::nearest_tool(name);
   const auto kind =
       nearest.empty() ? problem_kind::unknown_library : problem_kind::misspelt_library;
   return problem(kind).with_found(name).with_expected(nearest);

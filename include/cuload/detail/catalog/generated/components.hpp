@@ -80,6 +80,8 @@ inline constexpr component_row component_rows[] = {
   {file_kind::header,
     "cuda_profiler_api.h cudaProfiler.h", "", component_rule::of_toolkit, "", "nvidia-cuda-profiler-api", "", 0, "cuda-profiler-api"},
   {file_kind::header,
+    "nvml.h", "", component_rule::any_cuda, "nvml", "nvidia-nvml-dev", "", 0, "cuda-nvml-dev"},
+  {file_kind::header,
     "cutlass/* cute/*", "", component_rule::any_cuda, "", "nvidia-cutlass", "", 0, ""},
   {file_kind::header,
     "cuda*.h cuda*.hpp cuComplex.h cooperative_groups* mma.h builtin_types.h channel_descriptor.h"
