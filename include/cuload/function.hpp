@@ -114,8 +114,10 @@ inline result<const loaded_library*> library_that_exports(const loaded_library& 
 }
 
 CULOAD_API result<void*> bind_function(const tag_info& tag, const char* name, if_absent absence) {
-  result<const loaded_library*> library = library_for_calls(item_of(tag, {}, /*optional=*/false));
-  if (library) library = library_that_exports(**library, tag, name);
+  const result<const loaded_library*> head =
+      library_for_calls(item_of(tag, {}, /*optional=*/false));
+  if (!head) return head.forward();
+  const result<const loaded_library*> library = library_that_exports(**head, tag, name);
   if (!library) return library.forward();
   void* address = find_function(**library, name);
   if (!address && absence == if_absent::fail) return missing_function(**library, name);

@@ -15,7 +15,7 @@ function(standin key soname dll)
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" SKIP_BUILD_RPATH ON DEFINE_SYMBOL ""
     LIBRARY_OUTPUT_DIRECTORY ${key} RUNTIME_OUTPUT_DIRECTORY ${key} ARCHIVE_OUTPUT_DIRECTORY import/${key})
   if(WIN32)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${dll})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${dll} CXX_LINKER_LAUNCHER "")  # lld lacks --exclude-libs
     target_link_options(${target} PRIVATE -s LINKER:--export-all-symbols,--exclude-libs,ALL)
   else()
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${soname})
