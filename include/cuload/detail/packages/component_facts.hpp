@@ -201,7 +201,7 @@ inline void read_component_facts(directory_cache& directories, const component& 
   }
 
   const bool is_of_toolkit = wanted.has_cuda_version() || wanted.library->follows_cuda ||
- wanted.library == &catalog::unlisted;
+                             wanted.library == &catalog::unlisted;
   const bool needs_install = is_of_toolkit && (!wanted.has_cuda_version() || !file.release.known());
   const version of_install =
       needs_install ? release_of_install(directories, real_root_of(file)) : version{};

@@ -70,7 +70,8 @@ class component_chooser {
   /// Empty if no copy passes. `last_unmet_` then says why.
   std::optional<component_file> choose(const component_demand& asked, install_roots first = {}) {
     last_unmet_ = {asked, problem(problem_kind::not_found), {}, {}};
-    if (const library_info* model = terms_.model_for(asked.wanted)) last_unmet_.wanted_release = model->version;
+    if (const library_info* model = terms_.model_for(asked.wanted))
+      last_unmet_.wanted_release = model->version;
     std::optional<std::pair<component_file, problem>> doubtful;
     for (install_root& root : roots_near(asked.wanted)) first.push_back(std::move(root));
     component_cursor cursor(search_, asked.wanted, std::move(first));

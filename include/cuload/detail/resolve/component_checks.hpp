@@ -32,8 +32,10 @@ struct component_terms {
   [[nodiscard]] const library_info* model_for(const component& wanted) const {
     using rule = catalog::component_rule;
     if (wanted.row.rule == rule::read_by_nvvm) return find_compiler(catalog::nvvm());
-    const bool goes_with_nvrtc = wanted.row.rule == rule::read_by_nvrtc || wanted.row.rule == rule::reads_ptx;
-    if (const library_info* nvrtc = find_compiler(catalog::nvrtc()); nvrtc && goes_with_nvrtc) return nvrtc;
+    const bool goes_with_nvrtc =
+        wanted.row.rule == rule::read_by_nvrtc || wanted.row.rule == rule::reads_ptx;
+    if (const library_info* nvrtc = find_compiler(catalog::nvrtc()); nvrtc && goes_with_nvrtc)
+      return nvrtc;
     return wanted.library->has_version ? find(*wanted.library) : nullptr;
   }
 };
@@ -116,7 +118,8 @@ inline maybe_problem doubt_about(const component_demand& asked, const component_
                                  const component_terms& terms) {
   const library_info* library = terms.find(*asked.wanted.library);
   const bool has_one_numbering = library && library->version[0] == file.release[0];
-  if (has_one_numbering && are_different(major_and_minor(file.release), major_and_minor(library->version))) {
+  if (has_one_numbering &&
+      are_different(major_and_minor(file.release), major_and_minor(library->version))) {
     return mismatch(problem_kind::unlike_its_library, file, *library);
   }
   const bool needs_release = terms.cuda != 0 && asked.wanted.has_cuda_version();

@@ -28,7 +28,7 @@ struct component_demand {
 struct unmet_component {
   component_demand asked;
   problem why = problem(problem_kind::not_found);
-  package_origin origin;  // of the copy that `why` is about
+  package_origin origin;   // of the copy that `why` is about
   version wanted_release;  // of the library that it should match, if there is one
 };
 
