@@ -59,7 +59,8 @@ TEST_CASE("find prints the plan and runs no library code") {
                                       {"path", join(directory, standin_name("cublas12"))},
                                       {"soname", standin_name("cublas12")},
                                       {"version", nullptr},
-                                      {"source", "caller"}});
+                                      {"source", "caller"},
+                                      {"include_directories", json::array()}});
 
   const outcome dirs = run_cuload({"find", "--path", directory, "cusolver", "--only", "--dirs"});
   CHECK(dirs.text == directory + '\n');

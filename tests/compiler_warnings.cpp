@@ -20,9 +20,6 @@ std::string warnings() {
 
 void start() {
   put_venv();
-  // The machine's own toolkit may have links there.
-  for (const char* directory : {"/usr/local/bin", "/usr/local/include"})
-    replace_directory(directory);
   set_variable("PATH", at("empty"));
 }
 
@@ -57,8 +54,7 @@ TEST_CASE("the doctor says what XLA's compiler will lack, until its wheel is ins
 
 TEST_CASE("the doctor gives the wheel of a tool that it is asked about") {
   start();
-  check_says(only_problem({"nvdisasm", "--cuda", "13", "--only"})["fix"],
-             "nvidia-cuda-nvdisasm==13.*");
+  check_says(only_problem({"nvdisasm", "--cuda", "13"})["fix"], "nvidia-cuda-nvdisasm==13.*");
 }
 
 TEST_CASE("the doctor warns where the real NVRTC has no headers") {

@@ -21,8 +21,11 @@ std::string put_tensorflow() {
 void link_real_wheels(const std::string& set, const std::string& into) {
   for (const std::string& wheel : wheels(set)) {
     for (const std::string& directory : files_in(join(wheel, "nvidia"))) {
-      for (const std::string& file : files_in(join(directory, "lib"))) {
-        link(file, join(into, "nvidia/" + name_of(directory) + "/lib/" + name_of(file)));
+      for (const char* part : {"lib", "include", "bin", "nvvm"}) {
+        const std::string target = join(join(into, "nvidia/" + name_of(directory)), part);
+        for (const std::string& file : files_in(join(directory, part))) {
+          link(file, join(target, name_of(file)));
+        }
       }
     }
   }

@@ -21,7 +21,10 @@ inline std::string write_program(const std::string& path, const std::string& byt
 
 /// Makes and activates a virtual environment, on a machine with a driver and one GPU.
 inline void put_venv(const std::string& installer = "pip") {
-  replace_directory("/usr/local/lib");
+  // The machine's own toolkit may have links there.
+  for (const char* directory : {"/usr/local/bin", "/usr/local/include", "/usr/local/lib"}) {
+    replace_directory(directory);
+  }
   write_file(join(venv(), "pyvenv.cfg"), std::string("include-system-site-packages = false\n") +
                                              (installer == "uv" ? "uv = 0.13.15\n" : ""));
   write_program(python(), "#!/bin/sh\n");

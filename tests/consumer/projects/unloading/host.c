@@ -11,12 +11,12 @@ static int is_mapped(const char* path) {
   char line[4096];
   int found = 0;
   while (fgets(line, sizeof line, maps)) found |= strstr(line, path) != NULL;
-  fclose(maps);
+  (void)fclose(maps);
   return found;
 }
 
 static int status_of_child(void) {
-  fflush(stdout);
+  (void)fflush(stdout);
   if (fork() == 0) exit(0);
   int status = -1;
   wait(&status);
