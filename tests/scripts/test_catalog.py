@@ -208,7 +208,10 @@ class Statuses(Case):
 
     def test_wrong_names_in_the_data_are_noticed(self):
         tree = self.copy_of_tree()
-        start = 'prefix = "CUBLAS_STATUS_"\n[library.statuses.codes]\n1 = "%s"\n3 = { name = "%s"'
+        start = (
+            'prefix = "CUBLAS_STATUS_"\nwithout_library = 1\nwithout_function = 15\n'
+            '[library.statuses.codes]\n1 = "%s"\n3 = { name = "%s"'
+        )
         old, new = start % ("NOT_INITIALIZED", "ALLOC_FAILED"), start % ("ALLOC_FAILED", "BANANA")
         self.edit(tree / DATA, old, new)
         self.succeed(*generator(tree))
@@ -217,7 +220,9 @@ class Statuses(Case):
     def test_wrong_names_in_the_generated_table_are_noticed(self):
         tree = self.copy_of_tree()
         table = tree / GENERATED / "statuses.hpp"
-        self.edit(table, "1=NOT_INITIALIZED 3=ALLOC_FAILED", "1=ALLOC_FAILED 3=BANANA")
+        start = ' cublas_meanings_0,\n    " 1=%s 3=%s'
+        old, new = start % ("NOT_INITIALIZED", "ALLOC_FAILED"), start % ("ALLOC_FAILED", "BANANA")
+        self.edit(table, old, new)
         self.assert_cublas_is_wrong(tree)
         self.assertEqual(run(*generator(tree), "--check").returncode, 1)
 
@@ -240,6 +245,9 @@ endforeach()
 # The resolver reads the CUDA major of these releases of cuDNN from their device code. CMake cannot,
 # and must leave it empty.
 DATED_ONLY_BY_PTX = ("7.6.5", "8.0.5")
+
+# This file's name has a year in place of a version, which the resolver reads from its code.
+VERSION_ONLY_IN_CODE = "libcupti.so.2020.2.1"
 
 
 def answer(path, soname, version, cuda):
@@ -273,6 +281,8 @@ class RealLibraries(Case):
                 expected = self.ask_resolver(written, name, roots)
                 if name.startswith("cudnn") and expected["version"] in DATED_ONLY_BY_PTX:
                     expected["cuda"] = ""
+                if Path(expected["file"]).name == VERSION_ONLY_IN_CODE:
+                    expected["version"] = ""
                 self.assertEqual(from_cmake[written], expected)
 
     def test_cmake_and_the_resolver_agree_on_each_library(self):

@@ -60,17 +60,24 @@ class Compiling(unittest.TestCase):
             self.assertNotEqual(result.returncode, 0, line)
             self.assertIn(words, result.stderr)
 
-    def test_each_public_header_compiles_alone(self):
+    def compiles_strictly(self, headers, standard):
         flags = includes("cu13-rest", "products", "cudla", "cu13-more")
         flags += ["-isystem", CACHE / "nvenc/include/ffnvcodec"]
-        (own_cufft,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/*/include")
-        # A full header includes its thin one first, and so tests it. No registry has nvcuvid.h.
-        headers = [path.name for path in sorted(HEADERS.glob("*.h*")) if path.stem != "nvdec"]
-        for index, name in enumerate(headers):
-            first = ["-isystem", own_cufft] if name == "cufftmp.hpp" else []
-            standard = f"-std=c++{('17', '20', '2b')[index % 3]}"
-            text = f"#include <cuload/{name}>"
-            self.passes(check_syntax(text, standard, *STRICT, *first, *flags))
+        if headers[0].stem == "cufftmp":  # it has a cufft.h of its own
+            (own,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/*/include")
+            flags = ["-isystem", own, *flags]
+        text = "".join(f"#include <{path.relative_to(HEADERS.parent)}>\n" for path in headers)
+        self.passes(check_syntax(text, f"-std=c++{standard}", *STRICT, *flags))
+
+    def test_each_public_header_compiles_alone(self):
+        """A library's full header adds only its tag to the thin one, so those share a file."""
+        # No registry has nvcuvid.h.
+        headers = [path for path in sorted(HEADERS.glob("*.h*")) if path.stem != "nvdec"]
+        full = [h for h in headers if (HEADERS / "call" / h.name).exists() and h.stem != "cufftmp"]
+        self.compiles_strictly(full, "17")
+        alone = [HEADERS / "call" / path.name if path in full else path for path in headers]
+        for index, path in enumerate(alone):
+            self.compiles_strictly([path], ("17", "20", "2b")[index % 3])
 
     def test_the_whole_library_compiles_as_each_standard(self):
         for compiler, standard in (("g++", "20"), ("g++", "2b"), ("clang++", "20")):
