@@ -7,6 +7,7 @@
 //   5. The search path, on which the importer's RPATH or RUNPATH ranks as `source::bundle`.
 #pragma once
 
+#include <cuload/detail/packages/release_facts.hpp>
 #include <cuload/detail/search/off_path.hpp>
 
 #include "candidate_source.hpp"
@@ -21,14 +22,19 @@ inline bool has_copy(const std::vector<candidate>& copies, const candidate& copy
   });
 }
 
+inline bool are_copies(snapshot& system, library_file& a, library_file& b) {
+  if (a.error || b.error || !a.contents || !b.contents) return false;
+  return system.files.look_alike(*a.contents, *b.contents) &&
+         !are_different(facts_of(system, a).version, facts_of(system, b).version);
+}
+
 /// `named`, and any loaded copy with its SONAME, for a lenient request to fall back on.
 inline std::vector<candidate> named_candidates(snapshot& system, const library_name& library,
                                                candidate named) {
   for (const candidate& loaded : loaded_copies(system, library)) {
     // Two environments often have a copy each of one wheel.
-    const bool is_a_copy = named.from == source::caller && !named.file->error &&
-                           loaded.file->contents &&
-                           system.files.look_alike(*loaded.file->contents, *named.file->contents);
+    const bool is_a_copy =
+        named.from == source::caller && are_copies(system, *loaded.file, *named.file);
     if (!loaded.file->is_same_file(*named.file) && !is_a_copy) continue;
     if (is_a_copy) named.file = loaded.file;
     named.is_loaded = true;
