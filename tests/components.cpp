@@ -178,7 +178,8 @@ TEST_CASE("a toolkit is found by its nvcc on PATH, after CUDA_HOME") {
   const search_path paths = defaults_without_system();
   CHECK(found(paths, "libdevice").version.str() == "12.4");
   set_variable("CUDA_HOME", put_toolkit(at("home"), 12090));
-  CHECK(found(paths, "ptxas").version.str() == "12.9");
+  // On Windows PATH is also the loader's path, whose DLLs come before those of CUDA_HOME.
+  CHECK(found(paths, "ptxas").version.str() == (on_windows ? "12.4" : "12.9"));
   CHECK(failure_of(directories({at("nothing")}), request{}.need("ptxas")).cause == "not_found");
 }
 
