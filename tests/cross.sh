@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds and runs the tests for another platform. Usage: tests/cross.sh mingw|aarch64
+# Builds and runs the tests for another platform.
+# Usage: tests/cross.sh mingw|aarch64 [FILES]. FILES, such as "arm;linux", limits it to those tests.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/setup.sh
@@ -19,10 +20,10 @@ aarch64)
   fetch cu13 arm12 arm13
   ;;
 *)
-  echo "usage: $0 mingw|aarch64" >&2
+  echo "usage: $0 mingw|aarch64 [FILES]" >&2
   exit 2
   ;;
 esac
-cmake --preset "$1"
+cmake --preset "$1" "-DCULOAD_TEST_FILES=${2:-}"
 cmake --build --preset "$1"
 ctest --preset "$1" -j "$(nproc)"
