@@ -1,5 +1,7 @@
 import os
+import shutil
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -11,6 +13,16 @@ BUILD = Path(os.environ["CULOAD_BUILD"])
 COMPILED = ["-std=c++17", "-DCULOAD_COMPILED", "-I", ROOT / "include"]
 LIBRARY = BUILD / "libcuload_compiled.a"
 NVCC13 = [CACHE / "nvcc13/nvidia/cu13/bin/nvcc", "-x", "cu", "-c"]
+
+
+class CaseWithFolder(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def passes(self, result):
+        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
+        return result.stdout
 
 
 def wheels(*sets):

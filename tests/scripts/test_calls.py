@@ -2,12 +2,21 @@
 
 import re
 import shutil
-import tempfile
-import unittest
-from pathlib import Path
 
 import tomllib
-from common import CACHE, COMPILED, HEADERS, LIBRARY, NVCC13, ROOT, conda, includes, run, wheels
+from common import (
+    CACHE,
+    COMPILED,
+    HEADERS,
+    LIBRARY,
+    NVCC13,
+    ROOT,
+    CaseWithFolder,
+    conda,
+    includes,
+    run,
+    wheels,
+)
 
 EVERY_SET = ("cu13", "cu13-more", "cu13-rest", "products")
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"
@@ -28,15 +37,7 @@ def exports(name, directories):
     return {f for path in paths for f in re.findall(r" T (\w+)", run("nm", "-D", path).stdout)}
 
 
-class Calls(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def passes(self, result):
-        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
-        return result.stdout
-
+class Calls(CaseWithFolder):
     def build_and_run(self, text, sets, compiler=("g++", "-c"), **variables):
         if not shutil.which(compiler[0]):
             self.skipTest(f"{compiler[0]} is not installed")

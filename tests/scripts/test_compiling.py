@@ -2,11 +2,9 @@
 
 import re
 import shutil
-import tempfile
-import unittest
 from pathlib import Path
 
-from common import CACHE, COMPILED, HEADERS, LIBRARY, ROOT, includes, run, wheels
+from common import CACHE, COMPILED, HEADERS, LIBRARY, ROOT, CaseWithFolder, includes, run, wheels
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
 NVCC12 = [CACHE / "nvcc129/bin/nvcc", "-ccbin", "g++", "-x", "cu", "-c"]
@@ -17,15 +15,7 @@ def check_syntax(text, *options, compiler="g++"):
     return run(compiler, *COMPILED, *options, *sets, "-fsyntax-only", "-xc++", "-", text=text)
 
 
-class Compiling(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def passes(self, result):
-        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
-        return result.stdout
-
+class Compiling(CaseWithFolder):
     def test_the_whole_library_compiles_with_nvcc_12(self):
         if not NVCC12[0].exists():
             self.skipTest("it needs NVIDIA's files: scripts/fetch.py nvcc129")

@@ -2,23 +2,12 @@
 
 import json
 import os
-import shutil
-import tempfile
-import unittest
 from pathlib import Path
 
-from common import BUILD, COMPILED, LIBRARY, conda, includes, run, wheels
+from common import BUILD, COMPILED, LIBRARY, CaseWithFolder, conda, includes, run, wheels
 
 
-class RunTimeCompiler(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def passes(self, result):
-        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
-        return result.stdout
-
+class RunTimeCompiler(CaseWithFolder):
     def compile_and_assemble(self, sets, sites, other_cuda):
         """`sites` have one wheel each. `other_cuda` is a whole toolkit of the other major."""
         nvvm = [w for site in sites for d in site.glob("nvidia/*/nvvm/include") for w in ("-I", d)]

@@ -5,11 +5,21 @@ import json
 import re
 import shutil
 import tempfile
-import unittest
 from pathlib import Path
 
 import tomllib
-from common import BUILD, CACHE, COMPILED, LIBRARY, ROOT, conda, includes, run, wheels
+from common import (
+    BUILD,
+    CACHE,
+    COMPILED,
+    LIBRARY,
+    ROOT,
+    CaseWithFolder,
+    conda,
+    includes,
+    run,
+    wheels,
+)
 
 EXAMPLES = ROOT / "examples"
 STRICT_C = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I", ROOT / "include"]
@@ -26,16 +36,11 @@ def sites(*sets):
     return [word for site in wheels(*sets) for word in ("--site-packages", site)]
 
 
-class Stubs(unittest.TestCase):
+class Stubs(CaseWithFolder):
     def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
+        super().setUp()
         self.source = self.folder / "stubs.cpp"
         self.absent = str(self.folder / "absent.so")
-
-    def passes(self, result):
-        self.assertEqual(result.returncode, 0, result.stdout[-3000:] + result.stderr[:3000])
-        return result.stdout
 
     def command(self, *arguments):
         return run(BUILD / "bin/cuload", "stubs", *arguments, "--only", "--output", self.source)
