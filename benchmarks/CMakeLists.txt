@@ -26,6 +26,24 @@ set_target_properties(bench_cuda PROPERTIES SOVERSION 1)
 # A driver that has no DT_NEEDED entry would be taken for NVIDIA's stub.
 target_link_options(bench_cuda PRIVATE LINKER:--no-as-needed)
 
+# The tests' stand-ins for the driver and NVML. Only the part "frameworks" needs them.
+add_custom_target(bench_drivers)
+cuload_wheels(cu13 newer_headers)
+list(TRANSFORM newer_headers APPEND /nvidia/cu13/include)
+function(bench_driver directory name source)
+  set(target bench_${directory}_${name})
+  add_library(${target} SHARED EXCLUDE_FROM_ALL ../tests/${source})
+  target_include_directories(${target} SYSTEM BEFORE PRIVATE ${newer_headers})
+  target_link_options(${target} PRIVATE LINKER:--no-as-needed)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${directory} SKIP_BUILD_RPATH ON)
+  add_dependencies(bench_drivers ${target})
+endfunction()
+bench_driver(gpus cuda standins/driver.cpp)
+bench_driver(gpus nvidia-ml standins/nvml.cpp)
+bench_driver(one_gpu cuda frameworks/driver.cpp)
+bench_driver(one_gpu nvidia-ml frameworks/driver.cpp)
+
 foreach(way IN ITEMS direct typed stub)
   add_library(bench_${way} SHARED call_loop.cpp)
   target_compile_definitions(bench_${way} PRIVATE LOOP=${way}_loop)

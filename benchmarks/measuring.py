@@ -17,6 +17,7 @@ Command = Sequence[object]
 
 # Lines of strace's log.
 MARK = '"/cuload-mark"'
+CALL = re.compile(r"\d+ +(?P<text>\w+\(.*)")  # and not a signal, an exit or a call that resumes
 OPEN_CALL = re.compile(r'open(?:at)?\([^"]*"(?P<path>[^"]*)"')
 READ_CALL = re.compile(r"pread64\(\d+<(?P<path>.*)>, .*, (?P<offset>\d+)\) += (?P<count>\d+)")
 
@@ -26,6 +27,7 @@ class Samples:
     seconds: list[float] = field(default_factory=list)
     kib: list[float] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
+    error: str = ""
 
     def __str__(self) -> str:
         value = statistics.median(self.seconds)
@@ -66,6 +68,7 @@ def interleave(rounds: int, *commands: Command, warm_up: bool = True) -> list[Sa
             samples.seconds.append(report["cpu"])
             samples.kib.append(report.get("kib", 0))
             samples.paths = report.get("paths", [])
+            samples.error = report.get("error", "")
         turns.reverse()
     return results
 
@@ -83,9 +86,15 @@ def run_catch2(program: object, calls_per_sample: int = 1, runs: int = 1) -> dic
     return results
 
 
+def strace(command: Command) -> str:
+    with tempfile.NamedTemporaryFile("r") as log:
+        output(["strace", "-f", "-y", "-s", "0", "-o", log.name, *command])
+        return log.read()
+
+
 @dataclass
 class Trace:
-    """The system calls that a program makes between its first two marks."""
+    """The system calls that a program makes."""
 
     calls: Counter[str] = field(default_factory=Counter)
     opens: Counter[str] = field(default_factory=Counter)
@@ -93,14 +102,20 @@ class Trace:
     bytes_read: int = 0
 
     @classmethod
-    def of(cls, command: Command) -> Trace:
-        with tempfile.NamedTemporaryFile("r") as log:
-            output(["strace", "-y", "-s", "0", "-o", log.name, *command])
-            between_marks = log.read().split(MARK)[1]
-        trace = cls()
+    def between_marks(cls, command: Command) -> Trace:
         # The first and last lines are what is left of the marks' own calls.
-        for line in between_marks.splitlines()[1:-1]:
-            trace.add_call(line)
+        return cls.of_lines(strace(command).split(MARK)[1].splitlines()[1:-1])
+
+    @classmethod
+    def of_all_processes(cls, command: Command) -> Trace:
+        return cls.of_lines(strace(command).splitlines())
+
+    @classmethod
+    def of_lines(cls, lines: list[str]) -> Trace:
+        trace = cls()
+        for line in lines:
+            if call := CALL.match(line):
+                trace.add_call(call["text"])
         return trace
 
     def add_call(self, line: str) -> None:

@@ -2,8 +2,11 @@
 //
 //   probe plan LIST     plans cuSOLVER on the site-packages directories in the file LIST
 //   probe load LIST     also loads it
+//   probe list LIST     only lists those directories, as a C program would
+//   probe for FILE      plans what FILE needs; a refusal is reported as "error"
 //   probe dlopen LIST   opens the files in LIST, with no check
 //   probe run COMMAND...
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -61,6 +64,14 @@ json measure(Work work) {
   return {{"cpu", cpu}, {"kib", peak_kib() - before}};
 }
 
+strings paths_in(const cuload::plan& plan) {
+  strings paths;
+  for (const cuload::library_info& library : plan.libraries()) {
+    if (library.name != "driver") paths.push_back(library.path);
+  }
+  return paths;
+}
+
 enum class last_step { plan, load };
 
 json find_cusolver(const strings& sites, last_step step) {
@@ -70,10 +81,32 @@ json find_cusolver(const strings& sites, last_step step) {
     plan = resolver.resolve(cuload::request{}.cuda(12).need("cusolver"));
     if (step == last_step::load) resolver.load(*plan);
   });
-  for (const cuload::library_info& library : plan->libraries()) {
-    if (library.name != "driver") cost["paths"].push_back(library.path);
+  cost["paths"] = paths_in(*plan);
+  return cost;
+}
+
+json plan_for(const std::string& file) {
+  std::optional<cuload::result<cuload::plan>> plan;
+  json cost =
+      measure([&] { plan = cuload::resolver{}.try_resolve(cuload::request{}.for_binary(file)); });
+  if (*plan) {
+    cost["paths"] = paths_in(**plan);
+  } else {
+    cost["error"] = plan->error().message;
   }
   return cost;
+}
+
+json list_directories(const strings& paths) {
+  return measure([&] {
+    for (const std::string& path : paths) {
+      DIR* directory = opendir(path.c_str());
+      if (!directory) throw std::runtime_error("cannot list " + path);
+      while (readdir(directory)) {
+      }
+      closedir(directory);
+    }
+  });
 }
 
 json open_files(const strings& paths) {
@@ -108,12 +141,16 @@ int main(int argc, char** argv) {
     std::cout << find_cusolver(lines_of(argv[2]), last_step::plan) << '\n';
   } else if (mode == "load") {
     std::cout << find_cusolver(lines_of(argv[2]), last_step::load) << '\n';
+  } else if (mode == "list") {
+    std::cout << list_directories(lines_of(argv[2])) << '\n';
+  } else if (mode == "for") {
+    std::cout << plan_for(argv[2]) << '\n';
   } else if (mode == "dlopen") {
     std::cout << open_files(lines_of(argv[2])) << '\n';
   } else if (mode == "run") {
     std::cout << run(argv + 2) << '\n';
   } else {
-    std::cerr << "usage: probe plan|load|dlopen LIST, or probe run COMMAND...\n";
+    std::cerr << "usage: probe plan|load|list|dlopen LIST, probe for FILE, or probe run COMMAND...\n";
     return 2;
   }
 }

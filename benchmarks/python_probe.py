@@ -1,66 +1,48 @@
-"""Does one thing once, in a fresh interpreter, and prints its CPU time as JSON.
+"""Loads one library, in a fresh interpreter, and prints its CPU time as JSON.
 
-Usage: python_probe.py find|pathfinder|cuload LIST. The file LIST names the directories.
+Usage: python_probe.py pathfinder|cuload import|load LIBRARY LIST. The time starts before the
+package's import, or before the load. The file LIST names the site-packages directories.
 Nothing is imported ahead of the timed part that Python does not import by itself.
 """
 
-import os
 import site
 import sys
 import time
 
-CUSOLVER_AND_DEPENDENCIES = ("nvJitLink", "cublasLt", "cublas", "cusparse", "cusolver")
 
-
-def mark() -> None:
-    """Show where the measured part of a trace starts or ends."""
-    os.access("/cuload-mark", os.F_OK)
-
-
-def find() -> tuple[float, list[str]]:
-    """Find cuSOLVER and its dependencies with cuda-pathfinder, whose public API can only load."""
-    from cuda.pathfinder._dynamic_libs import load_nvidia_dynamic_lib as steps
-
-    mark()
-    start = time.process_time()
-    found = []
-    for name in CUSOLVER_AND_DEPENDENCIES:
-        context = steps.search_context(steps.LIB_DESCRIPTORS[name], steps.current_platform())
-        found.append(steps.run_find_steps(context, steps.EARLY_FIND_STEPS).abs_path)
-    cpu = time.process_time() - start
-    mark()
-    return cpu, found
-
-
-def load_with_pathfinder() -> tuple[float, list[str]]:
-    start = time.process_time()
+def load_with_pathfinder(name: str) -> str:
     from cuda.pathfinder import load_nvidia_dynamic_lib
 
-    path = load_nvidia_dynamic_lib("cudart").abs_path
-    return time.process_time() - start, [path]
+    return str(load_nvidia_dynamic_lib(name).abs_path)
 
 
-def load_with_cuload() -> tuple[float, list[str]]:
-    start = time.process_time()
+def load_with_cuload(name: str) -> str:
     import cuload
 
-    path = cuload.load("cudart")["cudart"].path
-    return time.process_time() - start, [path]
+    return str(cuload.load(name)[name].path)
 
 
 def main() -> None:
-    with open(sys.argv[2]) as lines:
+    package, counted, library, list_file = sys.argv[1:]
+    load, module = {
+        "pathfinder": (load_with_pathfinder, "cuda.pathfinder"),
+        "cuload": (load_with_cuload, "cuload"),
+    }[package]
+    with open(list_file) as lines:
         directories = lines.read().splitlines()
-    if sys.argv[1] == "cuload":
+    if counted == "load":
+        __import__(module)
+    if package == "cuload":
         sys.path += directories
     else:
         site.getsitepackages = lambda prefixes=None: directories
-    modes = {"find": find, "pathfinder": load_with_pathfinder, "cuload": load_with_cuload}
-    cpu, paths = modes[sys.argv[1]]()
+    start = time.process_time()
+    path = load(library)
+    cpu = time.process_time() - start
 
     import json
 
-    print(json.dumps({"cpu": cpu, "paths": paths}))
+    print(json.dumps({"cpu": cpu, "paths": [path]}))
 
 
 main()

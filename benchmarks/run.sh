@@ -1,6 +1,7 @@
 #!/bin/sh
 # Sets up what is missing, measures cuload beside its peers, and prints the table.
-# Usage: benchmarks/run.sh [PART...]. The parts: load python folders calls handle archs compile.
+# Usage: benchmarks/run.sh [PART...]. The parts:
+#   frameworks load python folders large calls handle archs compile
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/setup.sh
@@ -11,10 +12,10 @@ python=$cache/benchmarks/bin/python
 {
   need_build_tools
   need_commands strace strace
-  fetch cu129 cu121 nvcc129
+  fetch cu129 cu121 cu13 nvcc129
   [ -f "$build/build.ninja" ] || cmake -S "$root" -B "$build" -G Ninja -DCULOAD_EXAMPLES=OFF
   cmake "$build" -DCMAKE_BUILD_TYPE=Release -DCULOAD_BENCHMARKS=ON
-  cmake --build "$build"
+  cmake --build "$build" --target all bench_drivers
 
   need_virtual_environment "$cache/benchmarks"
   "$python" -m pip install -q cuda-pathfinder==1.10.2

@@ -60,3 +60,20 @@ class Trees:
         sites = [self.install(f"mixed/{number}", "cu129", "cu121") for number in range(count - 1)]
         sites.append(self.install("cu121", "cu121", "cu121"))
         return self.write_list(f"conflicts{count}", sites)
+
+    def toolkit(self) -> Path:
+        """CUDA 12.9 as NVIDIA's installer lays it out, with the files of the wheels."""
+        root = self.root / "cuda-12.9"
+        if not (root / ".complete").exists():
+            shutil.rmtree(root, ignore_errors=True)
+            shutil.copytree(self.cache / "nvcc129", root, symlinks=True, copy_function=os.link)
+            target = root / "targets" / "x86_64-linux"
+            (root / "lib64").symlink_to(target / "lib")
+            (root / "include").symlink_to(target / "include")
+            for wheel in (self.cache / "cu129").glob("*/nvidia/*"):
+                for file in (*wheel.glob("lib/*.so*"), *wheel.glob("include/*.h")):
+                    copy = target / file.relative_to(wheel)
+                    if not copy.exists():
+                        os.link(file, copy)
+            (root / ".complete").touch()
+        return root

@@ -1,26 +1,39 @@
 #include "interpreter.hpp"
 
+#include <charconv>
+#include <sstream>
+
 #include "host.hpp"
-#include "output.hpp"
 
 namespace cli {
 namespace {
 
-// The current directory is removed first, so that no json.py there is imported. The answer starts
-// a line, because start-up code may print too. On Windows a venv's executable is only a launcher.
+// It prints one line: the mark, and then the executable, the venv, the conda prefix and sys.path, in
+// hexadecimal with commas between. Importing json would take as long as Python's start does.
+// The current directory is removed first, so that no module there is imported. The answer starts a
+// line, because start-up code may print too. On Windows a venv's executable is only a launcher.
 constexpr const char* script =
-    "import sys; sys.path[:] = [p for p in sys.path if p]; import json, os; "
+    "import sys; sys.path[:] = [p for p in sys.path if p]; import binascii, os; "
     "base = getattr(sys, 'base_prefix', sys.prefix); "
+    "exe = os.name == 'nt' and getattr(sys, '_base_executable', '') or sys.executable or ''; "
+    "venv = sys.prefix if sys.prefix != base else ''; "
     "conda = [p for p in (sys.prefix, base) if os.path.isdir(os.path.join(p, 'conda-meta'))]; "
-    "print(''); print(json.dumps({'path': sys.path, 'conda': conda and conda[0], "
-    "'exe': os.name == 'nt' and getattr(sys, '_base_executable', '') or sys.executable, "
-    "'venv': sys.prefix != base and sys.prefix}))";
+    "fields = map(getattr(os, 'fsencode', str), [exe, venv, (conda + [''])[0]] + sys.path); "
+    "print(''); print('cuload:' + ','.join(binascii.hexlify(f).decode() for f in fields))";
+constexpr std::string_view answer_mark = "\ncuload:";
 
-/// Empty unless `answer` has a string under `key`.
-std::string text_at(const json& answer, const char* key) {
-  const auto value = answer.find(key);
-  if (value == answer.end() || !value->is_string()) return {};
-  return value->get<std::string>();
+/// The next of the fields; empty past the last.
+std::string read_field(std::istream& fields) {
+  constexpr int hexadecimal = 16;
+  std::string digits;
+  std::getline(fields, digits, ',');
+  std::string text;
+  for (std::size_t at = 0; at + 2 <= digits.size(); at += 2) {
+    unsigned char byte = 0;
+    std::from_chars(digits.data() + at, digits.data() + at + 2, byte, hexadecimal);
+    text += static_cast<char>(byte);
+  }
+  return text;
 }
 
 }  // namespace
@@ -28,19 +41,16 @@ std::string text_at(const json& answer, const char* key) {
 std::optional<interpreter> ask_interpreter(const std::string& python) {
   const std::optional<std::string> printed = run_python(python, script);
   if (!printed) return std::nullopt;
-  const std::size_t start = printed->rfind("\n{");
-  if (start == std::string::npos) return std::nullopt;
-  const json answer = json::parse(printed->substr(start), nullptr, /*allow_exceptions=*/false);
-  const auto entries = answer.find("path");
-  if (entries == answer.end() || !entries->is_array()) return std::nullopt;
+  const std::size_t mark = printed->rfind(answer_mark);
+  if (mark == std::string::npos) return std::nullopt;
+  const std::size_t start = mark + answer_mark.size();
+  std::istringstream fields(printed->substr(start, printed->find_first_of("\r\n", start) - start));
 
   interpreter found;
-  for (const json& entry : *entries) {
-    if (entry.is_string()) found.sys_path.push_back(entry.get<std::string>());
-  }
-  found.executable = text_at(answer, "exe");
-  found.virtual_environment = text_at(answer, "venv");
-  found.conda_prefix = text_at(answer, "conda");
+  found.executable = read_field(fields);
+  found.virtual_environment = read_field(fields);
+  found.conda_prefix = read_field(fields);
+  while (fields.good()) found.sys_path.push_back(read_field(fields));
   return found;
 }
 

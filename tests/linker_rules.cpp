@@ -99,8 +99,9 @@ TEST_CASE("find counts the RPATH of the interpreter that --python names") {
   const std::string plugin = write_library(at("libplugin.so"), needing("libdep.so.1"));
   write_library(at("own/libdep.so.1"));
   const auto finds_with = [&](const std::string& program) {
-    const std::string answer = R"({"path": [], "exe": ")" + program + "\"}";
-    const std::string python = write_file(at("python"), "#!/bin/sh\necho; echo '" + answer + "'\n");
+    const std::string digits = "$(printf %s '" + program + "' | od -An -v -tx1 | tr -d ' \\n')";
+    const std::string python =
+        write_file(at("python"), "#!/bin/sh\nPATH=/usr/bin:/bin\necho; echo cuload:" + digits + ",,\n");
     chmod(python.c_str(), 0755);
     return command({"find", "--only", "--python", python, "--for", plugin}).status == 0;
   };

@@ -130,7 +130,8 @@ class search_path {
   search_path& insert(search_path other, source rank) {
     auto at = data_.begin();
     while (at != data_.end() && at->from < rank) ++at;
-    data_.insert(at, other.data_.begin(), other.data_.end());
+    data_.insert(at, std::make_move_iterator(other.data_.begin()),
+ std::make_move_iterator(other.data_.end()));
     return *this;
   }
 

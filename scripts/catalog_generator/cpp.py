@@ -394,7 +394,7 @@ def frameworks_header(catalog: Catalog) -> str:
         steps = [(s.does, s.when, s.files, s.libraries, s.since, s.below) for s in row.steps]
         table = Code(f"{row.name}_steps")
         declarations.append(array("step_row", table, steps))
-        files = (row.binary, row.kernels)
+        files = (row.binary, row.kernels, row.without_sonames)
         needs = (row.imports, row.compiles_with)
         rows.append((row.name, row.aliases, row.packages, *files, *needs, row.preload_call, table))
     return header("framework_rows.hpp", [*declarations, array("framework_row", "frameworks", rows)])

@@ -100,4 +100,28 @@ class memo : name_table {
   };
 };
 
+/// Keeps one copy of each text.
+class string_pool {
+ public:
+  /// Views of the pool's copies, with no text twice.
+  std::vector<string_view> distinct(std::vector<string_view> texts) {
+    ++calls_;
+    std::size_t count = 0;
+    for (const string_view text : texts) {
+      pooled& known = texts_.of(text, [&](pooled& added) { added.text = text; });
+      if (std::exchange(known.last_call, calls_) != calls_) texts[count++] = known.text;
+    }
+    texts.resize(count);
+    return texts;
+  }
+
+ private:
+  struct pooled {
+    std::string text;
+    std::size_t last_call = 0;
+  };
+  memo<pooled> texts_;
+  std::size_t calls_ = 0;
+};
+
 CULOAD_END_DETAIL

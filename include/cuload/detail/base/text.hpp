@@ -52,7 +52,10 @@ inline std::string cat(std::initializer_list<piece> pieces) {
 }
 
 constexpr bool starts_with(string_view text, string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
+  if (prefix.empty()) return true;
+  // Names such as libraries' tend to start alike, so the last character is the quickest test.
+  if (text.size() < prefix.size() || text[prefix.size() - 1] != prefix.back()) return false;
+  return string_view(text.data(), prefix.size()) == prefix;
 }
 
 constexpr bool ends_with(string_view text, string_view suffix) {
@@ -113,33 +116,68 @@ constexpr std::uint64_t leading_number(string_view text) {
   return value;
 }
 
+/// Removes from `text` all up to the first of the `separators`, and that too. Returns what preceded
+/// it.
+constexpr string_view take_until(string_view& text, string_view separators) {
+  // find_first_of makes a call for each character.
+  const std::size_t end =
+      separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
+  const string_view taken = text.substr(0, end);
+  text.remove_prefix((std::min)(taken.size() + 1, text.size()));
+  return taken;
+}
+
 /// The non-empty pieces between any of the `separators`.
 inline std::vector<string_view> split(string_view text, string_view separators) {
   std::vector<string_view> pieces;
   while (!text.empty()) {
-    // find_first_of makes a call for each character.
-    const std::size_t next =
-        separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
-    const std::size_t end = (std::min)(next, text.size());
-    if (end != 0) pieces.push_back(text.substr(0, end));
-    text.remove_prefix((std::min)(end + 1, text.size()));
+    const string_view part = take_until(text, separators);
+    if (!part.empty()) pieces.push_back(part);
   }
   return pieces;
 }
 
-/// The non-empty lines of a text file, whatever its line ends and byte-order mark.
-inline std::vector<string_view> lines(string_view text) {
-  constexpr string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  // Two searches for one character are much faster than one search for either.
-  std::vector<string_view> found;
-  for (string_view rest : split(text, "\n")) {
-    while (!rest.empty()) {
-      const string_view line = text_before(rest, '\r');
-      if (!line.empty()) found.push_back(line);
-      rest.remove_prefix((std::min)(line.size() + 1, rest.size()));
+/// Splits a list of directories as ld.so does. An empty entry is kept, since it stands for the
+/// working directory; an empty list has none.
+inline std::vector<string_view> search_path_entries(string_view list, string_view separators) {
+  std::vector<string_view> entries;
+  const bool last_is_empty = !list.empty() && separators.find(list.back()) != npos;
+  while (!list.empty()) entries.push_back(take_until(list, separators));
+  if (last_is_empty) entries.push_back(list);
+  return entries;
+}
+
+constexpr string_view without_byte_order_mark(string_view text) {
+  constexpr string_view mark = "\xEF\xBB\xBF";
+  return starts_with(text, mark) ? text.substr(mark.size()) : text;
+}
+
+/// Gives the non-empty lines of a text file one by one, whatever its line ends and byte-order mark.
+class line_reader {
+ public:
+  explicit constexpr line_reader(string_view text) : rest_(without_byte_order_mark(text)) {}
+
+  /// Empty after the last.
+  constexpr string_view next() {
+    // Two searches for one character are much faster than one search for either.
+    string_view line;
+    while (line.empty() && !(before_line_feed_.empty() && rest_.empty())) {
+      if (before_line_feed_.empty()) before_line_feed_ = take_until(rest_, "\n");
+      line = take_until(before_line_feed_, "\r");
     }
+    return line;
   }
+
+ private:
+  string_view before_line_feed_;
+  string_view rest_;
+};
+
+/// The same, all at once.
+inline std::vector<string_view> lines(string_view text) {
+  std::vector<string_view> found;
+  line_reader reader(text);
+  for (string_view line = reader.next(); !line.empty(); line = reader.next()) found.push_back(line);
   return found;
 }
 

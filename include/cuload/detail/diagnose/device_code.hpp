@@ -105,7 +105,7 @@ inline code_facts facts_for_family(const inventory& head, const code_terms& term
   for (const std::string& path : parts_with_kernels(head)) {
     if (verdict_of(worst) == verdict::cannot_run) break;
     inventory part;
-    if (read_inventory(path, part).has_value()) continue;
+    if (read_inventory(path, part, head.code.is_enough).has_value()) continue;
     code_facts facts = facts_for(part, terms);
     if (severity(facts) <= severity(worst)) continue;
     worst = std::move(facts);

@@ -22,42 +22,60 @@ struct binary_examination {
   std::vector<code_assessment> by_device;  ///< In the order of the evidence's devices.
 };
 
-inline unsupported_model find_libraries_without_code(const std::vector<library_info>& libraries,
-                                                     const device& gpu,
-                                                     const version& driver_cuda) {
-  unsupported_model model;
-  model.gpu = gpu;
-  for (const library_info& library : libraries) {
-    if (!catalog::identify(library.soname).entry->runs_kernels) continue;
-    inventory file;
-    if (read_inventory(library.path, file).has_value()) continue;
-    const code_assessment code = assess_code(file, gpu.capability, driver_cuda);
-    if (!cannot_run(code)) continue;
-    if (!model.advice) model.advice = code.advice;
-    model.libraries.push_back(library);
+/// One container that runs on a device shows that a file is not without code for it.
+inline code_question runs_on_every_device(const evidence& seen) {
+  std::vector<code_terms> devices;
+  for (const device& gpu : seen.devices) {
+    if (gpu.capability.known()) devices.push_back(terms_for(gpu.capability, seen.driver.cuda));
   }
-  return model;
+  return [devices](const code_tally& found) {
+    for (const code_terms& terms : devices) {
+      fit_count counted;
+      count_all(counted, found, terms);
+      if (counted[fit::native] == 0) return false;
+    }
+    return true;
+  };
 }
 
 /// One device stands for all of its capability.
-inline std::vector<unsupported_model> find_unsupported_models(
-    const std::vector<library_info>& libraries, const evidence& seen) {
+inline std::vector<unsupported_model> models_among(const evidence& seen) {
   std::vector<unsupported_model> models;
   strings capabilities;
   for (const device& gpu : seen.devices) {
     if (contains(capabilities, gpu.capability.str())) continue;
     capabilities.push_back(gpu.capability.str());
-    unsupported_model model = find_libraries_without_code(libraries, gpu, seen.driver.cuda);
-    if (!model.libraries.empty()) models.push_back(std::move(model));
+    models.push_back({gpu, {}, {}});
   }
   return models;
 }
 
-inline binary_examination examine_binary(const std::string& path, const evidence& seen) {
+inline std::vector<unsupported_model> find_unsupported_models(
+    const std::vector<library_info>& libraries, const evidence& seen) {
+  if (seen.devices.empty()) return {};
+  std::vector<unsupported_model> models = models_among(seen);
+  for (const library_info& library : libraries) {
+    if (!catalog::identify(library.soname).entry->runs_kernels) continue;
+    inventory file;
+    if (read_inventory(library.path, file, runs_on_every_device(seen)).has_value()) continue;
+    for (unsupported_model& model : models) {
+      const code_assessment code = assess_code(file, model.gpu.capability, seen.driver.cuda);
+      if (!cannot_run(code)) continue;
+      if (!model.advice) model.advice = code.advice;
+      model.libraries.push_back(library);
+    }
+  }
+  const auto is_supported = [](const unsupported_model& model) { return model.libraries.empty(); };
+  models.erase(std::remove_if(models.begin(), models.end(), is_supported), models.end());
+  return models;
+}
+
+inline binary_examination examine_binary(const std::string& path, const evidence& seen,
+    const code_question& is_enough = {}) {
   binary_examination binary;
   binary.path = os::absolute(path);
   inventory file;
-  binary.unreadable = read_inventory(binary.path, file);
+  binary.unreadable = read_inventory(binary.path, file, is_enough);
   if (binary.unreadable) return binary;
   binary.contents = list_code(targets_with_code(file.code));
   binary.cuda = cuda_that_built(binary.contents);

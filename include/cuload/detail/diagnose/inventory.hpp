@@ -35,8 +35,11 @@ inline maybe_problem open_regular_file(const std::string& path, os::file& opened
   return std::nullopt;
 }
 
-inline maybe_problem read_inventory(const std::string& path, inventory& out) {
+/// With `is_enough`, the counts may be of a part of the file.
+inline maybe_problem read_inventory(const std::string& path, inventory& out,
+                                    const code_question& is_enough = {}) {
   out.path = path;
+  out.code.is_enough = is_enough;
   os::file opened;
   if (maybe_problem wrong = open_regular_file(path, opened)) return wrong;
   out.identity = opened.id;
@@ -54,7 +57,12 @@ inline const code_tally* code_outside_sections(const inventory& file) {
   os::file opened;
   if (opened.open(file.path) || !opened.id.unchanged(file.identity)) return nullptr;
   reader in(file.path, opened);
-  auto scanned = std::make_unique<code_tally>(scan_for_code(in, file.code.other_data));
+  const file_code& code = file.code;
+  // Fewer containers than the sections have may be taken for fragments.
+  const auto is_enough = [&](const code_tally& found) {
+    return code.is_enough && code.is_enough(found) && found.containers() >= code.loaded.containers();
+  };
+  auto scanned = std::make_unique<code_tally>(scan_for_code(in, code.other_data, is_enough));
   if (in.failed()) return nullptr;
   if (file.scanned.compare_exchange_strong(known, scanned.get())) return scanned.release();
   return known;  // another thread was first

@@ -62,7 +62,7 @@ inline std::optional<binary_examination> find_file_without_code(search_context& 
                                                                 const evidence& seen) {
   std::optional<binary_examination> largest;
   for (const library_file* file : files_with_kernels(search, user)) {
-    const binary_examination next = examine_binary(file->path, seen);
+    const binary_examination next = examine_binary(file->path, seen, runs_on_every_device(seen));
     if (next.unreadable) return std::nullopt;
     if (!largest) largest = next;
     std::vector<code_assessment>& verdicts = largest->by_device;

@@ -18,29 +18,49 @@ struct listing {
   os::error error;
   std::string names;  // each ends with a NUL
 
+  class iterator {
+   public:
+    explicit iterator(const char* name) : name_(name) {}
+    string_view operator*() const { return name_; }
+    void operator++() { name_ = name_.data() + name_.size() + 1; }
+    bool operator!=(const iterator& other) const { return name_.data() != other.name_.data(); }
+
+   private:
+    string_view name_;
+  };
+
+  [[nodiscard]] iterator begin() const { return iterator(names.c_str()); }
+  [[nodiscard]] iterator end() const { return iterator(names.c_str() + names.size()); }
+
   /// The newest first.
   [[nodiscard]] std::vector<string_view> starting_with(string_view prefix) const {
     std::vector<string_view> matches;
-    for (std::size_t offset = 0; offset < names.size();) {
-      const string_view name = &names[offset];
+    for (const string_view name : *this) {
       if (os::same_name(name.substr(0, prefix.size()), prefix)) matches.push_back(name);
-      offset += name.size() + 1;
     }
     sort_newest_first(matches);
     return matches;
   }
 
   [[nodiscard]] bool has(string_view wanted) const {
-    for (std::size_t offset = 0; offset < names.size();) {
-      const string_view name = &names[offset];
+    for (const string_view name : *this) {
       if (os::same_name(name, wanted)) return true;
-      offset += name.size() + 1;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_name_starting_with(string_view prefix) const {
+    for (const string_view name : *this) {
+      if (os::same_name(name.substr(0, prefix.size()), prefix)) return true;
     }
     return false;
   }
 
   [[nodiscard]] bool has_name_ending_with(string_view suffix) const {
-    return contains(names, std::string(suffix) + '\0');
+    for (const string_view name : *this) {
+      if (ends_with(name, suffix)) return true;
+    }
+    return false;
   }
 
   /// A directory that may be entered but not listed can still be asked for a name.
@@ -76,15 +96,47 @@ class directory_cache {
     return entries ? entries->error : os::error{};
   }
 
+  /// As os::absolute. A ".." costs a system call for each directory before it, and the entries of an
+  /// RPATH start alike, so that start is resolved once.
+  std::string absolute(string_view path) {
+    const std::size_t dots = path.rfind("/../");
+    if (dots == npos) return os::absolute(path);
+    const string_view start = path.substr(0, dots + string_view("/..").size());
+    const std::string& resolved =
+        resolved_.of(start, [&](std::string& added) { added = os::absolute(start); });
+    if (contains(resolved, "..")) return os::absolute(path);
+    return os::absolute(os::join(resolved, path.substr(start.size())));
+  }
+
   /// Empty for a file that cannot be read.
   const std::string& text(const std::string& path, std::size_t limit = limits::text_file) {
-    const text_file& read = texts_.of(path, [&](text_file& file) {
-      os::error error;
-      file.text = os::read_text(path, limit, &error, &file.id);
-      if (freed_descriptors(error)) file.text = os::read_text(path, limit, &error, &file.id);
-      note_shortage(error);
+    const text_file& read = texts_.of(path, [&](text_file& kept) {
+      os::file source;
+      if (open(source, path)) kept.text = os::read_text(source, limit);
+      kept.id = source.id;
     });
     return read.text;
+  }
+
+  /// The same, but not kept: for the files of which each package in an environment has one.
+  std::string text_once(const std::string& path) {
+    if (const std::string* known = kept_text(path)) return *known;
+    os::file source;
+    return open(source, path) ? os::read_text(source) : "";
+  }
+
+  /// Null unless `text` has read the file.
+  [[nodiscard]] const std::string* kept_text(const std::string& path) const {
+    const text_file* file = texts_.find(path);
+    return file ? &file->text : nullptr;
+  }
+
+  /// Whether `path` is a regular file, which `source` then has open.
+  bool open(os::file& source, const std::string& path) {
+    os::error error = source.open(path);
+    if (freed_descriptors(error)) error = source.open(path);
+    note_shortage(error);
+    return !error && source.type == os::file_type::regular;
   }
 
   /// When a file that `text` has read was last written; 0 for any other.
@@ -110,6 +162,7 @@ class directory_cache {
     std::string text;
     os::identity id;
   };
+
   static bool hides_entries(const os::error& error) {
     return error.kind == os::error::io_failure || error.kind == os::error::listing_cut_off ||
            error.kind == os::error::too_many_entries;
@@ -123,6 +176,7 @@ class directory_cache {
 
   memo<listing> listings_;
   memo<text_file> texts_;
+  memo<std::string> resolved_;
   os::error shortage_;
   std::vector<unread_directory> unread_;
 };

@@ -32,7 +32,8 @@ class file_cache {
     return contents.in;
   }
 
-  /// The symbols that a file imports from `soname`; with no name, those of no particular library.
+  /// The symbols that a file imports from `soname`; with no name, the C symbols of no
+  /// particular library.
   const strings& imports(file_contents& contents, const std::string& soname) {
     return contents.imports.of(soname, [&](strings& symbols) {
       symbols = imports_from(reader_of(contents), contents.headers, soname);
@@ -45,8 +46,15 @@ class file_cache {
 
   /// Whether two files have one size and start alike. The start contains the build's id.
   bool look_alike(file_contents& a, file_contents& b) {
+    constexpr std::uint64_t compared_size = 128U << 10U;
+    constexpr std::size_t step = 32U << 10U;
     if (&a == &b) return true;
-    return a.id.size == b.id.size && start_of(a) == start_of(b);
+    if (a.id.size != b.id.size) return false;
+    for (std::uint64_t at = 0; at < (std::min)(a.id.size, compared_size); at += step) {
+      const extent range = {at, at_most(a.id.size - at, step)};
+      if (bytes_of(a, range) != bytes_of(b, range)) return false;
+    }
+    return true;
   }
 
   /// The problem, if a read has failed since the file was opened.
@@ -60,12 +68,10 @@ class file_cache {
   }
 
  private:
-  static constexpr std::uint64_t compared_size = 128U << 10U;
-
-  std::string start_of(file_contents& contents) {
-    std::string start(static_cast<std::size_t>((std::min)(contents.id.size, compared_size)), '\0');
-    reader_of(contents).read_once(0, start.data(), start.size());
-    return start;
+  std::string bytes_of(file_contents& contents, extent range) {
+    std::string bytes(static_cast<std::size_t>(range.size), '\0');
+    reader_of(contents).read_once(range.offset, bytes.data(), bytes.size());
+    return bytes;
   }
 
   maybe_problem open_regular_file(library_file& file, os::file& opened) {
@@ -99,6 +105,10 @@ class file_cache {
 
     contents.error = read_image(reader_of(contents), contents.headers);
     if (contents.error) return contents.error;
+    const std::string rpath = read_rpath(contents.in, contents.headers);
+    contents.error = damaged_if_failed(contents.in);
+    if (contents.error) return contents.error;
+    contents.rpath = rpath_entries_.distinct(search_path_entries(rpath, ":"));
     for (const std::string& soname : contents.headers.needed) {
       if (!naming::is_built_in(soname)) contents.needed.push_back(catalog::identify(soname));
     }
@@ -109,6 +119,7 @@ class file_cache {
   memo<library_file> files_;            // by path
   memo<file_contents> contents_;        // by identity
   memo<std::string> real_directories_;  // by path; each is empty until it is asked for
+  string_pool rpath_entries_;           // Spack gives every library those of all the others
   open_readers open_;
 };
 

@@ -1,8 +1,9 @@
 // What the model of ld.so, in linker/, works out once for each search.
 #pragma once
 
-#include <cuload/detail/base/memo.hpp>
 #include <optional>
+
+#include "directory_cache.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -17,7 +18,7 @@ struct searched_directory {
   std::string path;               // absolute
   strings hwcaps_subdirectories;  // those that exist, in the loader's order
   bool exists = false;
-  bool is_listed = false;
+  const listing* entries = nullptr;  // null if it was not listed
   bool ends_list = false;  // the loader gives up the rest of the search path here
 };
 

@@ -67,7 +67,7 @@ struct elf_naming {
   static version cuda_of_install_directory(string_view /*directory*/) { return {}; }
 
   /// The starts of NVIDIA's file names, and what all of them contain.
-  static constexpr string_view nvidia_prefixes[] = {"libcu", "libn"};
+  static constexpr string_view nvidia_prefixes[] = {"lib"};
   static constexpr string_view extension = ".so.";
 };
 

@@ -11,10 +11,8 @@ CULOAD_BEGIN_DETAIL
 /// The names that match one part of a pattern, the newest first.
 inline std::vector<string_view> names_matching(const listing& entries, string_view pattern) {
   std::vector<string_view> matches;
-  for (std::size_t offset = 0; offset < entries.names.size();) {
-    const string_view name = &entries.names[offset];
+  for (const string_view name : entries) {
     if (catalog::match_name(pattern, name)) matches.push_back(name);
-    offset += name.size() + 1;
   }
   sort_newest_first(matches);
   return matches;

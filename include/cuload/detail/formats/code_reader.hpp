@@ -100,7 +100,8 @@ inline maybe_problem read_device_code(reader& in, file_code& out) {
 
 /// Finds the containers that lie outside the standard sections: all of cuFFT's kernels do. It reads
 /// every byte of `ranges`, so it is kept for when the answer depends on it.
-inline code_tally scan_for_code(reader& in, const std::vector<extent>& ranges) {
+inline code_tally scan_for_code(reader& in, const std::vector<extent>& ranges,
+    const code_question& is_enough = {}) {
   code_tally found;
   fatbin::container entries;
   std::uint64_t end_of_last = 0;  // a signature before this is in a container that was counted
@@ -113,11 +114,15 @@ inline code_tally scan_for_code(reader& in, const std::vector<extent>& ranges) {
     found.add(entries, traits);
     end_of_last = rest.offset + size;
   };
+  const auto goes_on = [&] {
+    return !found.too_large() && headers_read < limits::symbols && !(is_enough && is_enough(found));
+  };
   for (const extent& range : ranges) {
+    if (!goes_on()) break;
     in.scan(range, fatbin::signature, fatbin::signature.size(), [&](std::uint64_t at, string_view) {
       if (at >= end_of_last) count_container(range.from(at));
       headers_read += entries.size() + 1;
-      return !found.too_large() && headers_read < limits::symbols;
+      return goes_on();
     });
   }
   return found;

@@ -17,7 +17,7 @@ maybe_problem for_each_container(reader& in, const std::vector<section>& section
     const bool valid =
         fatbin::walk(in, part.range, [&](const fatbin::container& entries, std::uint64_t at) {
           count(entries, at);
-          return !code.too_large();
+          return !code.too_large() && !code.has_enough();
         });
     if (in.io_error() || code.too_large()) return damaged(in);
     if (!valid) return problem(problem_kind::damaged_device_code);

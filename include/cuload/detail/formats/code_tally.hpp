@@ -2,6 +2,7 @@
 // are counted together.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -85,7 +86,11 @@ struct code_tally {
   }
 };
 
+/// Says whether the containers so far answer the caller's question, so that reading may stop.
+using code_question = std::function<bool(const code_tally&)>;
+
 struct file_code {
+  code_question is_enough;         // empty if every container is to be counted
   code_tally loaded;               // what the driver is given
   code_tally relocatable;          // the objects of a device link, which stay in the linked file
   std::vector<extent> other_data;  // the data sections that were not searched
@@ -95,6 +100,7 @@ struct file_code {
   bool has_sections = true;        // false if an ELF file has no valid section table to search
 
   [[nodiscard]] bool too_large() const { return loaded.too_large() || relocatable.too_large(); }
+  [[nodiscard]] bool has_enough() const { return is_enough && is_enough(loaded); }
 };
 
 CULOAD_END_DETAIL

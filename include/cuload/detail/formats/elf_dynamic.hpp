@@ -7,19 +7,6 @@
 CULOAD_BEGIN_DETAIL
 namespace elf {
 
-/// Splits a list of directories as ld.so does. An empty entry is kept, since it stands for the
-/// working directory; an empty list has none.
-inline strings search_path_entries(string_view list, string_view separators) {
-  strings entries;
-  if (list.empty()) return entries;
-  for (;;) {
-    const std::size_t end = list.find_first_of(separators);
-    entries.emplace_back(list.substr(0, end));
-    if (end == npos) return entries;
-    list.remove_prefix(end + 1);
-  }
-}
-
 /// The entries before DT_NULL.
 using dynamic_entries = std::vector<elf64_dyn>;
 
@@ -113,14 +100,13 @@ inline void read_library_names(reader& in, const dynamic_entries& entries, image
     in.fail();
 }
 
-/// Reads DT_RUNPATH, or else DT_RPATH.
-inline void read_rpath(reader& in, const dynamic_entries& entries, image& out) {
+inline void find_rpath(const dynamic_entries& entries, image& out) {
   const elf64_dyn* runpath = find_entry(entries, dt_runpath);
   const elf64_dyn* entry = runpath ? runpath : find_entry(entries, dt_rpath);
-  if (!entry || in.failed()) return;
+  if (!entry) return;
   out.has_runpath = runpath != nullptr;
   out.rpath_is_inherited = runpath == nullptr;
-  out.rpath = search_path_entries(in.text(out.strings_at + entry->d_val, limits::rpath), ":");
+  out.rpath_at = out.strings_at + entry->d_val;
 }
 
 inline void read_flags(const dynamic_entries& entries, image& out) {
@@ -148,7 +134,7 @@ inline void read_dynamic(reader& in, extent dynamic, image& out) {
 
   read_flags(entries, out);
   read_library_names(in, entries, out);
-  read_rpath(in, entries, out);
+  find_rpath(entries, out);
   if (verneed_at != 0) read_version_needs(in, verneed_at, out);
   if (verdef_at != 0) read_versions_defined(in, verdef_at, out);
 }

@@ -102,6 +102,7 @@ inline bool once_had_size(reader& in, std::uint64_t size) {
 /// old one stays among the dynamic strings: a row of X behind the new one, or a string that nothing
 /// refers to. A row of X elsewhere is from an RPATH that grew, as in many files that NVIDIA ships.
 inline bool has_remains_of_rpath(reader& in, const image& file) {
+  const bool has_rpath = file.rpath_at != 0 && in.u8(file.rpath_at) != 0;
   for (const elf64_shdr& entry : read_layout(in).sections) {
     if (entry.sh_offset != file.strings_at || entry.sh_size > limits::names) continue;
     std::string table(static_cast<std::size_t>(entry.sh_size), '\0');
@@ -110,7 +111,7 @@ inline bool has_remains_of_rpath(reader& in, const image& file) {
     for (const string_view text : split(table, string_view("\0", 1))) {
       if (follows_path && text.find_first_not_of('X') == npos) return true;
       follows_path = text.find_first_of("/$") != npos;
-      if (file.rpath.empty() && contains(text, "$ORIGIN")) return true;
+      if (!has_rpath && contains(text, "$ORIGIN")) return true;
     }
   }
   return false;

@@ -179,7 +179,10 @@ inline bool is_strong_import(reader& in, std::uint64_t at) {
          in.field(at, &elf64_sym::st_shndx) == shn_undef;
 }
 
-/// The non-weak imports that carry a version of `library`. With no library, those that carry none.
+inline bool is_cxx_name(reader& in, std::uint64_t at) { return in.u8(at) == '_' && in.u8(at + 1) == 'Z'; }
+
+/// The non-weak imports that carry a version of `library`. With no library, those that carry none
+/// and have a C name: a framework has thousands of C++ names, and none says whose it is.
 inline strings imports(reader& in, const image& file, string_view library) {
   const std::vector<bool> selected = version_indexes_of(file, library);
   const std::uint64_t count = import_count(in, file);
@@ -194,7 +197,9 @@ inline strings imports(reader& in, const image& file, string_view library) {
     if (version_number >= selected.size() || !selected[version_number]) continue;
     const std::uint64_t at = symbol_at(file, index);
     if (!is_strong_import(in, at)) continue;
-    names.push_back(in.text(name_at(in, file, at), limits::elf_symbol));
+    const std::uint64_t name = name_at(in, file, at);
+    if (library.empty() && is_cxx_name(in, name)) continue;
+    names.push_back(in.text(name, limits::elf_symbol));
   }
   return names;
 }

@@ -55,7 +55,6 @@ struct image {
   std::string soname;  // PE: the export name
   strings needed;      // DT_NEEDED, or the imported DLLs
   strings delayed;     // PE: those of `needed` that are loaded at the first call
-  strings rpath;       // the entries of DT_RUNPATH or else DT_RPATH, as written; some may be empty
   bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
   bool has_runpath = false;         // even an empty one turns every RPATH off for this file's needs
   bool skips_default_directories = false;  // DF_1_NODEFLIB
@@ -70,6 +69,7 @@ struct image {
   // Where in the file the tables lie; 0 for one that is absent.
   address_map addresses;
   std::uint64_t strings_at = 0;             // DT_STRTAB
+  std::uint64_t rpath_at = 0;               // DT_RUNPATH, or else DT_RPATH
   std::uint64_t symbols_at = 0;             // DT_SYMTAB
   std::uint64_t symbol_versions_at = 0;     // DT_VERSYM
   std::uint64_t gnu_hash_at = 0;            // DT_GNU_HASH
@@ -78,6 +78,11 @@ struct image {
   std::vector<std::uint64_t> import_lists;  // PE: the lookup table for each of `needed`
   extent resources;                         // PE
 };
+
+/// Its RUNPATH or else its RPATH, as written.
+inline std::string read_rpath(reader& in, const image& file) {
+  return file.rpath_at == 0 ? "" : in.text(file.rpath_at, limits::rpath);
+}
 
 // The problems that every parser reports.
 

@@ -77,7 +77,9 @@ inline std::vector<cached_library> find_in_ld_cache(string_view bytes, string_vi
   std::vector<cached_library> found;
   for (std::size_t i = 0; i < count; ++i) {
     const auto entry = load_record<file_entry_new>(&entries[i * sizeof(file_entry_new)]);
-    if (entry.flags == machine) add_cache_entry(found, cache, entry, prefix);
+    // A plan makes dozens of look-ups among a thousand entries, so most are ruled out here.
+    const bool may_match = entry.key < cache.size() && starts_with(cache.substr(entry.key), prefix);
+    if (may_match && entry.flags == machine) add_cache_entry(found, cache, entry, prefix);
   }
   return found;
 }

@@ -77,8 +77,12 @@ class reader {
   /// together may have limits::names bytes.
   std::string text(std::uint64_t offset, std::size_t limit = limits::name) {
     std::string out;
+    std::string chunk;
     while (out.size() <= limit && text_taken_ <= limits::names) {
-      const string_view available = from(offset + out.size()).substr(0, limit + 1);
+      const std::uint64_t next = offset + out.size();
+      // The blocks that a long string fills are of no use later.
+      const string_view bytes = out.size() < block_size ? from(next) : read_chunk(next, chunk);
+      const string_view available = bytes.substr(0, limit + 1);
       if (available.empty()) break;
       const string_view part = text_before(available, '\0');
       out += part;
@@ -109,12 +113,14 @@ class reader {
   /// starts at the needle, and runs on for up to `context` bytes.
   template <class Found>
   void scan(extent range, string_view needle, std::size_t context, Found found) {
-    constexpr std::size_t step = 128U << 10U;
+    // A short scan costs more in fresh pages for its buffer, and a long one in system calls.
+    const std::size_t step = range.size < long_scan_size ? chunk_size : long_scan_step;
     std::string buffer;
     for (std::uint64_t done = 0; done < range.size; done += step) {
       // Each read overlaps the next, so that a needle which starts in this step is whole.
       buffer.resize(at_most(range.size - done, step + context));
       if (!read_once(range.offset + done, buffer.data(), buffer.size())) return;
+      const lent_window lent(scanned_, {range.offset + done, buffer});
       for (std::size_t at = buffer.find(needle); at < step; at = buffer.find(needle, at + 1)) {
         if (!found(range.offset + done + at, string_view(buffer).substr(at, context))) return;
       }
@@ -124,16 +130,32 @@ class reader {
  private:
   static constexpr std::size_t block_size = 4096;
   static constexpr std::size_t kept_blocks = 1024;
+  static constexpr std::size_t chunk_size = 32U << 10U;
+  static constexpr std::size_t long_scan_size = 4U << 20U;
+  static constexpr std::size_t long_scan_step = 120U << 10U;
 
   struct block {
     block() {}  // NOLINT(modernize-use-equals-default): that would write zeros first
     char bytes[block_size];
   };
 
-  /// A block that was used lately, and can be found again without a lookup in `blocks_`.
+  /// Bytes of the file that are in memory.
   struct window {
     std::uint64_t start = 0;
     string_view bytes;
+  };
+
+  /// Puts a window in a slot for as long as its bytes last.
+  class lent_window {
+   public:
+    lent_window(window& slot, window lent) : slot_(slot), before_(std::exchange(slot, lent)) {}
+    lent_window(const lent_window&) = delete;
+    lent_window& operator=(const lent_window&) = delete;
+    ~lent_window() { slot_ = before_; }
+
+   private:
+    window& slot_;
+    window before_;
   };
 
   [[nodiscard]] bool is_in_memory() const { return path_.empty(); }
@@ -156,6 +178,13 @@ class reader {
   string_view from(std::uint64_t offset) {
     const string_view known = recent_from(offset);
     return known.empty() ? fetch(offset) : known;
+  }
+
+  /// The same, but read into `chunk`, and not kept.
+  string_view read_chunk(std::uint64_t offset, std::string& chunk) {
+    if (offset >= size_) return {};
+    chunk.resize(at_most(size_ - offset, chunk_size));
+    return read_once(offset, chunk.data(), chunk.size()) ? string_view(chunk) : string_view();
   }
 
   /// Copies bytes that may span several blocks, and writes zeros for those past the end.
@@ -199,12 +228,13 @@ class reader {
 
   /// The range must lie within `size_`.
   bool read_source(std::uint64_t offset, void* into, std::size_t count) {
-    if (!is_in_memory()) {
-      if (!io_error_) io_error_ = read_file(offset, into, count);
-      return !io_error_;
+    const window at_hand = is_in_memory() ? window{0, memory_} : scanned_;
+    if (offset >= at_hand.start && fits_in({offset - at_hand.start, count}, at_hand.bytes.size())) {
+      if (count != 0) std::memcpy(into, at_hand.bytes.data() + (offset - at_hand.start), count);
+      return true;
     }
-    if (count != 0) std::memcpy(into, memory_.data() + offset, count);
-    return true;
+    if (!io_error_) io_error_ = read_file(offset, into, count);
+    return !io_error_;
   }
 
   os::error read_file(std::uint64_t offset, void* into, std::size_t count) {
@@ -223,7 +253,8 @@ class reader {
   string_view memory_;
   std::uint64_t size_;
   memo<block> blocks_;                 // by their offsets
-  std::array<window, 8> recent_ = {};  // a symbol's lookup alternates between several tables
+  std::array<window, 8> recent_ = {};  // blocks that were used lately: a lookup alternates tables
+  window scanned_;  // what a scan is looking at, for the reads that its matches lead to
   std::size_t text_taken_ = 0;
   bool failed_ = false;
   os::error io_error_;

@@ -24,14 +24,13 @@ inline bool error_ends_list(const library_file& file) {
          file.error->error.kind != os::error::denied;
 }
 
-inline bool may_contain(snapshot& system, const searched_directory& directory, string_view name) {
+inline bool may_contain(const searched_directory& directory, string_view name) {
   // A listing leaves out the names that start with a dot.
-  if (!directory.is_listed || starts_with(name, ".")) return true;
-  return system.directories.list(directory.path).has(name);
+  return !directory.entries || starts_with(name, ".") || directory.entries->has(name);
 }
 
-inline bool has_entry(snapshot& system, const searched_directory& directory, string_view name) {
-  if (directory.is_listed) return may_contain(system, directory, name);
+inline bool has_entry(const searched_directory& directory, string_view name) {
+  if (directory.entries) return may_contain(directory, name);
   return os::identify(os::join(directory.path, name)).has_value();
 }
 
@@ -43,7 +42,7 @@ inline void add_legacy_subdirectories(snapshot& system, const searched_directory
   std::string absent;  // the platform may have the name of the capability that follows it
   for (std::size_t i = first; i < names.size(); ++i) {
     if (names[i] == absent) continue;
-    if (!has_entry(system, directory, names[i])) {
+    if (!has_entry(directory, names[i])) {
       absent = names[i];
       continue;
     }
@@ -57,7 +56,7 @@ inline void add_legacy_subdirectories(snapshot& system, const searched_directory
 inline strings hwcaps_subdirectories(snapshot& system, const searched_directory& directory) {
   strings found;
   const strings& levels = system.hardware().glibc_hwcaps;
-  if (!levels.empty() && has_entry(system, directory, "glibc-hwcaps")) {
+  if (!levels.empty() && has_entry(directory, "glibc-hwcaps")) {
     for (const std::string& level : levels) {
       found.push_back(os::join(directory.path, "glibc-hwcaps/" + level));
     }
@@ -73,9 +72,10 @@ inline void examine_directory(snapshot& system, const std::string& entry,
   directory.path = absolute_in_process(system, entry);
   directory.exists = true;
   if (!contains(system.loader_settings().default_directories, directory.path)) {
-    const os::error error = system.directories.list(directory.path).error;
+    const listing& entries = system.directories.list(directory.path);
+    const os::error& error = entries.error;
     const bool is_a_file = error.kind == os::error::not_a_directory;
-    directory.is_listed = !error;
+    if (!error) directory.entries = &entries;
     directory.exists = error.kind != os::error::missing && !is_a_file;
     // ld.so never checks that a relative entry is a directory, and so meets ENOTDIR. glibc 2.36
     // gives up there, and 2.39 goes on.
@@ -119,7 +119,7 @@ inline library_file* find_in_list(snapshot& system, const loader_request& reques
       library_file& file = system.files.open(os::join(subdirectory, request.name));
       if (is_taken(system, request, file)) return &file;
     }
-    if (!may_contain(system, directory, request.name)) continue;
+    if (!may_contain(directory, request.name)) continue;
     library_file& file = system.files.open(os::join(directory.path, request.name));
     if (is_taken(system, request, file)) return &file;
     if (error_ends_list(file)) return nullptr;

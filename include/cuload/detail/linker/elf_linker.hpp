@@ -145,7 +145,7 @@ class elf_linker {
     if (list.rule == loader_rule::default_directory) {
       return find_in_list(system, request, distinct_default_directories(system));
     }
-    return find_in_list(system, request, list.directories);
+    return find_in_list(system, request, directories_in(system, list));
   }
 
   static bool is_needed_by_a_module(snapshot& system, const std::string& name) {
@@ -164,7 +164,7 @@ class elf_linker {
                          const std::string& symbol) {
     const mapped_module* loaded = system.loaded_module(soname);
     const library_file* file =
-        loaded ? &system.file_of(*loaded) : find(system, {soname, importer, {}});
+        loaded ? &system.file_of(*loaded) : find(system, {soname, importer});
     if (!file) {
       // A catalogued library exports only its own functions. A part may export its head's.
       const library_name library = catalog::identify(soname);

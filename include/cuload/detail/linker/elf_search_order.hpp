@@ -54,9 +54,10 @@ inline std::string expand_for(snapshot& system, string_view text, const token_ow
 }
 
 /// An empty entry is the working directory, but musl ignores it.
-inline strings expand_entries(snapshot& system, const strings& entries, const token_owner& owner) {
+inline strings expand_entries(snapshot& system, const std::vector<string_view>& entries, const token_owner& owner) {
   strings directories;
-  for (const std::string& entry : entries) {
+  directories.reserve(entries.size());
+  for (const string_view entry : entries) {
     if (entry.empty() && !system.loader_settings().is_musl) directories.emplace_back(".");
     std::string directory = expand_for(system, entry, owner);
     if (!directory.empty()) directories.push_back(std::move(directory));
@@ -72,7 +73,7 @@ inline process_directories directories_of_running_process(snapshot& system) {
   if (settings.program_rpath.empty()) return {{}, added};
 
   const std::string program = os::executable_path();
-  const strings entries = elf::search_path_entries(settings.program_rpath, ":");
+  const std::vector<string_view> entries = search_path_entries(settings.program_rpath, ":");
   process_directories found;
   auto next = added.begin();
   for (const std::string& directory : expand_entries(system, entries, {program, true})) {
@@ -97,13 +98,13 @@ inline process_directories directories_of_fresh_process(snapshot& system,
   token_owner owner = {{}, true};
   if (const library_file* program = fresh_program(system)) {
     owner.path = program->real_path();
-    const image& headers = program->contents->headers;
-    if (headers.rpath_is_inherited)
-      found.program_rpath = expand_entries(system, headers.rpath, owner);
+    if (program->contents->headers.rpath_is_inherited) {
+      found.program_rpath = expand_entries(system, program->contents->rpath, owner);
+    }
   }
   if (fresh.is_secure) return found;
   found.library_path =
-      expand_entries(system, elf::search_path_entries(fresh.library_path, ":;"), owner);
+      expand_entries(system, search_path_entries(fresh.library_path, ":;"), owner);
   return found;
 }
 
@@ -115,12 +116,19 @@ inline const process_directories& directories_of_process(snapshot& system) {
   return *known;
 }
 
-/// The RPATH or RUNPATH of `owner`, whichever it has.
-inline search_list rpath_list(snapshot& system, const library_file& owner) {
-  const image& headers = owner.contents->headers;
-  const loader_rule rule = headers.has_runpath ? loader_rule::runpath : loader_rule::rpath;
-  if (headers.rpath.empty()) return {rule, {}, &owner};
-  return {rule, expand_entries(system, headers.rpath, as_token_owner(owner)), &owner};
+/// The RPATH or RUNPATH of `owner`, whichever it has. `directories_in` expands it.
+inline search_list rpath_list(const library_file& owner) {
+  const bool has_runpath = owner.contents->headers.has_runpath;
+  return {has_runpath ? loader_rule::runpath : loader_rule::rpath, {}, &owner};
+}
+
+/// A chain of importers may have thousands of entries on each RPATH, and the first usually serves.
+/// So a file's list is expanded only when a search comes to it.
+inline strings directories_in(snapshot& system, const search_list& list) {
+  if (!list.rpath_owner || !list.directories.empty()) return list.directories;
+  const library_file& owner = *list.rpath_owner;
+  if (owner.contents->rpath.empty()) return {};
+  return expand_entries(system, owner.contents->rpath, as_token_owner(owner));
 }
 
 /// The importer, the file that first asked for that one, and so on.
@@ -137,10 +145,8 @@ inline std::vector<search_list> rpath_lists(snapshot& system, const loader_reque
   std::vector<search_list> lists;
   const std::vector<const library_file*> chain = chain_of_importers(request);
   for (const library_file* file : chain) {
-    if (file->contents->headers.rpath_is_inherited) lists.push_back(rpath_list(system, *file));
+    if (file->contents->headers.rpath_is_inherited) lists.push_back(rpath_list(*file));
   }
-  if (!request.inherited_rpath.empty())
-    lists.push_back({loader_rule::rpath, request.inherited_rpath});
   const library_file* program = fresh_program(system);
   const strings& program_rpath = directories_of_process(system).program_rpath;
   if (chain.back() != program && !program_rpath.empty()) {
@@ -161,7 +167,7 @@ inline std::vector<search_list> glibc_search_order(snapshot& system,
   std::vector<search_list> lists;
   if (!importer.has_runpath) lists = rpath_lists(system, request);
   lists.push_back({loader_rule::library_path, directories_of_process(system).library_path});
-  if (importer.has_runpath) lists.push_back(rpath_list(system, request.importer));
+  if (importer.has_runpath) lists.push_back(rpath_list(request.importer));
   if (!is_secure_preload(system, request)) lists.push_back({loader_rule::ld_cache});
   if (!importer.skips_default_directories) {
     lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
@@ -174,11 +180,10 @@ inline std::vector<search_list> musl_search_order(snapshot& system, const loader
   std::vector<search_list> lists = {
       {loader_rule::library_path, directories_of_process(system).library_path}};
   for (const library_file* file : chain_of_importers(request)) {
-    lists.push_back(rpath_list(system, *file));
+    lists.push_back(rpath_list(*file));
   }
-  lists.push_back({loader_rule::rpath, request.inherited_rpath});
   const library_file& program = system.files.open(program_of(system));
-  if (!program.error) lists.push_back(rpath_list(system, program));
+  if (!program.error) lists.push_back(rpath_list(program));
   lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
   return lists;
 }

@@ -38,7 +38,7 @@ class link_map {
   loader_answer search(const link_entry& importer, const std::string& name,
                        need_kind kind = need_kind::needed) {
     const loader_answer answer =
-        system_linker::search(system_, {name, *importer.file, {}, importer.importer, time_, kind});
+        system_linker::search(system_, {name, *importer.file, importer.importer, time_, kind});
     if (!answer.file || answer.file->error) return answer;
     library_file* loaded = loaded_file_like(*answer.file);
     if (!loaded) return answer;

@@ -32,7 +32,7 @@ inline loader_answer search_by_name(snapshot& system, const library_file& opener
                                     const std::string& name, const link_entry* loader = nullptr) {
   // A plain LoadLibrary searches as a program's start does: on PATH, and not beside its caller.
   constexpr os::per_platform<load_time> order = {load_time::run_time, load_time::start};
-  return system_linker::search(system, {name, opener, {}, loader, order.here()});
+  return system_linker::search(system, {name, opener, loader, order.here()});
 }
 
 CULOAD_END_DETAIL

@@ -64,7 +64,6 @@ struct link_entry {
 struct loader_request {
   const std::string& name;
   const library_file& importer;
-  const strings& inherited_rpath;      // of the files that led to the importer, if `led_by` is null
   const link_entry* led_by = nullptr;  // the importer's own importer
   load_time time = load_time::run_time;
   need_kind kind = need_kind::needed;
@@ -81,10 +80,11 @@ struct search_list {
 inline bool names_a_path(string_view name) { return os::first_separator(name) != npos; }
 
 /// `path` as the process would take it, from its own working directory.
-inline std::string absolute_in_process(const snapshot& system, string_view path) {
+inline std::string absolute_in_process(snapshot& system, string_view path) {
   const std::optional<os::loader_environment>& fresh = system.process.environment;
-  if (os::is_absolute(path) || !fresh || fresh->working_directory.empty())
-    return os::absolute(path);
+  if (os::is_absolute(path) || !fresh || fresh->working_directory.empty()) {
+    return system.directories.absolute(path);
+  }
   return os::absolute(os::join(fresh->working_directory, path));
 }
 

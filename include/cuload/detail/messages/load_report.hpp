@@ -24,14 +24,14 @@ inline std::vector<rejection> to_rejections(const resolution& search) {
   return rejections;
 }
 
-inline std::vector<searched_place> to_searched(const resolution& search) {
+inline std::vector<searched_place> to_searched(std::vector<searched_location> locations) {
   std::vector<searched_place> searched;
-  searched.reserve(search.searched.size());
-  for (const searched_location& where : search.searched) {
+  searched.reserve(locations.size());
+  for (searched_location& where : locations) {
     std::string note;
     if (where.why_skipped) note = describe(*where.why_skipped);
     if (where.error) note = describe(where.error);
-    searched.push_back({where.from, where.path, std::move(note)});
+    searched.push_back({where.from, std::move(where.path), std::move(note)});
   }
   return searched;
 }
@@ -62,10 +62,9 @@ inline plan to_plan(resolution found) {
   for (const planned_file& file : found.files) data->libraries.push_back(file.info);
   data->files = found.components;
   data->rejected = to_rejections(found);
-  data->searched = to_searched(found);
+  data->searched = to_searched(std::exchange(found.searched, {}));  // it may be long
   data->warnings = to_warnings(found);
   data->records = std::move(found);
-  data->records.searched = {};  // it may be long, and `searched` has it all
   return access::make<plan>(data);
 }
 
@@ -100,7 +99,7 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
   const auto data = make_failure(failure::category::load, cause_name(failed), out.str());
   data->cuda = failed.cuda;
   data->rejected = to_rejections(failed);
-  data->searched = to_searched(failed);
+  data->searched = to_searched(failed.searched);
   data->warnings = to_warnings(failed);
   return data;
 }
@@ -151,7 +150,7 @@ CULOAD_COLD inline failure_ptr to_failure(const plan& planned, const load_outcom
 /// What CULOAD_DEBUG prints of a search.
 inline void trace_search(const resolution& search) {
   if (!is_tracing()) return;
-  for (const searched_place& where : to_searched(search)) {
+  for (const searched_place& where : to_searched(search.searched)) {
     const std::string note = where.note.empty() ? "" : cat({" (", where.note, ")"});
     trace({"searched ", to_string(where.source), " ", where.path, note});
   }

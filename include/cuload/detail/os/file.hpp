@@ -50,21 +50,21 @@ class file {
   std::intptr_t handle_ = no_handle;
 };
 
-/// The first `limit` bytes of a regular file. Empty for anything else.
-inline std::string read_text(const std::string& path, std::size_t limit = limits::text_file,
-                             error* open_error = nullptr, identity* id = nullptr) {
-  file source;
-  const error failed = source.open(path);
-  if (open_error) *open_error = failed;
-  if (id) *id = source.id;
-  if (failed || source.type != file_type::regular) return {};
-
+/// The first `limit` bytes of an open file.
+inline std::string read_text(const file& source, std::size_t limit = limits::text_file) {
   // Files under /proc and /sys report a size of 0.
   constexpr std::uint64_t assumed_size = 64U << 10U;
   const std::uint64_t size = source.id.size != 0 ? source.id.size : assumed_size;
   std::string text(at_most(size, limit), '\0');
   text.resize(source.read(0, text.data(), text.size()));
   return text;
+}
+
+/// The first `limit` bytes of a regular file. Empty for anything else.
+inline std::string read_text(const std::string& path, std::size_t limit = limits::text_file) {
+  file source;
+  if (source.open(path) || source.type != file_type::regular) return {};
+  return read_text(source, limit);
 }
 
 }  // namespace os

@@ -121,10 +121,9 @@ inline loader_settings read_loader_settings() {
   for (const string_view directory : split(from_variable, ":\n")) {
     settings.added_directories.emplace_back(directory);
   }
-  error open_error;
-  const std::string path = cat({"/etc/ld-musl-", cpu.name, ".path"});
-  std::string defaults = read_text(path, limits::text_file, &open_error);
-  if (open_error) defaults = "/lib:/usr/local/lib:/usr/lib";
+  file list;
+  const bool has_list = !list.open(cat({"/etc/ld-musl-", cpu.name, ".path"}));
+  const std::string defaults = has_list ? read_text(list) : "/lib:/usr/local/lib:/usr/lib";
   for (const string_view directory : split(defaults, ":\n")) {
     settings.default_directories.emplace_back(directory);
   }

@@ -40,11 +40,21 @@ inline const std::string& record_of(directory_cache& directories, const distribu
   return directories.text(os::join(wheel.directory, "RECORD"));
 }
 
+/// The rows of its RECORD whose path contains `part`. The text is not kept.
+inline std::vector<recorded_file> recorded_files(directory_cache& directories,
+                                                 const distribution& wheel, string_view part) {
+  const std::string path = os::join(wheel.directory, "RECORD");
+  if (const std::string* text = directories.kept_text(path)) return recorded_files(*text, part);
+  os::file source;
+  if (!directories.open(source, path)) return {};
+  return recorded_files(source, part);
+}
+
 /// Whether the RECORD of `wheel` lists the file at `path`.
 inline bool has_recorded(directory_cache& directories, const distribution& wheel,
                          string_view path) {
   const std::vector<recorded_file> rows =
-      recorded_files(record_of(directories, wheel), os::file_name(path));
+      recorded_files(directories, wheel, os::file_name(path));
   return std::any_of(rows.begin(), rows.end(), [&](const recorded_file& row) {
     return os::same_name(python_join(wheel.site(), row.path), path);
   });
@@ -68,6 +78,12 @@ inline std::optional<distribution> owner_of(directory_cache& directories, const 
 /// The text of its METADATA; empty if it has none.
 inline const std::string& metadata_of(directory_cache& directories, const distribution& wheel) {
   return directories.text(os::join(wheel.directory, "METADATA"));
+}
+
+/// The requirements in its METADATA.
+inline std::vector<requirement> requirements_of(directory_cache& directories,
+                                                const distribution& wheel) {
+  return requirements_in(directories.text_once(os::join(wheel.directory, "METADATA")));
 }
 
 /// What is known of how `wheel` was installed. The extras that were requested are not.

@@ -18,6 +18,14 @@ inline std::string wheel_prefix(const catalog::entry& library) {
   return normalised(newer.substr(0, static_cast<std::size_t>(difference.first - newer.begin())));
 }
 
+/// A quick test for a search through many directories, most of which have none of NVIDIA's wheels.
+inline bool may_have_wheel_of(const listing& entries, const catalog::entry& library) {
+  for (const string_view package : {library.package, library.old_package}) {
+    if (!package.empty() && entries.has_name_starting_with(text_before(package, '-'))) return true;
+  }
+  return false;
+}
+
 /// The wheels in `site` that should contain `library`, going by their names.
 inline std::vector<distribution> wheels_of(directory_cache& directories, const std::string& site,
                                            const catalog::entry& library) {
@@ -125,7 +133,7 @@ inline strings recorded_paths(directory_cache& directories, const std::string& s
                               const library_name& library) {
   strings paths;
   for (const distribution& wheel : wheels_of(directories, site, *library.entry)) {
-    for (const recorded_file& line : recorded_files(record_of(directories, wheel), library.base)) {
+    for (const recorded_file& line : recorded_files(directories, wheel, library.base)) {
       if (catalog::suffix_of(os::file_name(line.path), library.base)) {
         paths.push_back(os::join(site, line.path));
       }

@@ -1,7 +1,7 @@
 // A wheel's RECORD: a CSV file with the path, hash and size of each file that was installed.
 #pragma once
 
-#include <cuload/detail/os/path.hpp>
+#include <cuload/detail/os/os.hpp>
 
 CULOAD_BEGIN_DETAIL
 
@@ -51,22 +51,61 @@ inline recorded_file take_record_row(string_view& text) {
   }
 }
 
+/// As `text.find(name)`. A RECORD has far fewer dots than it has of any letter, so this looks for
+/// the extension.
+inline std::size_t find_file_name(string_view text, string_view name) {
+  const std::size_t dot = name.rfind('.');
+  if (dot == npos) return text.find(name);
+  for (std::size_t at = text.find('.', dot); at != npos; at = text.find('.', at + 1)) {
+    if (starts_with(text.substr(at - dot), name)) return at - dot;
+  }
+  return npos;
+}
+
+/// Appends those of `rows` whose path contains `part`.
+inline void add_recorded_files(string_view rows, string_view part,
+                               std::vector<recorded_file>& found) {
+  // A RECORD may have 20,000 rows. Without quotes a row is a line, so most need not be parsed.
+  const bool rows_are_lines = !contains(rows, "\"");
+  while (!rows.empty()) {
+    if (rows_are_lines) {
+      const std::size_t match = find_file_name(rows, part);
+      if (match == npos) break;
+      const std::size_t previous_line_end = rows.substr(0, match).find_last_of("\r\n");
+      if (previous_line_end != npos) rows.remove_prefix(previous_line_end + 1);
+    }
+    recorded_file row = take_record_row(rows);
+    if (!row.path.empty() && contains(row.path, part)) found.push_back(std::move(row));
+  }
+}
+
 /// The rows of a RECORD whose path contains `part`.
 inline std::vector<recorded_file> recorded_files(string_view record, string_view part) {
-  constexpr string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (starts_with(record, byte_order_mark)) record.remove_prefix(byte_order_mark.size());
-  // A RECORD may have 20,000 rows. Without quotes a row is a line, so most need not be parsed.
-  const bool rows_are_lines = !contains(record, "\"");
   std::vector<recorded_file> found;
-  while (!record.empty()) {
-    if (rows_are_lines) {
-      const std::size_t match = record.find(part);
-      if (match == npos) break;
-      const std::size_t previous_line_end = record.substr(0, match).find_last_of("\r\n");
-      if (previous_line_end != npos) record.remove_prefix(previous_line_end + 1);
+  add_recorded_files(without_byte_order_mark(record), part, found);
+  return found;
+}
+
+/// The same, from a file. TensorFlow's has 3 MB, so it is read in pieces that end with a row.
+inline std::vector<recorded_file> recorded_files(const os::file& record, string_view part) {
+  constexpr std::size_t piece_size = 64U << 10U;
+  const std::size_t size = at_most(record.id.size, limits::text_file);
+  std::vector<recorded_file> found;
+  std::string buffer;
+  const auto read = [&](std::size_t offset, std::size_t count) {
+    buffer.resize(count);
+    return string_view(buffer.data(), record.read(offset, buffer.data(), count));
+  };
+  for (std::size_t offset = 0; offset < size;) {
+    string_view rows = read(offset, (std::min)(piece_size, size - offset));
+    if (rows.size() < size - offset) {
+      // Between quotes a line end does not end a row, so from there on it is one piece.
+      const std::size_t line_end = contains(rows, "\"") ? npos : rows.rfind('\n');
+      rows = line_end == npos ? read(offset, size - offset) : rows.substr(0, line_end + 1);
     }
-    recorded_file row = take_record_row(record);
-    if (!row.path.empty() && contains(row.path, part)) found.push_back(std::move(row));
+    if (rows.empty()) break;
+    add_recorded_files(offset == 0 ? without_byte_order_mark(rows) : rows, part, found);
+    offset += rows.size();
   }
   return found;
 }

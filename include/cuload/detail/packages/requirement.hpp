@@ -80,8 +80,7 @@ constexpr string_view take_line(string_view& text) {
 /// The values of one field in METADATA or WHEEL, which are written as the headers of an email are:
 /// a line that starts with a blank continues the one before, and an empty line ends them all.
 inline strings header_values(string_view text, string_view field) {
-  constexpr string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   strings values;
   bool is_in_field = false;
   for (string_view line = take_line(text); !line.empty(); line = take_line(text)) {

@@ -57,36 +57,35 @@ inline version python_version_of_site(string_view site) {
   return python_version_in_name(os::file_name(os::parent(site)));
 }
 
-/// The directories in the text of a `.pth` file. Its lines of code are skipped, never run.
+/// The directories in the text of a `.pth` file, each once, and no more than one over
+/// limits::locations. Its lines of code are skipped, never run.
 inline std::vector<string_view> pth_lines(string_view text) {
   constexpr string_view blanks = " \t\f\v";
   std::vector<string_view> paths;
-  for (const string_view line : lines(text)) {
+  memo<bool> is_seen;
+  line_reader reader(text);
+  for (string_view line = reader.next(); !line.empty(); line = reader.next()) {
     const bool is_code = starts_with(line, "import ") || starts_with(line, "import\t");
     if (is_code || line[0] == '#' || only(line, blanks)) continue;
     // Python keeps the blanks at the start.
-    paths.push_back(line.substr(0, line.find_last_not_of(blanks) + 1));
+    const string_view path = line.substr(0, line.find_last_not_of(blanks) + 1);
+    if (is_seen.get(path).added) paths.push_back(path);
+    if (paths.size() > limits::locations) break;
   }
   return paths;
 }
 
-/// The directories that the `.pth` files in `site` add, in Python's order.
-inline strings pth_directories(directory_cache& directories, const std::string& site) {
+/// The paths of the `.pth` files in `site`, in Python's order.
+inline strings pth_files(directory_cache& directories, const std::string& site) {
   const listing& entries = directories.list(site);
-  if (!entries.has_name_ending_with(".pth")) return {};
-  std::vector<string_view> names;
-  for (const string_view name : split(entries.names, string_view("\0", 1))) {
+  strings paths;
+  for (const string_view name : entries) {
+    if (!ends_with(name, ".pth")) continue;
     // Byte by byte, so "10.pth" comes before "9.pth".
-    if (ends_with(name, ".pth"))
-      names.insert(std::lower_bound(names.begin(), names.end(), name), name);
+    const std::string path = os::join(site, name);
+    paths.insert(std::lower_bound(paths.begin(), paths.end(), path), path);
   }
-  strings added;
-  for (const string_view name : names) {
-    for (const string_view path : pth_lines(directories.text(os::join(site, name)))) {
-      added.push_back(python_join(site, path));
-    }
-  }
-  return added;
+  return paths;
 }
 
 CULOAD_END_DETAIL

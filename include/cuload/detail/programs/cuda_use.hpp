@@ -32,16 +32,16 @@ inline bool has_kernels(file_cache& files, const library_file& file) {
 }
 
 inline bool has_wheels_on_rpath(const library_file& file) {
-  const strings& rpath = file.contents->headers.rpath;
+  const std::vector<string_view>& rpath = file.contents->rpath;
   return std::any_of(rpath.begin(), rpath.end(),
-                     [](const std::string& entry) { return contains(entry, "/nvidia/"); });
+                     [](string_view entry) { return contains(entry, "/nvidia/"); });
 }
 
 /// The SONAMEs among its constants that it does not link, less the driver's. Many libraries that
 /// have no use for CUDA's libraries know the driver's name.
 inline std::vector<library_name> names_it_may_open(file_cache& files, const library_file& file) {
   std::vector<library_name> names;
-  for (library_name& name : sonames_in_constants(files.reader_of(*file.contents))) {
+  for (library_name& name : sonames_in_constants(files, file)) {
     const bool is_linked = contains(file.contents->headers.needed, name.soname);
     if (!name.entry->is_driver && !is_linked) names.push_back(std::move(name));
   }
@@ -95,7 +95,7 @@ inline int linked_major(search_context& search, const std::vector<library_file*>
           if (copy.file->provides(name.soname)) return true;
         }
       }
-      return system_linker::find(search, {name.soname, *file, {}}) != nullptr;
+      return system_linker::find(search, {name.soname, *file}) != nullptr;
     };
     const std::vector<library_name>& needed = file->contents->needed;
     if (std::all_of(needed.begin(), needed.end(), is_installed)) {

@@ -108,7 +108,7 @@ struct named_programs {
 inline bool provides_module(directory_cache& directories, const distribution& wheel,
                             string_view name) {
   const std::string path = replaced(name, ".", "/");
-  for (const recorded_file& row : recorded_files(record_of(directories, wheel), path)) {
+  for (const recorded_file& row : recorded_files(directories, wheel, path)) {
     if (starts_with(row.path, path + '/') || starts_with(row.path, path + '.')) return true;
   }
   return false;
@@ -139,7 +139,7 @@ inline std::vector<program> programs_of_wheel(search_context& search, const dist
   marker_environment environment = environment_of(wheel);
   environment.extra = "";
   std::vector<program> found;
-  for (const requirement& need : requirements_in(metadata_of(search.directories, wheel))) {
+  for (const requirement& need : requirements_of(search.directories, wheel)) {
     if (need.applies_in(environment) == answer::no) continue;
     const std::optional<distribution> required = installed_wheel(search, need.name);
     if (!required || is_nvidia_wheel(*required)) continue;

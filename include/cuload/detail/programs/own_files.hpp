@@ -6,14 +6,26 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// The longest start that the space-separated `patterns` share, up to any wildcard.
+inline string_view common_start(string_view patterns) {
+  string_view common = text_before(text_before(patterns, ' '), '*');
+  for (const string_view pattern : split(patterns, " ")) {
+    while (!starts_with(pattern, common)) common.remove_suffix(1);
+  }
+  return common;
+}
+
+/// The rows of a RECORD that match any of `patterns`, in the order of those.
 inline std::vector<recorded_file> recorded_matches(directory_cache& directories,
                                                    const distribution& wheel,
                                                    string_view patterns) {
+  // A framework's RECORD has megabytes, so it is searched once for all of them.
+  const std::vector<recorded_file> rows =
+      recorded_files(record_of(directories, wheel), common_start(patterns));
   std::vector<recorded_file> matches;
   for (const string_view pattern : split(patterns, " ")) {
-    for (recorded_file& row :
-         recorded_files(record_of(directories, wheel), text_before(pattern, '*'))) {
-      if (matches_any(pattern, row.path)) matches.push_back(std::move(row));
+    for (const recorded_file& row : rows) {
+      if (catalog::match_name(pattern, row.path)) matches.push_back(row);
     }
   }
   return matches;

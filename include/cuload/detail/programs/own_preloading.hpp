@@ -25,7 +25,7 @@ inline preloading preloading_in(directory_cache& directories, const program& use
     return preloading::of_nvidia_wheels;
   preloading found = preloading::none;
   std::size_t files_read = 0;
-  for (const recorded_file& row : recorded_files(record_of(directories, *user.wheel), ".py")) {
+  for (const recorded_file& row : recorded_files(directories, *user.wheel, ".py")) {
     const bool is_near_the_top = split(row.path, "/").size() <= 3;
     if (!is_near_the_top || !ends_with(row.path, ".py")) continue;
     if (!matches_any(likely_names, os::file_name(row.path))) continue;

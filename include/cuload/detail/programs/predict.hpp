@@ -11,7 +11,7 @@ inline bool requires_framework(directory_cache& directories, const program& user
   if (!user.wheel) return false;
   marker_environment environment = environment_of(*user.wheel);
   environment.extra = "";
-  for (const requirement& need : requirements_in(metadata_of(directories, *user.wheel))) {
+  for (const requirement& need : requirements_of(directories, *user.wheel)) {
     const bool applies = need.applies_in(environment) != answer::no;
     if (applies && framework_of(need.name) == framework.framework) return true;
   }

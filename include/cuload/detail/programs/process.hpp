@@ -84,7 +84,7 @@ class predicted_process {
 
   load_result load_path(library_file& file) {
     const library_file& program = order_.front()->file();
-    const loader_answer answer = system_linker::search(search_, {file.path, program, {}});
+    const loader_answer answer = system_linker::search(search_, {file.path, program});
     if (answer.rule == loader_rule::redirection) return load({answer.file, answer.rule});
     return load({&file, loader_rule::path});
   }

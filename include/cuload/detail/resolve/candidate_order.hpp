@@ -83,8 +83,8 @@ inline std::vector<candidate> rpath_candidates(search_context& search, const lib
   const rpath_entries wanted = has_bundle ? rpath_entries::all : rpath_entries::from_origin;
   std::vector<candidate> copies;
   for (const std::string& directory :
-       rpath_directories(importer.contents->headers, importer.path, wanted)) {
-    for (library_file* file : scan_directory(search, os::absolute(directory), library)) {
+       rpath_directories(search.directories, importer.contents->rpath, importer.path, wanted)) {
+    for (library_file* file : scan_directory(search, directory, library)) {
       copies.push_back({file, source::bundle});
     }
   }

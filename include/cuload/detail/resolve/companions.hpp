@@ -48,11 +48,11 @@ inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
   if (!is_from_cache && driver.from != source::loader_path) return false;
 
   const std::string name(name_start(row));
-  for (const search_list& list : system_linker::search_order(system, {name, file, {}})) {
+  for (const search_list& list : system_linker::search_order(system, {name, file})) {
     if (is_from_cache && list.rule == loader_rule::ld_cache) break;
-    for (const std::string& directory : list.directories) {
+    for (const std::string& directory : directories_in(system, list)) {
       const std::string path = absolute_in_process(system, directory);
-      const bool has_name = !system.directories.list(path).starting_with(name).empty();
+      const bool has_name = system.directories.list(path).has_name_starting_with(name);
       if (path == file.directory()) return has_name;
       if (has_name) return false;
     }

@@ -186,7 +186,7 @@ inline const library_file* part_opened_by_version(snapshot& system, const librar
                                                   const version& release) {
   for (const version& suffix : {release, version{release[0], release[1]}}) {
     const std::string name = catalog::file_name(part.name.base, suffix.str());
-    if (const library_file* file = system_linker::find(system, {name, head, {}})) return file;
+    if (const library_file* file = system_linker::find(system, {name, head})) return file;
   }
   return nullptr;
 }

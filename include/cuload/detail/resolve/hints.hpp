@@ -2,6 +2,7 @@
 // library is preloaded if it is there, and its absence is no error.
 #pragma once
 
+#include <cuload/detail/catalog/generated/frameworks.hpp>
 #include <cuload/detail/files/snapshot.hpp>
 
 #include "parse_request.hpp"
@@ -35,23 +36,37 @@ inline void hint_wheel(goal& wanted, string_view directory) {
 }
 
 /// The wheels' directories on an RPATH, as JAX has "$ORIGIN/../nvidia/cublas/lib".
-inline void hint_from_rpath(goal& wanted, const image& headers) {
-  for (const std::string& directory : headers.rpath) {
-    const string_view below_nvidia = after(directory, "/nvidia/");
-    hint_wheel(wanted, below_nvidia.substr(0, below_nvidia.find('/')));
+inline void hint_from_rpath(goal& wanted, const std::vector<string_view>& rpath) {
+  for (const string_view directory : rpath) {
+    const string_view wheel = text_before(after(directory, "/nvidia/"), '/');
+    if (!wheel.empty()) hint_wheel(wanted, wheel);
   }
 }
 
+/// Whether the catalog says that the file's constants name none of NVIDIA's libraries. A small file
+/// is searched all the same.
+inline bool is_known_to_name_nothing(const library_file& file, extent constants) {
+  constexpr std::uint64_t quickly_searched = 2U << 20U;
+  if (constants.size <= quickly_searched) return false;
+  for (const catalog::framework_row& row : catalog::frameworks) {
+    if (has_word(row.without_sonames, os::file_name(file.path))) return true;
+  }
+  return false;
+}
+
 /// NVIDIA's SONAMEs among a file's constants, as CTranslate2 has "libcublas.so.12".
-inline std::vector<library_name> sonames_in_constants(reader& in) {
+inline std::vector<library_name> sonames_in_constants(file_cache& cache, const library_file& file) {
   constexpr string_view name_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
   constexpr std::size_t longest_soname = 48;
+  reader& in = cache.reader_of(*file.contents);
   const extent range = constants(in);
+  if (is_known_to_name_nothing(file, range)) return {};
   std::vector<library_name> libraries;
   strings seen;
   for (const string_view prefix : naming::nvidia_prefixes) {
     in.scan(range, prefix, longest_soname, [&](std::uint64_t, string_view text) {
+      if (!contains(text, naming::extension)) return true;
       const string_view name = leading(text, name_characters);
       if (!contains(name, naming::extension) || contains(seen, name)) return true;
       library_name library = catalog::identify(name);
@@ -69,12 +84,12 @@ inline void hint_from_contents(file_cache& cache, goal& wanted,
                                const std::vector<library_file*>& files) {
   cuda_range agreed;
   for (const library_file* file : files) {
-    for (const library_name& library : sonames_in_constants(cache.reader_of(*file->contents))) {
+    for (const library_name& library : sonames_in_constants(cache, *file)) {
       hint_library(wanted, library);
       const int cuda = catalog::single_major(catalog::cuda_of(library));
       if (cuda != 0) agreed = agreed & cuda_range::of_major(cuda);
     }
-    hint_from_rpath(wanted, file->contents->headers);
+    hint_from_rpath(wanted, file->contents->rpath);
   }
   if (wanted.hinted_cuda == 0 && !agreed.empty() && !agreed.unbounded()) {
     wanted.hinted_cuda = agreed.first_major();

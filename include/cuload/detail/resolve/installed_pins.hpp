@@ -20,18 +20,28 @@ inline std::optional<distribution> installed_wheel(search_context& search, strin
   return std::nullopt;
 }
 
+/// Whether `need` may apply when one of `extras` is requested.
+inline bool applies_with_any(const requirement& need, const strings& extras,
+                             marker_environment environment) {
+  // All the extras that a marker does not mention give one answer, so the first stands for them.
+  const std::string marker = canonical_name(need.marker);
+  bool has_tried_unmentioned = false;
+  for (const std::string& extra : extras) {
+    if (!contains(marker, extra) && std::exchange(has_tried_unmentioned, true)) continue;
+    environment.extra = extra;
+    if (need.applies_in(environment) != answer::no) return true;
+  }
+  return false;
+}
+
 /// The pins that a requirement of cuda-toolkit stands for; none if it is not installed as required.
 inline std::vector<pin> pins_through_toolkit(search_context& search, const requirement& toolkit) {
   const std::optional<distribution> wheel = installed_wheel(search, toolkit_wheel);
   if (!wheel || !may_meet(wheel->release, toolkit.versions)) return {};
   std::vector<pin> pins;
-  marker_environment environment = environment_of(*wheel);
-  for (const requirement& need : requirements_in(metadata_of(search.directories, *wheel))) {
-    const auto brings_it = [&](const std::string& extra) {
-      environment.extra = extra;
-      return need.applies_in(environment) != answer::no;
-    };
-    if (std::none_of(toolkit.extras.begin(), toolkit.extras.end(), brings_it)) continue;
+  const marker_environment environment = environment_of(*wheel);
+  for (const requirement& need : requirements_of(search.directories, *wheel)) {
+    if (!applies_with_any(need, toolkit.extras, environment)) continue;
     for (const required_library& named : libraries_in(need)) {
       if (named.library) pins.push_back({"", need.name, named.library, named.cuda, need.versions});
     }
@@ -63,7 +73,7 @@ inline std::string extra_in(string_view marker) {
 inline std::vector<pin> pins_of(search_context& search, const distribution& wheel) {
   std::vector<pin> pins;
   marker_environment environment = environment_of(wheel);
-  for (const requirement& need : requirements_in(metadata_of(search.directories, wheel))) {
+  for (const requirement& need : requirements_of(search.directories, wheel)) {
     environment.extra = "";
     if (need.applies_in(environment) == answer::no) environment.extra = extra_in(need.marker);
     if (need.applies_in(environment) == answer::no) continue;

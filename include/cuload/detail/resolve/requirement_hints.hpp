@@ -93,7 +93,7 @@ inline std::vector<required_library> hint_from_metadata(directory_cache& directo
   wanted.hinted_cuda = major_in_wheel_name(wheel->name);
   const marker_environment environment = environment_of(*wheel);
   std::vector<required_library> uncertain;
-  for (const requirement& need : requirements_in(metadata_of(directories, *wheel))) {
+  for (const requirement& need : requirements_of(directories, *wheel)) {
     const answer applies = need.applies_in(environment);
     if (applies == answer::no) continue;
     const std::vector<required_library> named = libraries_in(need);

@@ -15,6 +15,7 @@ inline std::vector<searched_location> searched_locations(const search_context& s
         {where.from, where.path, where.why_skipped, search.directories.error_of(where.path)});
   };
   const location_list& general = search.locations.reached();
+  searched.reserve(general.size() + search.driver_locations.reached().size());
   for (const location* where : general.all()) add(*where);
   // The search for the driver usually goes further.
   for (const location* where : search.driver_locations.reached().all()) {

@@ -130,10 +130,8 @@ inline maybe_problem check_directory(directory_cache& directories, const path_se
 /// Also true for a directory that cannot be listed, since then nothing is known.
 inline bool may_have_library(const listing& entries) {
   if (entries.is_unlistable() || entries.error.kind == os::error::exhausted) return true;
-  for (std::size_t offset = 0; offset < entries.names.size();) {
-    const string_view name = &entries.names[offset];
+  for (const string_view name : entries) {
     if (is_library_name(name)) return true;
-    offset += name.size() + 1;
   }
   return false;
 }

@@ -82,7 +82,12 @@ class location_list {
 
   [[nodiscard]] const std::vector<const location*>& all() const { return ordered_; }
   [[nodiscard]] std::size_t size() const { return ordered_.size(); }
-  [[nodiscard]] bool is_over_limit() const { return size() - indirect_count_ > limits::locations; }
+  [[nodiscard]] bool is_over_limit() const {
+    return has_given_up_ || size() - indirect_count_ > limits::locations;
+  }
+
+  /// For a source that is known to have too many, without adding them.
+  void give_up() { has_given_up_ = true; }
 
   /// The step of the search path that is being expanded, or comes next.
   std::size_t step = 0;
@@ -97,29 +102,34 @@ class location_list {
     }
     location added = {from, shape, os::absolute(path), nullptr, step};
     added.only_for = named_by.libraries;
-    const std::string identity = cat({added.only_for, ":", os::folded(added.path)});
     if (shape != layout::install || scope_ == search_scope::driver) {
-      add_once(identity, std::move(added));
+      add_once(std::move(added));
       return;
     }
     location around = added;
     around.shape = layout::around_install;
     added.variable = named_by.name;
-    add_once(identity, std::move(added));
-    add_once(identity, std::move(around));
+    add_once(std::move(added));
+    add_once(std::move(around));
   }
 
   /// Records that a source had nothing to offer.
   CULOAD_COLD void skip(source from, const problem& why) {
-    const std::string key = cat({static_cast<int>(why.kind), why.symbol, why.found});
-    add_once(key, {from, layout::skipped, "", std::make_shared<const problem>(why), step});
+    add_once({from, layout::skipped, "", std::make_shared<const problem>(why), step});
   }
 
  private:
-  void add_once(string_view identity, location added) {
-    const char kind[] = {static_cast<char>(added.shape), static_cast<char>(added.from)};
-    const std::string key = cat({string_view(kind, sizeof kind), identity});
-    const auto [kept, is_new] = by_key_.get(key, std::move(added));
+  static std::string key_of(const location& where) {
+    const char bytes[] = {static_cast<char>(where.shape), static_cast<char>(where.from)};
+    const string_view kind(bytes, sizeof bytes);
+    if (const problem* why = where.why_skipped.get()) {
+      return cat({kind, static_cast<int>(why->kind), why->symbol, why->found});
+    }
+    return cat({kind, where.only_for, ":", os::folded(where.path)});
+  }
+
+  void add_once(location&& added) {
+    const auto [kept, is_new] = by_key_.get(key_of(added), std::move(added));
     if (!is_new) return;
     ordered_.push_back(&kept);
     if (kept.is_indirect()) ++indirect_count_;
@@ -127,6 +137,7 @@ class location_list {
 
   search_scope scope_;
   std::size_t indirect_count_ = 0;
+  bool has_given_up_ = false;
   memo<location> by_key_;
   std::vector<const location*> ordered_;
 };

@@ -106,9 +106,8 @@ inline std::vector<candidate> candidates_in(snapshot& system, const location& wh
 /// The files of `library` that a wheel in `where` lists, and that are gone.
 inline std::vector<candidate> lost_files_in(snapshot& system, const location& where,
                                             const library_name& library) {
-  if (where.shape != layout::wheels || library.entry->package.empty()) return {};
-  const listing& entries = where.entries(system.directories);
-  if (entries.starting_with(wheel_prefix(*library.entry)).empty()) return {};
+  if (where.shape != layout::wheels) return {};
+  if (!may_have_wheel_of(where.entries(system.directories), *library.entry)) return {};
   std::vector<candidate> lost;
   for (const std::string& path : recorded_paths(system.directories, where.path, library)) {
     library_file& file = system.files.open(path);

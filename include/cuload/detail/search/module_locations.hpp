@@ -1,7 +1,7 @@
 // The locations that go with a program or a library: its bundle.
 #pragma once
 
-#include <cuload/detail/formats/native.hpp>
+#include <cuload/detail/files/snapshot.hpp>
 #include <cuload/detail/linker/rpath.hpp>
 
 #include "location.hpp"
@@ -15,30 +15,31 @@ inline std::string own_module_path() {
 }
 
 /// Adds the directory of the module at `path`, and those on its RPATH or RUNPATH.
-inline void add_module_locations(location_list& locations, source from, const std::string& path,
-                                 rpath_entries wanted) {
+inline void add_module_locations(location_list& locations, snapshot& system, source from,
+                                 const std::string& path, rpath_entries wanted) {
   if (path.empty()) return;
+  const auto add_rpath = [&](const library_file& file, string_view origin, rpath_entries entries) {
+    for (const std::string& directory :
+         rpath_directories(system.directories, file.contents->rpath, origin, entries)) {
+      locations.add(from, layout::directory, directory);
+    }
+  };
   locations.add(from, layout::directory, os::parent(path));
-  os::file opened;
-  if (opened.open(path) || opened.type != os::file_type::regular) return;
-  const std::string target = opened.is_link ? os::real_path(path) : path;
-  reader in(path, opened);
-  image headers;
-  if (read_image(in, headers)) return;
-  for (const std::string& directory : rpath_directories(headers, path, wanted)) {
-    locations.add(from, layout::directory, directory);
-  }
-  if (target == path) return;
-  locations.add(from, layout::directory, os::parent(target));
-  for (const std::string& directory :
-       rpath_directories(headers, target, rpath_entries::from_origin)) {
-    locations.add(from, layout::directory, directory);
-  }
+  const library_file& file = system.files.open(path);
+  if (file.error) return;
+  add_rpath(file, path, wanted);
+  if (!file.is_link || file.real_path() == path) return;
+  locations.add(from, layout::directory, os::parent(file.real_path()));
+  add_rpath(file, file.real_path(), rpath_entries::from_origin);
 }
 
 /// `binary` is the file that libraries are requested for; empty if there is none.
-inline void add_bundle_locations(location_list& locations, const std::string& binary) {
-  add_module_locations(locations, source::bundle, binary, rpath_entries::all);
+inline void add_bundle_locations(location_list& locations, snapshot& system,
+                                 const std::string& binary) {
+  const auto add = [&](const std::string& module) {
+    add_module_locations(locations, system, source::bundle, module, rpath_entries::all);
+  };
+  add(binary);
   // Whoever starts a set-uid program through a hard link chooses its directory.
   if (os::is_privileged()) {
     locations.skip(source::bundle, problem(problem_kind::process_privileged));
@@ -46,8 +47,8 @@ inline void add_bundle_locations(location_list& locations, const std::string& bi
   }
   const std::string program = os::executable_path();
   const std::string own = own_module_path();
-  if (own != program) add_module_locations(locations, source::bundle, own, rpath_entries::all);
-  add_module_locations(locations, source::bundle, program, rpath_entries::all);
+  if (own != program) add(own);
+  add(program);
 }
 
 CULOAD_END_DETAIL

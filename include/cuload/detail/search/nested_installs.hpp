@@ -22,10 +22,8 @@ inline bool is_library_name(string_view name) {
 /// A system's directory has thousands of libraries, which no pattern needs to be compared with.
 inline listing without_libraries(const listing& entries) {
   listing others;
-  for (std::size_t offset = 0; offset < entries.names.size();) {
-    const string_view name = &entries.names[offset];
+  for (const string_view name : entries) {
     if (!is_library_name(name)) others.names.append(name).push_back('\0');
-    offset += name.size() + 1;
   }
   return others;
 }

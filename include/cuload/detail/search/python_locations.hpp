@@ -18,13 +18,31 @@ inline void add_site_packages(location_list& locations, const std::string& site)
   }
 }
 
+inline bool is_absent(const std::string& path) {
+  return os::file().open(path).kind == os::error::missing;
+}
+
+/// Python passes over a directory that does not exist. Here that is a location like any other, so
+/// that a report shows it, unless the file is too long for anyone to read such a report.
+inline void add_pth_file(location_list& locations, source from, const std::string& site,
+                         string_view text) {
+  constexpr std::size_t most_reported = 1000;
+  const std::vector<string_view> paths = pth_lines(text);
+  if (paths.size() > limits::locations) return locations.give_up();
+  for (const string_view path : paths) {
+    const std::string directory = python_join(site, path);
+    if (paths.size() > most_reported && is_absent(directory)) continue;
+    locations.add(from, layout::wheels, directory);
+  }
+}
+
 /// Adds each of `sites`, followed by the directories in its `.pth` files.
 inline void add_sites(location_list& locations, directory_cache& directories, source from,
                       const strings& sites) {
   for (const std::string& site : sites) {
     locations.add(from, layout::wheels, site);
-    for (const std::string& added : pth_directories(directories, site)) {
-      locations.add(from, layout::wheels, added);
+    for (const std::string& path : pth_files(directories, site)) {
+      add_pth_file(locations, from, site, directories.text_once(path));
     }
   }
 }

@@ -39,7 +39,7 @@ inline strings libraries_of(directory_cache& directories, const distribution& wh
   constexpr os::per_platform<string_view> extension = {".so", ".dll"};
   const std::string site = wheel.site();
   strings paths;
-  for (const recorded_file& row : recorded_files(record_of(directories, wheel), extension.here())) {
+  for (const recorded_file& row : recorded_files(directories, wheel, extension.here())) {
     const bool is_stub = os::file_name(os::parent(row.path)) == "stubs";
     const bool is_valid = row.path.size() <= os::longest_path && row.path.find('\0') == npos;
     if (is_valid && !is_stub) paths.push_back(installed_path(site, row));
@@ -86,9 +86,10 @@ inline strings directories_in_namesakes(directory_cache& directories, const loca
                                         const library_name& library) {
   const listing& entries = where.entries(directories);
   if (!entries.has_name_ending_with(dist_info_suffix)) return {};
-  const std::string package = library.entry->package.empty() ? "" : wheel_prefix(*library.entry);
+  const std::string package =
+      may_have_wheel_of(entries, *library.entry) ? wheel_prefix(*library.entry) : "";
   std::vector<string_view> namesakes;
-  for (const string_view entry : split(entries.names, string_view("\0", 1))) {
+  for (const string_view entry : entries) {
     if (ends_with(entry, dist_info_suffix) && is_namesake(entry, library, package)) {
       namesakes.push_back(entry);
     }

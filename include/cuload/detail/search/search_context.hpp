@@ -52,8 +52,8 @@ class search_context : public snapshot {
   /// `binary` is the file that libraries are requested for; empty if there is none.
   search_context(const search_path& paths, const process_view& view, const std::string& binary)
       : snapshot(view),
-        locations(paths, directories, binary, search_scope::everything),
-        driver_locations(paths, directories, "", search_scope::driver) {}
+        locations(paths, *this, binary, search_scope::everything),
+        driver_locations(paths, *this, "", search_scope::driver) {}
 
   search_locations& locations_for(const catalog::entry& library) {
     return library.is_driver ? driver_locations : locations;

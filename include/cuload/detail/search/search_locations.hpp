@@ -23,20 +23,22 @@ inline layout layout_of(const search_step& step) {
 class search_locations {
  public:
   /// `binary` is the file that libraries are requested for; empty if there is none.
-  search_locations(const search_path& paths, directory_cache& directories, std::string binary,
+  search_locations(const search_path& paths, snapshot& system, std::string binary,
                    search_scope scope)
       : steps_(access::data(paths)),
-        directories_(directories),
+        system_(system),
+        directories_(system.directories),
         binary_(std::move(binary)),
         scope_(scope),
         list_(scope) {}
 
-  /// Null past the last.
+  /// Null past the last, and once there are too many.
   const location* at(std::size_t index) {
     while (index >= list_.size() && list_.step <= steps_.size() && !list_.is_over_limit()) {
       expand_next_step();
     }
-    return index < list_.size() ? list_.all()[index] : nullptr;
+    if (index >= list_.size() || list_.is_over_limit()) return nullptr;
+    return list_.all()[index];
   }
 
   /// Those that the search has come to so far.
@@ -56,7 +58,7 @@ class search_locations {
   void expand_next_step() {
     if (list_.step == steps_.size()) {
       // What a file brings along is part of it, so that comes last on any search path.
-      add_module_locations(list_, source::bundle, binary_, rpath_entries::from_origin);
+      add_module_locations(list_, system_, source::bundle, binary_, rpath_entries::from_origin);
     } else if (scope_ == search_scope::everything || may_have_driver(steps_[list_.step].from)) {
       expand(steps_[list_.step]);
     }
@@ -72,14 +74,14 @@ class search_locations {
     } else if (has_wheels) {
       add_site_packages(list_, site_packages_above(directories_, os::module_path(step.address)));
     } else {
-      add_module_locations(list_, step.from, os::module_path(step.address), rpath_entries::all);
+      add_module_locations(list_, system_, step.from, os::module_path(step.address), rpath_entries::all);
     }
   }
 
   void add_defaults(source from) {
     switch (from) {
       case source::override: return add_override_locations(list_);
-      case source::bundle: return add_bundle_locations(list_, binary_);
+      case source::bundle: return add_bundle_locations(list_, system_, binary_);
       case source::site_packages: return add_site_packages_locations(list_, directories_, binary_);
       case source::conda: return add_conda_location(list_);
       case source::loader_path: return add_loader_path_locations(list_);
@@ -92,6 +94,7 @@ class search_locations {
   }
 
   const std::vector<search_step>& steps_;
+  snapshot& system_;
   directory_cache& directories_;
   std::string binary_;
   search_scope scope_;

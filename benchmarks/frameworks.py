@@ -1,0 +1,112 @@
+"""The rows on whole frameworks: a plan, the doctor and `cuload run`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+
+from bench import HERE, Bench, print_row, print_share
+from measuring import Command, Trace, interleave, output
+
+TESTS = HERE.parent / "tests" / "frameworks"
+sys.path.append(str(TESTS))
+from environments import Store  # noqa: E402
+
+# The name of each environment, its title, and the file that a framework would preload for.
+FRAMEWORKS = (
+    ("tensorflow", "TensorFlow", "tensorflow/libtensorflow_framework.so.2"),
+    ("torch", "PyTorch", "torch/lib/libtorch_cuda.so"),
+    ("jax", "JAX", "jax_plugins/xla_cuda12/xla_cuda_plugin.so"),
+)
+GPUS = ({"NAME": "A100", "MAJOR": 8, "MINOR": 0}, {"NAME": "H100", "MAJOR": 9, "MINOR": 0})
+DOCTOR_CALLS_GOAL = 10_000
+RUN_GOAL = 1.02
+
+
+def plan(bench: Bench, title: str, file: Path) -> None:
+    planning = [bench.probe, "for", file]
+    first = interleave(1, planning)[0]
+    if not first.paths:
+        raise SystemExit(f"nothing was planned for {file}: {first.error}")
+    dlopen = [bench.probe, "dlopen", bench.trees.write_list("files", first.paths)]
+    own, bare = interleave(21, planning, dlopen)
+    peer = f"bare `dlopen` of the {len(first.paths)} files"
+    print_share(f"Plan for {title}'s `{file.name}`", own, peer, bare, 0.05)
+    bench.traces[f"Plan for {title}"] = Trace.between_marks(planning)
+
+
+def activated(prefix: Path) -> Command:
+    return ["env", f"VIRTUAL_ENV={prefix}", f"PATH={prefix}/bin:/usr/bin:/bin"]
+
+
+def two_gpus(bench: Bench) -> Command:
+    """The variables of tests/standins/settings.hpp."""
+    variables = [f"LD_LIBRARY_PATH={bench.programs}/gpus", f"STANDIN_GPU_COUNT={len(GPUS)}"]
+    for index, gpu in enumerate(GPUS):
+        fields = {**gpu, "TOTAL_MIB": 81920, "FREE_MIB": 80000}
+        variables += [f"STANDIN_GPU_{name}_{index}={value}" for name, value in fields.items()]
+    return variables
+
+
+def doctor(bench: Bench, prefix: Path) -> None:
+    shell = [*activated(prefix), *two_gpus(bench), f"CUDA_HOME={bench.trees.toolkit()}"]
+    report = json.loads(output([*shell, bench.command, "doctor", "--json"]))
+    if len(report["devices"]) != len(GPUS) or report["programs"][0]["verdict"] != "ok":
+        raise SystemExit(f"the doctor did not see a healthy machine:\n{report['summary']}")
+    own, peer = interleave(
+        7,
+        [*shell, bench.probe, "run", bench.command, "doctor"],
+        [*activated(prefix), bench.probe, "run", "python", "-c", "import tensorflow"],
+    )
+    work = "`cuload doctor` on TensorFlow, a toolkit and two GPUs"
+    print_share(work, own, "`import tensorflow`", peer, 0.1)
+    trace = bench.traces["`cuload doctor`"] = Trace.of_all_processes(
+        [*shell, bench.command, "doctor"]
+    )
+    goal = f"under {DOCTOR_CALLS_GOAL:,}"
+    print_row("Its system calls", f"{trace.total:,}", "", "", goal, trace.total < DOCTOR_CALLS_GOAL)
+
+
+def run(bench: Bench, name: str, title: str, prefix: Path) -> None:
+    """The program starts the framework over a stand-in driver, and prints what is mapped."""
+    shell = [*activated(prefix), f"LD_LIBRARY_PATH={bench.programs}/one_gpu"]
+    program = ["python", TESTS / "judge.py", name]
+    wrapper = [bench.command, "run", "--"]
+    outcomes = [output([*shell, *before, *program]).splitlines()[-1] for before in ([], wrapper)]
+    if failure := json.loads(outcomes[0])["failure"]:
+        raise SystemExit(f"{title} does not start: {failure}")
+    same_files = outcomes[0] == outcomes[1]
+
+    timed = [*shell, bench.probe, "run"]
+    wrapped, alone = interleave(21, [*timed, *wrapper, *program], [*timed, *program])
+    # A framework's start varies by more than the wrapper takes, so that is also timed by itself.
+    own = interleave(21, [*timed, *wrapper, "python", "-V"])[0]
+    ratio = wrapped.ratio_to(alone)
+    print_row(
+        f"Start {title} under `cuload run`",
+        f"{wrapped}, of which {own} is the command's",
+        f"alone: {alone}",
+        f"{ratio:.3f}×, {'the same' if same_files else 'other'} files",
+        f"at most {RUN_GOAL}×, the same files",
+        ratio <= RUN_GOAL and same_files,
+    )
+
+
+def all_frameworks(bench: Bench) -> None:
+    """Each takes some 6 GB, so one that was not installed before is removed again."""
+    store = Store(bench.cache / "sweep")
+    for name, title, file in FRAMEWORKS:
+        prefix = store.prefix(name)
+        was_installed = store.contains(name)
+        try:
+            if not was_installed:
+                store.install(name)
+            plan(bench, title, next(prefix.glob(f"lib/python*/site-packages/{file}")))
+            if name == "tensorflow":
+                doctor(bench, prefix)
+            run(bench, name, title, prefix)
+        finally:
+            if not was_installed:
+                store.remove(name)
+                store.clear_downloads()
