@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import sys
 
-from bench import HERE, Bench, print_ratio, print_row, print_share, print_speedup, require_same_files
+from bench import (
+    HERE,
+    Bench,
+    print_ratio,
+    print_row,
+    print_share,
+    print_speedup,
+    require_same_files,
+)
 from measuring import Command, Trace, interleave, run_catch2
 
 LARGEST_LIBRARIES = (

@@ -150,7 +150,8 @@ int main(int argc, char** argv) {
   } else if (mode == "run") {
     std::cout << run(argv + 2) << '\n';
   } else {
-    std::cerr << "usage: probe plan|load|list|dlopen LIST, probe for FILE, or probe run COMMAND...\n";
+    std::cerr
+        << "usage: probe plan|load|list|dlopen LIST, probe for FILE, or probe run COMMAND...\n";
     return 2;
   }
 }

@@ -11,8 +11,9 @@ namespace {
 
 using cuload::doctor_report;
 
-using cuload::doctor_options;
-using cuload::doctor_step;
+using cuload::detail::doctor_settings;
+using cuload::detail::doctor_step;
+using cuload::detail::driver_failure;
 
 struct step_limit {
   const char* work;
@@ -69,8 +70,20 @@ void describe_in_json(output& out, const options& given, const doctor_report& re
   if (given.request.binary) add_device_code(out, report, *given.request.binary);
 }
 
+/// Without this, "no problem found" would reassure someone who has asked in the wrong environment.
+std::string remark_on_no_program(const options& given, const doctor_report& report) {
+  const bool names_something =
+      given.request.binary || !given.request.libraries.empty() || given.search.only_named;
+  if (names_something || !report.programs.empty()) return {};
+  const std::string python = given.request.fresh_program.value_or("");
+  return "no package that uses CUDA was found" +
+         (python.empty() ? "" : " for " + cuload::printable(python)) +
+         ". To judge one, name it with --for, or its Python with --python\n";
+}
+
 void describe_in_text(output& out, const options& given, const doctor_report& report) {
-  out.text = (given.verbose ? report.text : report.summary) + '\n';
+  out.text = remark_on_no_program(given, report);
+  out.text += (given.verbose ? report.text : report.summary) + '\n';
   if (!given.verbose || !report.chosen) return;
   const cuload::plan& plan = *report.chosen;
   out.text += list_plan(plan.libraries(), plan.files(), listing_style::table);
@@ -90,9 +103,9 @@ cuload::failure with_hint_at_package(cuload::failure failure, const options& giv
 }
 
 exit_status print_report(const options& given, const cuload::search_path& paths,
-                         const doctor_options& how) {
+                         const doctor_settings& how) {
   output out;
-  const auto report = cuload::try_doctor(paths, make_request(given.request), how);
+  const auto report = cuload::detail::run_doctor(paths, make_request(given.request), how);
   if (!report) {
     out.fail(with_hint_at_package(report.error(), given, paths));
     return out.print(given.format);
@@ -106,11 +119,11 @@ exit_status print_report(const options& given, const cuload::search_path& paths,
 }
 
 child_outcome report_in_child(const options& given, const cuload::search_path& paths,
-                              doctor_options::failure driver_failure) {
+                              driver_failure earlier_try) {
   return run_in_child_process([&](const step_starter& begin_step) {
-    doctor_options how;
+    doctor_settings how;
     how.needs_gpu = given.needs_gpu;
-    how.driver_failure = driver_failure;
+    how.earlier_try = earlier_try;
     how.on_step = [&](doctor_step step) {
       const int index = static_cast<int>(step);
       begin_step(index, step_limits[index].seconds);
@@ -137,11 +150,11 @@ exit_status print_unfinished(const options& given, const child_failure& failure)
 
 exit_status run_doctor(const options& given, const cuload::search_path& paths) {
   // A broken driver can crash or hang the process that calls it. The second try does without it.
-  child_outcome outcome = report_in_child(given, paths, doctor_options::failure::none);
+  child_outcome outcome = report_in_child(given, paths, driver_failure::none);
   const auto* first = std::get_if<child_failure>(&outcome);
   if (first && first->step == static_cast<int>(doctor_step::driver)) {
-    using failure = doctor_options::failure;
-    outcome = report_in_child(given, paths, first->timed_out ? failure::no_answer : failure::crash);
+    outcome = report_in_child(given, paths,
+                              first->timed_out ? driver_failure::no_answer : driver_failure::crash);
   }
   if (const auto* failure = std::get_if<child_failure>(&outcome))
     return print_unfinished(given, *failure);

@@ -8,9 +8,9 @@
 namespace cli {
 namespace {
 
-// It prints one line: the mark, and then the executable, the venv, the conda prefix and sys.path, in
-// hexadecimal with commas between. Importing json would take as long as Python's start does.
-// The current directory is removed first, so that no module there is imported. The answer starts a
+// It prints one line: the mark, and then the executable, the venv, the conda prefix and sys.path,
+// in hexadecimal with commas between. Importing json would take as long as Python's start does. The
+// current directory is removed first, so that no module there is imported. The answer starts a
 // line, because start-up code may print too. On Windows a venv's executable is only a launcher.
 constexpr const char* script =
     "import sys; sys.path[:] = [p for p in sys.path if p]; import binascii, os; "

@@ -23,6 +23,12 @@ if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET cuload_compiled)
   set_target_properties(cuload_compiled PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   _cuload_hide_archive(cuload_compiled)
+  # -O3 would add a third to its size, and no speed. With a section for each function, a link with
+  # --gc-sections drops what the program does not call.
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+    target_compile_options(cuload_compiled PRIVATE $<$<CONFIG:Release>:-O2>
+      "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-ffunction-sections;-fdata-sections>")
+  endif()
 endif()
 
 # A target of its own, since a linker takes one version script, and the project may have its own.

@@ -155,6 +155,16 @@ TEST_CASE("--python searches that interpreter's sys.path") {
   CHECK_HAS(failed["error"]["message"].get<std::string>(), "sys.path");
 }
 
+TEST_CASE("--python keeps an entry of sys.path that is not UTF-8, or has a comma or a line end") {
+  if (on_windows) skip("there is no Python under wine");
+  const std::string site = at("caf\xE9,\nsite");
+  put_cudart_wheel(site, "12.9.79");
+  set_variable("PYTHONPATH", site);
+  json found =
+      run_for_json({"find", "cudart", "--cuda", "12", "--python", "/usr/bin/python3"}, success);
+  CHECK_HAS(found["libraries"][0]["path"].get<std::string>(), ",\nsite/nvidia");
+}
+
 TEST_CASE("control characters in a directory name are escaped in the message, JSON and fix") {
   if (on_windows) skip("Windows allows no such name");
   const std::string directory = at("a\033[31m\n\xFF$(x)");

@@ -350,6 +350,17 @@ TEST_CASE("the doctor reports a library with no code for the device, and a too o
   CHECK_HAS(old_driver.text, "driver_too_old");
 }
 
+TEST_CASE("the doctor reads on until it has found code for every device, in either order") {
+  const std::string cublas_13 = parent(real_file("cu13", "libcublas.so.13"));
+  const std::vector<std::vector<test_gpu>> orders = {{test_gpu{}, quadro_p4000()},
+                                                     {quadro_p4000(), test_gpu{}}};
+  for (const std::vector<test_gpu>& gpus : orders) {
+    const outcome report = run("bin/cuload", {"doctor", "cublas", "--only", "--path", cublas_13,
+                                              "--path", put_machine(gpus)});
+    CHECK_HAS(report.text, "(Quadro P4000, 6.1) cannot run cuBLAS 13.");
+  }
+}
+
 TEST_CASE("the counts equal cuobjdump's, on five CUDA majors") {
   const std::pair<const char*, const char*> files[] = {
       {"cuda92", "libcublas.so.9.2"}, {"cuda101", "libcublasLt.so.10"},

@@ -95,13 +95,25 @@ TEST_CASE("a fresh process has its preloads, and its program's RPATH") {
   CHECK(plans_in(""));
 }
 
+TEST_CASE("the last entry of a long RPATH with repeats serves, as it does for ld.so") {
+  tiny::elf_file file = needing("libdep.so.1");
+  file.rpath = "";
+  for (int i = 0; i < 3000; ++i) *file.rpath += "$ORIGIN/../absent" + std::to_string(i % 700) + ':';
+  *file.rpath += "$ORIGIN/../own";
+  const std::string plugin = write_library(at("lib/libplugin.so"), file);
+  CHECK(command({"find", "--only", "--for", plugin}).status != 0);
+  write_library(at("own/libdep.so.1"));
+  REQUIRE(real_loader_links(plugin));
+  CHECK(command({"find", "--only", "--for", plugin}).status == 0);
+}
+
 TEST_CASE("find counts the RPATH of the interpreter that --python names") {
   const std::string plugin = write_library(at("libplugin.so"), needing("libdep.so.1"));
   write_library(at("own/libdep.so.1"));
   const auto finds_with = [&](const std::string& program) {
     const std::string digits = "$(printf %s '" + program + "' | od -An -v -tx1 | tr -d ' \\n')";
-    const std::string python =
-        write_file(at("python"), "#!/bin/sh\nPATH=/usr/bin:/bin\necho; echo cuload:" + digits + ",,\n");
+    const std::string python = write_file(
+        at("python"), "#!/bin/sh\nPATH=/usr/bin:/bin\necho; echo cuload:" + digits + ",,\n");
     chmod(python.c_str(), 0755);
     return command({"find", "--only", "--python", python, "--for", plugin}).status == 0;
   };

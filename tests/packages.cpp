@@ -103,6 +103,20 @@ TEST_CASE("a RECORD that is damaged, or lists what is no library, leads nowhere"
   CHECK(failure_of(sites({site()}), request{}.need("cudart")).cause == "not_found");
 }
 
+TEST_CASE("a row is found wherever it lies in a long RECORD, with or without quotes") {
+  const std::string cudart = put("cudart12", join(site(), "odd"));
+  const std::string path = "odd/" + name_of(cudart);
+  constexpr std::size_t piece_size = 64U << 10U;
+  for (const std::string& row : {path + ",,", '"' + path + "\",,"}) {
+    for (const std::size_t start : {piece_size - 40, piece_size - 8, piece_size, 3 * piece_size}) {
+      std::string record;
+      while (record.size() < start) record += "a.py,,\r\n";
+      write_file(join(dist_info("anything"), "RECORD"), record + row);
+      CHECK(chosen(sites({site()}), "cudart").path == cudart);
+    }
+  }
+}
+
 TEST_CASE("a dependency is preloaded from a wheel that is required through another") {
   const std::string binary = put_in_wheel("app", "app", "future_user");
   const std::string library = put_in_wheel("Lib.Future", "future/lib64", "future");

@@ -227,20 +227,21 @@ TEST_CASE(
 
 TEST_CASE("only the driver's own step can be blamed on the driver, so a slow disk is not") {
   const std::string directory = put_machine({test_gpu{}});
-  std::vector<cuload::doctor_step> steps;
+  std::vector<cuload::detail::doctor_step> steps;
   std::vector<int> starts_so_far;
-  cuload::doctor_options options;
-  options.on_step = [&](cuload::doctor_step step) {
+  cuload::detail::doctor_settings options;
+  options.on_step = [&](cuload::detail::doctor_step step) {
     steps.push_back(step);
     starts_so_far.push_back(logged("cuInit"));
   };
-  CHECK(cuload::try_doctor(directories({directory}), {}, options)->problems.empty());
-  using step = cuload::doctor_step;
+  CHECK(cuload::detail::run_doctor(directories({directory}), {}, options)->problems.empty());
+  using step = cuload::detail::doctor_step;
   CHECK(steps == std::vector{step::installs, step::programs, step::driver, step::device_code});
   CHECK(starts_so_far == std::vector{0, 0, 0, 1});
 
-  options.driver_failure = cuload::doctor_options::failure::no_answer;
-  const std::string stuck = cuload::try_doctor(directories({directory}), {}, options)->summary;
+  options.earlier_try = cuload::detail::driver_failure::no_answer;
+  const std::string stuck =
+      cuload::detail::run_doctor(directories({directory}), {}, options)->summary;
   CHECK_HAS(stuck, "did not answer");
   CHECK_FALSE(has(stuck, "reboot"));
   CHECK(logged("cuInit") == 1);
@@ -258,6 +259,11 @@ TEST_CASE("each program is judged against its own CUDA major, and the driver's")
   const json problem = only_problem();
   CHECK(problem["cause"] == "driver_too_old");
   CHECK(problem["program"] == "newer");
+}
+
+TEST_CASE("the doctor says so if it has found no package to judge") {
+  put_venv();
+  CHECK_HAS(run("bin/cuload", {"doctor"}).text, "no package that uses CUDA was found");
 }
 
 TEST_CASE("--no-gpu passes a healthy image with no driver, and fails a broken one") {

@@ -363,8 +363,8 @@ TEST_CASE("MPS: a client that hangs is told to run as the daemon's user") {
   put_working_machine();
   enter_docker();
   put_mps_pipe_of(1000);
-  cuload::doctor_options options;
-  options.driver_failure = cuload::doctor_options::failure::no_answer;
+  cuload::detail::doctor_settings options;
+  options.earlier_try = cuload::detail::driver_failure::no_answer;
   check_problem({"load_failed", {"MPS"}, {"uid 1000"}}, options);
 }
 
@@ -384,8 +384,8 @@ TEST_CASE("MPS: a container that crashes is told to share IPC") {
   put_working_machine();
   enter_docker();
   put_mps_pipe();
-  cuload::doctor_options options;
-  options.driver_failure = cuload::doctor_options::failure::crash;
+  cuload::detail::doctor_settings options;
+  options.earlier_try = cuload::detail::driver_failure::crash;
   check_problem({"load_failed", {"crashed", "Suspect: MPS"}, {"--ipc=host"}}, options);
 }
 

@@ -72,6 +72,20 @@ TEST_CASE("a .pth file adds its directories, and its code is not run") {
   CHECK(chosen_cudart().path == path);
 }
 
+TEST_CASE("a long .pth file is followed to its end, and one past the limit is refused") {
+  set_variable("VIRTUAL_ENV", at("venv"));
+  const std::string path = put_cudart(at("extra"));
+  const auto write_pth = [](int absent, int repeats) {
+    std::string text;
+    for (int i = 0; i < absent * repeats; ++i) text += "absent" + std::to_string(i % absent) + '\n';
+    write_file(at("venv/" + site + "/more.pth"), text + at("extra"));
+  };
+  write_pth(2000, 60);
+  CHECK(chosen_cudart().path == path);
+  write_pth(100'001, 1);
+  CHECK_HAS(failure_of(search_path::defaults(), request{}.need("cudart")).message, "100");
+}
+
 TEST_CASE("beside searches a module's own directory, then its site-packages") {
   const std::string module = put("greeter", at("site-packages/package"));
   const cuload::loaded_set set =

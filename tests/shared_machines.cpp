@@ -26,9 +26,9 @@ void name_other_process(const char* name) {
   set_standin(setting::first_other_pid, id.get());
 }
 
-cuload::doctor_options after_no_answer() {
-  cuload::doctor_options options;
-  options.driver_failure = cuload::doctor_options::failure::no_answer;
+cuload::detail::doctor_settings after_no_answer() {
+  cuload::detail::doctor_settings options;
+  options.earlier_try = cuload::detail::driver_failure::no_answer;
   return options;
 }
 
@@ -419,7 +419,7 @@ TEST_CASE("a container with a driver and no GPU is told to get one, unless none 
   set_kernel_module(module_release);
   enter_docker();
   check_problem({"no_device", {}, {"--gpus all"}, {"modprobe"}});
-  cuload::doctor_options options;
+  cuload::detail::doctor_settings options;
   options.needs_gpu = false;
   CHECK(ask_doctor(options).problems.empty());
 }

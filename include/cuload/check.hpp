@@ -61,7 +61,7 @@ CULOAD_HIDDEN CULOAD_THROWS void check_create(Code status, int device = 0) {
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/diagnose/failed_call.hpp"
 #include "detail/diagnose/failed_start.hpp"

@@ -41,12 +41,12 @@
 // Whether this translation unit sees the bodies of the CULOAD_API functions. With CULOAD_COMPILED
 // only the one file that also defines CULOAD_IMPLEMENTATION does.
 #if defined(CULOAD_COMPILED) && !defined(CULOAD_IMPLEMENTATION)
-#define CULOAD_DEFINITIONS 0
+#define CULOAD_DETAIL_DEFINITIONS 0
 #else
-#define CULOAD_DEFINITIONS 1
+#define CULOAD_DETAIL_DEFINITIONS 1
 #endif
 
-// Marks a function whose body is seen only where CULOAD_DEFINITIONS is 1.
+// Marks a function whose body is seen only where CULOAD_DETAIL_DEFINITIONS is 1.
 #ifdef CULOAD_COMPILED
 #define CULOAD_API CULOAD_HIDDEN
 #else

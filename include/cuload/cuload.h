@@ -102,7 +102,7 @@ CULOAD_DETAIL_C_API const char* cuload_last_cause(void);
 
 #include "config.hpp"
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 #include "detail/c_interface.hpp"
 #endif
 #endif

@@ -67,7 +67,7 @@ CULOAD_HIDDEN CULOAD_THROWS inline code_inventory device_code() {
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/diagnose/device_code.hpp"
 #include "detail/messages/code_report.hpp"

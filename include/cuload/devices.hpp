@@ -36,7 +36,7 @@ CULOAD_API std::vector<device> usable_devices();
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/diagnose/device_choice.hpp"
 #include "detail/diagnose/failed_start.hpp"

@@ -1,6 +1,7 @@
 // A survey of the machine: what `cuload doctor` prints. Any thread may call it.
 #pragma once
 
+#include "detail/diagnose/doctor_settings.hpp"
 #include "doctor_report.hpp"
 #include "request.hpp"
 #include "result.hpp"
@@ -19,7 +20,14 @@ CULOAD_API result<doctor_report> try_doctor(const search_path& paths, const requ
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+CULOAD_BEGIN_DETAIL
+
+CULOAD_API result<doctor_report> run_doctor(const search_path& paths, const request& asked,
+                                            const doctor_settings& settings);
+
+CULOAD_END_DETAIL
+
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/diagnose/doctor.hpp"
 #include "detail/messages/doctor_report.hpp"
@@ -34,13 +42,18 @@ CULOAD_API result<doctor_report> try_doctor(const search_path& paths, const requ
 
 CULOAD_API result<doctor_report> try_doctor(const search_path& paths, const request& asked,
                                             const doctor_options& options) {
-  const detail::doctor_plan planned = detail::plan_for_doctor(paths, asked, options);
-  if (planned.list.error) return detail::invalid_request(*planned.list.error);
-  detail::trace_searches(planned);
-  if (planned.chosen.error && detail::is_invalid_request(*planned.chosen.error)) {
-    return detail::to_failure(planned.chosen);
+  return detail::run_doctor(paths, asked, {options});
+}
+
+CULOAD_API result<doctor_report> detail::run_doctor(const search_path& paths, const request& asked,
+                                                    const doctor_settings& settings) {
+  const doctor_plan planned = plan_for_doctor(paths, asked, settings);
+  if (planned.list.error) return invalid_request(*planned.list.error);
+  trace_searches(planned);
+  if (planned.chosen.error && is_invalid_request(*planned.chosen.error)) {
+    return to_failure(planned.chosen);
   }
-  return detail::to_doctor_report(planned, detail::examine_machine(paths, planned, options));
+  return to_doctor_report(planned, examine_machine(paths, planned, settings));
 }
 
 CULOAD_END

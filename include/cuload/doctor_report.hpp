@@ -1,7 +1,6 @@
 // What `try_doctor` returns, as plain data. Nothing here fails.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -64,17 +63,9 @@ struct doctor_report {
   std::vector<std::string> notes = {};     ///< What needs no action.
 };
 
-/// The doctor's steps, in order. Only `driver` runs code that is not cuload's.
-enum class doctor_step { installs, programs, driver, device_code };
-
 struct doctor_options {
-  enum class failure { none, no_answer, crash };
-
   bool ask_driver = true;  ///< Whether to load the driver and NVML.
   bool needs_gpu = true;   ///< If false, the absence of a driver or a device is no problem.
-  /// What became of the driver in an earlier try. It is reported, and the driver is not asked.
-  failure driver_failure = failure::none;
-  std::function<void(doctor_step)> on_step = {};  ///< Called as each step begins.
 };
 
 CULOAD_END

@@ -80,7 +80,7 @@ CULOAD_THROWS inline Pointer function_in(const loaded_library& library, const ch
 
 CULOAD_END_DETAIL
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/load/symbols.hpp"
 

@@ -148,7 +148,7 @@ CULOAD_HIDDEN CULOAD_THROWS inline void set_memory_hooks(memory_hooks hooks) {
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/diagnose/handles.hpp"
 #include "detail/messages/start_report.hpp"

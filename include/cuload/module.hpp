@@ -88,7 +88,7 @@ CULOAD_HIDDEN CULOAD_THROWS inline loaded_set preload_for(const detail::path_tex
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN

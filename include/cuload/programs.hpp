@@ -28,7 +28,7 @@ CULOAD_API result<request> try_expand(const search_path& paths, const request& a
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/messages/failures.hpp"
 #include "detail/programs/program_request.hpp"

@@ -111,7 +111,7 @@ using resolver = basic_resolver<system_loader>;
 
 CULOAD_END
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/load/accepted_ranges.hpp"
 #include "detail/load/load_plan.hpp"

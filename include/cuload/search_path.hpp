@@ -131,7 +131,7 @@ class search_path {
     auto at = data_.begin();
     while (at != data_.end() && at->from < rank) ++at;
     data_.insert(at, std::make_move_iterator(other.data_.begin()),
- std::make_move_iterator(other.data_.end()));
+                 std::make_move_iterator(other.data_.end()));
     return *this;
   }
 

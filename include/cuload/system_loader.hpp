@@ -39,7 +39,7 @@ constexpr loader_functions functions_of() {
 
 CULOAD_END_DETAIL
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/messages/system_text.hpp"
 #include "detail/messages/trace.hpp"

@@ -38,7 +38,7 @@ fi
 cp pe/cublas64_12.dll fatbin/
 ar rc archive/seed.a fatbin/relocatable.o resource.o
 head -c 4096 /etc/ld.so.cache >ld_cache/start
-printf 'nvidia/cublas/lib/libcublas.so.12,sha256=x,123\r\n"a,b/lib",,\n' >metadata/record
+printf 'nvidia/cublas/lib/libcublas.so.12,sha256=x,123\r\n"a,b/lib.so",,\n' >metadata/record
 printf '#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 1\n# define CUDART_VERSION 12090\n' >metadata/header
 printf '\357\273\277import os\n../more\n' >metadata/pth
 printf 'Requires-Dist: cuda-toolkit[cublas] (>=12.1,==12.*);\n (extra == "a" or python_version < "3.9")\n' >metadata/requires

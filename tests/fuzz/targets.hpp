@@ -1,6 +1,9 @@
 // Drives each parser over one input, as the resolver does. The tests replay findings through these.
 #pragma once
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cuload/detail/diagnose/device_code.hpp>
 #include <cuload/detail/formats/export_lists.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
@@ -23,6 +26,7 @@ inline void elf(std::string_view bytes) {
     d::read_operands(bytes.substr(0, 4096), machine);
   }
   if (d::elf::read(in, file, d::os::em_x86_64)) return;
+  d::string_pool().distinct(d::search_path_entries(d::read_rpath(in, file), ":"));
   d::strings libraries = {""};
   if (!file.needed.empty()) libraries.push_back(file.needed[0]);
   for (const std::string& library : libraries) {
@@ -69,9 +73,28 @@ inline void ld_cache(std::string_view bytes) {
   }
 }
 
+/// A RECORD is read in pieces of 64 KiB. With `bytes` across the first cut, that changes no row.
+inline void record_in_pieces(std::string_view bytes) {
+  static const int descriptor = memfd_create("RECORD", MFD_CLOEXEC);
+  constexpr std::size_t first_cut = 64U << 10U;
+  std::string text(first_cut - std::min(first_cut, bytes.size() / 2), 'a');
+  text.append("\n").append(bytes);
+  if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, text.data(), text.size(), 0) < 0) {
+    std::abort();
+  }
+  d::os::file record;
+  if (record.open("/proc/self/fd/" + std::to_string(descriptor))) std::abort();
+  const std::vector<d::recorded_file> whole = d::recorded_files(text, "b.so");
+  const std::vector<d::recorded_file> pieces = d::recorded_files(record, "b.so");
+  const auto is_same = [](const auto& a, const auto& b) { return a.path == b.path; };
+  if (!std::equal(whole.begin(), whole.end(), pieces.begin(), pieces.end(), is_same)) std::abort();
+}
+
 inline void metadata(std::string_view bytes) {
-  for (const d::recorded_file& line : d::recorded_files(bytes, "lib"))
+  for (const d::recorded_file& line : d::recorded_files(bytes, "lib")) {
     d::python_join("/site", line.path);
+  }
+  record_in_pieces(bytes);
   d::version_in_header(bytes, "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL");
   d::version_in_header(bytes, "CUDART_VERSION");
   d::pth_lines(bytes);

@@ -43,7 +43,9 @@ class Layers(unittest.TestCase):
         for path in headers():
             for name in re.findall(r"#include <cuload/(\w+\.hpp)>", path.read_text()):
                 if name not in ("config.hpp", "system_loader.hpp"):
-                    self.assertNotIn("CULOAD_DEFINITIONS", (HEADERS / name).read_text(), path)
+                    self.assertNotIn(
+                        "CULOAD_DETAIL_DEFINITIONS", (HEADERS / name).read_text(), path
+                    )
 
     def test_only_os_tests_the_platform(self):
         for path in [*headers(outside=["os"]), *HEADERS.glob("*.hpp")]:

@@ -120,8 +120,8 @@ inline void put_mps_pipe_of(uid_t user) {
   if (chown(put_mps_pipe().c_str(), user, user) != 0) skip("it needs a user other than root");
 }
 
-inline cuload::doctor_report ask_doctor(const cuload::doctor_options& options = {}) {
-  return cuload::try_doctor(directories({at("machine")}), {}, options).value();
+inline cuload::doctor_report ask_doctor(const cuload::detail::doctor_settings& options = {}) {
+  return cuload::detail::run_doctor(directories({at("machine")}), {}, options).value();
 }
 
 /// Checks that the doctor finds nothing, and that a library with no handle starts.
@@ -143,7 +143,7 @@ struct expected_problem {
 /// What the doctor's first problem has wrong; empty if nothing. No test expects advice to reboot,
 /// to reinstall or to open a node to all, unless it says so.
 inline std::string mistakes_of_doctor(const expected_problem& expected,
-                                      const cuload::doctor_options& options = {}) {
+                                      const cuload::detail::doctor_settings& options = {}) {
   const cuload::doctor_report report = ask_doctor(options);
   if (report.problems.empty()) return "no problem was found";
   const cuload::doctor_report::problem& first = report.problems.front();
@@ -171,7 +171,7 @@ inline std::string mistakes_of_doctor(const expected_problem& expected,
 }
 
 inline void check_problem(const expected_problem& expected,
-                          const cuload::doctor_options& options = {}) {
+                          const cuload::detail::doctor_settings& options = {}) {
   CHECK(mistakes_of_doctor(expected, options) == std::string());
 }
 

@@ -33,7 +33,7 @@ CULOAD_API std::shared_ptr<const failure> stub_failure();
 
 CULOAD_END_DETAIL
 
-#if CULOAD_DEFINITIONS
+#if CULOAD_DETAIL_DEFINITIONS
 
 #include <cuload/detail/load/unbound_stubs.hpp>
 #include <cuload/detail/messages/last_error_text.hpp>

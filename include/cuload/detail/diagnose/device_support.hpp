@@ -71,7 +71,7 @@ inline std::vector<unsupported_model> find_unsupported_models(
 }
 
 inline binary_examination examine_binary(const std::string& path, const evidence& seen,
-    const code_question& is_enough = {}) {
+                                         const code_question& is_enough = {}) {
   binary_examination binary;
   binary.path = os::absolute(path);
   inventory file;

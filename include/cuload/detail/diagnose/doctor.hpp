@@ -18,7 +18,7 @@ struct setting {
 };
 
 struct examination {
-  doctor_options options;
+  doctor_settings options;
   evidence seen;
   conclusion concluded;
   memory_state memory;
@@ -60,8 +60,8 @@ inline gpu_client client_for_doctor(const doctor_plan& planned, const examinatio
   return {client_kind::binary, examined.binary->path, examined.binary->cuda};
 }
 
-inline bool asks_driver(const doctor_options& options) {
-  return options.ask_driver && options.driver_failure == doctor_options::failure::none;
+inline bool asks_driver(const doctor_settings& options) {
+  return options.ask_driver && options.earlier_try == driver_failure::none;
 }
 
 /// Whether the machine has no GPU, as where an image is built. A driver's libraries may be there.
@@ -85,8 +85,8 @@ inline bool machine_has_problem(const examination& examined) {
 inline maybe_problem doubt_about(const program_verdict& judged, const examination& examined) {
   const std::vector<problem>& doubts = judged.predicted->outcome.doubts;
   if (!doubts.empty()) return doubts.front();
-  const doctor_options& options = examined.options;
-  const bool driver_failed = options.driver_failure != doctor_options::failure::none;
+  const doctor_settings& options = examined.options;
+  const bool driver_failed = options.earlier_try != driver_failure::none;
   if (machine_has_problem(examined) || driver_failed || examined.incomplete_driver) {
     return problem(problem_kind::machine_has_problem);
   }
@@ -133,7 +133,7 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
 }
 
 inline examination examine_machine(const search_path& paths, const doctor_plan& planned,
-                                   const doctor_options& options) {
+                                   const doctor_settings& options) {
   examination examined;
   examined.options = options;
   for (const predicted_program& predicted : planned.list.programs) {

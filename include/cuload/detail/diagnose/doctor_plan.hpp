@@ -3,10 +3,11 @@
 
 #include <cuload/detail/load/state.hpp>
 #include <cuload/detail/programs/required_programs.hpp>
+#include <cuload/detail/resolve/resolve.hpp>
 #include <cuload/request.hpp>
 #include <cuload/system_loader.hpp>
 
-#include <cuload/detail/resolve/resolve.hpp>
+#include "doctor_settings.hpp"
 #include "installs.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -30,7 +31,7 @@ struct doctor_plan {
   }
 };
 
-inline void announce(const doctor_options& options, doctor_step step) {
+inline void announce(const doctor_settings& options, doctor_step step) {
   if (options.on_step) options.on_step(step);
 }
 
@@ -107,7 +108,7 @@ inline request request_to_plan(const doctor_plan& planned, request asked) {
 /// Predicts the programs, unless the request only names libraries, and plans the request. Where it
 /// names nothing, plans each main library that is installed.
 inline doctor_plan plan_for_doctor(const search_path& paths, const request& given,
-                                   const doctor_options& options) {
+                                   const doctor_settings& options) {
   const request_data& data = access::data(given);
   doctor_plan planned;
   planned.has_target = data.has_binary;

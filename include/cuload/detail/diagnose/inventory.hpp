@@ -60,7 +60,8 @@ inline const code_tally* code_outside_sections(const inventory& file) {
   const file_code& code = file.code;
   // Fewer containers than the sections have may be taken for fragments.
   const auto is_enough = [&](const code_tally& found) {
-    return code.is_enough && code.is_enough(found) && found.containers() >= code.loaded.containers();
+    return code.is_enough && code.is_enough(found) &&
+           found.containers() >= code.loaded.containers();
   };
   auto scanned = std::make_unique<code_tally>(scan_for_code(in, code.other_data, is_enough));
   if (in.failed()) return nullptr;

@@ -17,6 +17,18 @@ inline void sort_newest_first(std::vector<string_view>& names) {
 struct listing {
   os::error error;
   std::string names;  // each ends with a NUL
+  /// The `initial_bit` of every name. Most directories on a long search path have a few names, so
+  /// this answers most questions about them.
+  std::uint32_t initials = ~0U;
+
+  /// The same for both cases of a letter. `name` must not be empty.
+  static constexpr std::uint32_t initial_bit(string_view name) {
+    constexpr unsigned letter_bits = 0x1F;
+    return 1U << (static_cast<unsigned char>(name[0]) & letter_bits);
+  }
+  [[nodiscard]] bool lacks_initial_of(string_view name) const {
+    return !name.empty() && (initials & initial_bit(name)) == 0;
+  }
 
   class iterator {
    public:
@@ -43,6 +55,7 @@ struct listing {
   }
 
   [[nodiscard]] bool has(string_view wanted) const {
+    if (lacks_initial_of(wanted)) return false;
     for (const string_view name : *this) {
       if (os::same_name(name, wanted)) return true;
     }
@@ -50,6 +63,7 @@ struct listing {
   }
 
   [[nodiscard]] bool has_name_starting_with(string_view prefix) const {
+    if (lacks_initial_of(prefix)) return false;
     for (const string_view name : *this) {
       if (os::same_name(name.substr(0, prefix.size()), prefix)) return true;
     }
@@ -85,6 +99,8 @@ class directory_cache {
         entries.names.clear();
         entries.error = os::list(directory, entries.names);
       }
+      entries.initials = 0;
+      for (const string_view name : entries) entries.initials |= listing::initial_bit(name);
       note_shortage(entries.error);
       if (hides_entries(entries.error)) unread_.push_back({directory, entries.error});
     });
@@ -96,8 +112,8 @@ class directory_cache {
     return entries ? entries->error : os::error{};
   }
 
-  /// As os::absolute. A ".." costs a system call for each directory before it, and the entries of an
-  /// RPATH start alike, so that start is resolved once.
+  /// As os::absolute. A ".." costs a system call for each directory before it, and the entries of
+  /// an RPATH start alike, so that start is resolved once.
   std::string absolute(string_view path) {
     const std::size_t dots = path.rfind("/../");
     if (dots == npos) return os::absolute(path);

@@ -17,7 +17,7 @@ struct file_contents {
   std::vector<library_name> needed;  // its DT_NEEDED entries, less those that are built in
   /// The entries of its RUNPATH or else its RPATH, as written but each once. One may be empty.
   std::vector<string_view> rpath;
-  memo<strings> imports;             // by the library that supplies them
+  memo<strings> imports;  // by the library that supplies them
   std::optional<cuda_range> marked_cuda;
 };
 

@@ -19,7 +19,7 @@ struct searched_directory {
   strings hwcaps_subdirectories;  // those that exist, in the loader's order
   bool exists = false;
   const listing* entries = nullptr;  // null if it was not listed
-  bool ends_list = false;  // the loader gives up the rest of the search path here
+  bool ends_list = false;            // the loader gives up the rest of the search path here
 };
 
 struct loader_cache {

@@ -101,7 +101,7 @@ inline maybe_problem read_device_code(reader& in, file_code& out) {
 /// Finds the containers that lie outside the standard sections: all of cuFFT's kernels do. It reads
 /// every byte of `ranges`, so it is kept for when the answer depends on it.
 inline code_tally scan_for_code(reader& in, const std::vector<extent>& ranges,
-    const code_question& is_enough = {}) {
+                                const code_question& is_enough = {}) {
   code_tally found;
   fatbin::container entries;
   std::uint64_t end_of_last = 0;  // a signature before this is in a container that was counted

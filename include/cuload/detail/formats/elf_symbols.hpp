@@ -1,6 +1,8 @@
 // What an ELF file imports and exports, through its hash tables: a few small reads for each name.
 #pragma once
 
+#include <algorithm>
+
 #include "elf_layout.hpp"
 #include "image.hpp"
 
@@ -179,7 +181,26 @@ inline bool is_strong_import(reader& in, std::uint64_t at) {
          in.field(at, &elf64_sym::st_shndx) == shn_undef;
 }
 
-inline bool is_cxx_name(reader& in, std::uint64_t at) { return in.u8(at) == '_' && in.u8(at + 1) == 'Z'; }
+/// Removes the offsets of C++ names, and sorts the rest. A framework's thousands lie all over a
+/// table of megabytes, which is passed through once and not kept.
+inline void keep_c_names(reader& in, std::vector<std::uint64_t>& offsets) {
+  constexpr string_view mangled = "_Z";
+  constexpr std::size_t piece_size = 8U << 10U;
+  std::sort(offsets.begin(), offsets.end());
+  std::string piece;
+  std::uint64_t start = 0;
+  std::size_t kept = 0;
+  for (const std::uint64_t at : offsets) {
+    if (!fits_in({at - start, mangled.size()}, piece.size())) {
+      start = at;
+      piece.resize(at_most(in.size() - at, piece_size));
+      if (!in.read_once(at, piece.data(), piece.size())) break;
+    }
+    const string_view name = string_view(piece).substr(static_cast<std::size_t>(at - start));
+    if (!starts_with(name, mangled)) offsets[kept++] = at;
+  }
+  offsets.resize(kept);
+}
 
 /// The non-weak imports that carry a version of `library`. With no library, those that carry none
 /// and have a C name: a framework has thousands of C++ names, and none says whose it is.
@@ -190,16 +211,18 @@ inline strings imports(reader& in, const image& file, string_view library) {
   if (in.failed() || selected.empty()) return {};
 
   const std::string versyms = read_versyms(in, file, static_cast<std::size_t>(count));
-  strings names;
+  std::vector<std::uint64_t> offsets;
   for (std::size_t index = stn_undef + 1; index < count && !in.failed(); ++index) {
     const auto versym = load_record<elf64_versym>(&versyms[index * sizeof(elf64_versym)]);
     const std::size_t version_number = version_index(versym);
     if (version_number >= selected.size() || !selected[version_number]) continue;
     const std::uint64_t at = symbol_at(file, index);
-    if (!is_strong_import(in, at)) continue;
-    const std::uint64_t name = name_at(in, file, at);
-    if (library.empty() && is_cxx_name(in, name)) continue;
-    names.push_back(in.text(name, limits::elf_symbol));
+    if (is_strong_import(in, at)) offsets.push_back(name_at(in, file, at));
+  }
+  if (library.empty()) keep_c_names(in, offsets);
+  strings names;
+  for (std::size_t i = 0; i < offsets.size() && !in.failed(); ++i) {
+    names.push_back(in.text(offsets[i], limits::elf_symbol));
   }
   return names;
 }

@@ -52,9 +52,9 @@ struct filtee {
 /// A library or a program.
 struct image {
   bool is_program = false;
-  std::string soname;  // PE: the export name
-  strings needed;      // DT_NEEDED, or the imported DLLs
-  strings delayed;     // PE: those of `needed` that are loaded at the first call
+  std::string soname;               // PE: the export name
+  strings needed;                   // DT_NEEDED, or the imported DLLs
+  strings delayed;                  // PE: those of `needed` that are loaded at the first call
   bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
   bool has_runpath = false;         // even an empty one turns every RPATH off for this file's needs
   bool skips_default_directories = false;  // DF_1_NODEFLIB

@@ -78,7 +78,9 @@ inline std::vector<cached_library> find_in_ld_cache(string_view bytes, string_vi
   for (std::size_t i = 0; i < count; ++i) {
     const auto entry = load_record<file_entry_new>(&entries[i * sizeof(file_entry_new)]);
     // A plan makes dozens of look-ups among a thousand entries, so most are ruled out here.
-    const bool may_match = entry.key < cache.size() && starts_with(cache.substr(entry.key), prefix);
+    const std::size_t end = entry.key + prefix.size();
+    const bool may_match =
+        prefix.empty() || (end <= cache.size() && cache[end - 1] == prefix.back());
     if (may_match && entry.flags == machine) add_cache_entry(found, cache, entry, prefix);
   }
   return found;

@@ -163,8 +163,7 @@ class elf_linker {
   static bool may_export(snapshot& system, const library_file& importer, const std::string& soname,
                          const std::string& symbol) {
     const mapped_module* loaded = system.loaded_module(soname);
-    const library_file* file =
-        loaded ? &system.file_of(*loaded) : find(system, {soname, importer});
+    const library_file* file = loaded ? &system.file_of(*loaded) : find(system, {soname, importer});
     if (!file) {
       // A catalogued library exports only its own functions. A part may export its head's.
       const library_name library = catalog::identify(soname);

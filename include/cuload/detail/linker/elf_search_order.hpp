@@ -54,7 +54,8 @@ inline std::string expand_for(snapshot& system, string_view text, const token_ow
 }
 
 /// An empty entry is the working directory, but musl ignores it.
-inline strings expand_entries(snapshot& system, const std::vector<string_view>& entries, const token_owner& owner) {
+inline strings expand_entries(snapshot& system, const std::vector<string_view>& entries,
+                              const token_owner& owner) {
   strings directories;
   directories.reserve(entries.size());
   for (const string_view entry : entries) {
@@ -103,8 +104,7 @@ inline process_directories directories_of_fresh_process(snapshot& system,
     }
   }
   if (fresh.is_secure) return found;
-  found.library_path =
-      expand_entries(system, search_path_entries(fresh.library_path, ":;"), owner);
+  found.library_path = expand_entries(system, search_path_entries(fresh.library_path, ":;"), owner);
   return found;
 }
 

@@ -9,8 +9,8 @@ CULOAD_BEGIN_DETAIL
 
 enum class rpath_entries { all, from_origin };
 
-/// The absolute directories for the RPATH or RUNPATH of the file at `path`. An entry that the loader
-/// would take from the working directory is left out.
+/// The absolute directories for the RPATH or RUNPATH of the file at `path`. An entry that the
+/// loader would take from the working directory is left out.
 inline strings rpath_directories(directory_cache& cache, const std::vector<string_view>& rpath,
                                  string_view path, rpath_entries wanted) {
   strings directories;

@@ -70,9 +70,8 @@ inline void add_install_problems(doctor_report& report, const doctor_plan& plann
 }
 
 inline void add_driver_problems(doctor_problems& out, const examination& examined) {
-  const doctor_options::failure failure = examined.options.driver_failure;
-  if (failure != doctor_options::failure::none)
-    out.push_back(stuck_driver_problem(failure, examined.seen));
+  const driver_failure failure = examined.options.earlier_try;
+  if (failure != driver_failure::none) out.push_back(stuck_driver_problem(failure, examined.seen));
   if (machine_has_problem(examined))
     out.push_back(machine_problem(examined.concluded, examined.seen));
   if (const auto& incomplete = examined.incomplete_driver) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/diagnose/causes.hpp>
-#include <cuload/doctor_report.hpp>
+#include <cuload/detail/diagnose/doctor_settings.hpp>
 
 #include "cause_text.hpp"
 #include "fix_text.hpp"
@@ -30,9 +30,8 @@ inline doctor_report::problem machine_problem(const conclusion& concluded, const
 }
 
 /// For a driver that hung or crashed. `seen` has the host's evidence alone.
-inline doctor_report::problem stuck_driver_problem(doctor_options::failure failure,
-                                                   const evidence& seen) {
-  const bool crashed = failure == doctor_options::failure::crash;
+inline doctor_report::problem stuck_driver_problem(driver_failure failure, const evidence& seen) {
+  const bool crashed = failure == driver_failure::crash;
   conclusion concluded;
   concluded.what =
       problem(crashed ? problem_kind::driver_crashed : problem_kind::driver_did_not_answer);

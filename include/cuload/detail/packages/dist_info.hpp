@@ -53,8 +53,7 @@ inline std::vector<recorded_file> recorded_files(directory_cache& directories,
 /// Whether the RECORD of `wheel` lists the file at `path`.
 inline bool has_recorded(directory_cache& directories, const distribution& wheel,
                          string_view path) {
-  const std::vector<recorded_file> rows =
-      recorded_files(directories, wheel, os::file_name(path));
+  const std::vector<recorded_file> rows = recorded_files(directories, wheel, os::file_name(path));
   return std::any_of(rows.begin(), rows.end(), [&](const recorded_file& row) {
     return os::same_name(python_join(wheel.site(), row.path), path);
   });

@@ -21,7 +21,8 @@ inline std::string wheel_prefix(const catalog::entry& library) {
 /// A quick test for a search through many directories, most of which have none of NVIDIA's wheels.
 inline bool may_have_wheel_of(const listing& entries, const catalog::entry& library) {
   for (const string_view package : {library.package, library.old_package}) {
-    if (!package.empty() && entries.has_name_starting_with(text_before(package, '-'))) return true;
+    if (package.empty() || entries.lacks_initial_of(package)) continue;
+    if (entries.has_name_starting_with(text_before(package, '-'))) return true;
   }
   return false;
 }

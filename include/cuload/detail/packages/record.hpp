@@ -55,9 +55,9 @@ inline recorded_file take_record_row(string_view& text) {
 /// the extension.
 inline std::size_t find_file_name(string_view text, string_view name) {
   const std::size_t dot = name.rfind('.');
-  if (dot == npos) return text.find(name);
+  if (dot == npos || dot == 0) return text.find(name);
   for (std::size_t at = text.find('.', dot); at != npos; at = text.find('.', at + 1)) {
-    if (starts_with(text.substr(at - dot), name)) return at - dot;
+    if (text[at - 1] == name[dot - 1] && starts_with(text.substr(at - dot), name)) return at - dot;
   }
   return npos;
 }

@@ -74,7 +74,8 @@ class search_locations {
     } else if (has_wheels) {
       add_site_packages(list_, site_packages_above(directories_, os::module_path(step.address)));
     } else {
-      add_module_locations(list_, system_, step.from, os::module_path(step.address), rpath_entries::all);
+      add_module_locations(list_, system_, step.from, os::module_path(step.address),
+                           rpath_entries::all);
     }
   }
 
