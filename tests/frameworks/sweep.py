@@ -17,7 +17,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum
@@ -26,6 +25,7 @@ from functools import cached_property
 from pathlib import Path
 
 import package
+import tomllib
 from command_line import make_parser
 from environments import ENVIRONMENTS, Environment, Installer, InstallError, Store
 from native_files import LinkGraph, is_program, native_files, read_link_graph
