@@ -1,5 +1,6 @@
 #include "interpreter.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <sstream>
 
@@ -19,8 +20,15 @@ constexpr const char* script =
     "venv = sys.prefix if sys.prefix != base else ''; "
     "conda = [p for p in (sys.prefix, base) if os.path.isdir(os.path.join(p, 'conda-meta'))]; "
     "fields = map(getattr(os, 'fsencode', str), [exe, venv, (conda + [''])[0]] + sys.path); "
-    "print(''); print('cuload:' + ','.join(binascii.hexlify(f).decode() for f in fields))";
-constexpr std::string_view answer_mark = "\ncuload:";
+    "digits = ','.join(binascii.hexlify(f).decode() for f in fields); "
+    "print(''); print('cuload-sys-path:' + digits)";
+constexpr std::string_view answer_mark = "\ncuload-sys-path:";
+
+bool is_well_formed(const std::string& answer) {
+  constexpr int commas_before_sys_path = 2;
+  return answer.find_first_not_of("0123456789abcdef,") == std::string::npos &&
+         std::count(answer.begin(), answer.end(), ',') >= commas_before_sys_path;
+}
 
 /// The next of the fields; empty past the last.
 std::string read_field(std::istream& fields) {
@@ -44,8 +52,10 @@ std::optional<interpreter> ask_interpreter(const std::string& python) {
   const std::size_t mark = printed->rfind(answer_mark);
   if (mark == std::string::npos) return std::nullopt;
   const std::size_t start = mark + answer_mark.size();
-  std::istringstream fields(printed->substr(start, printed->find_first_of("\r\n", start) - start));
+  const std::string answer = printed->substr(start, printed->find_first_of("\r\n", start) - start);
+  if (!is_well_formed(answer)) return std::nullopt;
 
+  std::istringstream fields(answer);
   interpreter found;
   found.executable = read_field(fields);
   found.virtual_environment = read_field(fields);

@@ -107,13 +107,22 @@ TEST_CASE("the last entry of a long RPATH with repeats serves, as it does for ld
   CHECK(command({"find", "--only", "--for", plugin}).status == 0);
 }
 
+TEST_CASE("--python refuses a program whose answer is not Python's") {
+  for (const std::string answer : {"cuload: hello", "cuload-sys-path:no,,", "cuload-sys-path:2f"}) {
+    const std::string program = write_file(at("python"), "#!/bin/sh\necho; echo " + answer + '\n');
+    chmod(program.c_str(), 0755);
+    CHECK(command({"find", "cudart", "--python", program}).status == 2);
+  }
+}
+
 TEST_CASE("find counts the RPATH of the interpreter that --python names") {
   const std::string plugin = write_library(at("libplugin.so"), needing("libdep.so.1"));
   write_library(at("own/libdep.so.1"));
   const auto finds_with = [&](const std::string& program) {
     const std::string digits = "$(printf %s '" + program + "' | od -An -v -tx1 | tr -d ' \\n')";
-    const std::string python = write_file(
-        at("python"), "#!/bin/sh\nPATH=/usr/bin:/bin\necho; echo cuload:" + digits + ",,\n");
+    const std::string python =
+        write_file(at("python"),
+                   "#!/bin/sh\nPATH=/usr/bin:/bin\necho; echo cuload-sys-path:" + digits + ",,\n");
     chmod(python.c_str(), 0755);
     return command({"find", "--only", "--python", python, "--for", plugin}).status == 0;
   };

@@ -193,6 +193,24 @@ TEST_CASE("a requirement for another system, or in the description, is no hint")
   CHECK(plan_for(binary).libraries().empty());
 }
 
+TEST_CASE("a framework's constants are searched, unless the catalog has searched that release") {
+  if (on_windows) skip("the catalog lists no such DLL");
+  put_cublas_wheel(site(), "12.9.2");
+  const std::string binary = join(site(), "torch/lib/libtorch_cuda.so");
+  write_file(binary, read_file(standin("cublas_opener")));
+  const auto hints_cublas_in = [&](const std::string& wheel) {
+    const std::string directory = join(site(), wheel + ".dist-info");
+    write_file(join(directory, "RECORD"), "torch/lib/libtorch_cuda.so,,\n");
+    const bool hints = !plan_for(binary).libraries().empty();
+    remove_path(directory);
+    return hints;
+  };
+  CHECK(hints_cublas_in("torch-1.13.1"));
+  CHECK(hints_cublas_in("torch-99.0.0"));
+  CHECK(hints_cublas_in("torch_fork-2.9.1"));
+  CHECK_FALSE(hints_cublas_in("torch-2.9.1"));
+}
+
 TEST_CASE("a wheel's name gives the CUDA that it was built for") {
   const search_path paths = directories({put_solver(at("13"), 13), put_solver(at("12"), 12)});
   for (const std::string wheel : {"cupy_cuda12x", "libcudf_cu12", "my_cuda_cutlass_cu12"}) {

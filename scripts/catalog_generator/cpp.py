@@ -394,10 +394,13 @@ def frameworks_header(catalog: Catalog) -> str:
         steps = [(s.does, s.when, s.files, s.libraries, s.since, s.below) for s in row.steps]
         table = Code(f"{row.name}_steps")
         declarations.append(array("step_row", table, steps))
-        files = (row.binary, row.kernels, row.without_sonames)
+        files = (row.binary, row.kernels)
         needs = (row.imports, row.compiles_with)
         rows.append((row.name, row.aliases, row.packages, *files, *needs, row.preload_call, table))
-    return header("framework_rows.hpp", [*declarations, array("framework_row", "frameworks", rows)])
+    declarations.append(array("framework_row", "frameworks", rows))
+    searched = [(row.wheel, row.files, row.since, row.below) for row in catalog.without_sonames]
+    declarations.append(array("without_sonames_row", "without_sonames", searched))
+    return header("framework_rows.hpp", declarations)
 
 
 def components_header(catalog: Catalog) -> str:

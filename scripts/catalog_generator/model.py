@@ -446,16 +446,23 @@ class Framework:
     steps: list[Step]
     aliases: list[Word] = field(default_factory=list)
     kernels: list[Word] = field(default_factory=list)  # the files with them, if not the binary
-    # The names of its large files whose constants name none of NVIDIA's libraries but the driver.
-    without_sonames: list[Word] = field(default_factory=list)
     imports: list[Word] = field(default_factory=list)  # frameworks, if they are installed
     compiles_with: list[Word] = field(default_factory=list)  # components, at run time
     preload_call: str = ""  # what a program may call to have the wheels' libraries loaded
 
 
 @dataclass
+class WithoutSonames:
+    wheel: Word
+    files: list[Word]  # file names
+    since: Version  # the first release that was searched
+    below: Version  # the first later one that was not
+
+
+@dataclass
 class FrameworkList:
     framework: list[Framework]
+    without_sonames: list[WithoutSonames]
 
 
 class ResultKind(Enum):
@@ -545,6 +552,7 @@ class Catalog:
     cuda: Cuda
     layouts: Layouts
     frameworks: list[Framework]
+    without_sonames: list[WithoutSonames]
     stubs: Stubs
     components: Components
 

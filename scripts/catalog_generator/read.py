@@ -38,11 +38,13 @@ class DataError(Exception):
 
 
 def read_catalog(directory: Path) -> Catalog:
+    frameworks = read_file(directory / "frameworks.toml", FrameworkList)
     return Catalog(
         libraries=read_file(directory / "libraries.toml", LibraryList).library,
         cuda=read_file(directory / "cuda.toml", Cuda),
         layouts=read_file(directory / "layouts.toml", Layouts),
-        frameworks=read_file(directory / "frameworks.toml", FrameworkList).framework,
+        frameworks=frameworks.framework,
+        without_sonames=frameworks.without_sonames,
         stubs=read_file(directory / "stubs.toml", Stubs),
         components=read_file(directory / "components.toml", Components),
     )

@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import ctypes
 import json
-import mmap
 import os
 import re
 import subprocess
@@ -25,7 +24,6 @@ from functools import cached_property
 from pathlib import Path
 
 import package
-import tomllib
 from command_line import make_parser
 from environments import ENVIRONMENTS, Environment, Installer, InstallError, Store
 from native_files import LinkGraph, is_program, native_files, read_link_graph
@@ -38,7 +36,6 @@ DRIVER_SET = "driver595"
 SECONDS_FOR_A_PROBE = 1800
 MOST_DEPENDENTS = 8  # that are tried for a library which cannot be opened by itself
 MOST_FILES_SHOWN = 3  # for one message, without --verbose
-NVIDIA_SONAME = re.compile(rb"lib(?:cu(?!rl|rses|ps)|nv|nccl|npp)[\w-]*\.so(?:\.\d+)+")
 
 
 @dataclass
@@ -74,7 +71,6 @@ class Verdict(Enum):
     FALSE_WARNING = "FALSE WARNING"
     BROKEN = "LOADS ONLY WITHOUT CULOAD"
     MAPPED_TWICE = "MAPPED TWICE"
-    MISSED_HINT = "NAMES A LIBRARY, THOUGH THE CATALOG SAYS NOT"
 
 
 @dataclass
@@ -209,20 +205,6 @@ def judge_complaint(file: Path, answer: Answer, load: Load) -> Finding:
     return Finding(Verdict.FALSE_WARNING, file, answer.complaint)
 
 
-def missed_hints(install: Install) -> list[Finding]:
-    """cuload does not search the files under `without_sonames`, so here every byte of them is."""
-    catalog = tomllib.loads((package.ROOT / "data" / "frameworks.toml").read_text())
-    unsearched = {name for row in catalog["framework"] for name in row.get("without_sonames", [])}
-    findings = []
-    for file in (file for file in install.files if file.name in unsearched):
-        with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as data:
-            names = {name.decode() for name in NVIDIA_SONAME.findall(data)}
-        linked = {name for name in names if file in install.link_graph.importers[name]}
-        if missed := names - linked - {"libcuda.so.1"}:
-            findings.append(Finding(Verdict.MISSED_HINT, file, " ".join(sorted(missed))))
-    return findings
-
-
 @dataclass
 class Outcome:
     answers: dict[Path, Answer]
@@ -253,7 +235,7 @@ def check(install: Install) -> Outcome:
     if not any(map(install.is_frameworks_own, answers)):
         raise ProbeError("found none of the framework's own files")
 
-    findings = missed_hints(install)
+    findings = []
     files_to_load = one_file_for_each_plan(install, answers)
     for file in files_to_load:
         answer, load = install.preload_and_load(file)

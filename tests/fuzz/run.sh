@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/scripts/setup.sh"
 seconds=${1:-600}
 [ $# -gt 0 ] && shift
-[ $# -gt 0 ] || set -- elf pe archive fatbin ld_cache metadata constraint
+[ $# -gt 0 ] || set -- elf pe archive fatbin ld_cache metadata conda machine constraint
 install_packages clang libclang-rt-dev g++-mingw-w64-x86-64-posix
 fetch nvcc129
 
@@ -16,7 +16,7 @@ mkdir -p "$work" && cd "$work"
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
   -I "$root/include" "$root/tests/fuzz/fuzz.cpp" -o fuzz
 
-mkdir -p elf pe archive fatbin ld_cache metadata constraint
+mkdir -p elf pe archive fatbin ld_cache metadata conda machine constraint
 echo 'int puts(const char*); int cublasCreate_v2(void) { return puts(""); }' >seed.c
 echo 'libcublas.so.12 { global: *; };' >seed.map
 for hash in gnu sysv; do
@@ -45,6 +45,10 @@ printf 'Requires-Dist: cuda-toolkit[cublas] (>=12.1,==12.*);\n (extra == "a" or 
 printf 'home = /usr/bin\nversion = 3.12.1\n' >metadata/pyvenv
 printf 'libcudart-256e6409.so.12.1.105' >metadata/renamed
 printf 'nvidia_cublas_cu12' >metadata/name
+printf '{"depends": ["cuda-version >=12.9,<13.0a0", "libcublas 12.9.*"], "paths": [%s]}' \
+  '{"_path": "lib/libcudnn.so.9", "size_in_bytes": 123}' >conda/record
+printf 'MIG-GPU-0123abcd/1/0, 1,1' >machine/visible_devices
+printf 'MemTotal:  1024 kB\nvideo:x:44:user\n' >machine/files
 printf 'cuDNN >= 9.1, !=9.10.0, <10, ~=9.1, ==9.*' >constraint/all
 printf 'libcublas.so.12' >constraint/soname
 

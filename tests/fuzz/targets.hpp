@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <cuload/detail/diagnose/device_code.hpp>
+#include <cuload/detail/diagnose/visible_devices.hpp>
 #include <cuload/detail/formats/export_lists.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
 #include <cuload/detail/messages/code_report.hpp>
+#include <cuload/detail/packages/component_facts.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/packages/file_evidence.hpp>
 #include <cuload/detail/packages/header_version.hpp>
@@ -41,6 +43,8 @@ inline void elf(std::string_view bytes) {
   d::elf::once_had_size(in, bytes.size() / 2);
   d::elf::program_size(in);
   d::elf::has_remains_of_rpath(in, file);
+  d::version_in_banner(in);
+  d::cuda_after_mark(in, "libcublasLt.so.");
 }
 
 inline void pe(std::string_view bytes) {
@@ -61,6 +65,7 @@ inline void code(std::string_view bytes) {
   if (d::read_device_code(in, data.code)) return;
   d::to_entries(d::list_code(data.code.loaded));
   d::scan_for_code(in, {in.whole()});
+  d::first_ptx_version(in);
   for (const int arch : {61, 87, 103})
     d::to_verdict(d::assess(d::facts_for(data, {arch, cuload::version{12, 4}, "", "", ""})));
 }
@@ -98,7 +103,6 @@ inline void metadata(std::string_view bytes) {
   d::version_in_header(bytes, "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL");
   d::version_in_header(bytes, "CUDART_VERSION");
   d::pth_lines(bytes);
-  d::size_in_conda_record(bytes, "libcudnn.so.9");
   d::parse_venv_config(bytes);
   d::python_version_in_name(bytes);
   d::catalog::cuda_of_renamed(bytes);
@@ -108,6 +112,25 @@ inline void metadata(std::string_view bytes) {
   }
   d::catalog::cuda_of_package(*d::catalog::find("cublas"), bytes);
   d::shell_word(bytes);
+}
+
+inline void conda(std::string_view bytes) {
+  d::size_in_conda_record(bytes, "libcudnn.so.9");
+  const std::vector<std::string_view> listed = d::strings_under(bytes, "depends");
+  const d::strings specs(listed.begin(), listed.end());
+  d::major_in_specs(specs);
+  for (const d::pin& pin : d::pins_in_specs("holder", specs)) d::may_meet("12.9.1.4", pin.versions);
+}
+
+/// What the doctor reads from a variable or from the system's text files.
+inline void machine(std::string_view bytes) {
+  d::os::proc_size(bytes, "MemTotal:");
+  d::os::group_name(bytes, 44);
+  d::evidence seen;
+  seen.visible_devices = std::string(bytes);
+  seen.init_status = d::cu::invalid_device;
+  seen.installed.emplace_back().uuid = "GPU-0123abcd";
+  if (d::causes::variable_is_at_fault(seen)) d::causes::is_hosts_index(seen);
 }
 
 inline void constraint(std::string_view bytes) {
@@ -132,6 +155,8 @@ inline target find(const char* name) {
                                                          {"fatbin", code},
                                                          {"ld_cache", ld_cache},
                                                          {"metadata", metadata},
+                                                         {"conda", conda},
+                                                         {"machine", machine},
                                                          {"constraint", constraint}};
   for (const auto& [known, run] : targets) {
     if (name && known == name) return run;

@@ -162,6 +162,10 @@ extern "C" int PROVIDES() { return 42; }
 extern "C" const char* stubWarning() { return "You are running using the stub version of it"; }
 #endif
 
+#ifdef NAMES_CUBLAS
+extern "C" const char* nameToOpen() { return "libcublas.so.12 cublas64_12.dll"; }
+#endif
+
 #ifdef IMPORTS
 extern "C" int IMPORTS();
 extern "C" int standin_work() { return IMPORTS(); }

@@ -32,14 +32,21 @@ struct step_row {
 struct framework_row {
   string_view name;
   string_view aliases;
-  string_view packages;         // patterns
-  string_view binary;           // patterns below site-packages
-  string_view kernels;          // likewise, where they are not in the binary
-  string_view without_sonames;  // its large files whose constants name none of CUDA's libraries
+  string_view packages;  // patterns
+  string_view binary;    // patterns below site-packages
+  string_view kernels;   // likewise, where they are not in the binary
   string_view imports;
   string_view compiles_with;  // the components that it needs to compile at run time
   string_view preload_call;
   table<step_row> steps;
+};
+
+/// Files whose constants name none of NVIDIA's libraries, in the releases that were searched.
+struct without_sonames_row {
+  string_view wheel;
+  string_view files;
+  version since;
+  version below;
 };
 
 }  // namespace catalog

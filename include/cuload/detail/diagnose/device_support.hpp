@@ -29,6 +29,9 @@ inline code_question runs_on_every_device(const evidence& seen) {
     if (gpu.capability.known()) devices.push_back(terms_for(gpu.capability, seen.driver.cuda));
   }
   return [devices](const code_tally& found) {
+    // This is asked after every container. NVIDIA's files have a few dozen groups at most.
+    constexpr std::size_t most_groups_counted = 256;
+    if (found.groups.size() > most_groups_counted) return false;
     for (const code_terms& terms : devices) {
       fit_count counted;
       count_all(counted, found, terms);

@@ -66,7 +66,8 @@ struct elf_naming {
   /// The CUDA release that an installer has put in the name of a directory.
   static version cuda_of_install_directory(string_view /*directory*/) { return {}; }
 
-  /// The starts of NVIDIA's file names, and what all of them contain.
+  /// What NVIDIA's file names start with, and what all of them contain. Each start costs a pass
+  /// over a file's constants.
   static constexpr string_view nvidia_prefixes[] = {"lib"};
   static constexpr string_view extension = ".so.";
 };

@@ -69,7 +69,8 @@ struct loader_request {
   need_kind kind = need_kind::needed;
 };
 
-/// One step of a search. That of ld.so.cache has no directories.
+/// One step of a search. That of ld.so.cache has no directories. Those of an ELF file's RPATH are
+/// left out too, until `directories_in` expands them.
 struct search_list {
   loader_rule rule;
   strings directories = {};

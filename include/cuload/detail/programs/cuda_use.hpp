@@ -39,9 +39,9 @@ inline bool has_wheels_on_rpath(const library_file& file) {
 
 /// The SONAMEs among its constants that it does not link, less the driver's. Many libraries that
 /// have no use for CUDA's libraries know the driver's name.
-inline std::vector<library_name> names_it_may_open(file_cache& files, const library_file& file) {
+inline std::vector<library_name> names_it_may_open(snapshot& system, const library_file& file) {
   std::vector<library_name> names;
-  for (library_name& name : sonames_in_constants(files, file)) {
+  for (library_name& name : sonames_in_constants(system, file)) {
     const bool is_linked = contains(file.contents->headers.needed, name.soname);
     if (!name.entry->is_driver && !is_linked) names.push_back(std::move(name));
   }
@@ -50,12 +50,12 @@ inline std::vector<library_name> names_it_may_open(file_cache& files, const libr
 
 /// The cheapest evidence comes first. An environment has gigabytes of native code, so the constants
 /// of a large file are read only if `is_likely`.
-inline bool uses_cuda(file_cache& files, const library_file& file, bool is_likely) {
+inline bool uses_cuda(snapshot& system, const library_file& file, bool is_likely) {
   constexpr std::uint64_t largest_scanned = 4U << 20U;
   if (file.error || is_nvidia_library(file)) return false;
-  if (links_cuda(file) || has_kernels(files, file)) return true;
+  if (links_cuda(file) || has_kernels(system.files, file)) return true;
   const bool is_worth_scanning = is_likely || file.contents->id.size <= largest_scanned;
-  return is_worth_scanning && !names_it_may_open(files, file).empty();
+  return is_worth_scanning && !names_it_may_open(system, file).empty();
 }
 
 /// The one major that all of `names` allow; 0 if there is none, or several.
@@ -72,10 +72,11 @@ inline int linked_major(const library_file& file) {
 }
 
 /// For a file that links none of CUDA's libraries: by those that it names, or else by its PTX.
-inline int major_in_contents(file_cache& files, const library_file& file) {
+inline int major_in_contents(snapshot& system, const library_file& file) {
   if (file.error) return 0;
-  if (const int cuda = major_of_names(names_it_may_open(files, file))) return cuda;
-  const version toolkit = catalog::cuda_for_ptx(first_ptx_version(files.reader_of(*file.contents)));
+  if (const int cuda = major_of_names(names_it_may_open(system, file))) return cuda;
+  const version toolkit =
+      catalog::cuda_for_ptx(first_ptx_version(system.files.reader_of(*file.contents)));
   return toolkit.known() ? toolkit[0] : 0;
 }
 

@@ -129,7 +129,7 @@ inline void open_named_libraries(program_run& run) {
   for (library_file* file : files_to_load(run.user)) {
     const predicted_file* opener = run.process.find_mapped(*file);
     if (!opener) continue;
-    for (const library_name& name : names_it_may_open(run.search.files, *file)) {
+    for (const library_name& name : names_it_may_open(run.search, *file)) {
       if (run.user.cuda != 0 && !catalog::cuda_of(name).has_major(run.user.cuda)) continue;
       const bool is_required = sure_pin_on(run.user, *name.entry) != nullptr;
       run.ask(name, is_required);

@@ -28,7 +28,7 @@ inline int major_of_program(search_context& search, const program& user) {
   if (const int cuda = user.wheel ? major_in_wheel_name(user.wheel->name) : 0) return cuda;
   if (const int cuda = major_in_pins(search, user.pins)) return cuda;
   for (const library_file* file : user.files) {
-    if (const int cuda = major_in_contents(search.files, *file)) return cuda;
+    if (const int cuda = major_in_contents(search, *file)) return cuda;
   }
   return 0;
 }

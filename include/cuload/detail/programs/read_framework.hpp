@@ -26,7 +26,7 @@ inline program read_framework(search_context& search, const catalog::framework_r
   const library_file& binary = *user.files.front();
   const bool is_named_for_cuda = user.cuda != 0 || (wheel && major_in_wheel_name(wheel->name) != 0);
   user.is_without_cuda = !user.damage && !is_named_for_cuda && !binary.error &&
-                         !has_wheels_on_rpath(binary) && !uses_cuda(search.files, binary, true);
+                         !has_wheels_on_rpath(binary) && !uses_cuda(search, binary, true);
   if (!user.is_without_cuda) user.cuda = major_of_program(search, user);
   return user;
 }

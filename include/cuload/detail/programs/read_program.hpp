@@ -5,13 +5,13 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline void add_files_that_use_cuda(file_cache& files, const strings& paths, program& user) {
+inline void add_files_that_use_cuda(snapshot& system, const strings& paths, program& user) {
   const bool is_likely = !user.pins.empty() || major_in_wheel_name(user.name) != 0;
   for (const std::string& path : paths) {
-    library_file& file = files.open(path);
+    library_file& file = system.files.open(path);
     const auto is_same = [&](const library_file* other) { return other->is_same_file(file); };
     if (std::any_of(user.files.begin(), user.files.end(), is_same)) continue;
-    if (!uses_cuda(files, file, is_likely)) continue;
+    if (!uses_cuda(system, file, is_likely)) continue;
     const auto smaller = std::find_if(user.files.begin(), user.files.end(), [&](const auto* other) {
       return other->contents->id.size < file.contents->id.size;
     });
@@ -56,7 +56,7 @@ inline std::optional<program> read_wheel(search_context& search, const distribut
   // conda may leave the RECORD out. Then its own record has the files.
   if (user.is_from_conda && record_of(search.directories, wheel).empty()) return std::nullopt;
   const strings libraries = libraries_of(search.directories, wheel);
-  add_files_that_use_cuda(search.files, libraries, user);
+  add_files_that_use_cuda(search, libraries, user);
   const bool uses_it =
       !user.files.empty() || has_sure_pin(user) || uses_cuda_from_python(search, user);
   if (!uses_it) return std::nullopt;
@@ -78,7 +78,7 @@ inline std::optional<program> read_conda_package(search_context& search, const s
     const bool may_be_native = contains(file, "bin/") || contains(file, ".so");
     if (may_be_native) paths.push_back(os::join(prefix, file));
   }
-  add_files_that_use_cuda(search.files, paths, user);
+  add_files_that_use_cuda(search, paths, user);
   if (user.files.empty()) return std::nullopt;
   user.site = named_site_packages_above(user.files.front()->path);
   user.cuda = major_of_program(search, user);
@@ -112,7 +112,7 @@ inline std::optional<program> read_directory(search_context& search, const std::
   program user;
   user.name = directory;
   user.site = site_packages_above(search.directories, os::join(directory, "*"));
-  add_files_that_use_cuda(search.files, native_files_below(search.directories, directory), user);
+  add_files_that_use_cuda(search, native_files_below(search.directories, directory), user);
   if (user.files.empty()) return std::nullopt;
   user.cuda = major_of_program(search, user);
   return user;

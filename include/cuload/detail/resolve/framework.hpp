@@ -62,7 +62,7 @@ inline maybe_problem add_framework_needs(search_context& search, const std::stri
   // The firmest evidence of a CUDA major comes first.
   const std::vector<required_library> uncertain =
       hint_from_metadata(search.directories, wanted, path);
-  hint_from_contents(search.files, wanted, with_hints);
+  hint_from_contents(search, wanted, with_hints);
   if (wanted.hinted_cuda == 0) wanted.hinted_cuda = likeliest_major(search, uncertain);
   return {};
 }

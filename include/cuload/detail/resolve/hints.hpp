@@ -4,6 +4,7 @@
 
 #include <cuload/detail/catalog/generated/frameworks.hpp>
 #include <cuload/detail/files/snapshot.hpp>
+#include <cuload/detail/packages/dist_info.hpp>
 
 #include "parse_request.hpp"
 
@@ -43,25 +44,30 @@ inline void hint_from_rpath(goal& wanted, const std::vector<string_view>& rpath)
   }
 }
 
-/// Whether the catalog says that the file's constants name none of NVIDIA's libraries. A small file
-/// is searched all the same.
-inline bool is_known_to_name_nothing(const library_file& file, extent constants) {
-  constexpr std::uint64_t quickly_searched = 2U << 20U;
-  if (constants.size <= quickly_searched) return false;
-  for (const catalog::framework_row& row : catalog::frameworks) {
-    if (has_word(row.without_sonames, os::file_name(file.path))) return true;
+/// Whether `file` is of a release in which the catalog has searched it, and found no SONAME. A file
+/// of that name from any other release, or from no wheel, may have one.
+inline bool is_known_to_name_nothing(directory_cache& directories, const library_file& file) {
+  for (const catalog::without_sonames_row& row : catalog::without_sonames) {
+    if (!has_word(row.files, os::file_name(file.path))) continue;
+    const std::string site = site_packages_above(directories, file.path);
+    if (site.empty()) return false;
+    const std::vector<distribution> wheels =
+        distributions(directories, site, normalised(row.wheel) + '-');
+    if (wheels.size() != 1) continue;
+    const version release = leading_version(wheels[0].release);
+    if (release >= row.since && release < row.below) return true;
   }
   return false;
 }
 
 /// NVIDIA's SONAMEs among a file's constants, as CTranslate2 has "libcublas.so.12".
-inline std::vector<library_name> sonames_in_constants(file_cache& cache, const library_file& file) {
+inline std::vector<library_name> sonames_in_constants(snapshot& system, const library_file& file) {
   constexpr string_view name_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
   constexpr std::size_t longest_soname = 48;
-  reader& in = cache.reader_of(*file.contents);
+  if (is_known_to_name_nothing(system.directories, file)) return {};
+  reader& in = system.files.reader_of(*file.contents);
   const extent range = constants(in);
-  if (is_known_to_name_nothing(file, range)) return {};
   std::vector<library_name> libraries;
   strings seen;
   for (const string_view prefix : naming::nvidia_prefixes) {
@@ -80,11 +86,11 @@ inline std::vector<library_name> sonames_in_constants(file_cache& cache, const l
 }
 
 /// Adds the hints in `files`. Their SONAMEs hint at a CUDA major only if they all agree.
-inline void hint_from_contents(file_cache& cache, goal& wanted,
+inline void hint_from_contents(snapshot& system, goal& wanted,
                                const std::vector<library_file*>& files) {
   cuda_range agreed;
   for (const library_file* file : files) {
-    for (const library_name& library : sonames_in_constants(cache, *file)) {
+    for (const library_name& library : sonames_in_constants(system, *file)) {
       hint_library(wanted, library);
       const int cuda = catalog::single_major(catalog::cuda_of(library));
       if (cuda != 0) agreed = agreed & cuda_range::of_major(cuda);

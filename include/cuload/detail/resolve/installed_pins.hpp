@@ -24,10 +24,13 @@ inline std::optional<distribution> installed_wheel(search_context& search, strin
 inline bool applies_with_any(const requirement& need, const strings& extras,
                              marker_environment environment) {
   // All the extras that a marker does not mention give one answer, so the first stands for them.
+  // The exception is a search within the extra, as in "'blas' in extra".
   const std::string marker = canonical_name(need.marker);
+  const bool searches_extra = contains(replaced(replaced(marker, "\t", ""), " ", ""), "inextra");
   bool has_tried_unmentioned = false;
   for (const std::string& extra : extras) {
-    if (!contains(marker, extra) && std::exchange(has_tried_unmentioned, true)) continue;
+    const bool is_mentioned = searches_extra || contains(marker, extra);
+    if (!is_mentioned && std::exchange(has_tried_unmentioned, true)) continue;
     environment.extra = extra;
     if (need.applies_in(environment) != answer::no) return true;
   }

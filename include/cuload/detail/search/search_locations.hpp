@@ -32,13 +32,12 @@ class search_locations {
         scope_(scope),
         list_(scope) {}
 
-  /// Null past the last, and once there are too many.
+  /// Null past the last.
   const location* at(std::size_t index) {
     while (index >= list_.size() && list_.step <= steps_.size() && !list_.is_over_limit()) {
       expand_next_step();
     }
-    if (index >= list_.size() || list_.is_over_limit()) return nullptr;
-    return list_.all()[index];
+    return index < list_.size() ? list_.all()[index] : nullptr;
   }
 
   /// Those that the search has come to so far.

@@ -50,12 +50,19 @@ inline constexpr step_row ctranslate2_steps[] = {
 };
 
 inline constexpr framework_row frameworks[] = {
-  {"tensorflow", "", "tensorflow tf-nightly tensorflow-gpu tensorflow-base", "tensorflow/libtensorflow_framework.so.2", "tensorflow/libtensorflow_cc.so.2", "libtensorflow_framework.so.2 libtensorflow_cc.so.2", "", "ptxas libdevice", "", tensorflow_steps},
-  {"torch", "pytorch", "torch pytorch libtorch", "torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", "libtorch_cuda.so libtorch_cpu.so", "", "", "", torch_steps},
-  {"jax", "", "jax-cuda*-plugin jax-cuda*-pjrt jaxlib jax", "jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", "xla_cuda_plugin.so", "", "ptxas libdevice", "", jax_steps},
-  {"cupy", "", "cupy-cuda* cupy cupy-core", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "", "cuda_fp16.h", "", cupy_steps},
-  {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "", "", "onnxruntime.preload_dlls()", onnxruntime_steps},
-  {"ctranslate2", "", "ctranslate2", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "", "torch", "", "", ctranslate2_steps},
+  {"tensorflow", "", "tensorflow tf-nightly tensorflow-gpu tensorflow-base", "tensorflow/libtensorflow_framework.so.2", "tensorflow/libtensorflow_cc.so.2", "", "ptxas libdevice", "", tensorflow_steps},
+  {"torch", "pytorch", "torch pytorch libtorch", "torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", "", "", "", torch_steps},
+  {"jax", "", "jax-cuda*-plugin jax-cuda*-pjrt jaxlib jax", "jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", "", "ptxas libdevice", "", jax_steps},
+  {"cupy", "", "cupy-cuda* cupy cupy-core", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "cuda_fp16.h", "", cupy_steps},
+  {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "", "onnxruntime.preload_dlls()", onnxruntime_steps},
+  {"ctranslate2", "", "ctranslate2", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "torch", "", "", ctranslate2_steps},
+};
+
+inline constexpr without_sonames_row without_sonames[] = {
+  {"tensorflow", "libtensorflow_framework.so.2 libtensorflow_cc.so.2", version{2, 18}, version{2, 23}},
+  {"torch", "libtorch_cuda.so libtorch_cpu.so", version{2, 6}, version{2, 17}},
+  {"jax-cuda12-pjrt", "xla_cuda_plugin.so", version{0, 6}, version{0, 11}},
+  {"jax-cuda13-pjrt", "xla_cuda_plugin.so", version{0, 7}, version{0, 11}},
 };
 
 }  // namespace catalog
