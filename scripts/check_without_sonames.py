@@ -5,6 +5,8 @@ of each minor in a row's range. It gets them through pip, one at a time. It need
 The exit status is 1 if a file names a library, and 2 if the check could not be made."""
 
 import argparse
+import mmap
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -12,9 +14,11 @@ from pathlib import Path
 from catalog_gaps import index
 from catalog_generator.model import Catalog, WithoutSonames
 from catalog_generator.read import DataError, read_catalog
-from scan_opened_names import owner_of, read_shared_object
+from scan_opened_names import DT_NEEDED, dynamic_names, owner_of, read_sections
 
 ROOT = Path(__file__).resolve().parents[1]
+# Anywhere in a string, as cuload finds it. The lookahead also finds a name that overlaps another.
+SONAME = re.compile(rb"lib(?=([\w.-]{1,45}?\.so(?:\.\d+)+))")
 
 
 def minor_releases(row: WithoutSonames) -> list[str]:
@@ -24,21 +28,25 @@ def minor_releases(row: WithoutSonames) -> list[str]:
     return [f"{major}.{minor}" for minor in range(first, end)]
 
 
-def is_hint(catalog: Catalog, name: str) -> bool:
-    """A name that is completed at run time, such as "libnvrtc.so.", is none."""
-    library = owner_of(catalog, name)
-    has_abi = name.partition(".so.")[2][:1].isdigit()
-    return has_abi and library is not None and not library.is_driver
+def sonames_in(path: Path) -> set[str]:
+    """Those among its constants, less the ones that it links."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        sections = read_sections(data)
+        constants = sections[b".rodata"]
+        names = {
+            f"lib{rest.decode()}" for rest in SONAME.findall(data, constants.start, constants.stop)
+        }
+        return names - set(dynamic_names(data, sections, DT_NEEDED))
 
 
 def hints_in(catalog: Catalog, row: WithoutSonames, site: Path) -> set[str]:
-    hints: set[str] = set()
+    names: set[str] = set()
     for file_name in row.files:
-        files = [file for path in site.rglob(file_name) if (file := read_shared_object(path))]
-        if not files:
+        paths = list(site.rglob(file_name))
+        if not paths:
             raise DataError(f"{row.wheel} has no {file_name}")
-        hints.update(name for file in files for name in file.names if is_hint(catalog, name))
-    return hints
+        names.update(*map(sonames_in, paths))
+    return {name for name in names if (owner := owner_of(catalog, name)) and not owner.is_driver}
 
 
 def check(catalog: Catalog, row: WithoutSonames, minor: str) -> bool:

@@ -266,6 +266,14 @@ TEST_CASE("the doctor says so if it has found no package to judge") {
   CHECK_HAS(run("bin/cuload", {"doctor"}).text, "no package that uses CUDA was found");
 }
 
+TEST_CASE("the doctor says so if the search path is too long to survey") {
+  put_venv();
+  std::string lines;
+  for (int i = 0; i <= 100'000; ++i) lines += "absent" + std::to_string(i) + '\n';
+  write_file(join(site(), "long.pth"), lines);
+  check_says(only_problem()["message"], "more than 100000 directories");
+}
+
 TEST_CASE("--no-gpu passes a healthy image with no driver, and fails a broken one") {
   put_venv();
   unset_variable("LD_LIBRARY_PATH");

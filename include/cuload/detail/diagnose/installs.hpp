@@ -4,6 +4,7 @@
 #include <cuload/detail/load/state.hpp>
 #include <cuload/detail/resolve/read_packaging.hpp>
 #include <cuload/detail/resolve/resolve_context.hpp>
+#include <cuload/detail/resolve/search_gaps.hpp>
 #include <cuload/doctor_report.hpp>
 
 #include "load_fixes.hpp"
@@ -19,6 +20,7 @@ struct install_survey {
   std::vector<doctor_report::install> installs;
   std::vector<broken_file> broken;
   std::vector<problem> overwritten;  // `file` was written by each of the wheels in `names`
+  maybe_problem cut_short;           // why some locations were not surveyed
 };
 
 /// `copy` is the file at fault.
@@ -117,6 +119,7 @@ inline install_survey survey_installs(const search_path& paths) {
       }
     }
   }
+  survey.cut_short = check_location_count(search);
   return survey;
 }
 

@@ -52,6 +52,10 @@ inline bool is_told_of(const doctor_problems& problems, const doctor_plan& plann
 /// What bears on no program becomes a note.
 inline void add_install_problems(doctor_report& report, const doctor_plan& planned) {
   doctor_problems& out = report.problems;
+  if (const maybe_problem& cut_short = planned.surveyed.cut_short) {
+    out.push_back({std::string(invalid_request_cause), describe(*cut_short), ""});
+    return;
+  }
   doctor_problems harmless;
   const bool plan_matters = planned.names_libraries || !planned.judges_programs();
   if (planned.chosen.error && plan_matters) add_failed_plan(out, planned.chosen);

@@ -140,7 +140,7 @@ constexpr string_view pattern_of(problem_kind what) {
     case kind::bad_cuda_release: return "\"{found}\" is not a release of CUDA from 9 on. Write 12, 12.9 or cu12";
     case kind::bad_path: return "\"{found}\" is not the path of a file";
     case kind::too_many_libraries: return "a request may name at most {expected} libraries";
-    case kind::too_many_locations: return "the search path has more than {expected} directories. Name fewer";
+    case kind::too_many_locations: return "the search path has more than {expected} directories. Name fewer in its variables and .pth files";
     case kind::two_files_named: return "the request names two files for {library}: {found} and {expected}";
     case kind::null_library: return "the library is a null pointer. Pass what cuload_load has returned";
     case kind::library_is_no_file: return "\"{found}\" is a shared library. Give it to cuload_load";

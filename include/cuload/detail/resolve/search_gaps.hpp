@@ -31,12 +31,16 @@ inline maybe_problem first_unread_directory(const directory_cache& directories,
   return {};
 }
 
+inline maybe_problem check_location_count(const search_context& search) {
+  const bool is_over_limit = search.locations.reached().is_over_limit() ||
+                             search.driver_locations.reached().is_over_limit();
+  if (!is_over_limit) return {};
+  return problem(problem_kind::too_many_locations).with_expected(limits::locations);
+}
+
 /// Why the outcome of the search, plan or failure, cannot be trusted.
 inline maybe_problem find_search_gap(const search_context& search, resolution& outcome) {
-  if (search.locations.reached().is_over_limit() ||
-      search.driver_locations.reached().is_over_limit()) {
-    return problem(problem_kind::too_many_locations).with_expected(limits::locations);
-  }
+  if (maybe_problem too_many = check_location_count(search)) return too_many;
   const os::error& shortage = search.directories.shortage();
   if (shortage) return problem(problem_kind::search_starved).with_error(shortage);
 
