@@ -2,7 +2,12 @@
 cmake_minimum_required(VERSION 3.21)
 project(cuload_python LANGUAGES CXX)
 
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(Python COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "cuload needs Python's C headers. Install them, and run pip again:\n"
+    "  apt-get install python3-dev    # Debian, Ubuntu\n"
+    "  dnf install python3-devel      # Fedora, RHEL")
+endif()
 find_package(nanobind CONFIG REQUIRED)
 
 set(CULOAD_CLI ON)
