@@ -48,9 +48,9 @@ def print_share(work: str, own: Samples, name: str, peer: Samples, goal: float) 
 
 def print_speedup(work: str, own: Samples, name: str, peer: Samples, goal: float) -> None:
     ratio = peer.ratio_to(own)
-    words = f"{ratio:.1f}× faster"
+    words = f"{ratio:.3g}× faster"
     if ratio < 1:
-        words = f"{1 / ratio:.1f}× slower"
+        words = f"{1 / ratio:.3g}× slower"
     wanted = "faster" if goal == 1 else f"{goal:g}× faster"
     print_row(work, own, f"{name}: {peer}", words, wanted, ratio >= goal)
 

@@ -79,7 +79,7 @@ def run(bench: Bench, name: str, title: str, prefix: Path) -> None:
     same_files = outcomes[0] == outcomes[1]
 
     timed = [*shell, bench.probe, "run"]
-    wrapped, alone = interleave(21, [*timed, *wrapper, *program], [*timed, *program])
+    wrapped, alone = interleave(61, [*timed, *wrapper, *program], [*timed, *program])
     # A framework's start varies by more than the wrapper takes, so that is also timed by itself.
     own = interleave(21, [*timed, *wrapper, "python", "-V"])[0]
     ratio = wrapped.ratio_to(alone)

@@ -27,7 +27,7 @@ def load(bench: Bench) -> None:
     checked_load = [bench.probe, "load", site]
     files = bench.trees.write_list("files", interleave(1, plan)[0].paths)
     dlopen = [bench.probe, "dlopen", files]
-    planned, loaded, bare = interleave(101, plan, checked_load, dlopen)
+    planned, loaded, bare = interleave(401, plan, checked_load, dlopen)
     print_share("Plan cuSOLVER and its four dependencies", planned, "bare `dlopen`", bare, 0.01)
     print_ratio("Find, check and load that set", loaded, "bare `dlopen`", bare, 1.02)
     bench.traces["Plan cuSOLVER"] = Trace.between_marks(plan)
