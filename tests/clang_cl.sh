@@ -7,6 +7,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/scripts/setup.sh"
 # shellcheck source=tests/wine.sh
 . "$root/tests/wine.sh"
+restart_with_fixed_addresses "$@"
 install_packages clang-tools-19 lld-19 g++-mingw-w64-x86-64-posix
 fetch cu13
 mkdir -p "$cache/clang-cl" && cd "$cache/clang-cl"

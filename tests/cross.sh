@@ -7,6 +7,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/scripts/setup.sh"
 # shellcheck source=tests/wine.sh
 . "$root/tests/wine.sh"
+[ "${1:-}" != mingw ] || restart_with_fixed_addresses "$@"
 cd "$root"
 need_build_tools
 case ${1:-} in

@@ -3,6 +3,16 @@
 
 wine=/usr/lib/wine/wine64
 
+# Debian's wine has no preloader, so a randomly placed heap sometimes covers an address that it
+# needs, and a program then exits with 1 before it starts. This runs the calling script again without
+# address randomisation, where the system allows that. Pass it the script's arguments.
+restart_with_fixed_addresses() {
+  no_randomisation=0x40000 # ADDR_NO_RANDOMIZE
+  if [ $((0x$(cat /proc/self/personality) & no_randomisation)) -eq 0 ] && setarch -R true 2>/dev/null; then
+    exec setarch -R sh "$0" "$@"
+  fi
+}
+
 # Starts wine's server, which ends with the calling script.
 start_wine() {
   install_packages wine wine64
