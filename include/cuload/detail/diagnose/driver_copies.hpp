@@ -36,7 +36,7 @@ inline strings directories_for_drivers() {
     }
   }
   const std::string loader_path = os::variable_text(os::loader_path_variable);
-  for (const string_view directory : split(loader_path, os::list_separator)) {
+  for (const string_view directory : split(loader_path, os::loader_path_separators)) {
     if (os::file_name(os::absolute(directory)) != "stubs") found.emplace_back(directory);
   }
   return found;

@@ -49,7 +49,7 @@ struct cleaned_environment {
 inline cleaned_environment without(os::loader_environment environment, const strings& entries,
                                    bool are_preloads) {
   std::string& list = are_preloads ? environment.preload : environment.library_path;
-  list = without_entries(list, entries, are_preloads ? " :" : os::list_separator);
+  list = without_entries(list, entries, are_preloads ? " :" : os::loader_path_separators);
   fix command =
       fix_for_variable(are_preloads ? "LD_PRELOAD" : os::loader_path_variable, list, entries);
   return {std::move(environment), std::move(command)};

@@ -111,6 +111,7 @@ inline bool is_taken(snapshot& system, const loader_request& request, const libr
 inline library_file* find_in_list(snapshot& system, const loader_request& request,
                                   const strings& entries) {
   for (const std::string& entry : entries) {
+    if (request.skips_working_directory && entry == ".") continue;
     const searched_directory& directory = system.loader.directories.of(
         entry, [&](searched_directory& added) { examine_directory(system, entry, added); });
     if (directory.ends_list) return nullptr;

@@ -4,7 +4,6 @@
 #include <cuload/detail/catalog/functions.hpp>
 
 #include "elf_directories.hpp"
-#include "rpath.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -32,6 +31,11 @@ class elf_linker {
     return search(system, request).file;
   }
 
+  static strings loader_path_directories(snapshot& system, string_view value) {
+    const std::string program = has_tokens(value) ? os::real_path(program_of(system)) : "";
+    return expand_entries(system, split(value, os::loader_path_separators), {program, true});
+  }
+
   /// Secure mode allows no token in a DT_NEEDED entry.
   static std::string expand_name(snapshot& system, const std::string& written,
                                  const library_file& importer) {
@@ -47,10 +51,10 @@ class elf_linker {
   static const mapped_module* find_module(snapshot& system, const std::string& name) {
     if (const mapped_module* module = system.loaded_module(name)) return module;
     // ld.so also knows a module by each name that it was asked for. It does not list those, but
-    // the DT_NEEDED entries of what it has loaded are among them.
+    // the preloads, and the needs and filtees of what it has loaded, are among them.
     for (const mapped_module& module : system.process.mapped) {
       if (module.path == name) return &module;
-      if (os::file_name(module.path) == name && is_needed_by_a_module(system, name)) return &module;
+      if (os::file_name(module.path) == name && was_asked_for(system, name)) return &module;
     }
     return nullptr;
   }
@@ -71,12 +75,13 @@ class elf_linker {
   /// Those of LD_PRELOAD, where secure mode ignores paths, and then those of /etc/ld.so.preload.
   static strings preloads(snapshot& system) {
     const std::optional<os::loader_environment>& fresh = system.process.environment;
-    if (!fresh) return {};
+    const std::string list = fresh ? fresh->preload : os::inherited_environment().preload;
     strings names;
-    for (const string_view name : split(fresh->preload, " :")) {
-      if (!fresh->is_secure || !names_a_path(name)) names.emplace_back(name);
+    for (const string_view name : split(list, " :")) {
+      if (!is_secure(system) || !names_a_path(name)) names.emplace_back(name);
     }
-    if (system.loader_settings().is_musl) return names;
+    // The file may have changed since the running process started.
+    if (!fresh || system.loader_settings().is_musl) return names;
     for (const string_view line : split(system.directories.text("/etc/ld.so.preload"), "\n")) {
       for (const string_view name : split(text_before(line, '#'), " :\t")) names.emplace_back(name);
     }
@@ -119,7 +124,8 @@ class elf_linker {
   }
 
  private:
-  /// As cli/audit.cpp decides: by the file's name, with or without more numbers after the SONAME.
+  /// As cli/audit/module.cpp decides: by the file's name, with or without more numbers after the
+  /// SONAME.
   static library_file* redirected(snapshot& system, string_view name) {
     if (!system.process.environment) return nullptr;
     const string_view file_name = os::file_name(name);
@@ -148,10 +154,15 @@ class elf_linker {
     return find_in_list(system, request, directories_in(system, list));
   }
 
-  static bool is_needed_by_a_module(snapshot& system, const std::string& name) {
+  static bool was_asked_for(snapshot& system, const std::string& name) {
     const auto needs_it = [&](const library_file& file) {
-      return file.contents && contains(file.contents->headers.needed, name);
+      if (!file.contents) return false;
+      for (const filtee& named : file.contents->headers.filtees) {
+        if (named.name == name) return true;
+      }
+      return contains(file.contents->headers.needed, name);
     };
+    if (contains(preloads(system), name)) return true;
     for (const mapped_module& module : system.process.mapped) {
       if (needs_it(system.file_of(module))) return true;
     }

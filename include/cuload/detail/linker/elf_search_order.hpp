@@ -104,7 +104,8 @@ inline process_directories directories_of_fresh_process(snapshot& system,
     }
   }
   if (fresh.is_secure) return found;
-  found.library_path = expand_entries(system, search_path_entries(fresh.library_path, ":;"), owner);
+  found.library_path = expand_entries(
+      system, search_path_entries(fresh.library_path, os::loader_path_separators), owner);
   return found;
 }
 
@@ -129,6 +130,23 @@ inline strings directories_in(snapshot& system, const search_list& list) {
   const library_file& owner = *list.rpath_owner;
   if (owner.contents->rpath.empty()) return {};
   return expand_entries(system, owner.contents->rpath, as_token_owner(owner));
+}
+
+enum class rpath_entries { absolute, from_origin };
+
+/// Some of the directories on a file's RPATH or RUNPATH, were it opened as `path`.
+inline strings rpath_directories(snapshot& system, const library_file& file, string_view path,
+                                 rpath_entries wanted) {
+  std::vector<string_view> entries;
+  for (const string_view entry : file.contents->rpath) {
+    const bool is_from_origin = leading_token(entry).kind == token_kind::origin;
+    if (is_from_origin || (wanted == rpath_entries::absolute && os::is_absolute(entry))) {
+      entries.push_back(entry);
+    }
+  }
+  strings directories = expand_entries(system, entries, {path});
+  for (std::string& directory : directories) directory = system.directories.absolute(directory);
+  return directories;
 }
 
 /// The importer, the file that first asked for that one, and so on.

@@ -3,6 +3,7 @@
 //   search_order             the lists of directories that the loader tries for a name
 //   search                   the file that it would open for a name that is not loaded, and why
 //   find                     the same file alone; null if there is none
+//   loader_path_directories  the directories that a value of LD_LIBRARY_PATH or PATH names
 //   expand_name              the name that a DT_NEEDED entry or an import stands for; empty if none
 //   names_of                 the names that a file answers to, once it is mapped
 //   find_module              the process's module that answers to a name; null if there is none

@@ -7,7 +7,7 @@ CULOAD_BEGIN_DETAIL
 
 /// The entry, as written, that leads to `file`; empty if none does.
 inline std::string entry_leading_to(string_view loader_path, const library_file& file) {
-  for (const string_view entry : split(loader_path, os::list_separator)) {
+  for (const string_view entry : split(loader_path, os::loader_path_separators)) {
     const std::string directory = os::absolute(entry);
     if (os::same_name(directory, file.directory())) return std::string(entry);
     if (starts_with(file.path, os::join(directory, "glibc-hwcaps"))) return std::string(entry);
@@ -16,7 +16,7 @@ inline std::string entry_leading_to(string_view loader_path, const library_file&
 }
 
 inline std::string without_entries(string_view list, const strings& removed,
-                                   string_view separators = os::list_separator) {
+                                   string_view separators = os::loader_path_separators) {
   strings kept;
   for (const string_view entry : split(list, separators)) {
     const auto is_same = [&](const std::string& other) {

@@ -67,6 +67,7 @@ struct loader_request {
   const link_entry* led_by = nullptr;  // the importer's own importer
   load_time time = load_time::run_time;
   need_kind kind = need_kind::needed;
+  bool skips_working_directory = false;  // which ld.so takes an empty entry for
 };
 
 /// One step of a search. That of ld.so.cache has no directories. Those of an ELF file's RPATH are

@@ -122,6 +122,14 @@ inline prediction predict_load(snapshot& system, const std::string& path) {
   return finish_prediction(load);
 }
 
+/// The same for a valid file that its owner will load, and which may also be a program.
+inline prediction predict_needs(snapshot& system, library_file& file) {
+  const bool is_program = file.contents->headers.is_program;
+  predicted_load load = {system, {system, is_program ? load_time::start : load_time::unknown}};
+  load.queue.push_back(&load.map.add({&file}));
+  return finish_prediction(load);
+}
+
 /// What `program` has mapped when it starts. The snapshot is of a process that has loaded nothing,
 /// and its environment names that program. It is taken to use the same loader as this process.
 inline prediction predict_start(snapshot& system, library_file& program) {

@@ -35,6 +35,15 @@ class windows_linker {
     return search(system, request).file;
   }
 
+  /// A relative entry would be taken from the current directory, where anyone may have left a DLL.
+  static strings loader_path_directories(snapshot& /*system*/, string_view value) {
+    strings directories;
+    for (const string_view entry : split(value, os::loader_path_separators)) {
+      if (os::is_absolute(trim(entry, " \""))) directories.emplace_back(entry);
+    }
+    return directories;
+  }
+
   /// A name with no extension gets ".dll".
   static std::string expand_name(snapshot& /*system*/, const std::string& written,
                                  const library_file& /*importer*/) {
@@ -118,7 +127,7 @@ class windows_linker {
     const os::loader_environment environment =
         system.process.environment.value_or(os::inherited_environment());
     search_list path = {loader_rule::library_path};
-    for (const string_view entry : split(environment.library_path, ";")) {
+    for (const string_view entry : split(environment.library_path, os::loader_path_separators)) {
       path.directories.emplace_back(entry);
     }
     return {program_directory(system),

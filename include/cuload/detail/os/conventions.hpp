@@ -11,10 +11,6 @@ inline constexpr std::size_t longest_path = windows ? 32767 : limits::name;
 /// Empty where the system has none.
 inline constexpr string_view ld_cache_path = windows ? "" : "/etc/ld.so.cache";
 
-/// Whether a relative entry of `loader_path_variable` is searched. Windows would take one from the
-/// current directory, where anyone may have left a DLL.
-inline constexpr bool searches_relative_loader_path = !windows;
-
 /// Whether NVIDIA's installers put a library of the driver in a directory of its own (NVSMI).
 inline constexpr bool driver_has_install_directory = windows;
 

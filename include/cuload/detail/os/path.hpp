@@ -10,6 +10,7 @@ namespace os {
 inline constexpr string_view separators = windows ? "\\/" : "/";
 inline constexpr string_view list_separator = windows ? ";" : ":";
 inline constexpr string_view loader_path_variable = windows ? "PATH" : "LD_LIBRARY_PATH";
+inline constexpr string_view loader_path_separators = windows ? ";" : ":;";
 
 constexpr bool is_separator(char c) { return c == '/' || (windows && c == '\\'); }
 

@@ -159,7 +159,10 @@ class predicted_process {
     if (!result.problems.empty()) result.root = nullptr;
     for (std::size_t index = first; index < order_.size() && (result.root || is_start); ++index) {
       const library_file& file = order_[index]->file();
-      if (file.error) continue;
+      // The loader goes on without a preload or an optional filtee that it cannot map.
+      const bool is_left_out =
+          std::find(predicted.files.begin(), predicted.files.end(), &file) == predicted.files.end();
+      if (file.error || is_left_out) continue;
       order_[index]->is_mapped = true;
       if (index != 0)
         world_.view.mapped.push_back({file.path, std::string(naming::soname_of(file))});

@@ -16,9 +16,7 @@ inline const library_file* main_file_of(simulation& world, const program& user) 
     if (user.framework) return file;
     const process_view nothing_loaded = {{}, {}, world.environment};
     search_context search(world.paths, nothing_loaded, file->path);
-    if (!walk_dependencies(search, search.files.open(file->path), walk_root::framework).error) {
-      return file;
-    }
+    if (!needs_of_binary(search, search.files.open(file->path)).error) return file;
   }
   return nullptr;
 }

@@ -4,10 +4,12 @@
 //   2. A copy that the process has loaded.
 //   3. The files beside a loaded part of its family.
 //   4. The install of the library that needs it.
-//   5. The search path, on which the importer's RPATH or RUNPATH ranks as `source::bundle`.
+//   5. The search path. The system loader's own answer, and the importer's RPATH or RUNPATH, rank
+//      after the locations of their source.
 #pragma once
 
 #include <cuload/detail/packages/release_facts.hpp>
+#include <cuload/detail/search/loader_candidates.hpp>
 #include <cuload/detail/search/off_path.hpp>
 
 #include "candidate_source.hpp"
@@ -76,19 +78,15 @@ inline std::vector<candidate> nearby_candidates(snapshot& system, const library_
   return copies;
 }
 
-/// The candidates on the RPATH or RUNPATH of `importer`.
-inline std::vector<candidate> rpath_candidates(search_context& search, const library_file& importer,
-                                               const library_name& library) {
-  const bool has_bundle = search.locations.includes(source::bundle);
-  const rpath_entries wanted = has_bundle ? rpath_entries::all : rpath_entries::from_origin;
-  std::vector<candidate> copies;
-  for (const std::string& directory :
-       rpath_directories(search.directories, importer.contents->rpath, importer.path, wanted)) {
-    for (library_file* file : scan_directory(search, directory, library)) {
-      copies.push_back({file, source::bundle});
-    }
-  }
-  return copies;
+/// `parent` is the choice that raised the demand; null for the request.
+inline importer_candidates candidates_of_importer(search_context& search, const demand& asked,
+                                                  const candidate* parent) {
+  const library_file* importer =
+      asked.importer && asked.importer->contents ? asked.importer : nullptr;
+  // A wheel's RPATH leads to its own tree, which step 4 has searched.
+  const bool is_in_wheel = parent && parent->found_in && parent->found_in->shape == layout::wheels;
+  return {search, asked.library, importer,
+          importer && !is_in_wheel && !asked.library.entry->is_driver};
 }
 
 /// Offers a list of candidates, and then, if it is open, the search path's.
@@ -96,14 +94,13 @@ class ordered_candidates final : public candidate_cursor {
  public:
   enum class range { list_only, then_search_path };
 
-  /// `rpath_owner` is the file whose RPATH or RUNPATH counts; null if none does.
-  ordered_candidates(search_context& search, const demand& asked, std::vector<candidate> first,
-                     range reach, const library_file* rpath_owner)
+  ordered_candidates(search_context& search, const demand& asked, const candidate* parent,
+                     std::vector<candidate> first, range reach)
       : search_(search),
         asked_(asked),
         offered_(std::move(first)),
         reach_(reach),
-        unread_rpath_(rpath_owner) {}
+        own_(candidates_of_importer(search, asked, parent)) {}
 
   const candidate* next() override {
     if (next_offered_ < offered_.size()) return &offered_[next_offered_++];
@@ -111,8 +108,7 @@ class ordered_candidates final : public candidate_cursor {
     candidate_list& shared = search_.candidates_for(asked_.library);
     for (;;) {
       const candidate* copy = shared.at(asked_.library, next_shared_);
-      if (rpath_ranks_before(copy) && has_rpath_candidate()) {
-        offered_.push_back(on_rpath_[next_on_rpath_++]);
+      if (offer_own_before(copy ? copy->from : importer_candidates::end)) {
         return &offered_[next_offered_++];
       }
       if (!copy) return nullptr;
@@ -121,51 +117,52 @@ class ordered_candidates final : public candidate_cursor {
     }
   }
 
+  /// The system loader's other answers are the same for every importer.
   bool at_shared_candidates() override {
     return reach_ == range::then_search_path && next_offered_ == offered_.size() &&
-           next_shared_ == 0 && !has_rpath_candidate();
+           next_shared_ == 0 && !has_new_own_before(source::site_packages);
   }
 
  private:
-  [[nodiscard]] bool rpath_ranks_before(const candidate* copy) const {
-    return !copy || (copy->from > source::bundle && search_.locations.includes(source::bundle));
-  }
-
   /// A library that is only hinted at is opened by name later, and the loader finds these itself.
   [[nodiscard]] bool is_left_to_loader(const candidate& copy) const {
     return asked_.need == necessity::hinted &&
            (copy.from == source::loader_path || copy.from == source::system);
   }
 
-  /// The RPATH is read only now, since an earlier candidate usually serves.
-  bool has_rpath_candidate() {
-    if (const library_file* importer = std::exchange(unread_rpath_, nullptr)) {
-      on_rpath_ = rpath_candidates(search_, *importer, asked_.library);
+  bool was_offered(const candidate& copy) {
+    candidate_list& shared = search_.candidates_for(asked_.library);
+    for (std::size_t index = 0; index < next_shared_; ++index) {
+      if (is_same_entry(*shared.at(asked_.library, index)->file, *copy.file)) return true;
     }
-    while (next_on_rpath_ < on_rpath_.size() && has_copy(offered_, on_rpath_[next_on_rpath_])) {
-      ++next_on_rpath_;
+    return has_copy(offered_, copy);
+  }
+
+  /// Drops those that have been offered already, and leaves the next in `waiting_`.
+  bool has_new_own_before(source next) {
+    if (asked_.need == necessity::hinted) return false;
+    while (!waiting_ || was_offered(*waiting_)) {
+      waiting_ = own_.take_before(next);
+      if (!waiting_) return false;
     }
-    return next_on_rpath_ < on_rpath_.size();
+    return next > source::bundle;
+  }
+
+  bool offer_own_before(source next) {
+    if (!has_new_own_before(next)) return false;
+    offered_.push_back(*std::exchange(waiting_, std::nullopt));
+    return true;
   }
 
   search_context& search_;
   const demand& asked_;
   std::vector<candidate> offered_;  // all but those of the search path
   range reach_;
-  const library_file* unread_rpath_;
-  std::vector<candidate> on_rpath_;
+  importer_candidates own_;
+  std::optional<candidate> waiting_;
   std::size_t next_offered_ = 0;
-  std::size_t next_on_rpath_ = 0;
   std::size_t next_shared_ = 0;
 };
-
-inline const library_file* rpath_owner_for(const demand& asked, const candidate* parent) {
-  if (!asked.importer || !asked.importer->contents || asked.library.entry->is_driver)
-    return nullptr;
-  // A wheel's RPATH leads to its own tree, which step 4 has searched.
-  const bool is_in_wheel = parent && parent->found_in && parent->found_in->shape == layout::wheels;
-  return is_in_wheel ? nullptr : asked.importer;
-}
 
 inline std::unique_ptr<candidate_cursor> order_candidates(search_context& search,
                                                           const demand& asked,
@@ -177,12 +174,11 @@ inline std::unique_ptr<candidate_cursor> order_candidates(search_context& search
     source from = is_fixed_by_request(search, library) ? source::caller : source::override;
     if (asked.only_file) from = source::loader_path;
     return std::make_unique<ordered_candidates>(
-        search, asked, named_candidates(search, library, candidate::named(*only, from)),
-        range::list_only, nullptr);
+        search, asked, parent, named_candidates(search, library, candidate::named(*only, from)),
+        range::list_only);
   }
   return std::make_unique<ordered_candidates>(
-      search, asked, nearby_candidates(search, library, parent), range::then_search_path,
-      rpath_owner_for(asked, parent));
+      search, asked, parent, nearby_candidates(search, library, parent), range::then_search_path);
 }
 
 CULOAD_END_DETAIL

@@ -4,6 +4,7 @@
 
 #include <cuload/detail/linker/link_checks.hpp>
 #include <cuload/detail/linker/link_map.hpp>
+#include <cuload/detail/search/loader_candidates.hpp>
 #include <cuload/detail/search/unlisted.hpp>
 
 #include "family.hpp"
@@ -76,17 +77,6 @@ inline supplier supplier_of_unlisted(const dependency_walk& walk, const dependen
   return supplier::cuload();
 }
 
-/// A need of "libcublas.so", which is no SONAME, is met only by the file that the system loader
-/// finds under that name.
-inline dependency resolve_link_name(dependency_walk& walk, const link_entry& importer,
-                                    dependency need) {
-  if (!naming::is_link_name(need.library)) return need;
-  library_file* file = walk.map.search(importer, need.library.soname).file;
-  if (!file || file->error) return need;
-  if (file->name.entry != need.library.entry || file->name.abi.empty()) return need;
-  return {need.importer, file->name, file};
-}
-
 /// Checks the file that the system loader opens for `need`, and queues it to be walked in turn.
 inline maybe_problem enter_file(dependency_walk& walk, const dependency& need, link_entry entry) {
   library_file& file = *entry.file;
@@ -105,10 +95,29 @@ inline maybe_problem check_loaded(dependency_walk& walk, const dependency& need,
   return check_system_link(walk.search, *need.importer, soname, *walk.map.file_of(loaded));
 }
 
-/// Whether a DT_NEEDED entry that is a path leads to a library of the catalog. That very file is
-/// then planned, or else the plan could add a second copy.
-inline bool is_listed_by_path(const std::string& name, const library_file* file) {
-  return names_a_path(name) && file && !file->error && file->name.listed();
+/// For a need of another name than the SONAME of the catalog's library that it leads to: a path, a
+/// link such as "libcublas.so", or a full version. No other copy answers to that name, so that very
+/// file is planned. Returns whether `file` is such a library.
+inline bool plan_by_other_name(dependency_walk& walk, library_file& importer, library_file* file) {
+  if (!file || !file->name.listed() || naming::is_link_name(file->name)) return false;
+  if (walk.map.check_mappable(*file)) return false;
+  walk.tree.to_plan.push_back({&importer, file->name, file});
+  return true;
+}
+
+/// A library that cuload loads by itself inherits no RPATH, and so may get another libstdc++ or
+/// zlib than the framework brings, which the framework would then be left with. Returns the
+/// framework's copy if it must be loaded first; else null.
+inline library_file* copy_of_framework(search_context& search, const dependency& need,
+                                       const library_file* found) {
+  const std::string& soname = need.library.soname;
+  const loader_answer brought = answer_in_load_of_binary(search, soname);
+  if (!found || !brought.file || !brought.file->provides(soname)) return nullptr;
+  if (found->is_same_file(*brought.file)) return nullptr;
+  if (found->error || check_symbol_versions(*need.importer, soname, *found)) return brought.file;
+  const bool is_own = brought.rpath_owner && !brought.rpath_owner->name.listed();
+  const bool serves = !check_symbol_versions(*need.importer, soname, *brought.file);
+  return is_own && serves ? brought.file : nullptr;
 }
 
 inline maybe_problem follow_unlisted(dependency_walk& walk, const link_entry& importer,
@@ -125,9 +134,12 @@ inline maybe_problem follow_unlisted(dependency_walk& walk, const link_entry& im
 
   answer = walk.map.search(importer, name);
   if (answer.rule == loader_rule::already_loaded) return check_loaded(walk, need, answer);
-  if (is_listed_by_path(name, answer.file)) {
-    walk.tree.to_plan.push_back({need.importer, answer.file->name, answer.file});
-    return {};
+  if (plan_by_other_name(walk, *need.importer, answer.file)) return {};
+  if (walk.root == walk_root::planned_library) {
+    if (library_file* brought = copy_of_framework(search, need, answer.file)) {
+      walk.tree.to_plan.push_back({need.importer, need.library, brought});
+      return {};
+    }
   }
   const supplier found = supplier_of_unlisted(walk, need, answer.file);
   if (found.is_missing) return problem_with(need, problem_kind::dependency_not_found);
@@ -140,7 +152,17 @@ inline maybe_problem follow_need(dependency_walk& walk, const link_entry& import
                                  const library_name& library) {
   const dependency need = {importer.file, library};
   if (!library.listed()) return follow_unlisted(walk, importer, need);
-  walk.tree.to_plan.push_back(resolve_link_name(walk, importer, need));
+  const bool is_full_name = catalog::release_in_name(library).known();
+  if (is_full_name || naming::is_link_name(library)) {
+    library_file* file = walk.map.file_of(walk.map.find_loaded(library.soname));
+    if (!file) file = walk.map.search(importer, library.soname).file;
+    if (plan_by_other_name(walk, *importer.file, file)) return {};
+    if (is_full_name && !file) return problem_with(need, problem_kind::dependency_not_found);
+    if (const maybe_problem error = is_full_name ? walk.map.check_mappable(*file) : std::nullopt) {
+      return problem_with(need, problem_kind::dependency_broken).with_cause(*error);
+    }
+  }
+  walk.tree.to_plan.push_back(need);
   return {};
 }
 
@@ -155,7 +177,11 @@ inline maybe_problem visit_file(dependency_walk& walk, std::size_t index) {
     if (maybe_problem error = follow_need(walk, importer, library)) return error;
   }
   for (const filtee& named : file.contents->headers.filtees) {
-    if (named.is_optional || naming::is_built_in(named.name)) continue;
+    if (naming::is_built_in(named.name)) continue;
+    // The loader does without an optional one, but not without what that needs.
+    const library_file* found =
+        named.is_optional ? walk.map.search(importer, named.name).file : nullptr;
+    if (named.is_optional && (!found || walk.map.check_mappable(*found))) continue;
     if (maybe_problem error = follow_need(walk, importer, catalog::identify(named.name)))
       return error;
   }
@@ -175,6 +201,32 @@ inline dependency_tree walk_dependencies(search_context& search, library_file& f
     walk.tree.error = visit_file(walk, index);
   }
   return std::move(walk.tree);
+}
+
+/// For a load that has no problem.
+inline dependency_tree tree_of_load(const prediction& load) {
+  dependency_tree tree;
+  for (library_file* file : load.files) {
+    if (file == load.files.front() || !file->name.listed()) tree.files.push_back(file);
+  }
+  for (const predicted_need& need : load.needs) {
+    const auto importer = std::find(tree.files.begin(), tree.files.end(), need.importer);
+    library_file* file = need.answer.file;
+    if (importer == tree.files.end() || !file || !file->name.listed()) continue;
+    const bool is_by_soname = file->provides(need.name);
+    tree.to_plan.push_back({*importer, file->name, is_by_soname ? nullptr : file});
+  }
+  return tree;
+}
+
+/// What the request's binary needs. The walk leaves out the dependencies of the catalog's
+/// libraries, and takes filtees in another order, so it may miss a file that supplies a later name.
+/// The whole model of the system loader therefore has the last word on a refusal.
+inline dependency_tree needs_of_binary(search_context& search, library_file& binary) {
+  dependency_tree tree = walk_dependencies(search, binary, walk_root::framework);
+  if (!tree.error || !search.load_of_binary().problems.empty()) return tree;
+  if (check_c_library(search, binary)) return tree;
+  return tree_of_load(search.load_of_binary());
 }
 
 CULOAD_END_DETAIL

@@ -48,7 +48,7 @@ inline maybe_problem add_framework_needs(search_context& search, const std::stri
   library_file& framework = search.files.open(path);
   if (framework.error) return framework.error;
   const cuda_range requested = wanted.cuda;
-  const dependency_tree needs = walk_dependencies(search, framework, walk_root::framework);
+  const dependency_tree needs = needs_of_binary(search, framework);
   for (const dependency& need : needs.to_plan) {
     if (maybe_problem error = add_import(wanted, need)) return error;
   }

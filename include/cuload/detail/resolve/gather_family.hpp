@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/files/link_stub.hpp>
+#include <cuload/detail/search/loader_candidates.hpp>
 #include <cuload/detail/search/off_path.hpp>
 
 #include "family_checks.hpp"
@@ -95,6 +96,28 @@ inline bool add_member(snapshot& system, family& group, const library_name& name
   return true;
 }
 
+/// The part beside `head`. If that will not do, the one that the system loader would give `head`,
+/// where `head` links it or their versions show them to be of one release. Null if there is none.
+inline library_file* find_part(search_context& search, library_file& head,
+                               const library_name& part) {
+  library_file* own = find_relative(search, head, part);
+  if (!head.contents || overriding_file(search, part)) return own;
+  const version release = facts_of(search, head).version;
+  const auto may_serve = [&](library_file& file) {
+    return file.provides(part.soname) &&
+           (part.entry->named_by_minor || !are_different(facts_of(search, file).version, release));
+  };
+  if (own && may_serve(*own)) return own;
+  const bool is_bound =
+      part.entry->named_by_minor || contains(head.contents->headers.needed, part.soname);
+  for (const candidate& copy : loader_candidates(search, &head, part)) {
+    if (!may_serve(*copy.file)) continue;
+    if (is_bound || (release[2] >= 0 && facts_of(search, *copy.file).version[2] >= 0))
+      return copy.file;
+  }
+  return own;
+}
+
 inline void add_parts(search_context& search, family& group, library_file& found,
                       bool found_is_head) {
   library_file& head = group.head();
@@ -104,7 +127,7 @@ inline void add_parts(search_context& search, family& group, library_file& found
   for (const std::string& soname : sonames) {
     const library_name part = catalog::identify(soname);
     const bool is_found = os::same_name(soname, found.name.soname);
-    library_file* own = is_found ? &found : find_relative(search, head, part);
+    library_file* own = is_found ? &found : find_part(search, head, part);
     if (!add_member(search, group, part, own)) missing.push_back(soname);
   }
   // Of a loaded library whose file is gone nothing is known, not even what was beside it.

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "assess.hpp"
+#include "candidate_order.hpp"
 #include "parse_request.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -33,13 +34,16 @@ class major_scan {
   /// The next majors to try; none past the end of the search path.
   major_set next() {
     if (!std::exchange(has_started_, true)) see_copies_off_path();
-    for (; !libraries_.empty(); ++next_location_) {
+    while (!libraries_.empty()) {
       const major_set fresh = newly_complete();
       offered_ |= fresh;
       if (fresh.any()) return fresh;
       const location* where = search_.locations.at(next_location_);
+      // What an importer has of its own is offered before the location is looked at.
+      if (see_own_copies_before(where ? where->from : importer_candidates::end)) continue;
       if (!where) break;
       for (scanned_library& library : libraries_) see_copies_in(*where, library);
+      ++next_location_;
     }
     return {};
   }
@@ -51,18 +55,34 @@ class major_scan {
   struct scanned_library {
     const demand* asked;
     bool is_overridden;
+    importer_candidates own;
     major_set seen_for = {};
     std::size_t next_candidate = 0;
   };
 
   void see_copies_off_path() {
     for (const demand* asked : deciding_demands(wanted_)) {
-      library_file* named = only_allowed_file(search_, asked->library);
-      scanned_library library = {asked, named != nullptr};
+      library_file* named =
+          asked->only_file ? asked->only_file : only_allowed_file(search_, asked->library);
+      scanned_library library = {asked, named != nullptr,
+                                 candidates_of_importer(search_, *asked, nullptr)};
       if (named) see(library, candidate::named(*named, source::override));
       for (const candidate& copy : loaded_copies(search_, asked->library)) see(library, copy);
       libraries_.push_back(library);
     }
+  }
+
+  /// Returns whether there were any.
+  bool see_own_copies_before(source next) {
+    bool has_seen = false;
+    for (scanned_library& library : libraries_) {
+      if (library.is_overridden || library.asked->need == necessity::hinted) continue;
+      while (const std::optional<candidate> copy = library.own.take_before(next)) {
+        see(library, *copy);
+        has_seen = true;
+      }
+    }
+    return has_seen;
   }
 
   void see_copies_in(const location& where, scanned_library& library) {

@@ -69,19 +69,21 @@ inline file_list selected_first(file_cache& cache, file_list files) {
   return ordered;
 }
 
+/// Its SONAME if it has one, or else all that it is known to have had.
+inline strings possible_sonames(const library_name& library) {
+  if (!library.soname.empty()) return {library.soname};
+  strings names;
+  for (const std::string& abi : catalog::suffixes(*library.entry, {})) {
+    names.push_back(catalog::file_name(library.base, abi));
+  }
+  return names;
+}
+
 /// Tries the names that the library is known to have, without listing the directory.
 inline file_list probe_directory(snapshot& system, const std::string& directory,
                                  const library_name& library) {
-  strings names;
-  if (library.soname.empty()) {
-    for (const std::string& abi : catalog::suffixes(*library.entry, {})) {
-      names.push_back(catalog::file_name(library.base, abi));
-    }
-  } else {
-    names.push_back(library.soname);
-  }
   file_list files;
-  for (const std::string& name : names) {
+  for (const std::string& name : possible_sonames(library)) {
     const std::string path = os::join(directory, name);
     if (os::identify(path)) add_unless_alias(files, system.files.open(path));
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/files/snapshot.hpp>
-#include <cuload/detail/linker/rpath.hpp>
+#include <cuload/detail/linker/elf_search_order.hpp>
 
 #include "location.hpp"
 
@@ -19,8 +19,7 @@ inline void add_module_locations(location_list& locations, snapshot& system, sou
                                  const std::string& path, rpath_entries wanted) {
   if (path.empty()) return;
   const auto add_rpath = [&](const library_file& file, string_view origin, rpath_entries entries) {
-    for (const std::string& directory :
-         rpath_directories(system.directories, file.contents->rpath, origin, entries)) {
+    for (const std::string& directory : rpath_directories(system, file, origin, entries)) {
       locations.add(from, layout::directory, directory);
     }
   };
@@ -37,7 +36,7 @@ inline void add_module_locations(location_list& locations, snapshot& system, sou
 inline void add_bundle_locations(location_list& locations, snapshot& system,
                                  const std::string& binary) {
   const auto add = [&](const std::string& module) {
-    add_module_locations(locations, system, source::bundle, module, rpath_entries::all);
+    add_module_locations(locations, system, source::bundle, module, rpath_entries::absolute);
   };
   add(binary);
   // Whoever starts a set-uid program through a hard link chooses its directory.

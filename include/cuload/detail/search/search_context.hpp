@@ -1,6 +1,7 @@
 // One search: its snapshot of the system, its locations, and the candidates found in them so far.
 #pragma once
 
+#include <cuload/detail/linker/prediction.hpp>
 #include <cuload/detail/packages/pins.hpp>
 
 #include "location_scan.hpp"
@@ -65,6 +66,15 @@ class search_context : public snapshot {
     return lists_.get(key, *this, locations_for(*library.entry)).value;
   }
 
+  /// What the system loader alone would map for the file that libraries are requested for. It is
+  /// empty if there is no such file.
+  const prediction& load_of_binary() {
+    if (load_of_binary_) return *load_of_binary_;
+    library_file* binary = locations.binary().empty() ? nullptr : &files.open(locations.binary());
+    load_of_binary_ = binary && !binary->error ? predict_needs(*this, *binary) : prediction{};
+    return *load_of_binary_;
+  }
+
   /// Call this when a location has gained libraries, and no candidate_list is in use.
   void forget_candidates() { lists_.clear(); }
 
@@ -76,6 +86,7 @@ class search_context : public snapshot {
 
  private:
   memo<candidate_list> lists_;
+  std::optional<prediction> load_of_binary_;
 };
 
 CULOAD_END_DETAIL

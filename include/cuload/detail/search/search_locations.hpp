@@ -74,7 +74,7 @@ class search_locations {
       add_site_packages(list_, site_packages_above(directories_, os::module_path(step.address)));
     } else {
       add_module_locations(list_, system_, step.from, os::module_path(step.address),
-                           rpath_entries::all);
+                           rpath_entries::absolute);
     }
   }
 
@@ -84,7 +84,7 @@ class search_locations {
       case source::bundle: return add_bundle_locations(list_, system_, binary_);
       case source::site_packages: return add_site_packages_locations(list_, directories_, binary_);
       case source::conda: return add_conda_location(list_);
-      case source::loader_path: return add_loader_path_locations(list_);
+      case source::loader_path: return add_loader_path_locations(list_, system_);
       case source::toolkit: return add_toolkit_locations(list_);
       case source::user_site: return add_user_site_locations(list_, directories_, binary_);
       case source::system: return add_system_locations(list_, directories_, scope_);

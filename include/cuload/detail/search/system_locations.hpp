@@ -3,6 +3,7 @@
 
 #include <cuload/detail/catalog/layouts.hpp>
 #include <cuload/detail/files/patterns.hpp>
+#include <cuload/detail/linker/linker.hpp>
 
 #include "location.hpp"
 
@@ -28,13 +29,11 @@ inline void add_conda_location(location_list& locations) {
   if (!prefix.empty()) locations.add(source::conda, layout::install, prefix);
 }
 
-inline void add_loader_path_locations(location_list& locations) {
+inline void add_loader_path_locations(location_list& locations, snapshot& system) {
   const std::string value =
       variable_or_skip(locations, source::loader_path, os::loader_path_variable);
-  for (const string_view directory : split(value, os::list_separator)) {
-    if (os::searches_relative_loader_path || os::is_absolute(trim(directory, " \""))) {
-      locations.add(source::loader_path, layout::directory, directory);
-    }
+  for (const std::string& directory : system_linker::loader_path_directories(system, value)) {
+    locations.add(source::loader_path, layout::directory, directory);
   }
 }
 
