@@ -227,6 +227,22 @@ TEST_CASE("a later file of the recorded size is confirmed by its digest, or else
   CHECK_HAS(about_files(plan.warnings()), part);
 }
 
+TEST_CASE(
+    "where the patch level decides, a file that has kept its size and time is still checked") {
+  const std::string head = install("cu13", "nvidia-cublas") + "/libcublas.so.13";
+  const request by_patch = request{}.need("cublas!=13.1.7");
+  CHECK(chosen(plan_of(site(), by_patch), "cublas").version.str() == "13.1.0");
+
+  const fs::file_time_type installed = fs::last_write_time(head);
+  patch(replace_file(head, head), "On entry to", "On entry To");
+  fs::last_write_time(head, installed);
+  const cuload::failure refused = failure_of(site(), by_patch);
+  check_has_all(refused.message,
+                {"is not the file that nvidia-cublas 13.1.0.3 installed", "reinstall"});
+  // Reading all of it takes longer than loading it, so a minor that suffices is taken on trust.
+  CHECK(chosen(plan_of(site(), request{}.need("cublas>=13.1")), "cublas").path == head);
+}
+
 TEST_CASE("another release's file in a wheel has the version of its contents") {
   const std::string cudart = install("cu129", "nvidia-cuda-runtime-cu12") + "/libcudart.so.12";
   replace_file(cudart, real_file("cu121", "libcudart.so.12"));

@@ -45,7 +45,7 @@ struct package_origin {
   std::string record;   // conda: the path of the package's record, which is read only on suspicion
   size_match size = size_match::not_compared;
   bool file_is_newer = false;  // it was written after the package's record of it
-  std::string sha256;          // as recorded, while only that could confirm a file that is newer
+  std::string sha256;  // as recorded, until the file is confirmed or has been compared with it
 };
 
 /// All the wheels that wrote the file, if there are several.
@@ -69,7 +69,8 @@ struct release_facts {
   cuload::version version;
   cuload::version claimed;  // by its name, its package or the headers beside it
   claim_check check = claim_check::unchecked;
-  bool is_own_version = false;  // the file's own, and not merely that of the headers beside it
+  bool is_own_version = false;    // the file's own, and not merely that of the headers beside it
+  bool has_other_digest = false;  // than its wheel recorded
   cuda_range cuda;
   package_origin origin;
 

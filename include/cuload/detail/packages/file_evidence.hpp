@@ -68,7 +68,7 @@ inline size_match compare_size(file_cache& files, const library_file& file,
 
 /// Neighbouring releases may have one size, and differ in a few bytes. This reads all of a file of
 /// the recorded size, so it is only for one that is small, or that there is reason to suspect.
-inline bool belies_digest(file_cache& files, const library_file& file, string_view recorded) {
+inline bool digest_differs(file_cache& files, const library_file& file, string_view recorded) {
   if (recorded.size() != sha256::base64_size) return false;
   reader& in = files.reader_of(*file.contents);
   if (file_evidence::was_edited_in_place(in, file.contents->headers)) return false;

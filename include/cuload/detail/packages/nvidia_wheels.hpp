@@ -115,7 +115,7 @@ inline std::optional<release_facts> facts_from_wheels(snapshot& system, const st
   facts.origin.release = owner->wheel.release;
   facts.origin.size = owner->match;
   facts.origin.file_is_newer = is_newer_than_record(system.directories, owner->wheel, file);
-  if (facts.origin.file_is_newer && owner->match == size_match::equal) {
+  if (owner->match == size_match::equal) {
     const std::string& record = record_of(system.directories, owner->wheel);
     facts.origin.sha256 = recorded_digest(record, os::file_name(path));
   }

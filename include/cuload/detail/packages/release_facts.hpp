@@ -70,10 +70,16 @@ inline void weigh_claim(release_facts& facts, const version& in_contents) {
   }
 }
 
+inline void compare_digest(snapshot& system, const library_file& file, release_facts& facts) {
+  const std::string recorded = std::exchange(facts.origin.sha256, {});
+  if (!digest_differs(system.files, file, recorded)) return;
+  facts.has_other_digest = true;
+  facts.doubt();
+}
+
 /// For a file that has the recorded size but was written later, and has no version to read.
 inline void check_digest(snapshot& system, const library_file& file, release_facts& facts) {
-  const std::string recorded = std::exchange(facts.origin.sha256, {});
-  if (belies_digest(system.files, file, recorded)) facts.doubt();
+  if (facts.origin.file_is_newer) compare_digest(system, file, facts);
 }
 
 inline release_facts read_release_facts(snapshot& system, const library_file& file) {
@@ -131,6 +137,24 @@ inline const release_facts& facts_of(snapshot& system, library_file& file) {
     if (loaded.path == file.path && loaded.version.known()) file.facts->version = loaded.version;
   }
   return *file.facts;
+}
+
+/// Neighbouring patch releases may have one size, and a copy may keep its time. So where the patch
+/// level matters, a wheel's word is checked against the contents, or else, if `may_hash`, against
+/// the digest. Returns false if that differs: the file is then of some unknown release.
+inline bool confirm_patch_level(snapshot& system, library_file& file, bool may_hash) {
+  facts_of(system, file);
+  release_facts& facts = *file.facts;
+  if (!facts.origin.sha256.empty()) {
+    const version in_contents = if_plausible(file.name, version_from_contents(system.files, file));
+    if (in_contents[2] >= 0 && file.name.entry->has_version) {
+      weigh_claim(facts, in_contents);
+      facts.origin.sha256.clear();
+    } else if (may_hash) {
+      compare_digest(system, file, facts);
+    }
+  }
+  return !facts.has_other_digest;
 }
 
 CULOAD_END_DETAIL

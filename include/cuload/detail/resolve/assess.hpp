@@ -129,10 +129,26 @@ inline maybe_problem check_kernel_module(const library_file& file, const version
       .with_expected(module);
 }
 
+/// For a file that meets a constraint only by the patch level of its wheel. Only the head is
+/// hashed: the parts that have no version inside are hundreds of megabytes.
+inline maybe_problem check_patch_level(inspection& item, library_file& file,
+                                       const version_rule& rule) {
+  const release_facts& facts = facts_of(item.search, file);
+  const version& claimed = facts.claimed;
+  const bool patch_decides = claimed[2] >= 0 && rule.allowed.test(claimed) == answer::yes &&
+                             rule.allowed.test(version{claimed[0], claimed[1]}) != answer::yes;
+  if (!patch_decides || confirm_patch_level(item.search, file, &file == &item.group().head()))
+    return {};
+  return problem_with(file, problem_kind::part_not_from_wheel)
+      .with_library(facts.origin.name)
+      .with_expected(facts.origin.release);
+}
+
 inline bool has_allowed_version(inspection& item, library_file& file) {
   const library_name& name = file.name;
   version_rule rule = rule_for(item.wanted, name.listed() ? name : item.asked.library);
   if (name.name == item.asked.library.name || !name.listed()) rule.narrow(item.asked.rule);
+  if (!item.tolerates(file, check_patch_level(item, file, rule))) return false;
   const version& stated = facts_of(item.search, file).version;
   library_info library;
   library.path = file.path;
