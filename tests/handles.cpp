@@ -60,6 +60,21 @@ TEST_CASE("a handle reports its device, and takes a stream") {
   CHECK(logged("destroy") == 2);
 }
 
+TEST_CASE("a handle is destroyed on its own device, and the thread keeps the one that it had") {
+  put_machine({test_gpu{}, test_gpu{}.with_name("B")});
+  for (const int current : {0, -1, 1}) {
+    set_standin(setting::context_device, 1);
+    {
+      const cuload::cublas_handle handle;
+      set_standin(setting::context_device, current);
+      write_file(at("log"), "");
+    }
+    std::string log = read_file(at("log"));
+    log.erase(std::remove(log.begin(), log.end(), '\r'), log.end());
+    CHECK(log == (current == 1 ? "destroy\n" : "push another device\ndestroy\npop\n"));
+  }
+}
+
 TEST_CASE("a handle that a failed cusolverDnCreate wrote is not destroyed") {
   put_machine({test_gpu{}});
   set_standin(setting::create_status, CUSOLVER_STATUS_INTERNAL_ERROR);

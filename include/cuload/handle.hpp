@@ -20,6 +20,7 @@ struct handle_data {
   void* destroy = nullptr;
   std::atomic<std::size_t>* live = nullptr;    // the count of the module that made it
   const std::atomic<bool>* exiting = nullptr;  // that module's too: only it watches for exit
+  void* context = nullptr;                     // the driver's, which was current then
   int device = 0;
   std::uint32_t process = 0;  // that made it
 };
@@ -92,7 +93,8 @@ class CULOAD_PROTECTED basic_handle {
   basic_handle(const basic_handle&) = delete;
   basic_handle& operator=(const basic_handle&) = delete;
 
-  /// Leaves the handle alone in a forked child, and once exit has begun.
+  /// Destroys it on its own device, whichever is current. Leaves it alone in a forked child, and
+  /// once exit has begun.
   ~basic_handle() { detail::destroy_handle(data_); }
 
   /// Null after a move or a release.
@@ -169,6 +171,7 @@ CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t k
   handle.destroy = bound(library, catalog::handle_kinds[kind].destroy, destroy_bindings[kind]);
   handle.live = &live_handles;
   handle.exiting = &os::exit_flag();
+  handle.context = current_context();
   handle.device = device_of_new_handle();
   handle.process = os::process_id();
   return handle;
@@ -183,6 +186,7 @@ CULOAD_API void destroy_handle(handle_data& handle) noexcept {
   const handle_data doomed = handle;
   forget_handle(handle);
   if (!doomed.destroy || !may_destroy_handle(*doomed.exiting, doomed.process)) return;
+  const context_scope as_created(doomed.context);
   reinterpret_cast<int (*)(void*)>(doomed.destroy)(doomed.native);
 }
 

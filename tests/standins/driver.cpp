@@ -10,6 +10,10 @@ constexpr int no_gpu = -1;
 /// The process that called cuInit. As with the real driver, its forked children cannot use CUDA.
 int initialized_pid = 0;
 
+char contexts[64];
+/// The device of the context that cuCtxPushCurrent has put over the test's.
+int pushed_device = no_gpu;
+
 /// Entry `ordinal` of CUDA_VISIBLE_DEVICES. As in CUDA, an invalid entry ends the list.
 int visible_device(char* list, int ordinal) {
   long entry = no_gpu;
@@ -102,8 +106,30 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) {
-  *device = standin::number(setting::context_device, no_gpu);
+  *device =
+      pushed_device != no_gpu ? pushed_device : standin::number(setting::context_device, no_gpu);
   if (*device == no_gpu) return CUDA_ERROR_INVALID_CONTEXT;
+  return CUDA_SUCCESS;
+}
+
+/// A context's address is that of its device's element.
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  CUdevice device = 0;
+  const bool has_one = cuCtxGetDevice(&device) == CUDA_SUCCESS;
+  *context = has_one ? reinterpret_cast<CUcontext>(&contexts[device]) : nullptr;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  pushed_device = static_cast<int>(reinterpret_cast<char*>(context) - contexts);
+  standin::log(pushed_device == 0 ? "push device 0" : "push another device");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  cuCtxGetCurrent(context);
+  pushed_device = no_gpu;
+  standin::log("pop");
   return CUDA_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cuload/detail/catalog/driver_name.hpp>
+#include <cuload/detail/load/state.hpp>
 #include <cuload/detail/os/os.hpp>
 #include <cuload/system_loader.hpp>
 
@@ -12,8 +13,7 @@
 CULOAD_BEGIN_DETAIL
 
 inline std::atomic<std::size_t> live_handles{0};
-inline std::atomic<unsigned> kinds_created{0};     // one bit for each kind of handle
-inline std::atomic<void*> context_query{nullptr};  // cuCtxGetDevice
+inline std::atomic<unsigned> kinds_created{0};  // one bit for each kind of handle
 
 inline void note_exit() { os::exit_flag().store(true); }
 
@@ -37,29 +37,67 @@ inline bool may_destroy_handle(const std::atomic<bool>& has_begun_exit, std::uin
   return !has_begun_exit.load(std::memory_order_relaxed) && process == os::process_id();
 }
 
-/// Null if no driver is loaded. It never loads one.
-inline void* find_in_loaded_driver(const char* function) {
+/// The driver's functions for a thread's current context. Any may be null.
+struct context_functions {
+  int (*get_device)(int*);
+  int (*get_current)(void**);
+  int (*push)(void*);
+  int (*pop)(void**);
+};
+
+inline published<context_functions> found_context_functions;
+
+/// All are null if no driver is loaded. It never loads one.
+inline context_functions find_context_functions() {
+  if (const auto* known = found_context_functions.first()) return known->value;
   constexpr loader_functions loader = functions_of<system_loader>();
   const std::string soname = driver_soname();
   for (const mapped_module& module : loader.mapped()) {
-    if (!os::same_name(module.soname, soname)) continue;
-    void* handle = loader.open(module.path, false).handle;
+    void* handle =
+        os::same_name(module.soname, soname) ? loader.open(module.path, false).handle : nullptr;
     if (!handle) continue;
-    if (void* address = loader.find_symbol(handle, function)) return address;
+    const auto find = [&](const char* name) { return loader.find_symbol(handle, name); };
+    const context_functions found = {reinterpret_cast<int (*)(int*)>(find("cuCtxGetDevice")),
+                                     reinterpret_cast<int (*)(void**)>(find("cuCtxGetCurrent")),
+                                     reinterpret_cast<int (*)(void*)>(find("cuCtxPushCurrent_v2")),
+                                     reinterpret_cast<int (*)(void**)>(find("cuCtxPopCurrent_v2"))};
+    if (found.get_device) return found_context_functions.add(found).value;
   }
-  return nullptr;
+  return {};
 }
 
 /// The device of the current context, or 0.
 inline int device_of_new_handle() {
-  void* query = context_query.load(std::memory_order_acquire);
-  if (!query) {
-    query = find_in_loaded_driver("cuCtxGetDevice");
-    context_query.store(query, std::memory_order_release);
-  }
+  const context_functions driver = find_context_functions();
   int index = 0;
-  if (!query || reinterpret_cast<int (*)(int*)>(query)(&index) != cu::success) return 0;
-  return index;
+  return driver.get_device && driver.get_device(&index) == cu::success ? index : 0;
 }
+
+/// Null if there is none.
+inline void* current_context() {
+  const context_functions driver = find_context_functions();
+  void* context = nullptr;
+  return driver.get_current && driver.get_current(&context) == cu::success ? context : nullptr;
+}
+
+/// Makes a context current for a while, unless it is null. NVIDIA's libraries require that a handle
+/// be destroyed on the device that it was created on.
+class context_scope {
+ public:
+  explicit context_scope(void* context) {
+    if (!context || context == current_context()) return;
+    const context_functions driver = find_context_functions();
+    if (driver.push && driver.pop && driver.push(context) == cu::success) pop_ = driver.pop;
+  }
+  context_scope(const context_scope&) = delete;
+  context_scope& operator=(const context_scope&) = delete;
+  ~context_scope() {
+    void* popped = nullptr;
+    if (pop_) pop_(&popped);
+  }
+
+ private:
+  int (*pop_)(void**) = nullptr;
+};
 
 CULOAD_END_DETAIL
