@@ -33,6 +33,19 @@ function(_cuload_attach target scope source includes)
     COMPILE_OPTIONS "${no_lto}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
+# A linker takes no member of an archive for stubs that it has already. This makes it take TARGET's
+# stubs for the library ID, so that it sees whether another file has the other MODE.
+function(_cuload_require_stubs target id mode)
+  get_target_property(type ${target} TYPE)
+  set(option "LINKER:--undefined=")
+  if(MSVC)
+    set(option "LINKER:/INCLUDE:")
+  endif()
+  if(type STREQUAL "STATIC_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS "$<HOST_LINK:${option}cuload_stubs_${id}_${mode}>")
+  endif()
+endfunction()
+
 # Sets OUT to the directory of the library FILE, and those of NVIDIA's libraries that it needs.
 function(_cuload_directories_needed file cuda options out)
   set(files "${file}")
@@ -180,6 +193,7 @@ function(cuload_link_stubs target)
     string(APPEND source "_${id}")
     _cuload_stubs_of(${name} "${request_entry}" "${functions}" "${range}" ${mode} stubs)
     string(APPEND text "${stubs}")
+    _cuload_require_stubs(${target} ${id} ${mode})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
 
     # The driver is the machine's, whichever file gave the list of its functions.

@@ -35,13 +35,15 @@ CULOAD_DETAIL_STUB_BINDER
 
 // clang-format off
 /// `cuda` and `built_with` are versions in parentheses, and `accepted` is a constraint or nullptr.
-/// `mode` is throw_error or return_status.
+/// `mode` is throw_error or return_status. The linker keeps one stub for each function, so a module
+/// with both modes for one library does not link: a caller in C would get an exception.
 #define CULOAD_STUB_LIBRARY(id, soname, cuda, built_with, accepted, mode)                    \
   extern "C" {                                                                               \
   CULOAD_DETAIL_SHARED_DATA cuload::detail::stub_library cuload_stubs_##id = {               \
       {soname, {}, {}, cuload::version cuda, cuload::version built_with}, accepted,          \
       cuload::detail::on_failure::mode};                                                     \
-  }
+  }                                                                                          \
+  CULOAD_DETAIL_ONE_MODE(id, mode)
 // clang-format on
 
 #define CULOAD_STUB(id, f) CULOAD_DETAIL_STUB(id, f)

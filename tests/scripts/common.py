@@ -25,17 +25,15 @@ class CaseWithFolder(unittest.TestCase):
         return result.stdout
 
 
-def wheels(*sets):
-    for name in sets:
-        if not (CACHE / name).is_dir():
-            raise unittest.SkipTest(f"it needs NVIDIA's files: scripts/fetch.py {name}")
-    return [folder for name in sets for folder in sorted((CACHE / name).glob("*-*"))]
-
-
-def conda(name):
+def fetched(name):
+    """The directory of a set of scripts/downloads.ini. Skips the test if it is absent."""
     if not (CACHE / name).is_dir():
         raise unittest.SkipTest(f"it needs NVIDIA's files: scripts/fetch.py {name}")
     return CACHE / name
+
+
+def wheels(*sets):
+    return [folder for name in sets for folder in sorted(fetched(name).glob("*-*"))]
 
 
 def includes(*sets):

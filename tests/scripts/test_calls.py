@@ -12,7 +12,7 @@ from common import (
     NVCC13,
     ROOT,
     CaseWithFolder,
-    conda,
+    fetched,
     includes,
     run,
     wheels,
@@ -27,7 +27,7 @@ FILES = {"npp": "npp*", "driver": "cuda", "nvml": "nvidia-ml", "nvshmem": "nvshm
 
 
 def driver(name):
-    return conda(name) / "cuda-compat"
+    return fetched(name) / "cuda-compat"
 
 
 def exports(name, directories):
@@ -103,7 +103,7 @@ class Calls(CaseWithFolder):
         nvml = self.folder / "nvml"
         nvml.mkdir()
         # NVML comes only with a kernel module. A stand-in has the exports of NVIDIA's stub.
-        stub = next(conda("stubs").rglob("libnvidia-ml.so"))
+        stub = next(fetched("stubs").rglob("libnvidia-ml.so"))
         functions = re.findall(r" T (nvml\w+)", run("nm", "-D", stub).stdout)
         text = "".join(f"int {name}(void) {{ return 0; }}\n" for name in functions)
         soname = "libnvidia-ml.so.1"
@@ -140,7 +140,7 @@ class Calls(CaseWithFolder):
         self.assertRegex(" ".join(said[2:]), r"^NPP_\w+_ERROR$")
 
     def test_cufftmp_is_called_in_place_of_cufft(self):
-        (own,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/cu13/include") or [None]
+        (own,) = fetched("cu13-rest").glob("*/nvidia/cufftmp/cu13/include")
         compiler = ["g++", "-c", "-I", own]
         text = """#include <cuload/cufftmp.hpp>
         int main() { int major = 0;

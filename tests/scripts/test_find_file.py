@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from common import BUILD, ROOT, conda, run_alone, wheels
+from common import BUILD, ROOT, fetched, run_alone, wheels
 
 FACTS = ("FOUND", "FILE", "VERSION", "CUDA", "INCLUDE_DIRS")
 USUAL = ["ptxas", "libdevice", "cuda_fp16.h", "cuda/std/version", "libcudadevrt.a"]
@@ -78,7 +78,7 @@ class AgreesWithTheCommand(Project):
         return [name for name in names if found[name]["FOUND"] == "TRUE"]
 
     def test_split_wheels_of_each_major_among_the_others(self):
-        paths = [*wheels("cu118", "cu13"), conda("nvcc13"), *wheels("cu129")]
+        paths = [*wheels("cu118", "cu13"), fetched("nvcc13"), *wheels("cu129")]
         names = [*USUAL, "cusolverDn.h", "cudnn.h"]
         for cuda in (11, 12, 13):
             with self.subTest(cuda=cuda):
@@ -86,10 +86,10 @@ class AgreesWithTheCommand(Project):
 
     def test_a_conda_prefix(self):
         names = [*USUAL, "nvcc", "cuobjdump", "cudafe++", "cicc"]
-        self.assertEqual(self.compare([conda("nvcc129")], 12, names), names)
+        self.assertEqual(self.compare([fetched("nvcc129")], 12, names), names)
 
     def test_conda_s_old_toolkit_has_bitcode_and_an_archive_but_no_tool(self):
-        found = self.compare([conda("cuda111")], 11, USUAL, ["nvrtc", "nvvm"])
+        found = self.compare([fetched("cuda111")], 11, USUAL, ["nvrtc", "nvvm"])
         self.assertEqual(found, ["libdevice", "libcudadevrt.a"])
 
     def test_headers_are_no_newer_than_nvrtc(self):
@@ -99,17 +99,17 @@ class AgreesWithTheCommand(Project):
         self.assertNotIn("cuda/std/version", found)
 
     def test_ptxas_reads_the_ptx_of_nvrtc(self):
-        paths = [conda("nvcc13"), *wheels("cu135")]
+        paths = [fetched("nvcc13"), *wheels("cu135")]
         found = self.compare(paths, 13, ["ptxas", "nvcc"], ["nvrtc"], wheels("cu135"))
         self.assertEqual(found, ["nvcc"])
 
     def test_libdevice_is_no_newer_than_nvvm(self):
         newer = [path for path in wheels("cu135") if path.name == "nvidia-nvvm"]
-        before = f"cuload_find_library(nvvm REQUIRED {only([conda('nvcc13')])})"
+        before = f"cuload_find_library(nvvm REQUIRED {only([fetched('nvcc13')])})"
         self.assertEqual(self.find(["libdevice"], only(newer), before)["libdevice"]["FILE"], "")
 
     def test_the_install_of_a_found_library_comes_first(self):
-        paths = [conda("nvcc129"), *wheels("cu129", "cu121")]
+        paths = [fetched("nvcc129"), *wheels("cu129", "cu121")]
         names = ["libdevice", "cuda_runtime.h", "cublas_v2.h"]
         self.assertEqual(self.compare(paths, 12, names[:1], ["nvvm"], wheels("cu129")), names[:1])
         (self.directory / "libraries").unlink()
@@ -130,8 +130,8 @@ class ByItself(Project):
             self.assertEqual(self.warnings.count("cuload:"), 0, self.warnings)
 
     def test_a_header_of_cuda_13_brings_the_directory_of_cccl(self):
-        include = conda("nvcc13") / "nvidia/cu13/include"
-        (facts,) = self.find(["cooperative_groups.h"], only([conda("nvcc13")])).values()
+        include = fetched("nvcc13") / "nvidia/cu13/include"
+        (facts,) = self.find(["cooperative_groups.h"], only([fetched("nvcc13")])).values()
         self.assertEqual(facts["INCLUDE_DIRS"], f"{include};{include}/cccl")
 
     def test_the_first_file_decides_the_major(self):
@@ -147,7 +147,7 @@ class ByItself(Project):
         self.assertIn("is not from CUDA 12.4", self.warnings)
 
     def test_the_toolkit_of_nvcc_on_path_is_searched(self):
-        toolkit = conda("nvcc13") / "nvidia/cu13"
+        toolkit = fetched("nvcc13") / "nvidia/cu13"
         path = f"{toolkit}/bin:{Path(shutil.which('cmake')).parent}:/usr/bin"
         found = self.find(["libdevice"], "", PATH=path)["libdevice"]
         self.assertEqual(found["FILE"], str(toolkit / "nvvm/libdevice/libdevice.10.bc"))

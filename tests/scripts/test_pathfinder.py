@@ -10,7 +10,7 @@ import venv
 from collections import Counter
 from pathlib import Path
 
-from common import BUILD, CACHE, conda, run_alone, wheels
+from common import BUILD, CACHE, fetched, run_alone, wheels
 
 # Prints [kind, cuload's name, pathfinder's file or null] for all that pathfinder supports.
 ASK_PATHFINDER = """
@@ -84,18 +84,18 @@ class Pathfinder(unittest.TestCase):
         return kinds, found
 
     def test_all_that_has_a_package_is_the_same_file(self):
-        sites = [*wheels("components", "cu13", "cu13-more", "cu13-rest", "cudla"), conda("nvcc13")]
+        sites = [*wheels("components", "cu13", "cu13-more", "cu13-rest", "cudla"), fetched("nvcc13")]
         kinds, in_wheels = self.compare(13, sites)
-        _, in_conda = self.compare(12, prefix=conda("components-conda"))
+        _, in_conda = self.compare(12, prefix=fetched("components-conda"))
         self.assertEqual(Counter(kinds.values()), SUPPORTED)
         self.assertEqual(set(kinds) - in_wheels - in_conda, WITHOUT_A_PACKAGE | IN_LARGE_PACKAGES)
         self.assertEqual((len(in_wheels), len(in_conda)), (44, 4))
 
     def test_those_in_large_packages(self):
-        self.assertEqual(self.compare(13, prefix=conda("components-large"))[1], IN_LARGE_PACKAGES)
+        self.assertEqual(self.compare(13, prefix=fetched("components-large"))[1], IN_LARGE_PACKAGES)
 
     def test_the_wheels_of_cuda_12_have_a_directory_each(self):
         self.assertEqual(len(self.compare(12, wheels("cu129"))[1]), 17)
 
     def test_a_conda_prefix_with_the_compiler(self):
-        self.assertEqual(len(self.compare(12, prefix=conda("nvcc129"))[1]), 11)
+        self.assertEqual(len(self.compare(12, prefix=fetched("nvcc129"))[1]), 11)

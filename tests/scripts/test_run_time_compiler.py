@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from common import BUILD, COMPILED, LIBRARY, CaseWithFolder, conda, includes, run, wheels
+from common import BUILD, COMPILED, LIBRARY, CaseWithFolder, fetched, includes, run, wheels
 
 
 class RunTimeCompiler(CaseWithFolder):
@@ -31,11 +31,11 @@ class RunTimeCompiler(CaseWithFolder):
             self.assertIn(b"\x7fELF", cubin.read_bytes()[:4])
 
     def test_cuda_12_from_split_wheels(self):
-        self.compile_and_assemble(["cu129"], wheels("cu129"), conda("nvcc13") / "nvidia/cu13")
+        self.compile_and_assemble(["cu129"], wheels("cu129"), fetched("nvcc13") / "nvidia/cu13")
 
     def test_cuda_13_from_split_wheels(self):
         sets = ["cu13", "cu13-more"]
-        self.compile_and_assemble(sets, wheels(*sets), conda("nvcc129"))
+        self.compile_and_assemble(sets, wheels(*sets), fetched("nvcc129"))
 
     def test_the_json_gives_a_build_system_a_library_and_its_headers(self):
         sites = [word for site in wheels("cu118", "cu129") for word in ("--site-packages", site)]

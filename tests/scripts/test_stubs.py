@@ -1,6 +1,7 @@
 """`cuload stubs`, and stubs that return a status, from C and from Rust."""
 
 import fnmatch
+import itertools
 import json
 import re
 import shutil
@@ -15,7 +16,7 @@ from common import (
     LIBRARY,
     ROOT,
     CaseWithFolder,
-    conda,
+    fetched,
     includes,
     run,
     wheels,
@@ -54,7 +55,7 @@ class Stubs(CaseWithFolder):
         return self.folder / "stubs.o"
 
     def driver_stubs(self):
-        (directory,) = conda("stubs").glob("targets/*/lib/stubs")
+        (directory,) = fetched("stubs").glob("targets/*/lib/stubs")
         return self.stubs("driver", "--path", directory, "--on-failure", "return")
 
     def c_program(self, source, *objects):
@@ -82,7 +83,7 @@ class Stubs(CaseWithFolder):
             said, r"(?s)^using the CPU: CUDA_ERROR_NO_DEVICE: cannot load the NVIDIA driver.*fix: "
         )
         # A real driver answers for itself, whether or not it has a GPU.
-        said = self.passes(run(program, CULOAD_PATH=str(conda("driver595") / "cuda-compat")))
+        said = self.passes(run(program, CULOAD_PATH=str(fetched("driver595") / "cuda-compat")))
         self.assertRegex(said, r"^using (\d+ GPUs|the CPU: CUDA_ERROR_\w+: (?!cannot load))")
 
     def test_the_rust_example_gets_a_status_and_the_message(self):
@@ -162,11 +163,11 @@ class Stubs(CaseWithFolder):
             )
 
     def test_cmake_writes_the_same_file(self):
-        (stub_directory,) = conda("stubs").glob("targets/*/lib/stubs")
+        (stub_directory,) = fetched("stubs").glob("targets/*/lib/stubs")
         cases = [
             (["cusolver", "cublas", "cudnn>=9.1,!=9.10.0", "cudart"], "return", wheels("cu13")),
             (["nccl", "cufft", "cublaslt"], "throw", wheels("cu129")),
-            (["cudart", "cusparse"], "throw", [conda("cuda111")]),
+            (["cudart", "cusparse"], "throw", [fetched("cuda111")]),
             (["driver"], "return", [stub_directory]),
         ]
         for names, mode, roots in cases:
@@ -190,14 +191,14 @@ class Stubs(CaseWithFolder):
             self.assertEqual(self.source.read_text().splitlines(), written.read_text().splitlines())
 
     def test_a_file_and_a_range_for_one_library_go_together(self):
-        (library,) = (CACHE / "cu129").glob("*/nvidia/*/lib/libnccl.so.2")
+        (library,) = fetched("cu129").glob("*/nvidia/*/lib/libnccl.so.2")
         self.passes(self.command(f"nccl={library}", "NCCL>=2.18"))
         self.assertIn('"libnccl.so.2", (12), (2, 27, 5), ">=2.18"', self.source.read_text())
 
     def test_cmake_keeps_to_the_toolkit_of_find_package_cuda(self):
         project = PROJECT.replace("NO_DEFAULT_PATH PATHS ${ROOTS}", "")
         (self.folder / "CMakeLists.txt").write_text(project % (ROOT, "cublas"))
-        found = [f"-DCUDA_TOOLKIT_ROOT_DIR={conda('cuda111')}", "-DCUDA_VERSION=11.1"]
+        found = [f"-DCUDA_TOOLKIT_ROOT_DIR={fetched('cuda111')}", "-DCUDA_VERSION=11.1"]
         line = ["cmake", "-S", self.folder, "-B", self.folder / "out", *found]
         self.passes(run(*line, CULOAD_PATH=":".join(map(str, wheels("cu13")))))
         self.assertIn('"libcublas.so.11"', (self.folder / "out/user_stubs_cublas.cpp").read_text())
@@ -282,3 +283,38 @@ def allowed_kinds(returned, name, parameters):
     if re.fullmatch(r"\w+, const char \*\*", parameters) and re.search("Error|Result", name):
         return {"message_through_pointer", "status_name_through_pointer"}
     return {"status"}
+
+
+class Modes(CaseWithFolder):
+    """Two files of stubs for one library, in one module."""
+
+    def test_stubs_that_throw_and_stubs_that_return_do_not_link_together(self):
+        for mode in ("throw", "return"):
+            source = self.folder / f"{mode}.cpp"
+            line = ["stubs", "cublas", *sites("cu13"), "--only", "--on-failure", mode, "-o", source]
+            self.passes(run(BUILD / "bin/cuload", *line))
+            self.passes(run("g++", *COMPILED, "-fPIC", "-c", source, "-o", self.folder / f"{mode}.o"))
+        for modes in itertools.product(("throw", "return"), repeat=2):
+            objects = [self.folder / f"{mode}.o" for mode in modes]
+            linked = run("g++", "-shared", *objects, LIBRARY, "-o", self.folder / "both.so")
+            with self.subTest(modes):
+                self.assertEqual(linked.returncode == 0, modes[0] == modes[1], linked.stderr)
+                self.assertEqual("all_throw_or_all_return" in linked.stderr, modes[0] != modes[1])
+
+    def test_cmake_makes_the_linker_see_the_stubs_of_each_static_library(self):
+        project = PROJECT % (ROOT, "cublas") + f"""
+            add_library(fallback STATIC)
+            cuload_link_stubs(fallback cublas ON_FAILURE ${{MODE}} NO_DEFAULT_PATH PATHS ${{ROOTS}})
+            add_executable(app main.cpp)
+            target_link_libraries(app PRIVATE user fallback "{LIBRARY}")
+        """  # fmt: skip
+        (self.folder / "CMakeLists.txt").write_text(project)
+        main = 'extern "C" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }'
+        (self.folder / "main.cpp").write_text(main)
+        out, roots = self.folder / "out", ";".join(map(str, wheels("cu13")))
+        settings = ["-GNinja", f"-DROOTS={roots}", "-DCMAKE_CXX_FLAGS=-DCULOAD_COMPILED"]
+        for mode in ("throw", "return"):
+            self.passes(run("cmake", "-S", self.folder, "-B", out, *settings, f"-DMODE={mode}"))
+            built = run("cmake", "--build", out)
+            self.assertEqual(built.returncode == 0, mode == "throw", built.stdout)
+        self.assertIn("all_throw_or_all_return", built.stdout)

@@ -60,6 +60,15 @@
 #define CULOAD_DETAIL_STUB_BINDER \
   __asm__(CULOAD_STUB_FUNCTION("cuload_stub_binder", ".local", CULOAD_STUB_BINDER));
 
+/// The linker merges the groups of one mode. Those of two modes both define the second symbol.
+#define CULOAD_DETAIL_ONE_MODE(id, mode)                                                       \
+  __asm__(".pushsection .rodata.cuload." #id "." #mode ",\"aG\",%progbits,"                    \
+          "cuload_stubs_" #id "_" #mode ",comdat\n"                                            \
+          CULOAD_STUB_LABEL("cuload_stubs_" #id "_" #mode)                                     \
+          CULOAD_STUB_LABEL("cuload_stubs_for_" #id "_must_all_throw_or_all_return")           \
+          ".byte 0\n .popsection\n");
+#define CULOAD_STUB_LABEL(name) ".globl " name "\n .hidden " name "\n" name ":\n"
+
 #define CULOAD_DETAIL_STUB(id, f)                                                              \
   __asm__(CULOAD_STUB_FUNCTION(#f, ".weak", CULOAD_STUB_BODY(".Lslot_" #f, ".Ltail_" #f))      \
           ".pushsection .rodata.cuload." #f ",\"a\",%progbits\n"                               \

@@ -24,6 +24,12 @@
           CULOAD_DETAIL_ARGUMENTS(CULOAD_DETAIL_RESTORE)                                          \
           "add $136, %rsp\n jmp *%rax\n .seh_endproc\n");
 
+/// The linker merges the sections of one mode. Those of two modes both define the second symbol.
+#define CULOAD_DETAIL_ONE_MODE(id, mode)                                                          \
+  __asm__(CULOAD_DETAIL_ONE_COPY(".rdata", "dr", "cuload_stubs_" #id "_" #mode)                   \
+          ".globl cuload_stubs_for_" #id "_must_all_throw_or_all_return\n"                        \
+          "cuload_stubs_for_" #id "_must_all_throw_or_all_return: .byte 0\n .text\n");
+
 // A header that declares a function with dllimport, as NVML's does, calls it through __imp_NAME.
 #define CULOAD_DETAIL_STUB(id, f)                                                                 \
   __asm__(".section .rdata,\"dr\"\n .Lname_" #f ": .asciz \"" #f "\"\n"                           \

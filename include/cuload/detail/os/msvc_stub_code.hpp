@@ -57,6 +57,10 @@ CULOAD_END_DETAIL
        0x41, 0x59, 0x41, 0x58, 0x5A, 0x59,  /* pop r9, r8, rdx, rcx */              \
        0x48, 0xFF, 0xE0}};                  /* jmp rax */
 
+#define CULOAD_DETAIL_ONE_MODE(id, mode)                                            \
+  extern "C" { __declspec(selectany) extern const char cuload_stubs_##id##_##mode = 0; } \
+  __pragma(detect_mismatch("cuload_stubs_for_" #id "_must_all_throw_or_all_return", #mode))
+
 // A header that declares a function with dllimport, as NVML's does, calls it through __imp_NAME.
 #define CULOAD_DETAIL_STUB(id, f)                                                   \
   static cuload::detail::stub_slot cuload_slot_##f = {                              \
