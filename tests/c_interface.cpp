@@ -55,6 +55,18 @@ TEST_CASE("C gets the whole message of a failed load, on its own thread alone") 
   CHECK(cuload_last_error() == expected);
 }
 
+TEST_CASE("the CUDA major that C has set applies to cuload_preload_for too") {
+  if (on_windows) skip("the stand-in that links cuDNN is an ELF file");
+  put_cudnn_wheel(at("for12"), "9.10.2", 12);
+  const std::string wanted = put_cudnn_wheel(at("for13"), "9.19.0", 13);
+  search_only_wheels(at("for13"));
+  REQUIRE(cuload_prepend_site_packages(at("for12").c_str()) == 0);
+  cuload_set_cuda(13);
+  REQUIRE_MESSAGE(cuload_preload_for(put("cudnn_user", at("app")).c_str()) == 0,
+                  cuload_last_error());
+  CHECK(mapped("libcudnn.so") == std::set{real(wanted)});
+}
+
 TEST_CASE("null and empty arguments are errors in C, and no crash") {
   CHECK(cuload_symbol(nullptr, "cuInit") == nullptr);
   CHECK_HAS(cuload_last_error(), "null pointer");

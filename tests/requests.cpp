@@ -105,3 +105,16 @@ TEST_CASE("a path may be any string or a filesystem path, and may lead to a site
       failure_of(search_path::beside(&name_of), request{}.need("cudss"));
   CHECK(failure.searched.at(0).source == cuload::source::bundle);
 }
+
+TEST_CASE("the failure of a temporary result outlives it") {
+  const auto fail = [] {
+    return cuload::resolver{search_path{}}.try_resolve(request{}.need("cublas"));
+  };
+  static_assert(!std::is_reference_v<decltype(fail().error())>);
+  const cuload::failure& failure = fail().error();
+  const std::string& message = fail().error().message;
+  const auto& forwarded = fail().forward();
+  CHECK(failure.cause == "not_found");
+  CHECK(message == failure.message);
+  CHECK(forwarded->message == message);
+}

@@ -21,8 +21,10 @@ class [[nodiscard]] result<void> {
   [[nodiscard]] bool has_value() const noexcept { return !failure_; }
   explicit operator bool() const noexcept { return has_value(); }
 
-  /// The failure. Only for a result that has no value.
-  [[nodiscard]] const failure& error() const noexcept { return *failure_; }
+  /// The failure. Only for a result that has no value. A temporary gives a copy, which cannot
+  /// dangle.
+  [[nodiscard]] const failure& error() const& noexcept { return *failure_; }
+  [[nodiscard]] failure error() const&& { return *failure_; }
 
   /// Throws the failure's exception, if there is one. Without exceptions, prints it and aborts.
   CULOAD_THROWS void value() const {
@@ -30,7 +32,7 @@ class [[nodiscard]] result<void> {
   }
 
   /// The failure, to return as a result of another type.
-  [[nodiscard]] const std::shared_ptr<const failure>& forward() const noexcept { return failure_; }
+  [[nodiscard]] std::shared_ptr<const failure> forward() const noexcept { return failure_; }
 
  private:
   std::shared_ptr<const failure> failure_;

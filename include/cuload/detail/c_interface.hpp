@@ -101,7 +101,8 @@ CULOAD_DETAIL_ALWAYS_EMITTED const cuload_library* cuload_load_file(const char* 
 
 CULOAD_DETAIL_ALWAYS_EMITTED int cuload_preload_for(const char* path) {
   return without_throwing(c_interface::failed, [&] {
-    return c_interface::status_of(try_preload_for(c_interface::text(path)));
+    return c_interface::status_of(
+        try_preload_for(c_interface::text(path), c_interface::for_chosen_cuda()));
   });
 }
 
