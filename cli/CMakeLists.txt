@@ -4,7 +4,7 @@ cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nloh
 # Everything but main(), so that the Python package can link it too.
 add_library(cuload_commands STATIC
   archs.cpp cli.cpp command_line.cpp doctor.cpp interpreter.cpp library_headers.cpp listing.cpp
-  load.cpp output.cpp run.cpp stubs.cpp terminal.cpp)
+  load.cpp output.cpp run.cpp run_plan.cpp stubs.cpp terminal.cpp)
 if(WIN32)
   target_sources(cuload_commands PRIVATE host_windows.cpp)
 else()
@@ -19,13 +19,13 @@ target_link_libraries(cuload_cli PRIVATE cuload_commands cuload_warnings)
 set_target_properties(cuload_cli PROPERTIES OUTPUT_NAME cuload RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # ld.so loads this into every process under `cuload run`. It has no C library, and so no sanitizer.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_library(cuload_audit MODULE audit.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  add_library(cuload_audit MODULE audit/module.cpp)
   target_link_libraries(cuload_audit PRIVATE cuload_warnings)
   target_compile_features(cuload_audit PRIVATE cxx_std_17)
   target_compile_options(cuload_audit PRIVATE -fno-builtin -fno-exceptions -fno-stack-protector -fno-sanitize=all)
   target_link_options(cuload_audit PRIVATE -nostdlib -fno-sanitize=all LINKER:--no-undefined)
-  set_target_properties(cuload_audit PROPERTIES CXX_VISIBILITY_PRESET default
+  set_target_properties(cuload_audit PROPERTIES CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cuload")
   add_dependencies(cuload_commands cuload_audit)
 endif()

@@ -1,5 +1,6 @@
 // cuload archs.
 #include <algorithm>
+#include <cuload/detail/base/text.hpp>
 
 #include "commands.hpp"
 #include "output.hpp"
@@ -44,7 +45,9 @@ cuload::version parse_capability(const std::string& text) {
       major /= 10;
     }
   }
-  if (major < 1 || major > 99 || minor > 9) return {};
+  // 860 is how __CUDA_ARCH__ has 8.6, and must not be read as 86.0.
+  constexpr int largest_major = 29;
+  if (major < 1 || major > largest_major || minor > 9) return {};
   return cuload::version{major, minor};
 }
 
@@ -55,10 +58,22 @@ cuload::version parse_cuda_release(const std::string& text) {
   return release;
 }
 
+std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (const std::string_view item : cuload::detail::split(list, ", ")) items.emplace_back(item);
+  }
+  return items;
+}
+
 std::optional<std::string> find_usage_error(const archs_options& given) {
-  for (const std::string& text : given.capabilities) {
-    if (!parse_capability(text).known()) {
-      return '"' + text + "\" is not a compute capability. Write 8.6, 86 or sm_86";
+  for (const std::string& list : given.capabilities) {
+    const std::vector<std::string> items = split_at_commas({list});
+    for (const std::string& text : items.empty() ? std::vector<std::string>{list} : items) {
+      const bool has_decimal_comma = text.size() == 1 && items.size() > 1;
+      if (parse_capability(text).known() && !has_decimal_comma) continue;
+      return '"' + (has_decimal_comma ? list : text) +
+             "\" is not a compute capability. Write 8.6, 86 or sm_86";
     }
   }
   if (!given.driver_cuda.empty() && !parse_cuda_release(given.driver_cuda).known()) {
@@ -70,7 +85,7 @@ std::optional<std::string> find_usage_error(const archs_options& given) {
 
 cuload::gpu_survey named_devices(const std::vector<std::string>& capabilities) {
   cuload::gpu_survey survey;
-  for (const std::string& text : capabilities) {
+  for (const std::string& text : split_at_commas(capabilities)) {
     cuload::device device;
     device.index = static_cast<int>(survey.devices.size());
     device.capability = parse_capability(text);

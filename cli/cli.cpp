@@ -54,36 +54,33 @@ cuload::search_path search_path_for(const search_options& search, const interpre
   return paths;
 }
 
-bool is_python(const std::string& program) {
-  const std::string name = program.substr(program.find_last_of(directory_separators) + 1);
-  return name.rfind("python", 0) == 0 && name.find('-') == std::string::npos;
-}
-
 /// The Python whose packages are meant, where --python names none: the one that `run` starts. For a
 /// command that is in no Python, and with no environment active, it is the one on PATH.
 std::optional<interpreter> implied_interpreter(const options& given,
                                                const interpreter& own_python) {
   if (given.search.only_named) return std::nullopt;
-  if (given.command == subcommand::run && is_python(given.program.front())) {
-    if (find_program(given.program.front()) == own_python.executable) return std::nullopt;
-    return ask_interpreter(given.program.front());
+  // The program itself will print whatever its Python has to say.
+  const bool is_run = given.command == subcommand::run;
+  const error_output errors = is_run ? error_output::hidden : error_output::shown;
+  if (const std::string python = is_run ? python_of_command(given.program) : ""; !python.empty()) {
+    if (python == own_python.executable) return std::nullopt;
+    return ask_interpreter(python, errors);
   }
-  const bool judges_packages =
-      given.command == subcommand::doctor || given.command == subcommand::run;
+  const bool judges_packages = given.command == subcommand::doctor || is_run;
   const bool has_environment = !own_python.sys_path.empty() ||
                                !given.search.site_packages.empty() || variable("VIRTUAL_ENV") ||
                                variable("CONDA_PREFIX");
   if (!judges_packages || has_environment) return std::nullopt;
   const std::string python = find_program(usual_python);
   if (python.empty()) return std::nullopt;
-  return ask_interpreter(python);
+  return ask_interpreter(python, errors);
 }
 
 int run_subcommand(options given, const interpreter& own_python) {
   const search_options& search = given.search;
-  const std::optional<interpreter> named_python = search.python.empty()
-                                                      ? implied_interpreter(given, own_python)
-                                                      : ask_interpreter(search.python);
+  const std::optional<interpreter> named_python =
+      search.python.empty() ? implied_interpreter(given, own_python)
+                            : ask_interpreter(search.python, error_output::shown);
   if (!search.python.empty() && !named_python) {
     return print_usage_error(
         "cannot get sys.path from \"" + search.python + "\": is it a Python interpreter?",
@@ -102,7 +99,10 @@ int run_subcommand(options given, const interpreter& own_python) {
     given.request.fresh_program = named_python.value_or(own_python).executable;
   }
 
-  if (given.command == subcommand::run) return run_program(given, paths, as_started);
+  if (given.command == subcommand::run) {
+    if (given.request.fresh_program->empty()) given.request.fresh_program = active_python();
+    return run_program(given, paths, as_started);
+  }
   if (given.command == subcommand::archs) return static_cast<int>(run_archs(given, paths));
   if (given.command == subcommand::stubs) return static_cast<int>(run_stubs(given, paths));
   if (given.command == subcommand::doctor) return static_cast<int>(run_doctor(given, paths));

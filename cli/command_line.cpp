@@ -98,8 +98,7 @@ void add_archs_flags(CLI::App& parser, archs_options& archs) {
       .add_option("--device", archs.capabilities,
                   "A compute capability to check in place of this machine's: 8.6 or sm_86")
       ->type_name("X.Y")
-      ->allow_extra_args(false)
-      ->delimiter(',');
+      ->allow_extra_args(false);
   parser.add_option("--driver-cuda", archs.driver_cuda, "The newest CUDA that the driver supports")
       ->type_name("X.Y");
 }

@@ -16,6 +16,8 @@ namespace cli {
 /// LD_LIBRARY_PATH or PATH, and what putting a directory first on it cannot do.
 extern const char* const loader_path_variable;
 extern const char* const loader_path_limit;
+/// Whether the end of that path is the last place where the system loader looks.
+extern const bool loader_path_is_searched_last;
 /// Between the directories of LD_LIBRARY_PATH or PATH.
 extern const char* const path_list_separator;
 /// Each of these characters separates the parts of a path.
@@ -23,6 +25,8 @@ extern const char* const directory_separators;
 
 /// The name of Python's interpreter on PATH.
 extern const char* const usual_python;
+/// Its path below the prefix of an environment.
+extern const char* const python_in_prefix;
 
 /// Values by name. An empty one stands for a variable that is not set.
 using variables = std::map<std::string, std::string>;
@@ -32,8 +36,6 @@ std::vector<std::string> program_arguments(int argc, char** argv);
 
 /// Whether the system loader would read `directory` as it is from LD_LIBRARY_PATH or PATH.
 bool fits_loader_path(const std::string& directory);
-
-bool is_same_file(const std::string& a, const std::string& b);
 
 bool is_terminal(std::FILE* stream);
 
@@ -46,15 +48,25 @@ std::optional<std::string> variable(const std::string& name);
 /// Sets a variable of this process. An empty value removes it.
 void set_variable(const std::string& name, const std::string& value);
 
+enum class error_output { shown, hidden };
+
 /// What `python -c script` prints; empty if it fails.
-std::optional<std::string> run_python(const std::string& python, const std::string& script);
+std::optional<std::string> run_python(const std::string& python, const std::string& script,
+                                      error_output errors);
 
 /// The file that a shell would run for that word; empty if there is none.
 std::string find_program(const std::string& word);
 
-/// The module that makes the system loader take the planned files: see audit.cpp. Empty where the
-/// loader has no such interface, or the module is not installed beside this command.
-std::string find_audit_module();
+/// The module that makes the system loader take the planned files: see audit/module.cpp.
+struct audit_module {
+  /// Empty where the loader has no such interface or would ignore the path, or the module is not
+  /// installed beside this command.
+  std::string path;
+  /// On aarch64, glibc before 2.35 then loses the register x8 in a lazy call.
+  bool breaks_lazy_calls = false;
+};
+
+audit_module find_audit_module();
 
 /// Runs a program in place of this one, or on Windows as a child, and returns its exit status.
 /// Returns nothing, and sets errno, if it cannot be started.

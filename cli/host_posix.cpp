@@ -10,9 +10,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <cuload/detail/os/os.hpp>
 #include <filesystem>
 #include <sstream>
 
+#include "audit/plan_format.hpp"
 #include "host.hpp"
 
 namespace cli {
@@ -20,6 +22,22 @@ namespace {
 
 // A child adds this to its exit status, to tell it from that of a library that calls exit().
 constexpr int finished_offset = 100;
+
+/// While SIGCHLD is ignored, as a caller may have left it, the status of a child is lost.
+class waitable_children {
+ public:
+  waitable_children() {
+    struct sigaction usual = {};
+    usual.sa_handler = SIG_DFL;
+    sigaction(SIGCHLD, &usual, &before_);
+  }
+  waitable_children(const waitable_children&) = delete;
+  waitable_children& operator=(const waitable_children&) = delete;
+  ~waitable_children() { sigaction(SIGCHLD, &before_, nullptr); }
+
+ private:
+  struct sigaction before_ = {};
+};
 
 /// Returns the status as waitpid gives it.
 int wait_for(pid_t child) {
@@ -56,11 +74,15 @@ std::filesystem::path own_directory() {
 }
 
 /// Starts `python -c script` with no input, and with `output` as its stdout.
-std::optional<pid_t> spawn_python(std::string python, std::string script, int output) {
+std::optional<pid_t> spawn_python(std::string python, std::string script, int output,
+                                  error_output errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  if (errors == error_output::hidden) {
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  }
   std::string flag = "-c";
   char* arguments[] = {python.data(), flag.data(), script.data(), nullptr};
   pid_t child = 0;
@@ -87,10 +109,13 @@ std::string read_output(int descriptor) {
 
 const char* const loader_path_variable = "LD_LIBRARY_PATH";
 const char* const loader_path_limit =
-    "which a DT_RPATH outranks. To do better, cuload needs glibc, and its libcuload_audit.so";
+    "which a DT_RPATH outranks. To do better, cuload needs glibc, and its libcuload_audit.so "
+    "under a path of less than 255 bytes";
+const bool loader_path_is_searched_last = false;
 const char* const path_list_separator = ":";
 const char* const directory_separators = "/";
 const char* const usual_python = "python3";
+const char* const python_in_prefix = "bin/python";
 
 std::vector<std::string> program_arguments(int argc, char** argv) {
   if (argc == 0) return {};
@@ -103,11 +128,6 @@ bool fits_loader_path(const std::string& directory) {
     if (directory.find(special) != std::string::npos) return false;
   }
   return true;
-}
-
-bool is_same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  return a == b || std::filesystem::equivalent(a, b, ignored);
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
@@ -134,11 +154,13 @@ void set_variable(const std::string& name, const std::string& value) {
   }
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& script) {
+std::optional<std::string> run_python(const std::string& python, const std::string& script,
+                                      error_output errors) {
+  const waitable_children waitable;
   int ends[2] = {};
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
   const auto [read_end, write_end] = ends;
-  const std::optional<pid_t> child = spawn_python(python, script, write_end);
+  const std::optional<pid_t> child = spawn_python(python, script, write_end, errors);
   close(write_end);
   std::string text = read_output(read_end);
   close(read_end);
@@ -157,14 +179,18 @@ std::string find_program(const std::string& word) {
   return {};
 }
 
-std::string find_audit_module() {
-#ifdef __GLIBC__
+audit_module find_audit_module() {
+  namespace os = cuload::detail::os;
+  constexpr std::size_t longest_path = 254;  // ld.so silently ignores a longer one
+  const cuload::version glibc = os::glibc_version();
+  if (!glibc.known()) return {};
   for (const char* relative : {".", "../lib/cuload"}) {
     const std::string path =
-        (own_directory() / relative / "libcuload_audit.so").lexically_normal().string();
-    if (access(path.c_str(), R_OK) == 0 && fits_loader_path(path)) return path;
+        (own_directory() / relative / audit::module_name).lexically_normal().string();
+    if (access(path.c_str(), R_OK) != 0 || !fits_loader_path(path) || path.size() > longest_path)
+      continue;
+    return {path, os::cpu.name == "aarch64" && glibc < cuload::version{2, 35}};
   }
-#endif
   return {};
 }
 
@@ -180,6 +206,7 @@ std::optional<int> replace_process(const std::vector<std::string>& command) {
 }
 
 child_outcome run_in_child_process(const std::function<exit_status(const step_starter&)>& work) {
+  const waitable_children waitable;
   static_cast<void>(std::fflush(nullptr));
   void* shared =
       mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -5,11 +5,14 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cuload/detail/base/text.hpp>
 
 #include "host.hpp"
 
 namespace cli {
 namespace {
+
+namespace detail = cuload::detail;
 
 std::string to_utf8(const std::wstring& wide) {
   constexpr std::size_t most_bytes_per_unit = 3;
@@ -54,15 +57,52 @@ std::string quoted_argument(const std::string& word) {
   return in_quotes(quoted.append(backslashes, '\\'));
 }
 
+/// The same for a batch file, whose arguments cmd.exe reads by other rules. It expands a variable
+/// even between quotes, so an empty part of one is put after each percent sign.
+std::string quoted_for_cmd(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\"&|<>^()%!,;=") == std::string::npos) return word;
+  return in_quotes(detail::replaced(detail::replaced(word, "\"", "\"\""), "%", "%%cd:~,%"));
+}
+
+std::string command_line(const std::string& program, const std::vector<std::string>& command) {
+  const std::string name = detail::lower(program);
+  const bool is_batch = detail::ends_with(name, ".cmd") || detail::ends_with(name, ".bat");
+  std::string line = in_quotes(program);
+  for (auto word = command.begin() + 1; word != command.end(); ++word) {
+    line += ' ' + (is_batch ? quoted_for_cmd(*word) : quoted_argument(*word));
+  }
+  if (!is_batch) return line;
+  return in_quotes(variable("ComSpec").value_or("cmd.exe")) + " /d /s /c " + in_quotes(line);
+}
+
+bool is_file(const std::string& path) {
+  const DWORD attributes = GetFileAttributesW(to_utf16(path).c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0;
+}
+
+/// `path` itself if it has an extension, or else with the first of PATHEXT's that gives a file.
+std::string with_program_extension(const std::string& path) {
+  const bool has_extension =
+      path.find('.', path.find_last_of(directory_separators) + 1) != std::string::npos;
+  if (has_extension && is_file(path)) return path;
+  const std::string extensions = variable("PATHEXT").value_or(".COM;.EXE;.BAT;.CMD");
+  for (const std::string_view extension : detail::split(extensions, ";")) {
+    if (is_file(path + detail::lower(extension))) return path + detail::lower(extension);
+  }
+  return {};
+}
+
 }  // namespace
 
 const char* const loader_path_variable = "PATH";
 const char* const loader_path_limit =
     "which is all that Windows allows. The program's own directory comes before it, and Python "
     "does not search it for the imports of an extension";
+const bool loader_path_is_searched_last = true;
 const char* const path_list_separator = ";";
 const char* const directory_separators = "\\/";
 const char* const usual_python = "python";
+const char* const python_in_prefix = "Scripts\\python.exe";
 
 std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
   use_utf8_console_until_exit();
@@ -77,11 +117,6 @@ std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
 
 bool fits_loader_path(const std::string& directory) {
   return directory.find(';') == std::string::npos;
-}
-
-bool is_same_file(const std::string& a, const std::string& b) {
-  return CompareStringOrdinal(to_utf16(a).c_str(), -1, to_utf16(b).c_str(), -1,
-                              /*bIgnoreCase=*/TRUE) == CSTR_EQUAL;
 }
 
 bool is_terminal(std::FILE* stream) { return _isatty(_fileno(stream)) != 0; }
@@ -108,11 +143,13 @@ void set_variable(const std::string& name, const std::string& value) {
   SetEnvironmentVariableW(to_utf16(name).c_str(), value.empty() ? nullptr : wide_value.c_str());
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& script) {
+std::optional<std::string> run_python(const std::string& python, const std::string& script,
+                                      error_output errors) {
   // No path contains a quote, and cmd.exe would expand a percent sign.
   if (python.find_first_of("\"%") != std::string::npos) return std::nullopt;
   // cmd.exe removes the outer quotes.
-  const std::string command = in_quotes(in_quotes(python) + " -c " + in_quotes(script));
+  const std::string command = in_quotes(in_quotes(python) + " -c " + in_quotes(script) +
+                                        (errors == error_output::hidden ? " 2>nul" : ""));
   std::FILE* pipe = _wpopen(to_utf16(command).c_str(), L"r");
   if (!pipe) return std::nullopt;
   std::string text;
@@ -121,20 +158,30 @@ std::optional<std::string> run_python(const std::string& python, const std::stri
   return text;
 }
 
+/// As cmd.exe does. Windows' own search would start beside this program, which may be the base of
+/// the virtual environment whose Python is meant.
 std::string find_program(const std::string& word) {
-  constexpr DWORD longest_path = 32767;
-  std::wstring path(longest_path, L'\0');
-  path.resize(
-      SearchPathW(nullptr, to_utf16(word).c_str(), L".exe", longest_path, path.data(), nullptr));
-  return to_utf8(path);
+  if (word.find_first_of("\\/:") != std::string::npos)
+    return with_program_extension(detail::replaced(word, "/", "\\"));
+  const bool searches_here = NeedCurrentDirectoryForExePathW(to_utf16(word).c_str()) != 0;
+  const std::string directories = (searches_here ? ".;" : "") + variable("PATH").value_or("");
+  for (const std::string_view directory : detail::split(directories, ";")) {
+    std::string path =
+        with_program_extension(std::string(detail::trim(directory, "\"")) + '\\' + word);
+    if (!path.empty()) return path;
+  }
+  return {};
 }
 
-std::string find_audit_module() { return {}; }
+audit_module find_audit_module() { return {}; }
 
 std::optional<int> replace_process(const std::vector<std::string>& command) {
-  std::string line;
-  for (const std::string& word : command) line += (line.empty() ? "" : " ") + quoted_argument(word);
-  std::wstring wide_line = to_utf16(line);
+  const std::string program = find_program(command.front());
+  if (program.empty()) {
+    errno = ENOENT;
+    return std::nullopt;
+  }
+  std::wstring wide_line = to_utf16(command_line(program, command));
   STARTUPINFOW start = {};
   start.cb = sizeof start;
   PROCESS_INFORMATION child = {};

@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cuload/detail/os/os.hpp>
+#include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "host.hpp"
 
 namespace cli {
 namespace {
+
+namespace detail = cuload::detail;
+namespace os = cuload::detail::os;
+using strings = std::vector<std::string>;
 
 // It prints one line: the mark, and then the executable, the venv, the conda prefix and sys.path,
 // in hexadecimal with commas between. Importing json would take as long as Python's start does. The
@@ -44,10 +51,71 @@ std::string read_field(std::istream& fields) {
   return text;
 }
 
+/// As python, python3.13t or pypy3.exe. Such a program is run to ask it, so python_train.sh is
+/// none.
+bool has_name_of_python(const std::string& program) {
+  const std::string name = os::folded(os::file_name(program));
+  std::string_view rest = name;
+  if (detail::ends_with(rest, ".exe")) rest.remove_suffix(4);
+  for (const std::string_view stem : {"python", "pypy"}) {
+    if (!detail::starts_with(rest, stem)) continue;
+    rest.remove_prefix(stem.size());
+    const std::string_view release = detail::leading(rest, "0123456789.");
+    const std::string_view build_flags = rest.substr(release.size());
+    return build_flags.empty() ||
+           (!release.empty() && build_flags.find_first_not_of("dmt") == detail::npos);
+  }
+  return false;
+}
+
+/// The first word that is not `env`, or one of its plain options or assignments; empty if none is.
+std::string program_after_env(const strings& command) {
+  if (command.empty()) return {};
+  if (os::file_name(command.front()) != "env") return command.front();
+  const auto program =
+      std::find_if(command.begin() + 1, command.end(), [](const std::string& word) {
+        return word != "-S" && word != "--" && word.find('=') == std::string::npos;
+      });
+  return program == command.end() ? "" : *program;
+}
+
+/// The words after "#!"; none if the file is no script.
+strings interpreter_line(const std::string& path) {
+  char start[256] = {};  // as much as Linux reads
+  std::ifstream(std::filesystem::u8path(path), std::ios::binary).read(start, sizeof start - 1);
+  const std::string_view line = detail::text_before(start, '\n');
+  if (!detail::starts_with(line, "#!")) return {};
+  const std::vector<std::string_view> words = detail::split(line.substr(2), " \t");
+  return {words.begin(), words.end()};
+}
+
+std::string python_below(std::string_view prefix) {
+  std::string python = os::join(prefix, python_in_prefix);
+  return os::identify(python) ? python : "";
+}
+
 }  // namespace
 
-std::optional<interpreter> ask_interpreter(const std::string& python) {
-  const std::optional<std::string> printed = run_python(python, script);
+std::string python_of_command(const strings& command) {
+  std::string program = find_program(program_after_env(command));
+  if (program.empty() || has_name_of_python(program)) return program;
+  const std::string interpreter = find_program(program_after_env(interpreter_line(program)));
+  if (has_name_of_python(interpreter)) return interpreter;
+  // An installer starts a virtual environment's script through sh if its path is long, or with a
+  // launcher on Windows.
+  const std::string real = os::real_path(program);
+  const std::string_view prefix = os::parent(os::parent(real));
+  return os::identify(os::join(prefix, "pyvenv.cfg")) ? python_below(prefix) : "";
+}
+
+std::string active_python() {
+  const std::optional<std::string> prefix =
+      variable("VIRTUAL_ENV") ? variable("VIRTUAL_ENV") : variable("CONDA_PREFIX");
+  return prefix ? python_below(*prefix) : "";
+}
+
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors) {
+  const std::optional<std::string> printed = run_python(python, script, errors);
   if (!printed) return std::nullopt;
   const std::size_t mark = printed->rfind(answer_mark);
   if (mark == std::string::npos) return std::nullopt;

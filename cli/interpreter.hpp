@@ -18,7 +18,14 @@ struct interpreter {
 };
 
 /// Runs `python`. Empty if it does not run, or is no Python interpreter.
-std::optional<interpreter> ask_interpreter(const std::string& python);
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors);
+
+/// The Python that a command starts: directly, through `env`, or as the interpreter of a script.
+/// Empty if that cannot be told without running it.
+std::string python_of_command(const std::vector<std::string>& command);
+
+/// That of the active virtual or conda environment; empty if there is none.
+std::string active_python();
 
 /// The variables that `activate` changes, as they are now.
 variables activation_variables();

@@ -57,6 +57,7 @@ class output {
   void fail_with_usage_error(const std::string& message);
   /// For a problem that `text` already describes, so that `message` appears only in the JSON.
   void fail_as_described_in_text(const std::string& cause, const std::string& message);
+  [[nodiscard]] bool has_failed() const { return status_ != exit_status::success; }
 
   /// Prints the JSON; or else the text, with the warnings and the error on stderr.
   [[nodiscard]] exit_status print(output_format format) const;

@@ -1,13 +1,13 @@
-// cuload run.
+// cuload run: from its plan to the variables that carry it out, and then to the program.
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <set>
+#include <sstream>
 
-#include "audit.hpp"
 #include "commands.hpp"
 #include "listing.hpp"
 #include "output.hpp"
+#include "run_plan.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -17,132 +17,154 @@ namespace {
 constexpr int cannot_execute = 126;
 constexpr int not_found = 127;
 
-using programs = std::vector<cuload::program_request>;
 using libraries = std::vector<cuload::library_info>;
 
 void warn(const std::string& text) { print_lines(stderr, "warning: " + text); }
 
-bool names_something(const request_options& request) {
-  return request.binary || !request.libraries.empty();
-}
-
-/// For a script that opens libraries by itself: the main ones that are installed.
-cuload::result<libraries> installed_libraries(const options& given,
-                                              const cuload::search_path& paths) {
-  const auto report = cuload::try_doctor(paths, make_request(given.request), /*ask_driver=*/false);
-  if (!report) return report.forward();
-  return report->chosen ? report->chosen->libraries() : libraries{};
-}
-
-/// What the options name. Failing that the program itself, if it is a binary that uses CUDA, or
-/// else the environment's packages.
-cuload::result<programs> programs_to_serve(const options& given, const cuload::search_path& paths) {
-  const cuload::request request = make_request(given.request);
-  if (given.request.binary) return cuload::try_find_programs(paths, request);
-  if (!given.request.libraries.empty())
-    return programs{{given.request.libraries.front().name, request}};
-
-  const std::string file = find_program(given.program.front());
-  cuload::request for_file = request;
-  const auto own_plan =
-      cuload::resolver{paths}.try_resolve(for_file.for_binary(file).fresh_process());
-  const bool uses_cuda = own_plan ? own_plan->cuda() != 0 : own_plan.error().cuda != 0;
-  if (!file.empty() && uses_cuda) return cuload::try_find_programs(paths, for_file);
-
-  return cuload::try_find_programs(paths, request);
-}
-
-/// Adds the files of one plan. A SONAME for which two plans have different files goes in
-/// `disputed`.
-void merge(libraries& chosen, const libraries& more, std::set<std::string>& disputed) {
-  for (const cuload::library_info& library : more) {
-    const auto has_soname = [&](const cuload::library_info& other) {
-      return other.soname == library.soname;
-    };
-    const auto known = std::find_if(chosen.begin(), chosen.end(), has_soname);
-    if (known == chosen.end()) {
-      chosen.push_back(library);
-    } else if (!is_same_file(known->path, library.path)) {
-      disputed.insert(library.soname);
-    }
+/// The files that take the place of others.
+libraries replacements(const run_plan& plan) {
+  libraries files;
+  for (const run_section& section : plan.replacing) {
+    for (const run_library& library : section.libraries) files.push_back(library.info);
   }
+  return files;
 }
 
-/// A package that has no plan fails the command only if it was named, since the program may not use
-/// it.
-cuload::result<libraries> choose_libraries(const options& given, const cuload::search_path& paths) {
-  const cuload::result<programs> served = programs_to_serve(given, paths);
-  if (!served) return served.forward();
-  if (served->empty()) return installed_libraries(given, paths);
-  libraries chosen;
-  std::set<std::string> disputed;
-  for (const cuload::program_request& program : *served) {
-    const cuload::result<cuload::plan> plan = cuload::resolver{paths}.try_resolve(program.needs);
-    if (!plan && names_something(given.request)) return plan.forward();
-    if (!plan) {
-      warn(cuload::printable(program.name) +
-           " has no compatible set of libraries, so it is left as it is. Run cuload doctor");
-      continue;
-    }
-    merge(chosen, plan->libraries(), disputed);
-    if (!given.verbose && !names_something(given.request)) continue;
-    for (const std::string& warning : plan->warnings()) warn(warning);
+/// The files that stand in for one that is missing or faulty.
+libraries additions(const run_plan& plan) {
+  libraries files;
+  for (const run_library& library : plan.supplied) {
+    if (library.is_out_of_reach) files.push_back(library.info);
   }
-  for (const std::string& soname : disputed) {
-    warn("the packages need different copies of " + cuload::printable(soname) +
-         ", so none is chosen. Name one package with --for");
+  return files;
+}
+
+std::string joined(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : path_list_separator) + second;
+}
+
+/// LD_AUDIT, less the module of a `cuload run` that has started this one.
+std::string other_audit_modules() {
+  std::istringstream modules(variable("LD_AUDIT").value_or(""));
+  std::string others;
+  for (std::string path; std::getline(modules, path, ':');) {
+    if (path.substr(path.rfind('/') + 1) != audit::module_name) others = joined(others, path);
   }
-  const auto is_disputed = [&](const cuload::library_info& library) {
-    return disputed.count(library.soname) != 0;
+  return others;
+}
+
+/// A line end would end the line. A path that has one then matches no file.
+std::string line(audit::tag kind, std::string text) {
+  std::replace(text.begin(), text.end(), '\n', '?');
+  return std::string{static_cast<char>(kind), ' '} + text + '\n';
+}
+
+std::string section_text(const run_section& section) {
+  using audit::tag;
+  std::string text = line(tag::section, {static_cast<char>(section.where)});
+  for (const std::string& owner : section.owners) text += line(tag::owner, owner);
+  for (const run_library& library : section.libraries) {
+    text += line(tag::library, library.info.soname) + line(tag::file, library.info.path);
+    for (const std::string& copy : library.faulty_copies) text += line(tag::faulty, copy);
+    if (!library.runtime.empty()) text += line(tag::runtime, library.runtime);
+    if (library.is_driver) text += line(tag::driver, "");
+  }
+  return text;
+}
+
+variables redirect_with_audit(const audit_module& module, const run_plan& plan) {
+  std::string text;
+  for (const std::string name : audit::loader_variables) {
+    text += line(audit::tag::variable, name + '=' + variable(name).value_or(""));
+  }
+  for (const run_section& section : plan.replacing) text += section_text(section);
+  text += section_text({audit::reach::nowhere, {}, plan.supplied});
+  variables changes = {{"LD_AUDIT", joined(module.path, other_audit_modules())},
+                       {audit::plan_variable, text}};
+  if (module.breaks_lazy_calls) changes["LD_BIND_NOW"] = "1";
+  return changes;
+}
+
+variables redirect_with_path(const libraries& first, const libraries& missing) {
+  const std::string old_value = variable(loader_path_variable).value_or("");
+  std::string value = old_value;
+  if (!first.empty()) {
+    warn(std::string("the chosen directories are put first on ") + loader_path_variable + ", " +
+         loader_path_limit);
+    const std::string directories = join_directories(first);
+    // One `cuload run` may start another.
+    const bool are_first =
+        (old_value + path_list_separator).rfind(directories + path_list_separator, 0) == 0;
+    if (!are_first) value = joined(directories, old_value);
+  }
+  if (loader_path_is_searched_last) value = joined(value, join_directories(missing));
+  return {{loader_path_variable, value}};
+}
+
+/// Returns nothing if `out` has failed.
+variables variables_for(output& out, const run_plan& plan) {
+  const libraries first = replacements(plan);
+  const libraries missing = additions(plan);
+  if (first.empty() && missing.empty()) return {};
+
+  const audit_module module = find_audit_module();
+  const bool is_audited = !module.path.empty();
+  // Each of the other ways changes programs that work, so it is not taken merely in case of need.
+  const bool is_harmless = is_audited ? !module.breaks_lazy_calls : loader_path_is_searched_last;
+  if (first.empty() && !is_harmless) {
+    warn(
+        "no program is known to be broken, so nothing is changed. To give it libraries all the "
+        "same, name them, as in cuload run cudart -- COMMAND");
+    return {};
+  }
+  libraries all = first;
+  for (const run_library& library : plan.supplied) all.push_back(library.info);
+  if (const auto path = first_unlistable_path(
+          all, {}, is_audited ? listing_style::paths : listing_style::directories)) {
+    out.fail_with_unlistable_path(*path);
+    return {};
+  }
+  if (!is_audited) return redirect_with_path(first, missing);
+  variables changes = redirect_with_audit(module, plan);
+  if (changes[audit::plan_variable].size() <= audit::longest_plan) return changes;
+  out.fail_with_problem("unfinished",
+                        "the plan is longer than the 128 KiB that a variable can hold\n"
+                        "fix: name one package, as in cuload run --for torch -- COMMAND");
+  return {};
+}
+
+void describe(const run_plan& plan) {
+  const auto list = [](const char* title, const libraries& files) {
+    if (!files.empty()) print_lines(stderr, title + list_plan(files, {}, listing_style::table));
   };
-  chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_disputed), chosen.end());
-  return chosen;
-}
-
-/// `entry` first, and not twice: one `cuload run` may start another.
-std::string with_first_entry(const std::string& entry, const std::string& name) {
-  const std::string old_value = variable(name).value_or("");
-  if (old_value.empty()) return entry;
-  const std::string start = entry + path_list_separator;
-  return (old_value + path_list_separator).rfind(start, 0) == 0 ? old_value : start + old_value;
-}
-
-variables redirect_with_audit(const std::string& module, const libraries& chosen) {
-  std::string plan;
-  for (const cuload::library_info& library : chosen)
-    plan += library.soname + '\n' + library.path + '\n';
-  return {{"LD_AUDIT", with_first_entry(module, "LD_AUDIT")}, {audit_variable, plan}};
-}
-
-variables redirect_with_path(const libraries& chosen) {
-  warn(std::string("the chosen directories are put first on ") + loader_path_variable + ", " +
-       loader_path_limit);
-  const std::string directories = join_directories(chosen);
-  return {{loader_path_variable, with_first_entry(directories, loader_path_variable)}};
+  const libraries first = replacements(plan);
+  const libraries missing = additions(plan);
+  list("in place of other copies:\n", first);
+  list("where no copy would be found:\n", missing);
+  if (first.empty() && missing.empty()) print_lines(stderr, "nothing needs to change");
 }
 
 }  // namespace
 
 int run_program(const options& given, const cuload::search_path& paths,
                 const variables& as_started) {
-  const std::string module = find_audit_module();
-  const cuload::result<libraries> chosen = choose_libraries(given, paths);
   output out;
-  const listing_style style = module.empty() ? listing_style::directories : listing_style::paths;
-  if (!chosen) {
-    out.fail(chosen.error());
-    return static_cast<int>(out.print(given.format));
+  const cuload::result<run_plan> plan = plan_run(given, paths);
+  variables changes;
+  if (plan) {
+    for (const std::string& warning : plan->warnings) warn(warning);
+    changes = variables_for(out, *plan);
+  } else {
+    out.fail(plan.error());
   }
-  if (const auto path = first_unlistable_path(*chosen, {}, style)) {
-    out.fail_with_unlistable_path(*path);
-    return static_cast<int>(out.print(given.format));
-  }
-  if (given.verbose) print_lines(stderr, list_plan(*chosen, {}, listing_style::table));
+  if (out.has_failed()) return static_cast<int>(out.print(given.format));
+  if (given.verbose) describe(*plan);
 
-  variables changes = as_started;
-  if (!chosen->empty())
-    changes.merge(module.empty() ? redirect_with_path(*chosen)
-                                 : redirect_with_audit(module, *chosen));
+  changes.insert(as_started.begin(), as_started.end());
+  // The plan of an outer `cuload run` was not made for this command.
+  if (variable(audit::plan_variable)) {
+    changes.insert({{audit::plan_variable, ""}, {"LD_AUDIT", other_audit_modules()}});
+  }
   for (const auto& [name, value] : changes) {
     if (value != variable(name).value_or("")) set_variable(name, value);
   }

@@ -1,6 +1,7 @@
 // cuload._command: the `cuload` command, searching this interpreter's sys.path.
 #include "cli.hpp"
 #include "file_names.hpp"
+#include "start_state.hpp"
 
 namespace binding {
 namespace {
@@ -28,4 +29,7 @@ int run(const nb::list& words) {
 }  // namespace
 }  // namespace binding
 
-NB_MODULE(_command, module) { module.def("run", &binding::run); }
+NB_MODULE(_command, module) {
+  module.def("run", &binding::run);
+  module.def("restore_start_state", &binding::restore_start_state);
+}

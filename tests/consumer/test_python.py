@@ -121,6 +121,27 @@ class Wheel(unittest.TestCase):
         self.assertIn(str(self.cudart), printed)
         self.assertIn("libcuload_audit.so", printed)
 
+    def test_the_command_passes_on_the_locale_and_the_signals_that_it_was_given(self) -> None:
+        probe = "sh -c 'echo locale=$LC_CTYPE; grep SigIgn /proc/self/status'"
+        for command in (f"{self.python} -m cuload", self.python.with_name("cuload")):
+            for start in ("LANG=C", "LANG=C LC_CTYPE=POSIX", "trap '' PIPE;", "trap '' INT XFSZ;"):
+                line = f"unset LC_ALL LC_CTYPE; {start} %s {probe}; true"
+                with self.subTest(start):
+                    alone = run("sh", "-c", line % "")
+                    self.assertEqual(run("sh", "-c", line % f"{command} run --"), alone)
+
+    def test_no_module_in_the_working_directory_is_run(self) -> None:
+        directory = support.scratch()
+        for name in ("json", "enum", "signal", "re"):
+            (directory / f"{name}.py").write_text("open('ran', 'w')")
+        script = support.scratch() / "ask.py"
+        script.write_text("import cuload; print(type(cuload.doctor(no_gpu=True)).__name__)")
+        self.assertEqual(run(self.python, script, cwd=directory), "DoctorReport\n")
+        isolated = run(self.python, "-I", script, cwd=directory, PYTHONPATH=".")
+        self.assertEqual(isolated, "DoctorReport\n")
+        run(self.python, "-m", "cuload", "--version", cwd=directory)
+        self.assertFalse((directory / "ran").exists())
+
     def test_symbols_are_global_only_when_asked(self) -> None:
         code = """
             import ctypes

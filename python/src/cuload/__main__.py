@@ -1,19 +1,13 @@
 """The `cuload` command, searching this interpreter's sys.path."""
 
-import signal
+# Under `python -m`, the working directory comes first on sys.path: import nothing else here.
 import sys
 
-from ._command import run
+from ._command import restore_start_state, run
 
 
 def main() -> int:
-    # Python's handlers would not run until the command has ended.
-    # They are also undone for the program that `cuload run` starts in place of this one.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    restore_start_state()
     return run(sys.argv[1:])
 
 

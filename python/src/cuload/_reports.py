@@ -19,10 +19,13 @@ from ._core import Error
 _Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 _Record = TypeVar("_Record")
 
-# The command is imported from where this module is, and then searches the caller's sys.path.
-_CHILD = """import json, sys
+# The command is imported from where this module is, and then searches the caller's sys.path. The
+# working directory is taken off first, so that a json.py there is not run.
+_CHILD = """import sys
+sys.path[:] = filter(None, sys.path)
+import json
 call = json.load(sys.stdin)
-sys.path[0] = call["home"]
+sys.path.append(call["home"])
 from cuload._command import run
 sys.path[:] = call["path"]
 sys.exit(run(call["arguments"]))"""
@@ -130,7 +133,7 @@ def _ask(command: str, options: list[tuple[str, _Path]], words: list[str]) -> di
         "path": [os.fsdecode(entry) for entry in sys.path if isinstance(entry, (str, os.PathLike))],
         "arguments": arguments + words,
     }
-    child = [sys.executable, "-c", _CHILD]
+    child = [sys.executable, "-S", *["-E"] * sys.flags.ignore_environment, "-c", _CHILD]
     done = subprocess.run(child, input=json.dumps(call).encode(), capture_output=True, check=False)
     # Start-up code may print too.
     start = (b"\n" + done.stdout).rfind(b"\n{")

@@ -1,0 +1,349 @@
+// A program that works alone keeps its files. So a plan replaces files only where the user has
+// named others, or in the processes of a program that is predicted to fail.
+#include "run_plan.hpp"
+
+#include <algorithm>
+#include <cuload/detail/messages/failures.hpp>
+#include <cuload/detail/programs/program_request.hpp>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "commands.hpp"
+
+namespace cli {
+namespace {
+
+namespace detail = cuload::detail;
+namespace catalog = cuload::detail::catalog;
+namespace os = cuload::detail::os;
+using audit::reach;
+using detail::predicted_program;
+using strings = std::vector<std::string>;
+using libraries = std::vector<run_library>;
+
+template <class Predicate>
+libraries those_of(libraries all, Predicate keeps) {
+  all.erase(std::remove_if(all.begin(), all.end(), std::not_fn(keeps)), all.end());
+  return all;
+}
+
+/// The files that several plans or programs have for each SONAME.
+class files_by_soname {
+ public:
+  void add(const std::string& soname, const std::string& path) {
+    files_[soname].insert(os::real_path(path));
+  }
+
+  [[nodiscard]] bool has_another_than(const cuload::library_info& library) const {
+    const auto known = files_.find(library.soname);
+    return known != files_.end() && known->second != std::set{os::real_path(library.path)};
+  }
+
+ private:
+  std::map<std::string, std::set<std::string>> files_;
+};
+
+/// Each SONAME once, and none for which the list has two files.
+libraries undisputed(const libraries& all) {
+  files_by_soname files;
+  for (const run_library& library : all) files.add(library.info.soname, library.info.path);
+  std::set<std::string> seen;
+  libraries kept;
+  for (const run_library& library : all) {
+    if (!files.has_another_than(library.info) && seen.insert(library.info.soname).second)
+      kept.push_back(library);
+  }
+  return kept;
+}
+
+/// Those of its problems, and of the problems that it has unless its own code preloads libraries.
+std::vector<detail::problem> faults_of(const detail::program_outcome& outcome) {
+  std::vector<detail::problem> faults = outcome.problems;
+  for (const detail::problem& doubt : outcome.doubts) {
+    const bool needs_preloading = doubt.kind == detail::problem_kind::may_preload_by_itself ||
+                                  doubt.kind == detail::problem_kind::may_preload_on_request;
+    if (needs_preloading) faults.push_back(*doubt.cause);
+  }
+  return faults;
+}
+
+void add_faulty_copy(run_library& library, const std::string& path) {
+  const std::string real = os::real_path(path);
+  if (real != os::real_path(library.info.path)) detail::add_once(library.faulty_copies, real);
+}
+
+void add_faulty_copies(libraries& planned, const std::vector<detail::problem>& faults) {
+  for (const detail::problem& fault : faults) {
+    const detail::problem& root = detail::root_cause(fault);
+    for (const std::string& path : {root.file, root.other_file}) {
+      for (run_library& library : planned) {
+        if (os::same_name(os::file_name(path), library.info.soname)) add_faulty_copy(library, path);
+      }
+    }
+  }
+}
+
+/// The directories of a package, or else the files of a program.
+strings roots_of(const detail::program& user) {
+  strings roots;
+  for (const detail::library_file* file : user.files) {
+    std::string root = file->path;
+    if (!user.is_one_file && !user.site.empty() && detail::starts_with(root, user.site + '/')) {
+      root = root.substr(0, root.find('/', user.site.size() + 1));
+    }
+    detail::add_once(roots, os::real_path(root));
+  }
+  return roots;
+}
+
+/// Whether a package may get one of NVIDIA's libraries before any file of its own is mapped.
+bool loads_libraries_first(detail::simulation& world, const detail::program& user) {
+  if (!user.framework)
+    return user.files.empty() || detail::may_preload(world.search.directories, user);
+  const catalog::step_kind first = user.framework->steps.begin()->does;
+  return first != catalog::step_kind::load && first != catalog::step_kind::try_load;
+}
+
+class planner {
+ public:
+  planner(const options& given, const cuload::search_path& paths)
+      : given_(given),
+        paths_(paths),
+        request_(make_request(given.request)),
+        python_(given.request.fresh_program.value_or("")),
+        command_(find_program(given.program.front())) {}
+
+  /// For what the options name. Failing that the command itself, if it is a binary that uses CUDA,
+  /// or else the environment's packages, or else the main libraries that are installed.
+  cuload::result<run_plan> make() {
+    if (!given_.request.binary && !given_.request.libraries.empty()) return plan_request();
+    serves_command_ = !given_.request.binary && command_uses_cuda();
+    if (serves_command_) request_.for_binary(command_).fresh_process();
+    const detail::program_list list =
+        detail::predict_programs(paths_, detail::access::data(request_));
+    if (list.error) return detail::invalid_request(*list.error);
+
+    bool has_program = false;
+    for (const predicted_program& predicted : list.programs) {
+      if (predicted.user.is_without_cuda) continue;
+      has_program = true;
+      const cuload::result<void> added = add_program(*list.world, predicted);
+      if (!added) return added.forward();
+    }
+    if (has_program) return finish();
+    if (!given_.request.binary) return plan_installed_libraries();
+    // A search will say what is wrong with that file.
+    if (list.programs.empty()) return plan_request();
+    return detail::invalid_request(detail::problem(detail::problem_kind::program_uses_no_cuda)
+                                       .with_found(*given_.request.binary));
+  }
+
+ private:
+  [[nodiscard]] bool command_uses_cuda() const {
+    if (command_.empty()) return false;
+    const auto plan = cuload::resolver{paths_}.try_resolve(
+        cuload::request{}.for_binary(command_).fresh_process());
+    return (plan ? plan->cuda() : plan.error().cuda) != 0;
+  }
+
+  [[nodiscard]] bool names_releases() const {
+    return !given_.request.libraries.empty() || !given_.request.cuda.empty();
+  }
+
+  [[nodiscard]] bool is_named(const run_library& library) const {
+    const cuload::source from = library.info.source;
+    const strings& sites = given_.search.site_packages;
+    return from == cuload::source::override || from == cuload::source::caller ||
+           std::any_of(sites.begin(), sites.end(), [&](const std::string& site) {
+             return detail::starts_with(library.info.path, os::absolute(site) + os::separators[0]);
+           });
+  }
+
+  /// Also takes over the plan's warnings, if the user is to see them.
+  libraries libraries_of(const cuload::plan& plan) {
+    if (given_.verbose || given_.request.binary || !given_.request.libraries.empty()) {
+      for (const std::string& warning : plan.warnings()) detail::add_once(plan_.warnings, warning);
+    }
+    const strings runtimes =
+        catalog::suffixes(catalog::runtime(), detail::cuda_range::of_major(plan.cuda()));
+    libraries planned;
+    for (const cuload::library_info& info : plan.libraries()) {
+      const detail::library_name name = catalog::identify(info.soname);
+      run_library library = {info, name.entry->is_driver};
+      const bool is_shared = name.listed() && catalog::single_major(catalog::cuda_of(name)) == 0;
+      if (is_shared && !library.is_driver && !name.entry->serves_any_cuda && !runtimes.empty()) {
+        library.runtime = detail::with_abi(catalog::runtime(), runtimes.front()).soname;
+      }
+      // A stub, or a driver that is older than the kernel module, works for no program.
+      for (const cuload::rejection& refused : plan.rejected()) {
+        if (library.is_driver && refused.name == info.name) add_faulty_copy(library, refused.path);
+      }
+      planned.push_back(std::move(library));
+    }
+    return planned;
+  }
+
+  /// With --for, only a named driver is for other programs too.
+  void share(const libraries& planned) {
+    for (const run_library& library : planned) {
+      if (is_named(library) && (library.is_driver || !given_.request.binary))
+        named_.push_back(library);
+      plan_.supplied.push_back(library);
+    }
+  }
+
+  /// For libraries that belong to no one program.
+  cuload::result<run_plan> finish_with(const cuload::plan& plan) {
+    const libraries planned = libraries_of(plan);
+    share(planned);
+    if (names_releases()) {
+      run_section section = {reach::environment, {}, planned};
+      for (const std::string& program : {python_, command_}) {
+        if (!program.empty()) section.owners.push_back(real_directory_of(program));
+      }
+      plan_.replacing.push_back(std::move(section));
+    }
+    return finish();
+  }
+
+  cuload::result<run_plan> plan_request() {
+    const cuload::result<cuload::plan> plan = cuload::resolver{paths_}.try_resolve(request_);
+    if (!plan) return plan.forward();
+    return finish_with(*plan);
+  }
+
+  /// For a script that opens libraries by itself.
+  cuload::result<run_plan> plan_installed_libraries() {
+    const auto report = cuload::try_doctor(paths_, request_, /*ask_driver=*/false);
+    if (!report) return report.forward();
+    return report->chosen ? finish_with(*report->chosen) : finish();
+  }
+
+  /// A program that has no plan fails the command only if it was named, since the command may not
+  /// use it.
+  cuload::result<void> add_program(detail::simulation& world, const predicted_program& predicted) {
+    const std::vector<detail::problem> faults = faults_of(predicted.outcome);
+    const bool is_asked_for = given_.request.binary.has_value();
+    const bool is_broken = !faults.empty() || (is_asked_for && !predicted.outcome.doubts.empty());
+    const cuload::result<cuload::plan> plan = cuload::resolver{paths_}.try_resolve(
+        detail::request_for(world, predicted.user, predicted.outcome, request_));
+    if (!plan && is_asked_for && (is_broken || names_releases())) return plan.forward();
+    if (!plan && !predicted.outcome.problems.empty()) {
+      plan_.warnings.push_back(
+          cuload::printable(predicted.user.name) +
+          " has no compatible set of libraries, so it is left as it is. Run cuload doctor");
+    }
+
+    libraries planned = plan ? libraries_of(*plan) : libraries{};
+    const bool is_forced =
+        names_releases() ||
+        std::any_of(planned.begin(), planned.end(), [&](const run_library& library) {
+          return is_named(library) && !library.is_driver;
+        });
+    if (!plan || !(is_broken || is_forced)) {
+      leave_alone(predicted, std::move(planned));
+      return {};
+    }
+    share(planned);
+    add_faulty_copies(planned, faults);
+    const reach where = is_forced ? reach::owners : reach::broken_owners;
+    for (const run_library& library : planned)
+      in_environment_.add(library.info.soname, library.info.path);
+    if (!predicted.user.site.empty() && loads_libraries_first(world, predicted.user)) {
+      for_python_.push_back({where, python_root(), planned});
+    }
+    add_section({where, roots_of(predicted.user), std::move(planned)});
+    return {};
+  }
+
+  void leave_alone(const predicted_program& predicted, libraries planned) {
+    for (const detail::found_file& found : predicted.outcome.files) {
+      in_environment_.add(found.file->name.soname, found.file->path);
+      // The command has this one, so nothing needs to be done for it.
+      if (!serves_command_ || !found.is_mapped) continue;
+      planned = those_of(std::move(planned), [&](const run_library& library) {
+        return library.is_driver || library.info.soname != found.file->name.soname;
+      });
+    }
+    share(planned);
+  }
+
+  /// Packages that have the same files share a section, since the plan's size is limited.
+  void add_section(run_section added) {
+    const auto is_same = [](const run_library& a, const run_library& b) {
+      return a.info.path == b.info.path && a.faulty_copies == b.faulty_copies;
+    };
+    if (added.owners.empty() || added.libraries.empty()) return;
+    for (run_section& section : plan_.replacing) {
+      if (section.where != added.where ||
+          !std::equal(section.libraries.begin(), section.libraries.end(), added.libraries.begin(),
+                      added.libraries.end(), is_same)) {
+        continue;
+      }
+      for (const std::string& owner : added.owners) detail::add_once(section.owners, owner);
+      return;
+    }
+    plan_.replacing.push_back(std::move(added));
+  }
+
+  static std::string real_directory_of(const std::string& program) {
+    return os::real_path(std::string(os::parent(os::absolute(program))));
+  }
+
+  /// A virtual environment's Python is a link, so its directory stands for it.
+  [[nodiscard]] strings python_root() const {
+    if (python_.empty()) return {};
+    const std::string directory = real_directory_of(python_);
+    const bool is_venv = os::identify(os::join(os::parent(directory), "pyvenv.cfg")).has_value();
+    return {is_venv ? directory : os::real_path(python_)};
+  }
+
+  void mark_those_out_of_reach() {
+    detail::simulation world(paths_, os::inherited_environment());
+    const detail::predicted_process process(world, world.environment);
+    for (run_library& library : plan_.supplied) {
+      const detail::library_file* found =
+          detail::search_by_name(world.search, process.files().front()->file(), library.info.soname)
+              .file;
+      library.is_out_of_reach =
+          !found || detail::contains(library.faulty_copies, found->real_path());
+    }
+  }
+
+  run_plan finish() {
+    // A Python that has imported nothing yet may be about to import any of its packages.
+    for (run_section& section : for_python_) {
+      section.libraries = those_of(std::move(section.libraries), [&](const run_library& library) {
+        return !in_environment_.has_another_than(library.info);
+      });
+      add_section(std::move(section));
+    }
+    if (libraries named = undisputed(named_); !named.empty()) {
+      plan_.replacing.insert(plan_.replacing.begin(), {reach::everywhere, {}, std::move(named)});
+    }
+    plan_.supplied = undisputed(plan_.supplied);
+    mark_those_out_of_reach();
+    return std::move(plan_);
+  }
+
+  const options& given_;
+  const cuload::search_path& paths_;
+  cuload::request request_;
+  std::string python_;   // empty if it is unknown
+  std::string command_;  // likewise
+  bool serves_command_ = false;
+
+  run_plan plan_;
+  libraries named_;
+  std::vector<run_section> for_python_;
+  files_by_soname in_environment_;  // what each package gets under this plan
+};
+
+}  // namespace
+
+cuload::result<run_plan> plan_run(const options& given, const cuload::search_path& paths) {
+  return planner(given, paths).make();
+}
+
+}  // namespace cli

@@ -1,0 +1,39 @@
+// What `cuload run` changes, and in which processes.
+#pragma once
+
+#include <cuload/cuload.hpp>
+#include <string>
+#include <vector>
+
+#include "audit/plan_format.hpp"
+#include "options.hpp"
+
+namespace cli {
+
+/// audit/plan_format.hpp explains the fields.
+struct run_library {
+  cuload::library_info info;
+  bool is_driver = false;
+  std::string runtime = {};
+  std::vector<std::string> faulty_copies = {};
+  /// Whether a program with no run path would now get no copy of it, or a faulty one.
+  bool is_out_of_reach = false;
+};
+
+struct run_section {
+  audit::reach where;
+  std::vector<std::string> owners = {};
+  std::vector<run_library> libraries = {};
+};
+
+struct run_plan {
+  std::vector<run_section>
+      replacing;  ///< What the user has named, and the cures for broken programs.
+  std::vector<run_library> supplied;  ///< To any process that would not find them.
+  std::vector<std::string> warnings;
+};
+
+/// Fails only if what the options name has no compatible set.
+cuload::result<run_plan> plan_run(const options& given, const cuload::search_path& paths);
+
+}  // namespace cli
