@@ -85,6 +85,12 @@ TEST_CASE("a problem exits with 1 and a usage error with 2, and both are reporte
                                    {"archs", empty_file, "--device", "8.x"}}) {
     CHECK(cause_of(arguments, usage_error) == "invalid_request");
   }
+  for (const char* mistyped : {"8,6", "7.5,8,6", "12,0", "860", "sm_860", "1200", ","}) {
+    CHECK(cause_of({"archs", empty_file, "--device", mistyped}, usage_error) == "invalid_request");
+  }
+  for (const char* devices : {"9", "86,89", "8.6, 9.0", "sm_100,120", "12"}) {
+    CHECK(cause_of({"archs", empty_file, "--device", devices}) == "not_a_library");
+  }
   CHECK(cause_of({"archs", empty_file}) == "not_a_library");
   CHECK(begins_with(run_cuload({"--version"}).text, "cuload 0."));
 }
@@ -223,4 +229,20 @@ TEST_CASE(
   arguments = start;
   arguments.insert(arguments.end(), {"exit", "42"});
   CHECK(run("bin/cuload", arguments).status == 42);
+}
+
+TEST_CASE("on Windows run finds a program as the shell does, and only appends to PATH unasked") {
+  if (!on_windows) skip("execvp finds it");
+  // This one has the name of a program beside the command, as a venv's Python has.
+  write_file(at("Scripts/cuload.cmd"),
+             "@echo from PATH [%~1] [%~2]\r\n@set PATH\r\n@exit /b 7\r\n");
+  const std::string path = at("Scripts") + ';' + std::getenv("PATH");
+  set_variable("PATH", path);
+  const std::string directory = put_solver(at("toolkit"), 12);
+  set_variable("CUDA_PATH", directory);
+  const outcome done = run("bin/cuload", {"run", "--", "cuload", "a b", "c"});
+  CHECK(done.status == 7);
+  check_has_all(done.text, {"from PATH [a b] [c]", '=' + path + ';' + directory + '\n'});
+  CHECK_FALSE(has(done.text, "warning"));
+  CHECK(run("bin/cuload", {"run", "--", "no-such-program"}).status == 127);
 }

@@ -11,9 +11,9 @@ install_packages python3
 need_commands patchelf patchelf strip binutils
 fetch cu13 nvcc13 packaging
 if [ "${1:-}" = --all ]; then
-  install_packages clang g++-mingw-w64-x86-64-posix musl
+  install_packages clang g++-mingw-w64-x86-64-posix musl libjemalloc2 libtcmalloc-minimal4 libmimalloc2.0
   need_commands rustc rustc
-  fetch cu13-rest cudla nvenc cu13-more cu135 products cu129 cu121 cu118 torch113 win13 rapids tensorrt-rtx nvmath \
+  fetch cu13-rest cudla nvenc cu13-more cu135 products gcc9 cu129 cu121 cu118 torch113 win13 rapids tensorrt-rtx nvmath \
     cuda92 cuda101 cuda111 cudnn80 driver575 driver595 stubs nvcc129 nvcc135 zig \
     pathfinder components components-conda win12 win-tools
 else

@@ -1,3 +1,10 @@
+add_executable(preloader preloader.cpp)
+target_link_libraries(preloader PRIVATE cuload::compiled cuload_warnings)
+add_dependencies(cuload_tests preloader)
+if(WIN32)
+  return()
+endif()
+
 # One program, with an RPATH and with a RUNPATH.
 add_library(linker_host OBJECT host.cpp)
 target_link_libraries(linker_host PUBLIC cuload::compiled PRIVATE cuload_warnings)

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <map>
 
 #include "dice.hpp"
 #include "tiny_elf.hpp"
@@ -42,9 +43,19 @@ inline void write(const std::string& path, const std::string& bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
+enum class contents {
+  any_libraries,
+  /// Also NVIDIA's. Those that are valid are of one release, so a set that loads is a right one.
+  with_cuda,
+};
+
 class generator {
  public:
-  generator(unsigned seed, const loader_facts& loader) : roll_(seed), loader_(loader) {}
+  generator(unsigned seed, const loader_facts& loader, contents kind)
+      : roll_(seed), loader_(loader), has_cuda_(kind == contents::with_cuda) {
+    if (!has_cuda_) return;
+    for (const auto& [name, library] : cuda_libraries_) names_.push_back(name);
+  }
 
   install generate() {
     made_.working_directory = roll_.one_of({"/w", "/w/a", "/w/b"});
@@ -144,7 +155,20 @@ class generator {
     return file;
   }
 
+  [[nodiscard]] bool is_from_cuda(const std::string& name) const {
+    return cuda_libraries_.count(name) != 0;
+  }
+
   tiny::elf_file library(const std::string& name) {
+    if (is_from_cuda(name)) {
+      // They have no version inside, so only copies that are alike are known to be of one release.
+      if (cuda_builds_.count(name) == 0) cuda_builds_[name] = importer(0);
+      tiny::elf_file file = cuda_builds_[name];
+      file.soname = cuda_libraries_.at(name).soname;
+      file.needed = cuda_libraries_.at(name).needed;
+      file.defined_version = "V1";
+      return file;
+    }
     tiny::elf_file file = importer(2);
     file.defined_version = roll_.percent(85) ? "V1" : "V0";
     if (roll_.percent(80)) file.soname = name;
@@ -232,7 +256,7 @@ class generator {
     const std::string path = in + '/' + name;
     if (fs::exists(fs::symlink_status(path))) return;
     if (roll_.percent(8)) return add_odd_file(path, library(name));
-    if (roll_.percent(8) && !paths_.empty() && name != filtee_) {
+    if (roll_.percent(8) && !paths_.empty() && name != filtee_ && !is_from_cuda(name)) {
       const std::string target = roll_.one_of(paths_);
       fs::create_directories(in);
       const bool is_hard = roll_.percent(30);
@@ -250,12 +274,16 @@ class generator {
     for (std::size_t count = 2 + roll_.below(5); count != 0; --count)
       add_copy(names_[index], directory());
     // Most names can be found in the end, so that most programs start.
-    if (roll_.percent(90)) add_copy(names_[index], roll_.one_of(loader_.default_directories));
+    const std::size_t chance = is_from_cuda(names_[index]) ? 50 : 90;
+    if (roll_.percent(chance)) add_copy(names_[index], roll_.one_of(loader_.default_directories));
   }
 
   void add_program() {
     tiny::elf_file file = importer(2);
     file.needed.push_back(need());
+    if (has_cuda_ && roll_.percent(60)) {
+      file.needed.push_back(roll_.one_of({"libcudart.so.12", "libcublas.so.12", "libcufft.so.11"}));
+    }
     made_.plugin = directory() + "/plugin.so";
     write_elf(made_.plugin, file);
 
@@ -267,7 +295,7 @@ class generator {
       fs::create_symlink(made_.program, "/w/b/program");
       made_.program = "/w/b/program";
     }
-    made_.is_set_gid = roll_.percent(15);
+    made_.is_set_gid = roll_.percent(15) && !has_cuda_;
   }
 
   void add_environment() {
@@ -292,8 +320,22 @@ class generator {
 
   dice roll_;
   const loader_facts& loader_;
+  bool has_cuda_;
+  struct cuda_library {
+    std::string soname;
+    strings needed;
+  };
+  /// By file name. cuFFT stands for any library that needs one of the system's.
+  const std::map<std::string, cuda_library> cuda_libraries_ = {
+      {"libcudart.so.12", {"libcudart.so.12", {}}},
+      {"libcudart.so.12.9.79", {"libcudart.so.12", {}}},
+      {"libcublas.so.12", {"libcublas.so.12", {"libcublasLt.so.12"}}},
+      {"libcublasLt.so.12", {"libcublasLt.so.12", {}}},
+      {"libcufft.so.11", {"libcufft.so.11", {"libz.so.1", "libcudart.so.12"}}},
+      {"libz.so.1", {"libz.so.1", {}}}};
+  std::map<std::string, tiny::elf_file> cuda_builds_;
   const std::string filtee_ = "libfiltee.so";
-  const strings names_ = {
+  strings names_ = {
       "liba.so.1", "libb.so.2", "libc0.so", "libd.so.10", "lib" + loader_.platform + ".so",
       filtee_};
   strings paths_;  // of the valid libraries

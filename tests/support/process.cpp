@@ -66,7 +66,7 @@ void* load_directly(const std::string& path) {
 }
 
 outcome run(const std::string& program, const strings& arguments) {
-  std::string line = "\"\"" + build_path(program) + ".exe\"";
+  std::string line = "\"\"" + (has(program, ":") ? program : build_path(program)) + ".exe\"";
   for (const std::string& word : arguments) line += " \"" + word + '"';
   const int status = _wsystem(wide(line + " >\"" + at("output") + "\" 2>&1\"").c_str());
   std::string text = read_file(at("output"));
