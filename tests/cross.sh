@@ -18,7 +18,7 @@ mingw)
   ;;
 aarch64)
   install_packages g++-aarch64-linux-gnu qemu-user
-  fetch cu13 arm12 arm13
+  fetch cu13 arm12 arm13 arm-glibc217
   ;;
 *)
   echo "usage: $0 mingw|aarch64 [FILES]" >&2

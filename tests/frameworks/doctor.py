@@ -132,6 +132,18 @@ def check_fixes(trial: Trial, problems: list[dict]) -> None:
         raise Mismatch(f"the framework is cured, but the doctor says:\n{report['summary']}")
 
 
+def check_run_does_no_harm(trial: Trial, alone: Judgement) -> None:
+    """Also behind a launcher, where cuload plans for another CUDA's wheels."""
+    toolkit = cache() / "cu13/nvidia-cusparse/nvidia/cu13"
+    others = f"CUDA_HOME={toolkit} CUDA_PATH={cache()}/cu13/nvidia-nvjitlink/nvidia/cu13"
+    others += f" CUDNN_PATH={cache()}/cu13/nvidia-cudnn-cu13/nvidia/cudnn"
+    for template in ("cuload run -- COMMAND", f"{others} cuload run -- nice COMMAND"):
+        judged = trial.judge(template)
+        if judged.complaint or judged.mapped != alone.mapped:
+            changed = sorted(set(judged.mapped or []) ^ set(alone.mapped or []))
+            raise Mismatch(f"under {template}: {judged.complaint or changed}")
+
+
 def check(trial: Trial, breakage: Breakage, verbose: bool) -> str:
     for change in breakage.changes:
         change(trial.copy)
@@ -149,6 +161,8 @@ def check(trial: Trial, breakage: Breakage, verbose: bool) -> str:
     check_prediction(program, judged)
     check_targets(trial, report)
     check_fixes(trial, report["problems"])
+    if breakage.is_harmless:
+        check_run_does_no_harm(trial, judged)
     return f"cured ({judged.complaint[:60]})" if judged.complaint else "works"
 
 
