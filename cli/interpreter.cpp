@@ -99,7 +99,7 @@ std::string python_below(std::string_view prefix) {
 std::string python_of_command(const strings& command) {
   std::string program = find_program(program_after_env(command));
   if (program.empty() || has_name_of_python(program)) return program;
-  const std::string interpreter = find_program(program_after_env(interpreter_line(program)));
+  std::string interpreter = find_program(program_after_env(interpreter_line(program)));
   if (has_name_of_python(interpreter)) return interpreter;
   // An installer starts a virtual environment's script through sh if its path is long, or with a
   // launcher on Windows.

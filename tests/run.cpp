@@ -198,7 +198,7 @@ TEST_CASE("the driver is replaced only by name, or where the one that is found c
   };
   const std::string driver = put_driver("driver", "575.57.08");
   const std::string compat = put_driver("compat", "595.45.04");
-  const std::string stale = put_driver("stale", "535.104.05");
+  put_driver("stale", "535.104.05");
   const std::string script = python_script("use.py", "import broken\nctypes.CDLL('libcuda.so.1')");
   const std::string entry =
       put_script("entry", "LD_LIBRARY_PATH=" + at("compat") + ":$LD_LIBRARY_PATH python " + script);

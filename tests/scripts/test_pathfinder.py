@@ -84,7 +84,10 @@ class Pathfinder(unittest.TestCase):
         return kinds, found
 
     def test_all_that_has_a_package_is_the_same_file(self):
-        sites = [*wheels("components", "cu13", "cu13-more", "cu13-rest", "cudla"), fetched("nvcc13")]
+        sites = [
+            *wheels("components", "cu13", "cu13-more", "cu13-rest", "cudla"),
+            fetched("nvcc13"),
+        ]
         kinds, in_wheels = self.compare(13, sites)
         _, in_conda = self.compare(12, prefix=fetched("components-conda"))
         self.assertEqual(Counter(kinds.values()), SUPPORTED)

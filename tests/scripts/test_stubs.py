@@ -293,7 +293,9 @@ class Modes(CaseWithFolder):
             source = self.folder / f"{mode}.cpp"
             line = ["stubs", "cublas", *sites("cu13"), "--only", "--on-failure", mode, "-o", source]
             self.passes(run(BUILD / "bin/cuload", *line))
-            self.passes(run("g++", *COMPILED, "-fPIC", "-c", source, "-o", self.folder / f"{mode}.o"))
+            self.passes(
+                run("g++", *COMPILED, "-fPIC", "-c", source, "-o", self.folder / f"{mode}.o")
+            )
         for modes in itertools.product(("throw", "return"), repeat=2):
             objects = [self.folder / f"{mode}.o" for mode in modes]
             linked = run("g++", "-shared", *objects, LIBRARY, "-o", self.folder / "both.so")

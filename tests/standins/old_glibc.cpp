@@ -1,7 +1,7 @@
 // For a process with glibc 2.17 on aarch64. It needs no later symbol of the C library.
 
 // Too large for registers, so its address is passed in x8.
-struct large {
+struct large {  // NOLINT(misc-use-internal-linkage): both halves use it
   long words[8];
 };
 
