@@ -21,11 +21,16 @@ using libraries = std::vector<cuload::library_info>;
 
 void warn(const std::string& text) { print_lines(stderr, "warning: " + text); }
 
+void add_once(libraries& files, const cuload::library_info& added) {
+  const auto is_same = [&](const cuload::library_info& file) { return file.path == added.path; };
+  if (std::none_of(files.begin(), files.end(), is_same)) files.push_back(added);
+}
+
 /// The files that take the place of others.
 libraries replacements(const run_plan& plan) {
   libraries files;
   for (const run_section& section : plan.replacing) {
-    for (const run_library& library : section.libraries) files.push_back(library.info);
+    for (const run_library& library : section.libraries) add_once(files, library.info);
   }
   return files;
 }
@@ -33,7 +38,7 @@ libraries replacements(const run_plan& plan) {
 /// The files that stand in for one that is missing or faulty.
 libraries additions(const run_plan& plan) {
   libraries files;
-  for (const run_library& library : plan.supplied) {
+  for (const run_library& library : plan.supplied.libraries) {
     if (library.is_out_of_reach) files.push_back(library.info);
   }
   return files;
@@ -67,6 +72,7 @@ std::string section_text(const run_section& section) {
     text += line(tag::library, library.info.soname) + line(tag::file, library.info.path);
     for (const std::string& copy : library.faulty_copies) text += line(tag::faulty, copy);
     if (!library.runtime.empty()) text += line(tag::runtime, library.runtime);
+    if (library.is_wheel) text += line(tag::wheel, "");
     if (library.is_driver) text += line(tag::driver, "");
   }
   return text;
@@ -77,8 +83,10 @@ variables redirect_with_audit(const audit_module& module, const run_plan& plan) 
   for (const std::string name : audit::loader_variables) {
     text += line(audit::tag::variable, name + '=' + variable(name).value_or(""));
   }
+  for (const std::string& directory : plan.default_directories)
+    text += line(audit::tag::default_directory, directory);
   for (const run_section& section : plan.replacing) text += section_text(section);
-  text += section_text({audit::reach::nowhere, {}, plan.supplied});
+  text += section_text(plan.supplied);
   variables changes = {{"LD_AUDIT", joined(module.path, other_audit_modules())},
                        {audit::plan_variable, text}};
   if (module.breaks_lazy_calls) changes["LD_BIND_NOW"] = "1";
@@ -118,7 +126,7 @@ variables variables_for(output& out, const run_plan& plan) {
     return {};
   }
   libraries all = first;
-  for (const run_library& library : plan.supplied) all.push_back(library.info);
+  for (const run_library& library : plan.supplied.libraries) all.push_back(library.info);
   if (const auto path = first_unlistable_path(
           all, {}, is_audited ? listing_style::paths : listing_style::directories)) {
     out.fail_with_unlistable_path(*path);
@@ -139,8 +147,8 @@ void describe(const run_plan& plan) {
   };
   const libraries first = replacements(plan);
   const libraries missing = additions(plan);
-  list("in place of other copies:\n", first);
-  list("where no copy would be found:\n", missing);
+  list("for what is broken or named:\n", first);
+  list("for any program that would find no copy:\n", missing);
   if (first.empty() && missing.empty()) print_lines(stderr, "nothing needs to change");
 }
 

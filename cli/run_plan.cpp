@@ -84,17 +84,22 @@ void add_faulty_copies(libraries& planned, const std::vector<detail::problem>& f
   }
 }
 
-/// The directories of a package, or else the files of a program.
+/// Its files that use CUDA. Of a framework's only the main one is known, so its directory counts.
 strings roots_of(const detail::program& user) {
   strings roots;
   for (const detail::library_file* file : user.files) {
-    std::string root = file->path;
-    if (!user.is_one_file && !user.site.empty() && detail::starts_with(root, user.site + '/')) {
-      root = root.substr(0, root.find('/', user.site.size() + 1));
-    }
-    detail::add_once(roots, os::real_path(root));
+    detail::add_once(roots, user.framework ? file->real_directory() : file->real_path());
   }
   return roots;
+}
+
+/// Its own code may do without cuload, in a way that nothing shows.
+bool may_cure_itself(const detail::program_outcome& outcome) {
+  return outcome.problems.empty() &&
+         std::any_of(outcome.doubts.begin(), outcome.doubts.end(),
+                     [](const detail::problem& doubt) {
+                       return doubt.kind == detail::problem_kind::may_preload_by_itself;
+                     });
 }
 
 /// Whether a package may get one of NVIDIA's libraries before any file of its own is mapped.
@@ -160,6 +165,42 @@ class planner {
            });
   }
 
+  /// The site-packages of the Python's own prefix that has the library; empty if none does.
+  [[nodiscard]] std::string site_of(const cuload::library_info& library) const {
+    if (python_.empty()) return {};
+    const std::string site = os::real_path(detail::named_site_packages_above(library.path));
+    const std::string bin = real_directory_of(python_);
+    return detail::starts_with(site, os::parent(bin)) ? site : "";
+  }
+
+  /// The owners of a section that is for the whole environment.
+  [[nodiscard]] strings roots_of_environment(const libraries& planned) const {
+    strings roots;
+    for (const std::string& program : {python_, command_}) {
+      if (!program.empty()) detail::add_once(roots, real_directory_of(program));
+    }
+    for (const run_library& library : planned) {
+      if (library.is_wheel) detail::add_once(roots, site_of(library.info));
+    }
+    return roots;
+  }
+
+  /// A script may open a planned library by its path, and the system loader then give that a
+  /// dependency which it does not link with.
+  void add_cures_for_libraries(const libraries& planned) {
+    detail::simulation world(paths_, os::inherited_environment());
+    for (const run_library& library : planned) {
+      detail::predicted_process process(world, world.environment);
+      detail::library_file& file = world.search.files.open(library.info.path);
+      libraries cures = planned;
+      add_faulty_copies(cures, process.load_path(file).problems);
+      cures = those_of(std::move(cures), [](const run_library& cure) {
+        return !cure.is_driver && !cure.faulty_copies.empty();
+      });
+      add_section({reach::faults_of_owners, {file.real_path()}, std::move(cures)});
+    }
+  }
+
   /// Also takes over the plan's warnings, if the user is to see them.
   libraries libraries_of(const cuload::plan& plan) {
     if (given_.verbose || given_.request.binary || !given_.request.libraries.empty()) {
@@ -171,6 +212,7 @@ class planner {
     for (const cuload::library_info& info : plan.libraries()) {
       const detail::library_name name = catalog::identify(info.soname);
       run_library library = {info, name.entry->is_driver};
+      library.is_wheel = !site_of(info).empty();
       const bool is_shared = name.listed() && catalog::single_major(catalog::cuda_of(name)) == 0;
       if (is_shared && !library.is_driver && !name.entry->serves_any_cuda && !runtimes.empty()) {
         library.runtime = detail::with_abi(catalog::runtime(), runtimes.front()).soname;
@@ -189,7 +231,7 @@ class planner {
     for (const run_library& library : planned) {
       if (is_named(library) && (library.is_driver || !given_.request.binary))
         named_.push_back(library);
-      plan_.supplied.push_back(library);
+      plan_.supplied.libraries.push_back(library);
     }
   }
 
@@ -197,13 +239,8 @@ class planner {
   cuload::result<run_plan> finish_with(const cuload::plan& plan) {
     const libraries planned = libraries_of(plan);
     share(planned);
-    if (names_releases()) {
-      run_section section = {reach::environment, {}, planned};
-      for (const std::string& program : {python_, command_}) {
-        if (!program.empty()) section.owners.push_back(real_directory_of(program));
-      }
-      plan_.replacing.push_back(std::move(section));
-    }
+    if (names_releases()) add_section({reach::environment, roots_of_environment(planned), planned});
+    add_cures_for_libraries(planned);
     return finish();
   }
 
@@ -247,11 +284,14 @@ class planner {
     }
     share(planned);
     add_faulty_copies(planned, faults);
-    const reach where = is_forced ? reach::owners : reach::broken_owners;
+    reach where = is_forced ? reach::owners : reach::broken_owners;
+    if (!is_forced && !is_asked_for && may_cure_itself(predicted.outcome))
+      where = reach::faults_of_owners;
     for (const run_library& library : planned)
       in_environment_.add(library.info.soname, library.info.path);
-    if (!predicted.user.site.empty() && loads_libraries_first(world, predicted.user)) {
-      for_python_.push_back({where, python_root(), planned});
+    if (!predicted.user.site.empty() &&
+        (is_asked_for || loads_libraries_first(world, predicted.user))) {
+      for_python_.push_back({is_forced ? where : reach::faults_of_owners, python_root(), planned});
     }
     add_section({where, roots_of(predicted.user), std::move(planned)});
     return {};
@@ -274,7 +314,8 @@ class planner {
     const auto is_same = [](const run_library& a, const run_library& b) {
       return a.info.path == b.info.path && a.faulty_copies == b.faulty_copies;
     };
-    if (added.owners.empty() || added.libraries.empty()) return;
+    const bool is_for_nobody = added.owners.empty() && !audit::applies_to_all(added.where);
+    if (is_for_nobody || added.libraries.empty()) return;
     for (run_section& section : plan_.replacing) {
       if (section.where != added.where ||
           !std::equal(section.libraries.begin(), section.libraries.end(), added.libraries.begin(),
@@ -302,7 +343,7 @@ class planner {
   void mark_those_out_of_reach() {
     detail::simulation world(paths_, os::inherited_environment());
     const detail::predicted_process process(world, world.environment);
-    for (run_library& library : plan_.supplied) {
+    for (run_library& library : plan_.supplied.libraries) {
       const detail::library_file* found =
           detail::search_by_name(world.search, process.files().front()->file(), library.info.soname)
               .file;
@@ -322,7 +363,9 @@ class planner {
     if (libraries named = undisputed(named_); !named.empty()) {
       plan_.replacing.insert(plan_.replacing.begin(), {reach::everywhere, {}, std::move(named)});
     }
-    plan_.supplied = undisputed(plan_.supplied);
+    plan_.supplied.libraries = undisputed(plan_.supplied.libraries);
+    plan_.supplied.owners = roots_of_environment(plan_.supplied.libraries);
+    plan_.default_directories = os::read_loader_settings().default_directories;
     mark_those_out_of_reach();
     return std::move(plan_);
   }

@@ -14,6 +14,7 @@ namespace cli {
 struct run_library {
   cuload::library_info info;
   bool is_driver = false;
+  bool is_wheel = false;
   std::string runtime = {};
   std::vector<std::string> faulty_copies = {};
   /// Whether a program with no run path would now get no copy of it, or a faulty one.
@@ -29,7 +30,8 @@ struct run_section {
 struct run_plan {
   std::vector<run_section>
       replacing;  ///< What the user has named, and the cures for broken programs.
-  std::vector<run_library> supplied;  ///< To any process that would not find them.
+  run_section supplied = {audit::reach::nowhere};  ///< To any process that would not find them.
+  std::vector<std::string> default_directories;    ///< Of the system loader.
   std::vector<std::string> warnings;
 };
 

@@ -151,6 +151,61 @@ TEST_CASE("a child in another environment keeps its own libraries, whatever is n
   }
 }
 
+TEST_CASE(
+    "another environment is not supplied with this one's wheels, since it may have a fallback") {
+  const real_venv a("a");
+  const real_venv b("b");
+  a.add_package("fancy", {"libcudart.so.12"});
+  b.add_package("fancy", {"libcudart.so.12"}, /*finds_wheels=*/false);
+  const std::string of_a = put_cudart_wheel(a.site, "12.1.105");
+  const std::string of_b = put_cudart_wheel(b.site, "12.9.79");
+  a.activate();
+  const std::string script =
+      python_script("use.py", "try: import fancy\nexcept OSError: ctypes.CDLL('" + of_b + "')");
+  CHECK(files_under_run({}, {"nice", b.python, script}) == files{of_b});
+  // As `uv run --with` puts an environment of its own over a project's.
+  const std::string over_a =
+      python_script("over.py", "sys.path.insert(0, '" + a.site +
+                                   "')\nimport fancy\nctypes.CDLL('libcudart.so.12')");
+  CHECK(files_under_run({}, {"nice", b.python, over_a}) == files{of_a});
+}
+
+TEST_CASE("a package that may load its libraries itself, or shares a directory, keeps its files") {
+  const real_venv a("a");
+  const std::string wheel = put_cudart_wheel(a.site, "12.1.105");
+  const std::string own = put("cudart12", at("opt"));
+  a.add_package("fancy", {"libcudart.so.12"}, /*finds_wheels=*/false);
+  write_file(join(a.site, "fancy/inner/_core.so"),
+             library_with_runpath({"libcudart.so.12"}, at("opt")));
+  const std::string inner =
+      python_script("inner.py", "ctypes.CDLL('" + a.site + "/fancy/inner/_core.so')");
+  const std::string script = python_script("use.py", "import fancy");
+  CHECK(files_under_run({}, {a.python, script}) == files{wheel});
+  CHECK(files_under_run({}, {a.python, inner}) == files{own});
+
+  const std::string start = join(a.site, "fancy/__init__.py");
+  write_file(start, "import ctypes\nctypes.CDLL('" + own + "')\n" + read_file(start));
+  CHECK(files_under_run({}, {a.python, script}) == files{own});
+}
+
+TEST_CASE("a library that a script opens by path gets a dependency that it links with") {
+  const shadowed_environment a;
+  remove_path(join(a.site, "broken-1.0.dist-info"));
+  const std::string cusparse = join(a.site, "nvidia/cusparse/lib/libcusparse.so.12");
+  CHECK(files_under_run(
+            {}, {a.python, python_script("use.py", "ctypes.CDLL('" + cusparse + "')")}) == a.own);
+  CHECK(files_under_run({},
+                        {a.python, python_script("use.py", "ctypes.CDLL('libnvJitLink.so.12')")}) ==
+        files{a.old_linker});
+}
+
+TEST_CASE("with --for, a faulty copy is kept from the packages that are imported first") {
+  const shadowed_environment a;
+  a.add_package("first", {"libnvJitLink.so.12"});
+  CHECK(files_under_run({"--for", "broken"},
+                        {a.python, python_script("use.py", "import first, broken")}) == a.own);
+}
+
 TEST_CASE("a missing name that several CUDA majors share is supplied only for its own major") {
   const real_venv a("a");
   a.add_package("fancy", {"libcudart.so.12"});
@@ -183,7 +238,16 @@ TEST_CASE("a name is not supplied where any rule of ld.so finds it") {
   foreign[EI_CLASS] = ELFCLASS32;
   CHECK(files_of(parent(write_file(at("lib32/libcudart.so.12"), foreign))) ==
         files{at("toolkit/libcudart.so.12")});
-  CHECK(files_of("", "/sbin/ldconfig -i -X " + at("own")) == files{own});
+  for (const std::string format : {"new", "compat", "old"}) {
+    CHECK(files_of("", "/sbin/ldconfig -i -X -c " + format + ' ' + at("own")) == files{own});
+    remove_path("/etc/ld.so.cache");
+  }
+  const std::string opener = python_script("use.py", "ctypes.CDLL('libcudart.so.12'); sys.exit()");
+  const outcome without_proc = run_under(
+      {}, {put_script("launch",
+                      "mount -t tmpfs none /proc; LD_DEBUG=files LD_LIBRARY_PATH=" + at("own") +
+                          ' ' + system_python + ' ' + opener + "; umount /proc")});
+  CHECK_HAS(without_proc.text, "calling init: " + own);
 }
 
 TEST_CASE("the driver is replaced only by name, or where the one that is found cannot work") {
@@ -209,6 +273,25 @@ TEST_CASE("the driver is replaced only by name, or where the one that is found c
   put_on_loader_path(at("stale"));
   CHECK(files_under_run({}, {"python", script}).count(driver) == 1);
   CHECK(files_under_run({}, {entry}).count(compat) == 1);
+}
+
+TEST_CASE("a faulty driver in ld.so.cache is replaced, though a default directory has a good one") {
+  set_variable("CUDA_HOME", put_solver(at("toolkit"), 12));
+  replace_directory("/etc");
+  tiny::elf_file stub;
+  stub.soname = "libcuda.so.1";
+  const std::string faulty = write_file(at("stubs/libcuda.so.1"), tiny::bytes_of(stub));
+  REQUIRE(run("/sbin/ldconfig", {"-i", "-X", at("stubs")}).status == 0);
+  const std::string libraries = "/usr/lib/x86_64-linux-gnu";
+  put("driver", at("layer"));
+  if (run("/bin/mount",
+          {"-t", "overlay", "-o", "lowerdir=" + at("layer") + ':' + libraries, "none", libraries})
+          .status != 0) {
+    skip("it needs an overlay mount, to add a file to a default directory");
+  }
+  const std::string launcher = put_script("launch", put_program({"libcuda.so.1"}, ""));
+  REQUIRE(cuda_files_in(run(launcher, {}).text) == files{faulty});
+  CHECK(files_under_run({}, {launcher}) == files{libraries + "/libcuda.so.1"});
 }
 
 TEST_CASE("a shim of the driver, as WSL has, gets the file that it opens by path") {
@@ -311,9 +394,10 @@ TEST_CASE("with SIGCHLD ignored the doctor gives one report, and run passes that
   set_variable("CULOAD_PATH", put_solver(at("toolkit"), 12));
   const std::string ignoring = "env --ignore-signal=CHLD ";
   const std::string command = ignoring + build_path("bin/cuload");
-  const outcome report = run_shell(command + " doctor --no-gpu --json --python " + system_python);
-  CHECK_MESSAGE(report.status == 0, report.text);
-  CHECK(json::parse(report.text)["ok"] == true);
+  const std::string arguments = std::string(" doctor --no-gpu --json --python ") + system_python;
+  const outcome report = run_shell(command + arguments);
+  CHECK(report.status == run_shell(build_path("bin/cuload") + arguments).status);
+  CHECK(json::parse(report.text)["cuda"] == 12);
   const std::string probe = "grep SigIgn /proc/self/status";
   CHECK(run_shell(command + " run -- " + probe).text == run_shell(ignoring + probe).text);
 }

@@ -150,6 +150,10 @@ TEST_CASE("programs under another allocator are unchanged") {
     compare({"a/bin/python use.py", "a/bin/train", "./launch parent.py", "cat /proc/self/comm"},
             preload);
     compare({"env " + preload + " a/bin/train", "sh -c '" + preload + " ls a'"});
+    compare({"/lib64/ld-linux-x86-64.so.2 --inhibit-cache /bin/echo a '' b",
+             "a/bin/python -c \"import os; os.execve(os.open('/bin/echo', 0), ['echo', 'a'], "
+             "os.environ)\""},
+            preload);
   }
 }
 

@@ -63,7 +63,9 @@ class loader {
 
   /// Returns false if a search for `name` would fail. Otherwise `found` is the real path of the
   /// file, or is empty if that is unknown.
-  bool finds(const char* name, link_map* importer, path_buffer& found) const {
+  template <class Predicate>
+  bool finds(const char* name, link_map* importer, path_buffer& found,
+             Predicate is_default_directory) const {
     found.clear();
     if (!list_directories_ || !importer) return true;
     Dl_serinfo sizes;
@@ -75,10 +77,16 @@ class loader {
     list->dls_cnt = sizes.dls_cnt;
     list_directories_(importer, list, /*counting=*/false);
     const Dl_serpath* directories = list->dls_serpath;
-    for (unsigned index = 0; index < list->dls_cnt; ++index) {
-      if (is_in_directory(name, directories[index].dls_name, found)) return true;
+    // The list does not show where the cache comes in.
+    unsigned before_cache = list->dls_cnt;
+    while (before_cache != 0 && is_default_directory(directories[before_cache - 1].dls_name))
+      --before_cache;
+    for (unsigned index = 0; index <= list->dls_cnt; ++index) {
+      if (index == before_cache && is_in_cache(name, found)) return true;
+      if (index < list->dls_cnt && is_in_directory(name, directories[index].dls_name, found))
+        return true;
     }
-    return is_in_cache(name, found);
+    return false;
   }
 
  private:
@@ -114,12 +122,35 @@ class loader {
     return false;
   }
 
-  /// Each format of the cache has its paths as plain strings.
+  /// The entries are in the order of preference.
   static bool is_in_cache(const char* name, path_buffer& found) {
+    struct entry {
+      Elf32_Word flags, name, path, unused[3];
+    };
+    struct old_header {
+      char magic[12];
+      Elf32_Word entries;
+    };
+    struct header {
+      char magic[20];
+      Elf32_Word entries, unused[6];
+    };
     const mapping cache("/etc/ld.so.cache");
-    std::size_t offset = 0;
-    while (const char* path = cache.next_string_ending_with(name, offset)) {
-      if (is_path(path) && equal(file_name(path), name) && is_taken(path, found)) return true;
+    const auto* old = cache.at<old_header>(0);
+    if (!old) return false;
+    // Before glibc 2.32, ldconfig wrote an older table first, of 12 bytes for each entry.
+    const bool has_old_table = after_prefix(old->magic, "ld.so-1.7.0") != nullptr;
+    const std::size_t start =
+        has_old_table ? (sizeof *old + std::size_t{12} * old->entries + 7) / 8 * 8 : 0;
+    const auto* head = cache.at<header>(start);
+    const bool is_known = head && after_prefix(head->magic, "glibc-ld.so.cache1.1");
+    const auto* entries = is_known ? cache.at<entry>(start + sizeof *head, head->entries) : nullptr;
+    // ld.so also reads that older table alone, so the name may be there.
+    if (!entries) return has_old_table && found.clear().empty();
+    for (std::size_t index = 0; index < head->entries; ++index) {
+      const char* key = cache.at<char>(start + entries[index].name);
+      const char* path = cache.at<char>(start + entries[index].path);
+      if (key && path && equal(key, name) && is_taken(path, found)) return true;
     }
     return false;
   }

@@ -25,10 +25,7 @@ bool is_at_or_below(const char* path, const char* root) {
   return rest && (*rest == '\0' || *rest == '/');
 }
 
-bool waits_for_owner(line section) {
-  const reach where = reach_of(section);
-  return !section.is_marked() && (where == reach::owners || where == reach::broken_owners);
-}
+bool waits_for_owner(line section) { return !section.is_marked(); }
 
 bool has_owner(line section, const char* real_path) {
   return any_line_of(section, tag::owner,
@@ -56,11 +53,8 @@ void claim_sections_for_program() {
   const bool is_in_venv = self.prefix_has("pyvenv.cfg");
   claim_sections(is_in_venv ? self.program_path() : "/proc/self/exe", !is_in_venv);
   const bool is_in_environment = is_in_venv || self.prefix_has("conda-meta");
-  path_buffer directory;
-  directory.resolve(directory.add_directory_of(self.program_path()).text());
   the_plan.any_line(tag::section, [&](line section) {
-    const bool is_at_home = !is_in_environment || has_owner(section, directory.text());
-    if (reach_of(section) == reach::environment && is_at_home) section.mark();
+    if (applies_to_all(reach_of(section)) && !is_in_environment) section.mark();
     return false;
   });
 }
@@ -81,7 +75,7 @@ __attribute__((constructor)) void start(int /*count*/, char** arguments, char** 
   the_plan.read(self.variable(plan_variable));
   starts_as_predicted =
       !the_plan.any_line(tag::variable, [](line one) { return !has_value_of(one); });
-  if (the_plan.any_line(tag::owner, [](line) { return true; })) claim_sections_for_program();
+  claim_sections_for_program();
 }
 
 /// One name that ld.so is about to search for, or a path that it is about to open.
@@ -94,8 +88,15 @@ struct request {
   }
 };
 
-bool is_driver(line library) {
-  return any_line_of(library, tag::driver, [](line) { return true; });
+bool has_line(line library, tag kind) {
+  return any_line_of(library, kind, [](line) { return true; });
+}
+
+bool loader_finds(const char* name, const request& asked, path_buffer& found) {
+  return ld_so.finds(name, asked.importer, found, [](const char* directory) {
+    return the_plan.any_line(tag::default_directory,
+                             [&](line one) { return equal(one.text(), directory); });
+  });
 }
 
 bool is_faulty(line library, const char* real_path) {
@@ -105,16 +106,18 @@ bool is_faulty(line library, const char* real_path) {
 
 bool finds_faulty_copy(line library, const request& asked) {
   path_buffer found;
-  return any_line_of(library, tag::faulty, [](line) { return true; }) &&
-         ld_so.finds(library.text(), asked.importer, found) && is_faulty(library, found.text());
+  return has_line(library, tag::faulty) && loader_finds(library.text(), asked, found) &&
+         is_faulty(library, found.text());
 }
 
 bool replaces_files(line section, const request& asked) {
   if (reach_of(section) == reach::everywhere) return true;
-  if (!section.is_marked()) return false;
+  const bool never_does =
+      reach_of(section) == reach::nowhere || reach_of(section) == reach::faults_of_owners;
+  if (never_does || !section.is_marked()) return false;
   return reach_of(section) != reach::broken_owners || starts_as_predicted ||
          any_line_of(section, tag::library, [&](line library) {
-           return !is_driver(library) && finds_faulty_copy(library, asked);
+           return !has_line(library, tag::driver) && finds_faulty_copy(library, asked);
          });
 }
 
@@ -143,7 +146,7 @@ bool is_for_other_cuda(line library) {
 bool would_fail(line library, const request& asked) {
   path_buffer found;
   if (is_path(asked.name)) return is_faulty(library, found.resolve(asked.name).text());
-  if (ld_so.finds(asked.name, asked.importer, found)) return is_faulty(library, found.text());
+  if (loader_finds(asked.name, asked, found)) return is_faulty(library, found.text());
   return !is_for_other_cuda(library);
 }
 
@@ -155,24 +158,26 @@ bool is_answered_by(line section, line library, const request& asked) {
   // A file that opens its own name is a shim for another.
   if (asked.is_from(file_of(library))) return false;
   const bool is_exact = *rest == '\0';
-  if (is_driver(library)) {
+  if (has_line(library, tag::driver)) {
     // WSL's shim opens the real driver by path, and a script may choose a compat driver.
     if (!is_exact || (file_of(library).is_marked() && is_path(asked.name))) return false;
     return reach_of(section) == reach::everywhere || would_fail(library, asked);
   }
   if (replaces_files(section, asked) || is_from_given_file(section, asked)) return true;
+  if (!section.is_marked() && has_line(library, tag::wheel)) return false;
   return is_exact && would_fail(library, asked);
 }
 
 const char* answer(const request& asked) {
   const char* path = asked.name;
   the_plan.any_line(tag::section, [&](line section) {
-    return !waits_for_owner(section) && any_line_of(section, tag::library, [&](line library) {
-      if (!is_answered_by(section, library, asked)) return false;
-      file_of(library).mark();
-      path = file_of(library).text();
-      return true;
-    });
+    const bool applies = section.is_marked() || applies_to_all(reach_of(section));
+    return applies && any_line_of(section, tag::library, [&](line library) {
+             if (!is_answered_by(section, library, asked)) return false;
+             file_of(library).mark();
+             path = file_of(library).text();
+             return true;
+           });
   });
   return path;
 }

@@ -15,27 +15,38 @@ inline constexpr unsigned longest_plan = (128U << 10U) - sizeof plan_variable - 
 inline constexpr const char* loader_variables[] = {"LD_LIBRARY_PATH", "LD_PRELOAD"};
 
 enum class tag : char {
-  variable = 'V',  ///< NAME=VALUE, for each of `loader_variables`, before any section.
-  section = 'S',   ///< Its `reach`.
-  owner = 'O',     ///< A real path. A process that maps or is a file at or below it is an owner.
-  library = 'L',   ///< A SONAME. The lines up to the next one are about that library.
-  file = 'F',      ///< The file to open for it.
-  faulty = 'X',    ///< The real path of a copy that is known not to work.
-  runtime = 'R',   ///< For a SONAME that several CUDA majors share: the SONAME of its own cudart.
-  driver = 'D',    ///< It is one of the driver's.
+  // Before any section.
+  variable = 'V',           ///< NAME=VALUE, for each of `loader_variables`.
+  default_directory = 'C',  ///< One of those that ld.so searches after its cache.
+
+  section = 'S',  ///< Its `reach`.
+  owner = 'O',    ///< A real path. A process that maps or is a file at or below it is an owner.
+
+  library = 'L',  ///< A SONAME. The lines up to the next one are about that library.
+  file = 'F',     ///< The file to open for it.
+  faulty = 'X',   ///< The real path of a copy that is known not to work.
+  runtime = 'R',  ///< For a SONAME that several CUDA majors share: the SONAME of its own cudart.
+  driver = 'D',   ///< It is one of the driver's.
+  wheel = 'W',    ///< It is the Python environment's own, and so for no other environment.
 };
 
-/// Where a section's files replace those that the system loader would find. In any other process
-/// that the section is for, they only stand in for a library that is missing or faulty.
+/// Where a section's files replace those that the system loader would find. Wherever else the
+/// section applies, they only stand in for a library that is missing or faulty.
 enum class reach : char {
+  // These apply to every process. The programs of no Python environment count as owners too.
   everywhere = 'e',
-  /// In all but the programs of another Python environment. The owners are `bin` directories.
-  environment = 'v',
-  /// In its owners. It is for no other process.
-  owners = 'o',
-  /// The same, unless a wrapper has changed the `loader_variables` and so left no faulty copy.
-  broken_owners = 'b',
+  environment = 'v',  ///< In its owners.
   nowhere = 'n',
+
+  // These apply to their owners alone.
+  owners = 'o',
+  /// Unless a wrapper has changed the `loader_variables`, and so left no faulty copy.
+  broken_owners = 'b',
+  faults_of_owners = 'f',  ///< Nowhere.
 };
+
+constexpr bool applies_to_all(reach where) {
+  return where == reach::everywhere || where == reach::environment || where == reach::nowhere;
+}
 
 }  // namespace audit

@@ -13,7 +13,8 @@ namespace audit {
 
 class static_tls {
  public:
-  /// Takes over what a restart has granted, and hides that from the program and its children.
+  /// Takes over what a restart has granted, and keeps the program's children from inheriting it.
+  /// A variable cannot be removed, since the auxiliary vector follows the last one.
   void begin(const process& self) {
     for (char** next = self.variables; *next; ++next) {
       const char* tunables = value_of(*next, "GLIBC_TUNABLES");
@@ -83,25 +84,11 @@ class static_tls {
 
   /// It came with glibc 2.32, and distributions have added it to older ones.
   static bool has_tunable(const char* loader_path) {
-    std::size_t offset = 0;
-    return mapping(loader_path).next_string_ending_with("optional_static_tls", offset) != nullptr;
+    return mapping(loader_path).contains("optional_static_tls");
   }
 
   /// Repeats the execve, with a variable more or less. Returns if it cannot.
   static void restart(const process& self, const char* added, const char* removed) {
-    // Where ld.so was run as a program, it has dropped its own arguments.
-    if (self.auxiliary(AT_BASE) == 0) return;
-    const char* path = self.executed_path();
-    char** arguments = self.arguments;
-    const mapping file(path);
-    const char* start = file.at<char>(0, SELFMAG);
-    if (!start) return;
-    // The kernel has put a script's interpreter, and any option for it, before the script's path.
-    if (!after_prefix(start, ELFMAG)) {
-      while (*arguments && !equal(*arguments, path)) ++arguments;
-      if (!*arguments) return;
-    }
-
     std::size_t count = 0;
     while (self.variables[count]) ++count;
     const mapping memory((count + 2) * sizeof(char*));
@@ -112,7 +99,38 @@ class static_tls {
       if (!removed || !value_of(*old, removed)) *next++ = *old;
     }
     *next = added;
-    system_call(SYS_execve, path, arguments, variables);
+    // Where ld.so was run as a program, it has dropped its own arguments.
+    if (self.auxiliary(AT_BASE) != 0) execute_same_path(self, variables);
+    execute_same_file(variables);
+  }
+
+  /// This keeps the name of the process. It fails after fexecve.
+  static void execute_same_path(const process& self, const char** variables) {
+    const char* path = self.executed_path();
+    char** arguments = self.arguments;
+    const mapping file(path);
+    const char* start = file.at<char>(0, SELFMAG);
+    if (!start) return;
+    // The kernel has put a script's interpreter, and any option for it, before the script's path.
+    if (!after_prefix(start, ELFMAG)) {
+      while (*arguments && !equal(*arguments, path)) ++arguments;
+    }
+    if (*arguments) system_call(SYS_execve, path, arguments, variables);
+  }
+
+  static void execute_same_file(const char** variables) {
+    constexpr long most_bytes = 6L << 20U;  // that Linux allows for the arguments
+    const mapping text_memory(std::size_t{most_bytes + 1});
+    const mapping list_memory(most_bytes * sizeof(char*));
+    char* text = text_memory.at<char>(0);
+    char** arguments = list_memory.at<char*>(0);
+    if (!text || !arguments) return;
+    const long file = system_call(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    const long size = system_call(SYS_read, file, text, most_bytes);
+    system_call(SYS_close, file);
+    char** next = arguments;
+    for (char* word = text; word - text < size; word += length(word) + 1) *next++ = word;
+    if (size > 0) system_call(SYS_execve, "/proc/self/exe", arguments, variables);
   }
 
   std::size_t users_value_ = 512;  // glibc's default

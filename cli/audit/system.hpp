@@ -89,6 +89,7 @@ class path_buffer {
   }
 
   /// Becomes the real path of `path`, which may be its own text; empty if there is no such file.
+  /// Without /proc it becomes `path`.
   path_buffer& resolve(const char* path);
 
  private:
@@ -140,10 +141,12 @@ inline bool exists(const char* path) {
 inline path_buffer& path_buffer::resolve(const char* path) {
   const long file = system_call(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
   if (file < 0) return clear();
-  clear().add("/proc/self/fd/").add_number(static_cast<std::size_t>(file));
-  const long size = system_call(SYS_readlinkat, AT_FDCWD, text_, text_, long{capacity - 1});
+  path_buffer link;
+  link.add("/proc/self/fd/").add_number(static_cast<std::size_t>(file));
+  const long size = system_call(SYS_readlinkat, AT_FDCWD, link.text(), text_, long{capacity - 1});
   system_call(SYS_close, file);
-  size_ = size < 0 ? 0 : static_cast<std::size_t>(size);
+  if (size < 0) return path == text_ ? *this : clear().add(path);
+  size_ = static_cast<std::size_t>(size);
   return add("");
 }
 
@@ -170,19 +173,12 @@ class mapping {
     return fits ? reinterpret_cast<T*>(bytes_ + offset) : nullptr;
   }
 
-  /// The next string, from `offset` on, that ends with `end`; null if there is none. Moves `offset`
-  /// past it.
-  const char* next_string_ending_with(const char* end, std::size_t& offset) const {
-    const std::size_t end_size = length(end);
-    for (std::size_t start = offset; offset < size_; ++offset) {
-      if (bytes_[offset] != '\0') continue;
-      if (offset - start >= end_size && equal(bytes_ + offset - end_size, end)) {
-        ++offset;
-        return bytes_ + start;
-      }
-      start = offset + 1;
+  /// `text` is compared with its NUL.
+  [[nodiscard]] bool contains(const char* text) const {
+    for (std::size_t offset = 0; offset + length(text) < size_; ++offset) {
+      if (equal(bytes_ + offset, text)) return true;
     }
-    return nullptr;
+    return false;
   }
 
  private:

@@ -108,7 +108,8 @@ class ordered_candidates final : public candidate_cursor {
     candidate_list& shared = search_.candidates_for(asked_.library);
     for (;;) {
       const candidate* copy = shared.at(asked_.library, next_shared_);
-      if (offer_own_before(copy ? copy->from : importer_candidates::end)) {
+      if (const candidate* own = new_own_before(copy ? copy->from : importer_candidates::end)) {
+        offered_.push_back(own_.remove(own));
         return &offered_[next_offered_++];
       }
       if (!copy) return nullptr;
@@ -120,7 +121,7 @@ class ordered_candidates final : public candidate_cursor {
   /// The system loader's other answers are the same for every importer.
   bool at_shared_candidates() override {
     return reach_ == range::then_search_path && next_offered_ == offered_.size() &&
-           next_shared_ == 0 && !has_new_own_before(source::site_packages);
+           next_shared_ == 0 && !new_own_before(source::site_packages);
   }
 
  private:
@@ -138,20 +139,14 @@ class ordered_candidates final : public candidate_cursor {
     return has_copy(offered_, copy);
   }
 
-  /// Drops those that have been offered already, and leaves the next in `waiting_`.
-  bool has_new_own_before(source next) {
-    if (asked_.need == necessity::hinted) return false;
-    while (!waiting_ || was_offered(*waiting_)) {
-      waiting_ = own_.take_before(next);
-      if (!waiting_) return false;
+  /// Null if the importer has none before that source, but those that have been offered.
+  const candidate* new_own_before(source next) {
+    if (asked_.need == necessity::hinted) return nullptr;
+    while (const candidate* copy = own_.first_before(next)) {
+      if (!was_offered(*copy)) return copy;
+      own_.remove(copy);
     }
-    return next > source::bundle;
-  }
-
-  bool offer_own_before(source next) {
-    if (!has_new_own_before(next)) return false;
-    offered_.push_back(*std::exchange(waiting_, std::nullopt));
-    return true;
+    return nullptr;
   }
 
   search_context& search_;
@@ -159,7 +154,6 @@ class ordered_candidates final : public candidate_cursor {
   std::vector<candidate> offered_;  // all but those of the search path
   range reach_;
   importer_candidates own_;
-  std::optional<candidate> waiting_;
   std::size_t next_offered_ = 0;
   std::size_t next_shared_ = 0;
 };

@@ -77,8 +77,8 @@ class major_scan {
     bool has_seen = false;
     for (scanned_library& library : libraries_) {
       if (library.is_overridden || library.asked->need == necessity::hinted) continue;
-      while (const std::optional<candidate> copy = library.own.take_before(next)) {
-        see(library, *copy);
+      while (const candidate* copy = library.own.first_before(next)) {
+        see(library, library.own.remove(copy));
         has_seen = true;
       }
     }

@@ -79,34 +79,31 @@ class importer_candidates {
         importer_(importer),
         ranks_as_bundle_(ranks_as_bundle) {}
 
-  /// Removes and returns the first that ranks before the source `next`, if one does.
-  std::optional<candidate> take_before(source next) {
-    const std::size_t index = position_before(next);
-    if (index == npos) return std::nullopt;
-    const candidate copy = (*copies_)[index];
-    (*copies_)[index].file = nullptr;
-    return copy;
-  }
-
   /// For `next`, at the end of the search path.
   static constexpr source end = source::process;
 
- private:
-  /// Nothing is read before it is needed, since an earlier candidate usually serves.
-  std::size_t position_before(source next) {
-    if (next <= (ranks_as_bundle_ ? source::bundle : source::loader_path)) return npos;
+  /// The first that ranks before the source `next`, and that has not been removed; null if there is
+  /// none. Nothing is read before it is needed, since an earlier candidate usually serves.
+  const candidate* first_before(source next) {
+    if (next <= (ranks_as_bundle_ ? source::bundle : source::loader_path)) return nullptr;
     if (!copies_) copies_ = find_all();
-    for (std::size_t index = 0; index < copies_->size(); ++index) {
-      const candidate& copy = (*copies_)[index];
-      if (!copy.file) continue;
+    for (const candidate& copy : *copies_) {
       // A driver in a bundle is the last resort, as is what the search path does not ask for.
       const bool is_ranked = search_->locations.includes(copy.from) &&
                              (!library_->entry->is_driver || may_have_driver(copy.from));
-      if (next == end || (is_ranked && copy.from < next)) return index;
+      if (next == end || (is_ranked && copy.from < next)) return &copy;
     }
-    return npos;
+    return nullptr;
   }
 
+  /// Takes one that `first_before` has just returned.
+  candidate remove(const candidate* copy) {
+    const candidate removed = *copy;
+    copies_->erase(copies_->begin() + (copy - copies_->data()));
+    return removed;
+  }
+
+ private:
   std::vector<candidate> find_all() {
     std::vector<candidate> copies = loader_candidates(*search_, importer_, *library_);
     if (!ranks_as_bundle_) return copies;
@@ -120,7 +117,7 @@ class importer_candidates {
   const library_name* library_;
   const library_file* importer_;
   bool ranks_as_bundle_;
-  std::optional<std::vector<candidate>> copies_;  // one that has been taken has no file
+  std::optional<std::vector<candidate>> copies_;
 };
 
 CULOAD_END_DETAIL
