@@ -31,13 +31,14 @@ libraries those_of(libraries all, Predicate keeps) {
 /// The files that several plans or programs have for each SONAME.
 class files_by_soname {
  public:
-  void add(const std::string& soname, const std::string& path) {
-    files_[soname].insert(os::real_path(path));
-  }
+  void add(const std::string& soname, const std::string& path) { files_[soname].insert(path); }
 
   [[nodiscard]] bool has_another_than(const cuload::library_info& library) const {
     const auto known = files_.find(library.soname);
-    return known != files_.end() && known->second != std::set{os::real_path(library.path)};
+    return known != files_.end() &&
+           std::any_of(known->second.begin(), known->second.end(), [&](const std::string& path) {
+             return path != library.path && os::real_path(path) != os::real_path(library.path);
+           });
   }
 
  private:
@@ -166,15 +167,17 @@ class planner {
   }
 
   /// The site-packages of the Python's own prefix that has the library; empty if none does.
-  [[nodiscard]] std::string site_of(const cuload::library_info& library) const {
-    if (python_.empty()) return {};
-    const std::string site = os::real_path(detail::named_site_packages_above(library.path));
-    const std::string bin = real_directory_of(python_);
-    return detail::starts_with(site, os::parent(bin)) ? site : "";
+  std::string site_of(const cuload::library_info& library) {
+    const std::string named = detail::named_site_packages_above(library.path);
+    if (python_.empty() || named.empty()) return {};
+    return own_sites_.of(named, [&](std::string& site) {
+      site = os::real_path(named);
+      if (!detail::starts_with(site, os::parent(real_directory_of(python_)))) site.clear();
+    });
   }
 
   /// The owners of a section that is for the whole environment.
-  [[nodiscard]] strings roots_of_environment(const libraries& planned) const {
+  strings roots_of_environment(const libraries& planned) {
     strings roots;
     for (const std::string& program : {python_, command_}) {
       if (!program.empty()) detail::add_once(roots, real_directory_of(program));
@@ -379,6 +382,7 @@ class planner {
 
   run_plan plan_;
   libraries named_;
+  detail::memo<std::string> own_sites_;  // for site_of
   std::vector<run_section> for_python_;
   files_by_soname in_environment_;  // what each package gets under this plan
 };

@@ -111,10 +111,17 @@ inline bool plan_by_other_name(dependency_walk& walk, library_file& importer, li
 inline library_file* copy_of_framework(search_context& search, const dependency& need,
                                        const library_file* found) {
   const std::string& soname = need.library.soname;
+  if (!found) return nullptr;
+  const bool is_faulty = found->error || check_symbol_versions(*need.importer, soname, *found);
+  const auto is_other_copy = [&](const library_file* file) {
+    return file->provides(soname) && !file->is_same_file(*found);
+  };
+  const std::vector<library_file*>& linked = search.files_of_binary;
+  if (!is_faulty && std::none_of(linked.begin(), linked.end(), is_other_copy)) return nullptr;
+
   const loader_answer brought = answer_in_load_of_binary(search, soname);
-  if (!found || !brought.file || !brought.file->provides(soname)) return nullptr;
-  if (found->is_same_file(*brought.file)) return nullptr;
-  if (found->error || check_symbol_versions(*need.importer, soname, *found)) return brought.file;
+  if (!brought.file || !is_other_copy(brought.file)) return nullptr;
+  if (is_faulty) return brought.file;
   const bool is_own = brought.rpath_owner && !brought.rpath_owner->name.listed();
   const bool serves = !check_symbol_versions(*need.importer, soname, *brought.file);
   return is_own && serves ? brought.file : nullptr;

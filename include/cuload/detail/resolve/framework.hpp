@@ -53,6 +53,7 @@ inline maybe_problem add_framework_needs(search_context& search, const std::stri
     if (maybe_problem error = add_import(wanted, need)) return error;
   }
   if (needs.error) return needs.error;
+  search.files_of_binary = needs.files;
   if (maybe_problem error = state_cuda_of_renamed_copies(needs, requested, wanted)) return error;
 
   std::vector<library_file*> with_hints;

@@ -80,9 +80,10 @@ class search_context : public snapshot {
 
   search_locations locations;
   search_locations driver_locations;
-  std::vector<named_file> named_files;        // by the request
-  std::optional<framework_wheels> suppliers;  // read only if a dependency is missing
-  std::optional<std::vector<pin>> pins;       // of every wheel; read only for advice
+  std::vector<named_file> named_files;         // by the request
+  std::vector<library_file*> files_of_binary;  // it, and what it links that is not planned
+  std::optional<framework_wheels> suppliers;   // read only if a dependency is missing
+  std::optional<std::vector<pin>> pins;        // of every wheel; read only for advice
 
  private:
   memo<candidate_list> lists_;
