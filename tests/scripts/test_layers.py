@@ -72,6 +72,10 @@ class Layers(unittest.TestCase):
         for path in headers(outside=["catalog", "messages"]):
             self.assertEqual(names & set(strings_of(path)), set(), path)
 
+    def test_no_code_depends_on_the_order_of_the_kinds_of_problem(self):
+        for path in HEADERS.rglob("*.hpp"):
+            self.assertNotRegex(code_of(path), r"\s[<>]=?\s+(problem_)?kind::", path)
+
     def test_no_lock_is_taken_and_no_slow_header_included(self):
         barred = r"#include <(mutex|shared_mutex|filesystem|regex|iostream|sstream|windows\.h)>"
         for path in HEADERS.rglob("*.hpp"):

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuload/enums.hpp>
+#include <initializer_list>
 
 CULOAD_BEGIN_DETAIL
 
@@ -360,6 +361,14 @@ enum class problem_kind {
   code_may_be_arch_specific,
   code_is_concatenated,
 };
+
+/// Kinds are never compared by their order, so that one may be added anywhere in its group.
+constexpr bool is_one_of(problem_kind kind, std::initializer_list<problem_kind> kinds) {
+  for (const problem_kind other : kinds) {
+    if (kind == other) return true;
+  }
+  return false;
+}
 
 constexpr int group_of(problem_kind kind) { return static_cast<int>(kind) / kinds_per_group; }
 

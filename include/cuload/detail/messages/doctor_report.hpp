@@ -101,12 +101,21 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
     add_binary_problems(out, *examined.binary, examined.seen);
 }
 
+inline bool is_of_setting(const problem& warning) {
+  using kind = problem_kind;
+  return is_one_of(
+      warning.kind,
+      {kind::setting_missing, kind::setting_misspelt, kind::setting_has_tilde,
+       kind::setting_has_wrong_separator, kind::setting_names_several, kind::setting_is_file,
+       kind::setting_unreadable, kind::setting_has_no_library, kind::setting_has_no_packages,
+       kind::setting_is_no_file, kind::setting_passed_over, kind::unknown_library_variable,
+       kind::unknown_variable, kind::more_unusable_settings, kind::directory_passed_over});
+}
+
 /// Of a plan that no program follows, only a mistaken setting needs action.
 inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
   for (const problem& warning : planned.chosen.warnings) {
-    const bool is_of_setting = warning.kind >= problem_kind::setting_missing &&
-                               warning.kind <= problem_kind::directory_passed_over;
-    add_once(is_of_setting || planned.names_libraries ? report.warnings : report.notes,
+    add_once(is_of_setting(warning) || planned.names_libraries ? report.warnings : report.notes,
              describe(warning));
   }
   for (const predicted_program& predicted : planned.list.programs) {

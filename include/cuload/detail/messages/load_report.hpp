@@ -106,8 +106,11 @@ CULOAD_COLD inline failure_ptr to_failure(const resolution& failed) {
 
 /// The headline has the cause of a failed mapping, so the loader's own words get a row.
 inline void write_mapping_failure(page& out, const problem& wrong) {
+  using kind = problem_kind;
   const bool is_explained =
-      wrong.kind > problem_kind::mapping_failed && wrong.kind <= problem_kind::mapping_forbidden;
+      is_one_of(wrong.kind, {kind::mapping_over_address_limit, kind::mapping_over_data_limit,
+                             kind::mapping_without_memory, kind::mapping_on_noexec_mount,
+                             kind::mapping_forbidden});
   if (is_explained) out.row("loader", {wrong.found});
   if (wrong.kind != problem_kind::mapping_failed) return;
   if (const std::optional<std::uint64_t> limit = os::read_host_memory().address_space_limit) {

@@ -97,7 +97,9 @@ inline bool is_invalid_request(const problem& wrong) {
 
 /// Whether two statements of the CUDA release disagree, so that no search was made.
 inline bool is_cuda_disagreement(const problem& wrong) {
-  return wrong.kind >= problem_kind::cuda_of_request && wrong.kind <= problem_kind::cuda_of_import;
+  using kind = problem_kind;
+  return is_one_of(wrong.kind, {kind::cuda_of_request, kind::cuda_of_headers, kind::cuda_of_soname,
+                                kind::cuda_of_import});
 }
 
 /// For a valid request that failed. Empty if no copy of a requested library was found.
