@@ -108,6 +108,13 @@ class Compiling(CaseWithFolder):
             self.passes(run(self.folder / "mixed"))
             self.assertIn("cannot load cuBLAS", run(self.folder / "mixed", "insist").stderr)
 
+    def test_header_only_mode_goes_with_llvms_elf_names_and_with_the_systems_macros(self):
+        ours = "#include <cuload/cuload.hpp>\n"
+        as_in_llvm = "enum { EM_X86_64 = 62, PT_LOAD = 1, DT_NEEDED = 1 }; struct Elf64_Ehdr {};\n"
+        self.passes(check_syntax(ours + as_in_llvm, "-UCULOAD_COMPILED"))
+        system = "#include <link.h>\n#include <sys/auxv.h>\n"
+        self.passes(check_syntax(ours + system, "-UCULOAD_COMPILED", *STRICT))
+
     def test_the_snippets_in_the_docs_compile(self):
         pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         snippets = [s for p in pages for s in re.findall(r"```cpp\n(.*?)```", p.read_text(), re.S)]

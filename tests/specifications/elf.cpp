@@ -1,9 +1,12 @@
 // Compiles only if the layouts of ELF and of archives agree with <elf.h> and <ar.h>.
 #include <ar.h>
 #include <elf.h>
+#include <link.h>
+#include <sys/auxv.h>
 
 #include <cuload/detail/formats/archive_layout.hpp>
-#include <cuload/detail/formats/elf_layout.hpp>
+#include <cuload/detail/os/elf_layout.hpp>
+#include <cuload/detail/os/posix_api.hpp>
 #include <cuload/detail/os/processor.hpp>
 
 #include "compare.hpp"
@@ -216,6 +219,24 @@ SAME_SIZE(ours, theirs);
 SAME_FIELD(vda_name, vda_name);
 SAME_FIELD(vda_next, vda_next);
 }  // namespace check_elf64_verdaux
+
+SAME_VALUE(elf::pf_x, PF_X);
+SAME_VALUE(elf::pf_w, PF_W);
+SAME_VALUE(elf::sht_symtab, SHT_SYMTAB);
+SAME_VALUE(cuload::detail::os::at_pagesz, AT_PAGESZ);
+SAME_VALUE(cuload::detail::os::at_platform, AT_PLATFORM);
+SAME_VALUE(cuload::detail::os::at_hwcap, AT_HWCAP);
+SAME_VALUE(cuload::detail::os::at_secure, AT_SECURE);
+SAME_VALUE(cuload::detail::os::at_execfn, AT_EXECFN);
+
+namespace check_dl_phdr_info {
+using ours = cuload::detail::os::module_info;
+using theirs = dl_phdr_info;
+SAME_FIELD(dlpi_addr, dlpi_addr);
+SAME_FIELD(dlpi_name, dlpi_name);
+static_assert(offsetof(ours, dlpi_phdr) == offsetof(theirs, dlpi_phdr));
+SAME_FIELD(dlpi_phnum, dlpi_phnum);
+}  // namespace check_dl_phdr_info
 
 namespace check_ar_hdr {
 using ours = archive::ar_hdr;

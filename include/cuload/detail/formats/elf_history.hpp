@@ -119,7 +119,6 @@ inline bool has_remains_of_rpath(reader& in, const image& file) {
 
 /// Whether there is a full symbol table for strip to remove, and perhaps debug information.
 inline bool is_unstripped(reader& in) {
-  constexpr std::uint32_t sht_symtab = 2;
   const std::vector<elf64_shdr> all = read_layout(in).sections;
   return std::any_of(all.begin(), all.end(),
                      [](const elf64_shdr& entry) { return entry.sh_type == sht_symtab; });

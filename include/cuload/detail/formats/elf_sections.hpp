@@ -2,7 +2,7 @@
 // fat binary's cubin are, so its own offsets count from the start of `whole`.
 #pragma once
 
-#include "elf_layout.hpp"
+#include <cuload/detail/os/elf_layout.hpp>
 #include "image.hpp"
 
 CULOAD_BEGIN_DETAIL

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "elf_layout.hpp"
+#include <cuload/detail/os/elf_layout.hpp>
 #include "image.hpp"
 
 CULOAD_BEGIN_DETAIL

@@ -2,7 +2,7 @@
 // damaged one may be endless: past limits::table records the reader is marked as failed.
 #pragma once
 
-#include "elf_layout.hpp"
+#include <cuload/detail/os/elf_layout.hpp>
 #include "image.hpp"
 
 CULOAD_BEGIN_DETAIL

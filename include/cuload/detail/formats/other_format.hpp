@@ -1,7 +1,7 @@
 // Tells from its first bytes what a file is, where a library was expected.
 #pragma once
 
-#include "elf_layout.hpp"
+#include <cuload/detail/os/elf_layout.hpp>
 #include "image.hpp"
 #include "pe_layout.hpp"
 

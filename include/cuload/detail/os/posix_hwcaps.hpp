@@ -20,7 +20,7 @@ inline constexpr legacy_hwcap legacy_hwcaps[] = {
 
 /// The kernel's name for the processor.
 inline std::string kernel_platform() {
-  const auto* name = reinterpret_cast<const char*>(::getauxval(AT_PLATFORM));
+  const auto* name = reinterpret_cast<const char*>(::getauxval(at_platform));
   return name ? name : "";
 }
 
@@ -106,7 +106,7 @@ inline hardware_capabilities capabilities_of_processor() {
   hardware_capabilities found;
   found.platform = kernel_platform();
   constexpr unsigned long aarch64_atomics = 1UL << 8U;
-  if (cpu.elf == em_aarch64 && (::getauxval(AT_HWCAP) & aarch64_atomics) != 0) {
+  if (cpu.elf == em_aarch64 && (::getauxval(at_hwcap) & aarch64_atomics) != 0) {
     found.legacy_names.emplace_back("atomics");
   }
   if (found.platform == "power10") found.glibc_hwcaps = {"power10", "power9"};

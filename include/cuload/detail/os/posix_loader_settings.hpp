@@ -21,7 +21,7 @@ inline bool is_set_uid(const std::string& path) {
   return ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_ISUID) != 0;
 }
 
-inline std::uint64_t page_size() { return ::getauxval(AT_PAGESZ); }
+inline std::uint64_t page_size() { return ::getauxval(at_pagesz); }
 
 #ifdef __GLIBC__
 
@@ -40,21 +40,21 @@ inline strings search_path_of(void* handle) {
 }
 
 /// The DT_RPATH of a loaded module; empty if it has none, or has a DT_RUNPATH too.
-inline std::string mapped_rpath(const dl_phdr_info& module) {
-  const native_segment* dynamic = first_segment(module, PT_DYNAMIC);
+inline std::string mapped_rpath(const module_info& module) {
+  const elf::elf64_phdr* dynamic = first_segment(module, elf::pt_dynamic);
   if (!dynamic) return {};
   std::uintptr_t string_table = 0;
-  const native_dynamic_entry* rpath = nullptr;
-  const auto* entry = reinterpret_cast<const native_dynamic_entry*>(address_of(module, *dynamic));
-  for (; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_RUNPATH) return {};
-    if (entry->d_tag == DT_RPATH) rpath = entry;
-    if (entry->d_tag == DT_STRTAB) string_table = entry->d_un.d_ptr;
+  const elf::elf64_dyn* rpath = nullptr;
+  const auto* entry = reinterpret_cast<const elf::elf64_dyn*>(address_of(module, *dynamic));
+  for (; entry->d_tag != elf::dt_null; ++entry) {
+    if (entry->d_tag == elf::dt_runpath) return {};
+    if (entry->d_tag == elf::dt_rpath) rpath = entry;
+    if (entry->d_tag == elf::dt_strtab) string_table = entry->d_val;
   }
   if (!rpath || string_table == 0) return {};
   // glibc relocates this address, unless the dynamic section is read-only.
   if (string_table < module.dlpi_addr) string_table += module.dlpi_addr;
-  return copy_name(reinterpret_cast<const char*>(string_table + rpath->d_un.d_val));
+  return copy_name(reinterpret_cast<const char*>(string_table + rpath->d_val));
 }
 
 /// How many of the last of `directories` are the default ones. glibc does not mark them, but each
@@ -85,7 +85,7 @@ inline std::string lib_token_for(string_view first_default) {
 inline loader_settings read_loader_settings() {
   loader_settings settings;
   bool is_program = true;
-  walk_modules([&](const dl_phdr_info& module) {
+  walk_modules([&](const module_info& module) {
     if (std::exchange(is_program, false)) {
       settings.program_rpath = mapped_rpath(module);
       return walk_step::go_on;

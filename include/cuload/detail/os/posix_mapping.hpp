@@ -4,11 +4,11 @@
 #pragma once
 #ifndef _WIN32
 
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 
+#include "posix_api.hpp"
 #include "posix_files.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -23,10 +23,10 @@ struct mapping_needs {
 
 /// Empty if `library` is not an ELF file of this process's class, or has nothing to map.
 inline std::optional<mapping_needs> read_mapping_needs(const file& library) {
-  ElfW(Ehdr) header = {};
-  ElfW(Phdr) segment = {};
+  elf::elf64_ehdr header = {};
+  elf::elf64_phdr segment = {};
   if (library.read(0, &header, sizeof header) != sizeof header) return std::nullopt;
-  const bool is_elf = std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+  const bool is_elf = string_view(header.e_ident.ei_mag, elf::magic.size()) == elf::magic;
   if (!is_elf || header.e_phentsize != sizeof segment) return std::nullopt;
 
   mapping_needs needs;
@@ -35,11 +35,11 @@ inline std::optional<mapping_needs> read_mapping_needs(const file& library) {
   for (std::size_t i = 0; i < header.e_phnum; ++i) {
     const std::uint64_t at = header.e_phoff + i * sizeof segment;
     if (library.read(at, &segment, sizeof segment) != sizeof segment) return std::nullopt;
-    if (segment.p_type != PT_LOAD) continue;
+    if (segment.p_type != elf::pt_load) continue;
     lowest = (std::min<std::uint64_t>)(lowest, segment.p_vaddr);
     highest = (std::max<std::uint64_t>)(highest, segment.p_vaddr + segment.p_memsz);
-    if ((segment.p_flags & PF_W) != 0) needs.writable += segment.p_memsz;
-    if ((segment.p_flags & PF_X) != 0) needs.executable = true;
+    if ((segment.p_flags & elf::pf_w) != 0) needs.writable += segment.p_memsz;
+    if ((segment.p_flags & elf::pf_x) != 0) needs.executable = true;
   }
   if (highest <= lowest) return std::nullopt;
   needs.span = highest - lowest;

@@ -3,12 +3,13 @@
 #pragma once
 #ifndef _WIN32
 
-#include <link.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstddef>
+#include <cstring>
 
+#include "posix_api.hpp"
 #include "threads.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -53,11 +54,13 @@ inline void begin_walk() {
 
 enum class walk_step { go_on, stop };
 
-/// Calls `visit(const dl_phdr_info&)` for each loaded module, in load order, until it says to stop.
+/// Calls `visit(const module_info&)` for each loaded module, in load order, until it says to stop.
 template <class Visit>
 void walk_modules(Visit visit) {
   const auto callback = [](dl_phdr_info* module, std::size_t, void* data) {
-    return (*static_cast<Visit*>(data))(*module) == walk_step::stop ? 1 : 0;
+    module_info info = {};
+    std::memcpy(&info, static_cast<const void*>(module), sizeof info);
+    return (*static_cast<Visit*>(data))(info) == walk_step::stop ? 1 : 0;
   };
   // `visit` may throw std::bad_alloc, and a walk that never ended would stall every later fork.
   struct walk_end {

@@ -8,9 +8,6 @@
 CULOAD_BEGIN_DETAIL
 namespace os {
 
-using native_segment = ElfW(Phdr);
-using native_dynamic_entry = ElfW(Dyn);
-
 /// Copies a string that the loader owns. ThreadSanitizer cannot see the loader's lock, and would
 /// take strlen here for a race with the dlopen that wrote it.
 __attribute__((no_sanitize("thread"))) inline std::string copy_name(const volatile char* name) {
@@ -21,27 +18,27 @@ __attribute__((no_sanitize("thread"))) inline std::string copy_name(const volati
 }
 
 /// Null if the module has no segment of that type.
-inline const native_segment* first_segment(const dl_phdr_info& module, std::uint32_t type) {
+inline const elf::elf64_phdr* first_segment(const module_info& module, std::uint32_t type) {
   for (std::size_t i = 0; i < module.dlpi_phnum; ++i) {
     if (module.dlpi_phdr[i].p_type == type) return &module.dlpi_phdr[i];
   }
   return nullptr;
 }
 
-inline std::uintptr_t address_of(const dl_phdr_info& module, const native_segment& segment) {
+inline std::uintptr_t address_of(const module_info& module, const elf::elf64_phdr& segment) {
   return module.dlpi_addr + segment.p_vaddr;
 }
 
 /// Reads the SONAME from memory, since the file may have been replaced or deleted.
-inline std::string mapped_soname(const dl_phdr_info& module) {
-  const native_segment* dynamic = first_segment(module, PT_DYNAMIC);
+inline std::string mapped_soname(const module_info& module) {
+  const elf::elf64_phdr* dynamic = first_segment(module, elf::pt_dynamic);
   if (!dynamic) return {};
   std::uintptr_t string_table = 0;
   std::uintptr_t soname_offset = 0;
-  const auto* entry = reinterpret_cast<const native_dynamic_entry*>(address_of(module, *dynamic));
-  for (; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB) string_table = entry->d_un.d_ptr;
-    if (entry->d_tag == DT_SONAME) soname_offset = entry->d_un.d_val;
+  const auto* entry = reinterpret_cast<const elf::elf64_dyn*>(address_of(module, *dynamic));
+  for (; entry->d_tag != elf::dt_null; ++entry) {
+    if (entry->d_tag == elf::dt_strtab) string_table = entry->d_val;
+    if (entry->d_tag == elf::dt_soname) soname_offset = entry->d_val;
   }
   if (string_table == 0 || soname_offset == 0) return {};
   // glibc relocates this address, and musl does not.
@@ -52,7 +49,7 @@ inline std::string mapped_soname(const dl_phdr_info& module) {
 /// In load order. RTLD_NOLOAD is no substitute: on a miss it opens files, and hangs on a pipe.
 inline std::vector<mapped_module> mapped_modules() {
   std::vector<mapped_module> modules;
-  walk_modules([&](const dl_phdr_info& module) {
+  walk_modules([&](const module_info& module) {
     std::string path = copy_name(module.dlpi_name);
     if (!path.empty()) modules.push_back({std::move(path), mapped_soname(module)});
     return walk_step::go_on;
@@ -64,16 +61,16 @@ inline std::string executable_path() {
   std::string path = link_target("/proc/self/exe");
   if (!path.empty()) return path;
   // Without /proc there is only the name that was given to exec, which the caller chose.
-  const auto* started_as = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
+  const auto* started_as = reinterpret_cast<const char*>(::getauxval(at_execfn));
   if (!started_as || is_privileged()) return {};
   return real_path(started_as);
 }
 
-inline bool contains_address(const dl_phdr_info& module, const void* address) {
+inline bool contains_address(const module_info& module, const void* address) {
   for (std::size_t i = 0; i < module.dlpi_phnum; ++i) {
-    const native_segment& segment = module.dlpi_phdr[i];
+    const elf::elf64_phdr& segment = module.dlpi_phdr[i];
     const auto distance = reinterpret_cast<std::uintptr_t>(address) - address_of(module, segment);
-    if (segment.p_type == PT_LOAD && distance < segment.p_memsz) return true;
+    if (segment.p_type == elf::pt_load && distance < segment.p_memsz) return true;
   }
   return false;
 }
@@ -81,7 +78,7 @@ inline bool contains_address(const dl_phdr_info& module, const void* address) {
 /// The file that `address` lies in; empty if there is none.
 inline std::string module_path(const void* address) {
   std::optional<std::string> name;
-  walk_modules([&](const dl_phdr_info& module) {
+  walk_modules([&](const module_info& module) {
     if (!module.dlpi_name || !contains_address(module, address)) return walk_step::go_on;
     name = copy_name(module.dlpi_name);
     return walk_step::stop;
@@ -94,7 +91,7 @@ inline std::string module_path(const void* address) {
 /// The link in /proc to the file that is mapped at these addresses. Its name is the range of whole
 /// pages, in hexadecimal with no leading zeros.
 inline std::string map_files_link(std::uintptr_t start, std::uintptr_t size) {
-  const std::uintptr_t page_size = ::getauxval(AT_PAGESZ);
+  const std::uintptr_t page_size = ::getauxval(at_pagesz);
   const auto page_of = [&](std::uintptr_t address) {
     const std::string padded = hex(address - address % page_size, 16);
     return padded.substr(leading(padded, "0").size());
@@ -106,9 +103,9 @@ inline std::string map_files_link(std::uintptr_t start, std::uintptr_t size) {
 /// directory that the process has left, or lead to a newer file by now.
 inline mapped_file file_of_module(const std::string& name) {
   std::string link;
-  walk_modules([&](const dl_phdr_info& module) {
+  walk_modules([&](const module_info& module) {
     if (copy_name(module.dlpi_name) != name) return walk_step::go_on;
-    if (const native_segment* segment = first_segment(module, PT_LOAD)) {
+    if (const elf::elf64_phdr* segment = first_segment(module, elf::pt_load)) {
       link = map_files_link(address_of(module, *segment), segment->p_filesz);
     }
     return walk_step::stop;

@@ -2,12 +2,12 @@
 #pragma once
 #ifndef _WIN32
 
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 
 #include <atomic>
 #include <memory>
 
+#include "posix_api.hpp"
 #include "posix_files.hpp"
 #include "unique_symbols.hpp"
 
@@ -18,7 +18,7 @@ namespace os {
 inline constexpr std::size_t one_value = 64;
 
 /// Whether the process is set-uid, set-gid or has file capabilities.
-inline bool is_privileged() { return ::getauxval(AT_SECURE) != 0; }
+inline bool is_privileged() { return ::getauxval(at_secure) != 0; }
 
 inline bool is_root() { return ::geteuid() == 0; }
 

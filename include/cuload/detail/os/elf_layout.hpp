@@ -72,6 +72,8 @@ static_assert(sizeof(elf64_phdr) == 56);
 
 inline constexpr std::uint32_t pt_load = 1;
 inline constexpr std::uint32_t pt_dynamic = 2;
+inline constexpr std::uint32_t pf_x = 0x1;
+inline constexpr std::uint32_t pf_w = 0x2;
 
 // Sections
 
@@ -90,6 +92,7 @@ struct elf64_shdr {
 static_assert(sizeof(elf64_shdr) == 64);
 
 inline constexpr std::uint32_t sht_progbits = 1;
+inline constexpr std::uint32_t sht_symtab = 2;
 inline constexpr std::uint32_t sht_nobits = 8;
 inline constexpr std::uint64_t shf_alloc = 0x2;
 inline constexpr std::uint64_t shf_execinstr = 0x4;
