@@ -202,7 +202,9 @@ TEST_CASE("a failed load in a directory with $ in its name leaves no descriptor 
 
 TEST_CASE("running out of memory while the modules are listed does not stall a later fork") {
   namespace os = cuload::detail::os;
-  const auto fail = [](const dl_phdr_info&) -> os::walk_step { throw std::bad_alloc(); };
+  const auto fail = [](const cuload::detail::os::module_info&) -> os::walk_step {
+    throw std::bad_alloc();
+  };
   CHECK_THROWS_AS(os::walk_modules(fail), std::bad_alloc);
   CHECK(os::threads_walking == 0);  // what a fork waits for
   CHECK(true_in_child([] { return !cuload::system_loader::mapped().empty(); }));
