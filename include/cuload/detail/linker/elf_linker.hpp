@@ -52,9 +52,13 @@ class elf_linker {
     if (const mapped_module* module = system.loaded_module(name)) return module;
     // ld.so also knows a module by each name that it was asked for. It does not list those, but
     // the preloads, and the needs and filtees of what it has loaded, are among them.
+    bool may_be_preload = true;  // those come before the C library
     for (const mapped_module& module : system.process.mapped) {
+      if (starts_with(module.soname, "libc.so")) may_be_preload = false;
       if (module.path == name) return &module;
-      if (os::file_name(module.path) == name && was_asked_for(system, name)) return &module;
+      if (os::file_name(module.path) != name) continue;
+      if (may_be_preload && contains(preloads(system), name)) return &module;
+      if (is_needed_by_a_module(system, name)) return &module;
     }
     return nullptr;
   }
@@ -80,8 +84,7 @@ class elf_linker {
     for (const string_view name : split(list, " :")) {
       if (!is_secure(system) || !names_a_path(name)) names.emplace_back(name);
     }
-    // The file may have changed since the running process started.
-    if (!fresh || system.loader_settings().is_musl) return names;
+    if (system.loader_settings().is_musl) return names;
     for (const string_view line : split(system.directories.text("/etc/ld.so.preload"), "\n")) {
       for (const string_view name : split(text_before(line, '#'), " :\t")) names.emplace_back(name);
     }
@@ -154,7 +157,7 @@ class elf_linker {
     return find_in_list(system, request, directories_in(system, list));
   }
 
-  static bool was_asked_for(snapshot& system, const std::string& name) {
+  static bool is_needed_by_a_module(snapshot& system, const std::string& name) {
     const auto needs_it = [&](const library_file& file) {
       if (!file.contents) return false;
       for (const filtee& named : file.contents->headers.filtees) {
@@ -162,7 +165,6 @@ class elf_linker {
       }
       return contains(file.contents->headers.needed, name);
     };
-    if (contains(preloads(system), name)) return true;
     for (const mapped_module& module : system.process.mapped) {
       if (needs_it(system.file_of(module))) return true;
     }

@@ -112,7 +112,9 @@ inline library_file* copy_of_framework(search_context& search, const dependency&
                                        const library_file* found) {
   const std::string& soname = need.library.soname;
   if (!found) return nullptr;
-  const bool is_faulty = found->error || check_symbol_versions(*need.importer, soname, *found);
+  const bool is_faulty = found->error ||
+                         system_linker::check_mappable(*found, load_time::run_time) ||
+                         check_symbol_versions(*need.importer, soname, *found);
   const auto is_other_copy = [&](const library_file* file) {
     return file->provides(soname) && !file->is_same_file(*found);
   };
