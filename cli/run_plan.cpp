@@ -3,8 +3,7 @@
 #include "run_plan.hpp"
 
 #include <algorithm>
-#include <cuload/detail/messages/failures.hpp>
-#include <cuload/detail/programs/program_request.hpp>
+#include <cuload/detail/predictions.hpp>
 #include <functional>
 #include <map>
 #include <set>
@@ -103,12 +102,10 @@ bool may_cure_itself(const detail::program_outcome& outcome) {
                      });
 }
 
-/// Whether a package may get one of NVIDIA's libraries before any file of its own is mapped.
-bool loads_libraries_first(detail::simulation& world, const detail::program& user) {
-  if (!user.framework)
-    return user.files.empty() || detail::may_preload(world.search.directories, user);
-  const catalog::step_kind first = user.framework->steps.begin()->does;
-  return first != catalog::step_kind::load && first != catalog::step_kind::try_load;
+strings each_field(const libraries& all, std::string cuload::library_info::*field) {
+  strings values;
+  for (const run_library& library : all) values.push_back(library.info.*field);
+  return values;
 }
 
 class planner {
@@ -126,23 +123,16 @@ class planner {
     if (!given_.request.binary && !given_.request.libraries.empty()) return plan_request();
     serves_command_ = !given_.request.binary && command_uses_cuda();
     if (serves_command_) request_.for_binary(command_).fresh_process();
-    const detail::program_list list =
-        detail::predict_programs(paths_, detail::access::data(request_));
-    if (list.error) return detail::invalid_request(*list.error);
-
-    bool has_program = false;
-    for (const predicted_program& predicted : list.programs) {
-      if (predicted.user.is_without_cuda) continue;
-      has_program = true;
-      const cuload::result<void> added = add_program(*list.world, predicted);
+    const cuload::result<detail::program_list> list = detail::list_programs(paths_, request_);
+    if (!list) return list.forward();
+    // For a file that is not valid, a search will say what is wrong.
+    if (list->programs.empty())
+      return given_.request.binary ? plan_request() : plan_installed_libraries();
+    for (const predicted_program& predicted : list->programs) {
+      const cuload::result<void> added = add_program(*list, predicted);
       if (!added) return added.forward();
     }
-    if (has_program) return finish();
-    if (!given_.request.binary) return plan_installed_libraries();
-    // A search will say what is wrong with that file.
-    if (list.programs.empty()) return plan_request();
-    return detail::invalid_request(detail::problem(detail::problem_kind::program_uses_no_cuda)
-                                       .with_found(*given_.request.binary));
+    return finish();
   }
 
  private:
@@ -191,16 +181,15 @@ class planner {
   /// A script may open a planned library by its path, and the system loader then give that a
   /// dependency which it does not link with.
   void add_cures_for_libraries(const libraries& planned) {
-    detail::simulation world(paths_, os::inherited_environment());
-    for (const run_library& library : planned) {
-      detail::predicted_process process(world, world.environment);
-      detail::library_file& file = world.search.files.open(library.info.path);
+    const strings files = each_field(planned, &cuload::library_info::path);
+    const auto problems = detail::problems_of_loading(files);
+    for (std::size_t index = 0; index < files.size(); ++index) {
       libraries cures = planned;
-      add_faulty_copies(cures, process.load_path(file).problems);
+      add_faulty_copies(cures, problems[index]);
       cures = those_of(std::move(cures), [](const run_library& cure) {
         return !cure.is_driver && !cure.faulty_copies.empty();
       });
-      add_section({reach::faults_of_owners, {file.real_path()}, std::move(cures)});
+      add_section({reach::faults_of_owners, {os::real_path(files[index])}, std::move(cures)});
     }
   }
 
@@ -262,12 +251,13 @@ class planner {
 
   /// A program that has no plan fails the command only if it was named, since the command may not
   /// use it.
-  cuload::result<void> add_program(detail::simulation& world, const predicted_program& predicted) {
+  cuload::result<void> add_program(const detail::program_list& list,
+                                   const predicted_program& predicted) {
     const std::vector<detail::problem> faults = faults_of(predicted.outcome);
     const bool is_asked_for = given_.request.binary.has_value();
     const bool is_broken = !faults.empty() || (is_asked_for && !predicted.outcome.doubts.empty());
-    const cuload::result<cuload::plan> plan = cuload::resolver{paths_}.try_resolve(
-        detail::request_for(world, predicted.user, predicted.outcome, request_));
+    const cuload::result<cuload::plan> plan =
+        cuload::resolver{paths_}.try_resolve(detail::request_of(list, predicted, request_));
     if (!plan && is_asked_for && (is_broken || names_releases())) return plan.forward();
     if (!plan && !predicted.outcome.problems.empty()) {
       plan_.warnings.push_back(
@@ -293,7 +283,7 @@ class planner {
     for (const run_library& library : planned)
       in_environment_.add(library.info.soname, library.info.path);
     if (!predicted.user.site.empty() &&
-        (is_asked_for || loads_libraries_first(world, predicted.user))) {
+        (is_asked_for || detail::loads_libraries_first(list, predicted.user))) {
       for_python_.push_back({is_forced ? where : reach::faults_of_owners, python_root(), planned});
     }
     add_section({where, roots_of(predicted.user), std::move(planned)});
@@ -344,14 +334,12 @@ class planner {
   }
 
   void mark_those_out_of_reach() {
-    detail::simulation world(paths_, os::inherited_environment());
-    const detail::predicted_process process(world, world.environment);
-    for (run_library& library : plan_.supplied.libraries) {
-      const detail::library_file* found =
-          detail::search_by_name(world.search, process.files().front()->file(), library.info.soname)
-              .file;
-      library.is_out_of_reach =
-          !found || detail::contains(library.faulty_copies, found->real_path());
+    libraries& supplied = plan_.supplied.libraries;
+    const strings found =
+        detail::files_without_run_path(each_field(supplied, &cuload::library_info::soname));
+    for (std::size_t index = 0; index < supplied.size(); ++index) {
+      supplied[index].is_out_of_reach =
+          found[index].empty() || detail::contains(supplied[index].faulty_copies, found[index]);
     }
   }
 

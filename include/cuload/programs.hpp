@@ -31,7 +31,7 @@ CULOAD_END
 #if CULOAD_DETAIL_DEFINITIONS
 
 #include "detail/messages/failures.hpp"
-#include "detail/programs/program_request.hpp"
+#include "detail/predictions.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN
@@ -39,21 +39,17 @@ CULOAD_BEGIN
 CULOAD_API result<std::vector<program_request>> try_find_programs(const search_path& paths,
                                                                   const request& asked) {
   const detail::request_data& data = detail::access::data(asked);
-  const detail::program_list list = detail::predict_programs(paths, data);
-  if (list.error) return detail::invalid_request(*list.error);
+  const result<detail::program_list> list = detail::list_programs(paths, asked);
+  if (!list) return list.forward();
   // A search will say what is wrong with that file.
-  if (data.has_binary && list.programs.empty())
+  if (data.has_binary && list->programs.empty())
     return std::vector<program_request>{{data.binary, asked}};
 
   std::vector<program_request> found;
-  for (const detail::predicted_program& predicted : list.programs) {
-    if (predicted.user.is_without_cuda) continue;
-    found.push_back({predicted.user.name,
-                     detail::request_for(*list.world, predicted.user, predicted.outcome, asked)});
+  for (const detail::predicted_program& predicted : list->programs) {
+    found.push_back({predicted.user.name, detail::request_of(*list, predicted, asked)});
   }
-  if (!data.has_binary || !found.empty()) return found;
-  return detail::invalid_request(
-      detail::problem(detail::problem_kind::program_uses_no_cuda).with_found(data.binary));
+  return found;
 }
 
 CULOAD_API result<request> try_expand(const search_path& paths, const request& asked) {
