@@ -97,3 +97,24 @@ TEST_CASE(
   CHECK_HAS(preloaded.text, own);
   CHECK_FALSE(has(preloaded.text, "system/libz"));
 }
+
+TEST_CASE(
+    "a relative that cannot be mapped does not count against a library that loads without it") {
+  tiny::elf_file misaligned;
+  misaligned.address = 0x800;
+  const auto put_misaligned = [&](const std::string& path) {
+    misaligned.soname = name_of(path);
+    write_file(at(path), tiny::bytes_of(misaligned));
+  };
+  put_misaligned("a/libcublas.so.12");
+  const std::string part = put("cublaslt12", at("a"));
+  check_accepted(put_library("app/ext.so", {"libcublasLt.so.12"}, at("a")), part);
+
+  put_misaligned("b/libcublasLt.so.12");
+  put("cublas12", at("b"));
+  const std::string extension =
+      put_library("app/ext.so", {"libcublas.so.12"}, at("c") + ':' + at("b"));
+  check_accepted(extension, put("cublaslt12", at("c")));
+  set_variable("LD_PRELOAD", part);
+  check_accepted(extension, part);
+}

@@ -52,6 +52,11 @@ inline maybe_problem check_member_file(snapshot& system, const library_file& fil
   return {};
 }
 
+/// A relative that the system loader would refuse says nothing against the rest of its family.
+inline bool is_mappable(const library_file& file) {
+  return file.contents && !file.error && !system_linker::check_mappable(file, load_time::run_time);
+}
+
 /// The head of the family that `file` is a part of. A file with no valid head stands alone.
 inline library_file& find_head(search_context& search, library_file& file) {
   const catalog::entry* family_entry = catalog::find(file.name.entry->family);
@@ -59,7 +64,7 @@ inline library_file& find_head(search_context& search, library_file& file) {
   const std::string soname = catalog::file_name(catalog::named(*family_entry).base, file.name.abi);
   const library_name wanted = catalog::identify(soname);
   library_file* head = find_relative(search, file, wanted);
-  return head && !check_member_file(search, *head, wanted) ? *head : file;
+  return head && is_mappable(*head) && !check_member_file(search, *head, wanted) ? *head : file;
 }
 
 inline bool is_same_release(snapshot& system, library_file& a, library_file& b) {
@@ -72,7 +77,7 @@ inline bool is_same_release(snapshot& system, library_file& a, library_file& b) 
 /// Adds the copy that the process has loaded, in place of the family's `own`, which may be null.
 inline void add_loaded_member(snapshot& system, family& group, library_file& loaded,
                               library_file* own) {
-  const bool is_comparable = own && own->contents && loaded.contents && !group.head_is_loaded();
+  const bool is_comparable = own && is_mappable(*own) && loaded.contents && !group.head_is_loaded();
   group.members.push_back({&loaded, true});
   if (is_comparable && !is_same_release(system, *own, loaded)) {
     group.problems.push_back(problem_with(loaded, problem_kind::loaded_part_of_other_release)
@@ -104,7 +109,7 @@ inline library_file* find_part(search_context& search, library_file& head,
   if (!head.contents || overriding_file(search, part)) return own;
   const version release = facts_of(search, head).version;
   const auto may_serve = [&](library_file& file) {
-    return file.provides(part.soname) &&
+    return file.provides(part.soname) && is_mappable(file) &&
            (part.entry->named_by_minor || !are_different(facts_of(search, file).version, release));
   };
   if (own && may_serve(*own)) return own;
