@@ -171,8 +171,9 @@ CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t k
   handle.destroy = bound(library, catalog::handle_kinds[kind].destroy, destroy_bindings[kind]);
   handle.live = &live_handles;
   handle.exiting = &os::exit_flag();
-  handle.context = current_context();
-  handle.device = device_of_new_handle();
+  const context_functions driver = find_context_functions();
+  handle.context = current_context(driver);
+  handle.device = current_device(driver);
   handle.process = os::process_id();
   return handle;
 }

@@ -67,15 +67,13 @@ inline context_functions find_context_functions() {
 }
 
 /// The device of the current context, or 0.
-inline int device_of_new_handle() {
-  const context_functions driver = find_context_functions();
+inline int current_device(const context_functions& driver) {
   int index = 0;
   return driver.get_device && driver.get_device(&index) == cu::success ? index : 0;
 }
 
 /// Null if there is none.
-inline void* current_context() {
-  const context_functions driver = find_context_functions();
+inline void* current_context(const context_functions& driver) {
   void* context = nullptr;
   return driver.get_current && driver.get_current(&context) == cu::success ? context : nullptr;
 }
@@ -85,8 +83,9 @@ inline void* current_context() {
 class context_scope {
  public:
   explicit context_scope(void* context) {
-    if (!context || context == current_context()) return;
+    if (!context) return;
     const context_functions driver = find_context_functions();
+    if (context == current_context(driver)) return;
     if (driver.push && driver.pop && driver.push(context) == cu::success) pop_ = driver.pop;
   }
   context_scope(const context_scope&) = delete;
