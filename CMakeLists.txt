@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-set(cuload_version 0.2.0)  # as in include/cuload/config.hpp; a test compares them
+set(cuload_version 0.3.0)  # as in include/cuload/config.hpp; a test compares them
 
 # As a subproject, cuload must not give its version to a parent that states none.
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)

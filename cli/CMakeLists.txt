@@ -11,7 +11,7 @@ else()
   target_sources(cuload_commands PRIVATE host_posix.cpp)
 endif()
 target_include_directories(cuload_commands PUBLIC .)
-target_link_libraries(cuload_commands PUBLIC cuload::compiled PRIVATE cuload_cli11 cuload_json cuload_warnings)
+target_link_libraries(cuload_commands PUBLIC cuload_internals PRIVATE cuload_cli11 cuload_json cuload_warnings)
 set_target_properties(cuload_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 add_executable(cuload_cli main.cpp)

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include <cuload/detail/base/arena.hpp>
 #include "command_line.hpp"
+
 #include "commands.hpp"
 #include "interpreter.hpp"
 #include "output.hpp"
@@ -125,6 +127,8 @@ int run_command_line(const strings& arguments, const interpreter& own_python) {
 }  // namespace
 
 int run(const strings& arguments, const strings& own_sys_path, const std::string& own_executable) {
+  const cuload::detail::arena_scope
+      scope;  // for the helpers that the command shares with the library
   interpreter own_python;
   own_python.sys_path = own_sys_path;
   own_python.executable = own_executable;

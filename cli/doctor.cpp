@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "doctor/machine/settings.hpp"
 #include "host.hpp"
 #include "listing.hpp"
 #include "output.hpp"

@@ -85,7 +85,7 @@ strings interpreter_line(const std::string& path) {
   std::ifstream(std::filesystem::u8path(path), std::ios::binary).read(start, sizeof start - 1);
   const std::string_view line = detail::text_before(start, '\n');
   if (!detail::starts_with(line, "#!")) return {};
-  const std::vector<std::string_view> words = detail::split(line.substr(2), " \t");
+  const detail::vector<std::string_view> words = detail::split(line.substr(2), " \t");
   return {words.begin(), words.end()};
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 std::string header_of(const cuload::library_info& library) {
   const auto* listed = cuload::detail::catalog::find(library.name);
-  return std::string(listed ? listed->header : "");
+  return std::string(listed ? listed->header.view() : "");
 }
 
 }  // namespace

@@ -67,10 +67,10 @@ std::string line(audit::tag kind, std::string text) {
 std::string section_text(const run_section& section) {
   using audit::tag;
   std::string text = line(tag::section, {static_cast<char>(section.where)});
-  for (const std::string& owner : section.owners) text += line(tag::owner, owner);
+  for (const auto& owner : section.owners) text += line(tag::owner, owner);
   for (const run_library& library : section.libraries) {
     text += line(tag::library, library.info.soname) + line(tag::file, library.info.path);
-    for (const std::string& copy : library.faulty_copies) text += line(tag::faulty, copy);
+    for (const auto& copy : library.faulty_copies) text += line(tag::faulty, copy);
     if (!library.runtime.empty()) text += line(tag::runtime, library.runtime);
     if (library.is_wheel) text += line(tag::wheel, "");
     if (library.is_driver) text += line(tag::driver, "");
@@ -83,7 +83,7 @@ variables redirect_with_audit(const audit_module& module, const run_plan& plan) 
   for (const std::string name : audit::loader_variables) {
     text += line(audit::tag::variable, name + '=' + variable(name).value_or(""));
   }
-  for (const std::string& directory : plan.default_directories)
+  for (const auto& directory : plan.default_directories)
     text += line(audit::tag::default_directory, directory);
   for (const run_section& section : plan.replacing) text += section_text(section);
   text += section_text(plan.supplied);
@@ -160,7 +160,7 @@ int run_program(const options& given, const cuload::search_path& paths,
   const cuload::result<run_plan> plan = plan_run(given, paths);
   variables changes;
   if (plan) {
-    for (const std::string& warning : plan->warnings) warn(warning);
+    for (const auto& warning : plan->warnings) warn(warning);
     changes = variables_for(out, *plan);
   } else {
     out.fail(plan.error());

@@ -3,10 +3,10 @@
 #include "run_plan.hpp"
 
 #include <algorithm>
-#include <cuload/detail/predictions.hpp>
 #include <functional>
 #include <map>
 #include <set>
+#include "doctor/predictions.hpp"
 
 #include "commands.hpp"
 
@@ -18,7 +18,7 @@ namespace catalog = cuload::detail::catalog;
 namespace os = cuload::detail::os;
 using audit::reach;
 using detail::predicted_program;
-using strings = std::vector<std::string>;
+using detail::strings;
 using libraries = std::vector<run_library>;
 
 template <class Predicate>
@@ -58,8 +58,8 @@ libraries undisputed(const libraries& all) {
 }
 
 /// Those of its problems, and of the problems that it has unless its own code preloads libraries.
-std::vector<detail::problem> faults_of(const detail::program_outcome& outcome) {
-  std::vector<detail::problem> faults = outcome.problems;
+detail::vector<detail::problem> faults_of(const detail::program_outcome& outcome) {
+  detail::vector<detail::problem> faults = outcome.problems;
   for (const detail::problem& doubt : outcome.doubts) {
     const bool needs_preloading = doubt.kind == detail::problem_kind::may_preload_by_itself ||
                                   doubt.kind == detail::problem_kind::may_preload_on_request;
@@ -73,10 +73,10 @@ void add_faulty_copy(run_library& library, const std::string& path) {
   if (real != os::real_path(library.info.path)) detail::add_once(library.faulty_copies, real);
 }
 
-void add_faulty_copies(libraries& planned, const std::vector<detail::problem>& faults) {
+void add_faulty_copies(libraries& planned, const detail::vector<detail::problem>& faults) {
   for (const detail::problem& fault : faults) {
     const detail::problem& root = detail::root_cause(fault);
-    for (const std::string& path : {root.file, root.other_file}) {
+    for (const detail::string& path : {root.file, root.other_file}) {
       for (run_library& library : planned) {
         if (os::same_name(os::file_name(path), library.info.soname)) add_faulty_copy(library, path);
       }
@@ -149,7 +149,7 @@ class planner {
 
   [[nodiscard]] bool is_named(const run_library& library) const {
     const cuload::source from = library.info.source;
-    const strings& sites = given_.search.site_packages;
+    const std::vector<std::string>& sites = given_.search.site_packages;
     return from == cuload::source::override || from == cuload::source::caller ||
            std::any_of(sites.begin(), sites.end(), [&](const std::string& site) {
              return detail::starts_with(library.info.path, os::absolute(site) + os::separators[0]);
@@ -160,7 +160,7 @@ class planner {
   std::string site_of(const cuload::library_info& library) {
     const std::string named = detail::named_site_packages_above(library.path);
     if (python_.empty() || named.empty()) return {};
-    return own_sites_.of(named, [&](std::string& site) {
+    return own_sites_.of(named, [&](detail::string& site) {
       site = os::real_path(named);
       if (!detail::starts_with(site, os::parent(real_directory_of(python_)))) site.clear();
     });
@@ -244,7 +244,7 @@ class planner {
 
   /// For a script that opens libraries by itself.
   cuload::result<run_plan> plan_installed_libraries() {
-    const auto report = cuload::try_doctor(paths_, request_, /*ask_driver=*/false);
+    const auto report = cuload::try_doctor(paths_, request_, {/*ask_driver=*/false});
     if (!report) return report.forward();
     return report->chosen ? finish_with(*report->chosen) : finish();
   }
@@ -253,7 +253,7 @@ class planner {
   /// use it.
   cuload::result<void> add_program(const detail::program_list& list,
                                    const predicted_program& predicted) {
-    const std::vector<detail::problem> faults = faults_of(predicted.outcome);
+    const detail::vector<detail::problem> faults = faults_of(predicted.outcome);
     const bool is_asked_for = given_.request.binary.has_value();
     const bool is_broken = !faults.empty() || (is_asked_for && !predicted.outcome.doubts.empty());
     const cuload::result<cuload::plan> plan =
@@ -315,7 +315,7 @@ class planner {
                       added.libraries.end(), is_same)) {
         continue;
       }
-      for (const std::string& owner : added.owners) detail::add_once(section.owners, owner);
+      for (const detail::string& owner : added.owners) detail::add_once(section.owners, owner);
       return;
     }
     plan_.replacing.push_back(std::move(added));
@@ -330,7 +330,7 @@ class planner {
     if (python_.empty()) return {};
     const std::string directory = real_directory_of(python_);
     const bool is_venv = os::identify(os::join(os::parent(directory), "pyvenv.cfg")).has_value();
-    return {is_venv ? directory : os::real_path(python_)};
+    return {is_venv ? detail::string(directory) : os::real_path(python_)};
   }
 
   void mark_those_out_of_reach() {
@@ -370,7 +370,7 @@ class planner {
 
   run_plan plan_;
   libraries named_;
-  detail::memo<std::string> own_sites_;  // for site_of
+  detail::memo<detail::string> own_sites_;  // for site_of
   std::vector<run_section> for_python_;
   files_by_soname in_environment_;  // what each package gets under this plan
 };

@@ -3,14 +3,14 @@
 #include <cerrno>
 #include <cstring>
 #include <cuload/detail/base/constraint.hpp>
-#include <cuload/detail/catalog/components.hpp>
 #include <cuload/detail/catalog/generated/stubs.hpp>
 #include <cuload/detail/catalog/statuses.hpp>
+#include <cuload/detail/components/names.hpp>
 #include <cuload/detail/files/snapshot.hpp>
-#include <cuload/detail/formats/export_lists.hpp>
 #include <filesystem>
 #include <fstream>
 #include <set>
+#include "tool/export_lists.hpp"
 
 #include "commands.hpp"
 #include "output.hpp"
@@ -40,7 +40,7 @@ stubbed_library split_range(library_argument argument) {
 std::vector<stubbed_library> merge_arguments(const std::vector<library_argument>& arguments) {
   const auto name_of = [](const stubbed_library& one) {
     const auto parsed = catalog::parse_name(one.library.name);
-    return parsed ? parsed->name : one.library.name;
+    return parsed ? parsed->name.c_str() : one.library.name;
   };
   std::vector<stubbed_library> merged;
   for (const library_argument& argument : arguments) {
@@ -89,7 +89,7 @@ cuload::search_path with_toolkit_stubs(cuload::search_path paths, const request_
 cuload::result<library_to_read> find_library(cuload::search_path paths, request_options request,
                                              const library_argument& library) {
   const auto parsed = catalog::parse_name(library.name);
-  const std::string name = parsed ? parsed->name : library.name;
+  const std::string name = parsed ? parsed->name.c_str() : library.name;
   if (parsed && parsed->entry->is_driver) paths = with_toolkit_stubs(paths, request);
   request.libraries = {library};
   const cuload::result<cuload::plan> plan =
@@ -125,7 +125,7 @@ std::set<std::string> read_functions(cuload::library_info& library) {
   if (file.error) return {};
   library.soname = file.name.soname;
   std::set<std::string> functions;
-  for (const std::string& name :
+  for (const auto& name :
        detail::exported_functions(system.files.reader_of(*file.contents), file.contents->headers)) {
     if (gets_a_stub(name)) functions.insert(name);
   }

@@ -14,21 +14,37 @@ function(_cuload_hide_archive target)
   target_link_options(${target} INTERFACE "LINKER:--exclude-libs=$<TARGET_FILE_NAME:${target}>")
 endfunction()
 
-# Compiled mode. It is built only if something links it.
-if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET cuload_compiled)
-  add_library(cuload_compiled STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/compiled.cpp")
-  add_library(cuload::compiled ALIAS cuload_compiled)
-  target_link_libraries(cuload_compiled PUBLIC cuload::cuload)
-  target_compile_definitions(cuload_compiled PUBLIC CULOAD_COMPILED)
-  set_target_properties(cuload_compiled PROPERTIES
+# A static library of cuload's. It is built only if something links it.
+function(_cuload_add_library name)
+  add_library(cuload_${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  add_library(cuload::${name} ALIAS cuload_${name})
+  target_link_libraries(cuload_${name} PUBLIC cuload::cuload)
+  set_target_properties(cuload_${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  _cuload_hide_archive(cuload_compiled)
-  # -O3 would add a third to its size, and no speed. With a section for each function, a link with
+  _cuload_hide_archive(cuload_${name})
+  # -O3 would add to its size, and no speed. With a section for each function, a link with
   # --gc-sections drops what the program does not call.
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
-    target_compile_options(cuload_compiled PRIVATE $<$<CONFIG:Release>:-O2>
+    target_compile_options(cuload_${name} PRIVATE $<$<CONFIG:Release>:-O2>
       "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-ffunction-sections;-fdata-sections>")
   endif()
+endfunction()
+
+# Installed, the sources are beside this file.
+cmake_path(SET cuload_sources NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/src")
+if(NOT IS_DIRECTORY "${cuload_sources}")
+  cmake_path(SET cuload_sources NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../src")
+endif()
+
+if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET cuload_compiled)
+  _cuload_add_library(compiled "${CMAKE_CURRENT_LIST_DIR}/compiled.cpp")
+  target_compile_definitions(cuload_compiled PUBLIC CULOAD_COMPILED)
+
+  # The doctor calls no function of the API, so it goes with either mode.
+  _cuload_add_library(doctor "${cuload_sources}/doctor/doctor.cpp")
+  target_include_directories(cuload_doctor PRIVATE "${cuload_sources}")
+  target_compile_definitions(cuload_doctor PRIVATE CULOAD_COMPILED)
+  target_sources(cuload_doctor INTERFACE "${cuload_sources}/advice/at_start.cpp")
 endif()
 
 # A target of its own, since a linker takes one version script, and the project may have its own.

@@ -21,8 +21,10 @@ set(CULOAD_SANITIZER "" CACHE STRING "What to pass to -fsanitize")
 if(CULOAD_SANITIZER)
   # Stand-ins are called through untyped pointers, which UBSan's function check objects to.
   set(flags -fsanitize=${CULOAD_SANITIZER} -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
-  target_compile_options(cuload_compiled PUBLIC ${flags} -g1)
-  target_link_options(cuload_compiled PUBLIC ${flags})
+  foreach(library cuload_compiled cuload_doctor)
+    target_compile_options(${library} PUBLIC ${flags} -g1)
+    target_link_options(${library} PUBLIC ${flags})
+  endforeach()
 endif()
 
 option(CULOAD_WERROR "Treat warnings as errors" OFF)
@@ -36,7 +38,13 @@ else()
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(cuload_compiled PRIVATE cuload_warnings)
+  target_link_libraries(cuload_doctor PRIVATE cuload_warnings)
 endif()
+
+# For the command, the Python package and the tests, which also use the doctor's own headers.
+add_library(cuload_internals INTERFACE)
+target_include_directories(cuload_internals INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(cuload_internals INTERFACE cuload::doctor cuload::compiled)
 
 # Unpacks a Debian package into the cache, which needs no root. OUT is its prefix, if that worked.
 function(cuload_unpack_debian_package package out)

@@ -16,7 +16,7 @@ add_subdirectory(.. cuload EXCLUDE_FROM_ALL)
 # The command is a module of its own, so that `import cuload` does not pay for it.
 nanobind_add_module(_core STABLE_ABI core.cpp)
 nanobind_add_module(_command STABLE_ABI command.cpp)
-target_link_libraries(_core PRIVATE cuload::compiled cuload_warnings)
+target_link_libraries(_core PRIVATE cuload_internals cuload_warnings)
 target_link_libraries(_command PRIVATE cuload_commands cuload_warnings)
 
 # nanobind's headers count as system headers, so that cuload's warning flags leave them alone.

@@ -45,7 +45,7 @@ endif()
 add_executable(cuload_tests support/main.cpp support/build_paths.cpp support/files.cpp support/gpus.cpp support/installs.cpp
   support/process.cpp $<$<NOT:$<BOOL:${WIN32}>>:support/machine.cpp>)
 find_package(Threads REQUIRED)
-target_link_libraries(cuload_tests PRIVATE cuload::compiled cuload_doctest cuload_json nvidia_headers cuload_warnings Threads::Threads)
+target_link_libraries(cuload_tests PRIVATE cuload_internals cuload_doctest cuload_json nvidia_headers cuload_warnings Threads::Threads)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 set(sanitized false)
 if(CULOAD_SANITIZER)

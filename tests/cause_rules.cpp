@@ -1,10 +1,14 @@
 // The rules for causes and verdicts, on evidence in memory: no driver, no file and no platform.
 #include <doctest/doctest.h>
 
-#include <cuload/detail/diagnose/causes.hpp>
-#include <cuload/detail/diagnose/code_reasons.hpp>
-#include <cuload/detail/messages/cause_text.hpp>
-#include <cuload/detail/messages/fix_text.hpp>
+#include <cuload/detail/device_code/reasons.hpp>
+#include <cuload/detail/failures/text/fix_text.hpp>
+#include <cuload/detail/start/causes/rules.hpp>
+#include <cuload/detail/start/text/causes.hpp>
+
+#include "support/support.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 
@@ -12,9 +16,7 @@ namespace d = cuload::detail;
 using cuload::cause;
 using cuload::version;
 using kind = d::problem_kind;
-using action = d::fix_action;
-using d::causes::gibibyte;
-using d::causes::mebibyte;
+namespace action = d::fix_action;
 
 d::gpu_state gpu_with_free(std::uint64_t bytes) {
   d::gpu_state gpu;
@@ -67,16 +69,22 @@ const d::container_runtime* runtime(d::container_kind wanted) {
   return nullptr;
 }
 
-cuload::process_memory other_process(const std::string& name, std::uint64_t bytes) {
+d::process_use other_process(const std::string& name, std::uint64_t bytes) {
   return {4242, name, bytes, false};
 }
 
-void expect(const d::evidence& seen, cause why, kind what, action advice) {
+d::problem suspect_at(const d::evidence& seen, std::size_t index) {
+  const d::conclusion concluded = d::diagnose(seen);
+  REQUIRE(index < concluded.suspects.size());
+  return concluded.suspects[index];
+}
+
+void expect(const d::evidence& seen, cause why, kind what, d::action_id advice) {
   const d::conclusion concluded = d::diagnose(seen);
   INFO(d::describe(concluded.what, seen), "; ", d::describe(concluded.advice));
   CHECK(std::string(to_string(concluded.cause)) == to_string(why));
   CHECK(concluded.what.kind == what);
-  CHECK(concluded.advice.action == advice);
+  CHECK(static_cast<const void*>(concluded.advice.action) == advice);
 }
 
 void expect_no_cause(const d::evidence& seen) {
@@ -171,7 +179,8 @@ TEST_CASE("kernel modules are blamed only on a system that has them") {
   expect(seen, cause::no_device, kind::no_gpu_and_no_module, action::check_for_gpu);
   seen.kernel.gpus.emplace();
   expect(seen, cause::no_device, kind::no_gpu_on_bus, action::use_machine_with_gpu);
-  seen.kernel.gpus->push_back({"0000:01:00.0", "vfio-pci"});
+  seen.kernel.gpus =
+      d::span<d::os::pci_gpu>(d::vector<d::os::pci_gpu>{{"0000:01:00.0", "vfio-pci"}});
   expect(seen, cause::no_device, kind::gpu_has_other_driver, action::use_virtual_machine);
   seen.has_kernel_modules = false;
   expect(seen, cause::no_device, kind::no_gpu, action::run_nvidia_smi);
@@ -181,9 +190,10 @@ TEST_CASE("the MPS server does not make an exclusive device busy") {
   d::evidence seen = healthy();
   d::gpu_state& gpu = seen.devices[0];
   gpu.compute_mode = d::cu::exclusive_process;
-  gpu.other_contexts = {other_process("python", gibibyte)};
+  gpu.other_contexts = d::vector<d::process_use>{other_process("python", gibibyte)};
   expect(seen, cause::device_busy, kind::device_owned, action::wait_for_device);
-  gpu.other_contexts.push_back(other_process("nvidia-cuda-mps", gibibyte));
+  gpu.other_contexts = d::vector<d::process_use>{gpu.other_contexts.front(),
+                                                 other_process("nvidia-cuda-mps", gibibyte)};
   expect(seen, cause::unknown, kind::no_cause_found, action::name_mps_directory);
   seen.call_status = d::cu::device_unavailable;
   expect(seen, cause::device_busy, kind::mps_has_device, action::name_mps_directory);
@@ -209,7 +219,7 @@ TEST_CASE("a fork is only a suspect where the system does not show one") {
   seen.kernel.hmm_is_allowed = true;
   seen.driver_origin = d::os::inheritance::unknown;
   expect(seen, cause::unknown, kind::init_did_not_complete, action::fork_earlier);
-  CHECK(d::diagnose(seen).suspects.at(1).kind == kind::hmm_may_fail);
+  CHECK(suspect_at(seen, 1).kind == kind::hmm_may_fail);
 }
 
 TEST_CASE("a node's errno tells a cgroup from a policy, a mode and a dead module") {
@@ -233,7 +243,7 @@ TEST_CASE("a GPU whose node is dead is a suspect while another opens") {
   seen.nodes = {node("/dev/nvidia0", role::gpu, state::dead),
                 node("/dev/nvidia1", role::gpu, state::opens)};
   expect(seen, cause::unknown, kind::driver_failed_inside, action::avoid_faulty_gpu);
-  CHECK(d::diagnose(seen).suspects.at(0).file == "/dev/nvidia0");
+  CHECK(suspect_at(seen, 0).file == "/dev/nvidia0");
 }
 
 TEST_CASE("a job with no GPU is not told to have a node's mode changed") {
@@ -258,7 +268,7 @@ TEST_CASE("cuInit out of memory is blamed on the host only if that is short of i
 TEST_CASE("a step that needs root is addressed to whoever can take it") {
   d::evidence seen = failed_init(d::cu::system_driver_mismatch);
   seen.driver.version = version{590, 44};
-  const auto expect_step = [&](action step) {
+  const auto expect_step = [&](d::action_id step) {
     expect(seen, cause::driver_mismatch, kind::driver_unlike_kernel_module, step);
   };
   expect_step(action::reload_or_reboot);
@@ -289,11 +299,11 @@ TEST_CASE("the release hook is worth running for a full device, or one that may 
   // Not where something else is the cause, or the only suspect.
   seen.devices = {gpu_with_free(96 * mebibyte)};
   seen.context_status = 700;
-  CHECK(d::diagnose(seen).suspects.at(0).kind == kind::device_full);
+  CHECK(suspect_at(seen, 0).kind == kind::device_full);
   CHECK_FALSE(worth_it());
   seen = healthy();
   seen.host.address_space_limit = 1024 * gibibyte;
-  CHECK(d::diagnose(seen).suspects.at(0).kind == kind::address_space_limited);
+  CHECK(suspect_at(seen, 0).kind == kind::address_space_limited);
   CHECK_FALSE(worth_it());
 }
 
@@ -303,7 +313,8 @@ TEST_CASE("the fix for a full device names whoever fills it") {
   expect(seen, cause::out_of_memory, kind::device_full, action::free_device_memory);
   seen.live_handles = 32;
   expect(seen, cause::out_of_memory, kind::device_full, action::reuse_handles);
-  seen.devices[0].memory.processes = {other_process("{0} [x]", 7 * gibibyte)};
+  seen.devices[0].memory.processes =
+      d::vector<d::process_use>{other_process("{0} [x]", 7 * gibibyte)};
   expect(seen, cause::out_of_memory, kind::device_full, action::stop_process);
   CHECK(d::starts_with(d::describe(d::diagnose(seen).advice), "stop {0} [x] (pid 4242)"));
 }
@@ -337,6 +348,6 @@ TEST_CASE("a library with no code for the device is the cause, with the verdict'
   facts.library = d::catalog::named(*d::catalog::find("cusolver"));
   facts.only_for_later_devices = true;
   d::evidence seen = healthy();
-  seen.client_code = d::assess(facts);
+  seen.client_code = d::make<d::code_assessment>(d::assess(facts));
   expect(seen, cause::unsupported_device, kind::no_code_for_device, action::use_older_release);
 }

@@ -3,9 +3,11 @@
 #include <cuda.h>
 #include <nvml.h>
 
-#include <cuload/detail/diagnose/nvidia_api.hpp>
+#include <cuload/detail/start/survey/nvidia_api.hpp>
 
 #include "support/diagnosis.hpp"
+
+USES_PRIVATE_RECORDS;
 
 TEST_CASE("cuload's own constants and structs match cuda.h and nvml.h") {
   namespace cu = cuload::detail::cu;

@@ -11,6 +11,8 @@
 
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 /// A file that device/build.sh has built.

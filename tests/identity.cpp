@@ -7,6 +7,8 @@
 
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 namespace fs = std::filesystem;

@@ -4,6 +4,8 @@
 
 #include "linker/own_root.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 using namespace generated;

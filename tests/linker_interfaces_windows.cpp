@@ -2,6 +2,8 @@
 // cudart placed by each of its rules. Some copies lie in System32, so no other test runs meanwhile.
 #include "linker/dll_install.hpp"
 
+USES_PRIVATE_RECORDS;
+
 using namespace generated;
 
 TEST_CASE("each DLL that Windows loads has a plan") {

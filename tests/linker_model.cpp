@@ -1,11 +1,13 @@
 // The model of ld.so against the real one, on generated installs.
 #include <dlfcn.h>
 
-#include <cuload/detail/linker/prediction.hpp>
+#include <cuload/detail/loader_model/prediction.hpp>
 #include <iostream>
 #include <map>
 
 #include "linker/own_root.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 
@@ -13,6 +15,12 @@ namespace d = cuload::detail;
 using namespace generated;
 
 /// The paths that were mapped, or else only that the load failed.
+std::string joined(const std::set<std::string>& files) {
+  std::string text;
+  for (const std::string& file : files) text += file + ' ';
+  return text;
+}
+
 struct load_result {
   bool failed = false;
   std::set<std::string> files;
@@ -58,8 +66,7 @@ struct tally {
     }
     if (++differences > 3) return;
     std::cout << "seed " << seed << '\n' << made.description;
-    std::cout << "ld.so: " << actual.message
-              << d::join({actual.files.begin(), actual.files.end()}, " ");
+    std::cout << "ld.so: " << actual.message << joined(actual.files);
     std::cout << "\nmodel: " << (expected.failed ? "fails at " : "") << expected.message << '\n';
     for (const d::predicted_need& need : predicted.needs) {
       std::cout << "  " << need.name << " => " << (need.answer.file ? need.answer.file->path : "")
@@ -157,7 +164,7 @@ TEST_CASE("the levels of glibc-hwcaps are those of ld.so, less what GLIBC_TUNABL
   set_variable("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2");
   restart_with_loader_path("");
   const std::string help = run(ask_the_real_loader().interpreter, {"--help"}).text;
-  strings searched;
+  d::strings searched;
   for (const std::string level : {"x86-64-v4", "x86-64-v3", "x86-64-v2"}) {
     if (has(help, level + " (supported, searched)")) searched.push_back(level);
   }

@@ -2,10 +2,12 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include <cuload/detail/linker/prediction.hpp>
+#include <cuload/detail/loader_model/prediction.hpp>
 
 #include "linker/tiny_elf.hpp"
 #include "support/support.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 

@@ -1,8 +1,10 @@
 // The model of Windows' loader against the real one, or wine's, on generated installs.
-#include <cuload/detail/linker/prediction.hpp>
+#include <cuload/detail/loader_model/prediction.hpp>
 #include <map>
 
 #include "linker/dll_install.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 

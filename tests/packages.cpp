@@ -4,6 +4,8 @@
 
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 const std::string site_below_prefix =
@@ -275,7 +277,8 @@ TEST_CASE("the CUDA of a renamed copy is read from each tool's names") {
   };
   for (const row& item : rows) {
     CAPTURE(std::string(item.name));
-    CHECK(catalog::single_major(catalog::cuda_of_renamed(item.name, item.system)) == item.cuda);
+    const auto original = catalog::identify(catalog::original_name(item.name), item.system);
+    CHECK(catalog::single_major(catalog::cuda_of_original(original, item.system)) == item.cuda);
   }
 }
 

@@ -4,6 +4,8 @@
 #include "fuzz/targets.hpp"
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace d = cuload::detail;
 
 TEST_CASE("every start of a library is refused, and no changed byte crashes a reader") {
@@ -16,6 +18,7 @@ TEST_CASE("every start of a library is refused, and no changed byte crashes a re
   for (std::size_t i = 0; i < 2048; ++i) {
     std::string changed = bytes;
     changed[i] = '\xFF';
+    const d::arena_scope scope;
     fuzz::elf(changed);
   }
 }
@@ -26,6 +29,7 @@ TEST_CASE("a file that is cut or replaced after it was opened gives an error") {
     d::os::file opened;
     REQUIRE_FALSE(bool(opened.open(path)));
     d::reader in(path, opened);
+    opened.release();
     CHECK(in.u8(0) == 'x');
     if (replace) in.close();
     REQUIRE(truncate(write_file(replace ? path : at("other"), std::string(200000, 'y')).c_str(),
@@ -33,5 +37,6 @@ TEST_CASE("a file that is cut or replaced after it was opened gives an error") {
     if (!replace) REQUIRE(truncate(path.c_str(), 5000) == 0);
     CHECK(in.u8(90000) == 0);
     CHECK(d::damaged(in)->error.kind == d::os::error::changed);
+    in.close();
   }
 }

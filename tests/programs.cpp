@@ -1,6 +1,9 @@
 // The doctor's verdict on each program. tests/frameworks/doctor.py does the same on real
 // frameworks.
+#include "doctor/machine/settings.hpp"
 #include "support/environments.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 

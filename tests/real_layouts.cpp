@@ -5,6 +5,8 @@
 
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 using versions = std::vector<std::pair<std::string, std::string>>;

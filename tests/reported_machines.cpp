@@ -7,6 +7,8 @@
 
 #include "support/linux_machine.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 constexpr gid_t video_group = 44;

@@ -10,6 +10,8 @@
 
 #include "support/linux_machine.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 test_gpu exclusive_gpu() { return test_gpu{}.with_compute_mode(CU_COMPUTEMODE_EXCLUSIVE_PROCESS); }

@@ -4,12 +4,14 @@
 #include "support/memory_source.hpp"
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 using kind = d::problem_kind;
 
 d::solution solve(memory_source& world, const strings& required, const strings& wanted = {}) {
-  std::vector<d::demand> demands;
+  d::vector<d::demand> demands;
   for (const std::string& library : wanted) {
     demands.push_back(d::demand::of(fake_copy::name_of(library), d::necessity::wanted));
   }
@@ -20,7 +22,7 @@ d::solution solve(memory_source& world, const strings& required, const strings& 
 }
 
 std::string chosen_paths(const d::solution& result) {
-  strings paths;
+  d::strings paths;
   for (const d::choice& made : result.choices) paths.push_back(made.copy.file->path);
   return d::join(paths, " ");
 }

@@ -12,6 +12,8 @@
 
 #include "support/support.hpp"
 
+USES_PRIVATE_RECORDS;
+
 namespace {
 
 /// If set, these are called before cuload's system calls, and return an errno to fail with, or 0.

@@ -2,9 +2,11 @@
 #undef NOMINMAX
 #include <windows.h>
 
-#include <cuload/detail/messages/system_text.hpp>
+#include <cuload/detail/failures/text/system_text.hpp>
 
 #include "support/support.hpp"
+
+USES_PRIVATE_RECORDS;
 
 namespace {
 

@@ -2,7 +2,7 @@
 // search for, and it may answer with a planned file. So it outranks even a DT_RPATH, and maps
 // nothing that the program does not ask for. See rtld-audit(7).
 //
-// elf_linker::redirected is the doctor's model of it, in a process that owns the plan.
+// elf_loader::redirected is the doctor's model of it, in a process that owns the plan.
 #include <cstdint>
 
 #include "plan.hpp"

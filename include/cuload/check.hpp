@@ -63,19 +63,21 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/diagnose/failed_call.hpp"
-#include "detail/diagnose/failed_start.hpp"
-#include "detail/messages/start_report.hpp"
-#include "detail/messages/status_report.hpp"
+#include "detail/start/failed_call.hpp"
+#include "detail/start/failed_start.hpp"
+#include "detail/start/text/start_report.hpp"
+#include "detail/start/text/status_report.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
 CULOAD_API failure_ptr status_failure(const tag_info& tag, int status, const char* call) {
+  const arena_scope scope;
   return to_failure(diagnose_status(tag, status), call);
 }
 
 CULOAD_API failure_ptr create_failure(const tag_info& tag, int status, int device) {
+  const arena_scope scope;
   return to_failure(diagnose_users_create(tag, status, device));
 }
 

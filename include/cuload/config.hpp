@@ -2,12 +2,12 @@
 #pragma once
 
 #define CULOAD_VERSION_MAJOR 0
-#define CULOAD_VERSION_MINOR 2
+#define CULOAD_VERSION_MINOR 3
 #define CULOAD_VERSION_PATCH 0
 
 // Projects that vendor different releases and meet in one process each name their own.
 #ifndef CULOAD_NAMESPACE
-#define CULOAD_NAMESPACE v0_2
+#define CULOAD_NAMESPACE v0_3
 #endif
 
 // State belongs to one module. g++ merges inline variables across modules, even under RTLD_LOCAL,
@@ -31,12 +31,28 @@
 #define CULOAD_END \
   }                \
   }
-#define CULOAD_BEGIN_DETAIL \
-  CULOAD_BEGIN              \
+
+// The private code runs once, so an optimised build compiles it for size. That takes a third less
+// time than -O2 does. The few loops that count are between CULOAD_BEGIN_HOT and CULOAD_END_HOT.
+#if defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
+#define CULOAD_DETAIL_FOR_SIZE \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"Os,no-omit-frame-pointer\")")
+#define CULOAD_DETAIL_AS_BEFORE _Pragma("GCC pop_options")
+#else
+#define CULOAD_DETAIL_FOR_SIZE
+#define CULOAD_DETAIL_AS_BEFORE
+#endif
+
+#define CULOAD_BEGIN_HOT \
+  CULOAD_BEGIN           \
   namespace detail CULOAD_HIDDEN {
-#define CULOAD_END_DETAIL \
-  }                       \
+#define CULOAD_END_HOT \
+  }                    \
   CULOAD_END
+#define CULOAD_BEGIN_DETAIL CULOAD_DETAIL_FOR_SIZE CULOAD_BEGIN_HOT
+#define CULOAD_END_DETAIL \
+  CULOAD_END_HOT          \
+  CULOAD_DETAIL_AS_BEFORE
 
 // Whether this translation unit sees the bodies of the CULOAD_API functions. With CULOAD_COMPILED
 // only the one file that also defines CULOAD_IMPLEMENTATION does.
@@ -65,6 +81,8 @@
 
 #ifdef __GNUC__
 #define CULOAD_COLD __attribute__((cold))
+#define CULOAD_DETAIL_NOINLINE __attribute__((noinline))
 #else
 #define CULOAD_COLD
+#define CULOAD_DETAIL_NOINLINE
 #endif

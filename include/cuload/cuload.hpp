@@ -17,5 +17,5 @@
 // The one file of compiled mode also serves the module's C code and its link stubs.
 #ifdef CULOAD_IMPLEMENTATION
 #include "cuload.h"
-#include "detail/stub_binding.hpp"
+#include "detail/stubs/binding.hpp"
 #endif

@@ -69,13 +69,14 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/diagnose/device_code.hpp"
-#include "detail/messages/code_report.hpp"
+#include "detail/device_code/assess.hpp"
+#include "detail/device_code/report.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
 struct inventory_data : inventory_summary {
+  arena memory;  // of `file`
   inventory file;
 };
 
@@ -83,8 +84,9 @@ inline result<code_inventory> read_code_inventory(const std::string& path) {
   if (path.empty() || path.find('\0') != npos) {
     return invalid_request(problem(problem_kind::bad_path).with_found(path));
   }
-  auto data = std::make_shared<inventory_data>();
+  auto data = new_shared<inventory_data>();
   data->path = os::absolute(path);
+  const arena_scope in_inventory(data->memory);
   if (const maybe_problem wrong = read_inventory(data->path, data->file)) {
     return unreadable_code(data->path, *wrong);
   }
@@ -97,15 +99,18 @@ CULOAD_END_DETAIL
 CULOAD_BEGIN
 
 CULOAD_API result<code_inventory> try_device_code(const detail::path_text& path) {
+  const detail::arena_scope scope;
   return detail::read_code_inventory(path.text);
 }
 
 CULOAD_API result<code_inventory> try_device_code() {
+  const detail::arena_scope scope;
   return detail::read_code_inventory(detail::this_module_path());
 }
 
 CULOAD_API code_verdict code_inventory::judge(const version& capability,
                                               const version& driver_cuda) const {
+  const detail::arena_scope scope;
   const detail::inventory& file = static_cast<const detail::inventory_data&>(*data_).file;
   return detail::to_verdict(detail::assess_code(file, capability, driver_cuda));
 }

@@ -38,28 +38,34 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/diagnose/device_choice.hpp"
-#include "detail/diagnose/failed_start.hpp"
-#include "detail/messages/start_report.hpp"
+#include "detail/start/device_choice.hpp"
+#include "detail/start/failed_start.hpp"
+#include "detail/start/text/start_report.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN
 
 CULOAD_API result<gpu_survey> try_survey(const search_path& paths) {
+  const detail::arena_scope scope;
   const detail::evidence seen = detail::survey(paths);
   if (seen.devices.empty()) return detail::to_failure(detail::diagnose_survey(seen));
-  return gpu_survey{seen.driver, detail::devices_of(seen)};
+  gpu_survey found = {{}, detail::devices_of(seen)};
+  detail::fill(found.driver, seen.driver);
+  return found;
 }
 
 CULOAD_API std::vector<device> devices() {
+  const detail::arena_scope scope;
   return detail::devices_of(detail::survey(detail::configured_paths()));
 }
 
 CULOAD_API std::vector<device> find_devices(std::string_view name) {
+  const detail::arena_scope scope;
   return detail::devices_named(devices(), name);
 }
 
 CULOAD_API std::vector<device> usable_devices() {
+  const detail::arena_scope scope;
   const detail::evidence seen = detail::survey(detail::configured_paths());
   return detail::devices_that_may_run(detail::this_module_path(), seen);
 }

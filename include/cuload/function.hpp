@@ -1,8 +1,11 @@
 // CULOAD_FN_IN, and the first call of CULOAD_FN and CULOAD_FIND, which detail/typed_call.hpp has.
 #pragma once
 
+#include <atomic>
+#include "detail/tag.hpp"
 #include "detail/typed_call.hpp"
-#include "module.hpp"
+#include "library.hpp"
+#include "result.hpp"
 
 /// The function `f` of one loaded library, which may be of a tag of your own. Throws
 /// `symbol_error`.
@@ -82,13 +85,15 @@ CULOAD_END_DETAIL
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/load/symbols.hpp"
+#include "detail/module/loading.hpp"
+#include "detail/module/symbols.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
 CULOAD_API void* add_binding(const loaded_library& library, const char* name,
                              std::atomic<const binding*>& list) {
+  const arena_scope scope;
   void* address = find_function(library, name);
   auto* added =
       new binding{access::data(library)->handle, address, list.load(std::memory_order_acquire)};
@@ -98,6 +103,7 @@ CULOAD_API void* add_binding(const loaded_library& library, const char* name,
 }
 
 CULOAD_API failure_ptr missing_function(const loaded_library& library, const char* name) {
+  const arena_scope scope;
   return symbol_failure(function_is_missing(library, name));
 }
 
@@ -110,12 +116,12 @@ inline result<const loaded_library*> library_that_exports(const loaded_library& 
   const std::string_view other = neighbour_that_exports(head, others, name);
   if (other.empty()) return &head;
   tag.name = other;
-  return library_for_calls(item_of(tag, {}, /*optional=*/false));
+  return library_for_calls(item_of_tag(tag));
 }
 
 CULOAD_API result<void*> bind_function(const tag_info& tag, const char* name, if_absent absence) {
-  const result<const loaded_library*> head =
-      library_for_calls(item_of(tag, {}, /*optional=*/false));
+  const arena_scope scope;
+  const result<const loaded_library*> head = library_for_calls(item_of_tag(tag));
   if (!head) return head.forward();
   const result<const loaded_library*> library = library_that_exports(**head, tag, name);
   if (!library) return library.forward();

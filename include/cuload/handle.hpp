@@ -152,8 +152,8 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/diagnose/handles.hpp"
-#include "detail/messages/start_report.hpp"
+#include "detail/start/handles.hpp"
+#include "detail/start/text/start_report.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
@@ -210,6 +210,7 @@ CULOAD_API result<handle_data> create_handle(const loaded_library& library, std:
   // destroyed.
   void* native = nullptr;
   if (const int status = create(&native); status != 0) {
+    const arena_scope scope;
     const auto failed = retry_or_diagnose(library, names.create, create, status, native);
     if (failed) return to_failure(*failed);
   }
@@ -223,7 +224,8 @@ CULOAD_API result<handle_data> create_handle(const loaded_library& library, std:
 }
 
 CULOAD_API result<void> start_library(const loaded_library& library) {
-  const std::vector<std::size_t> kinds = handle_kinds_of(library);
+  const arena_scope scope;
+  const vector<std::size_t> kinds = handle_kinds_of(library);
   for (const std::size_t kind : kinds) {
     result<handle_data> handle = create_handle(library, kind, nullptr);
     if (!handle) return handle.forward();

@@ -16,7 +16,8 @@ namespace detail {
 struct load_summary {
   int cuda = 0;
   std::vector<std::string> warnings;
-  search_path paths;  // for a later diagnosis, which has to find the same driver
+  std::shared_ptr<const search_path>
+      paths;  // for a later diagnosis, which has to find the same driver
   void* (*find_symbol)(void* handle, const char* name) = nullptr;
   bool lenient = false;
   std::vector<file_info> files;

@@ -7,8 +7,8 @@
 #include "cuload.h"
 #include "cuload.hpp"
 #include "detail/os/linkage.hpp"
-#include "detail/os/stub_code.hpp"
-#include "detail/stub_binding.hpp"
+#include "detail/stubs/binding.hpp"
+#include "detail/stubs/machine_code.hpp"
 
 CULOAD_BEGIN_DETAIL
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <vector>
 #include "config.hpp"
 
 CULOAD_BEGIN
@@ -22,4 +23,14 @@ struct opened_library {
   bool out_of_memory = false;
 };
 
+namespace detail {
+
+/// The functions of any loader type, so that the code which calls them need not be a template.
+struct loader_functions {
+  opened_library (*open)(const std::string&, bool);
+  void* (*find_symbol)(void*, const char*);
+  std::vector<mapped_module> (*mapped)();
+};
+
+}  // namespace detail
 CULOAD_END

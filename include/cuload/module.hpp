@@ -13,6 +13,7 @@ using library_slot = std::atomic<const loaded_library*>;
 
 CULOAD_API result<void> set_paths(const search_path& paths);
 CULOAD_API result<loaded_set> load_here(const request& asked);
+CULOAD_API result<loaded_set> preload_here(const std::string& binary);
 CULOAD_API result<void> set_range(const tag_info& tag, std::string_view constraint);
 CULOAD_API void store_logger(logger callback);
 /// `slot` saves the look-up at later calls.
@@ -76,13 +77,23 @@ CULOAD_HIDDEN CULOAD_THROWS library<Tag> load() {
 }
 
 /// Loads all that the library or program at `path` needs, however deep; not that file itself.
-/// `more` may add to that, or state the CUDA release. Fails with `load_error`.
+/// Fails with `load_error`.
+CULOAD_HIDDEN inline result<loaded_set> try_preload_for(const detail::path_text& path) {
+  return detail::preload_here(path.text);
+}
+
+CULOAD_HIDDEN CULOAD_THROWS inline loaded_set preload_for(const detail::path_text& path) {
+  return try_preload_for(path).value();
+}
+
+/// The same, where `more` adds to that, or states the CUDA release.
 CULOAD_HIDDEN inline result<loaded_set> try_preload_for(const detail::path_text& path,
-                                                        request more = {}) {
+                                                        request more) {
   return try_load(more.for_binary(path));
 }
+
 CULOAD_HIDDEN CULOAD_THROWS inline loaded_set preload_for(const detail::path_text& path,
-                                                          request more = {}) {
+                                                          request more) {
   return try_preload_for(path, std::move(more)).value();
 }
 
@@ -90,20 +101,31 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
+#include "detail/module/loading.hpp"
+#include "detail/preload/needs.hpp"
+
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN
 
-CULOAD_API std::string printable(std::string_view text) { return detail::printable(text); }
+CULOAD_API std::string printable(std::string_view text) {
+  const detail::arena_scope scope;
+  return detail::printable(text);
+}
 
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
 CULOAD_API result<void> set_paths(const search_path& paths) {
   if (replace_configuration(paths)) return {};
-  return invalid_request(problem(problem_kind::configured_too_late));
+  const arena_scope scope;
+  return invalid_request(
+      problem(problem_kind::configured_too_late)
+          .saying("the search path cannot change after this module's first load. Call "
+                  "cuload::configure, or its C counterparts, earlier; or use a cuload::resolver"));
 }
 
 CULOAD_API result<void> set_range(const tag_info& tag, std::string_view constraint) {
+  const arena_scope scope;
   if (const maybe_problem error = accept_range(tag, constraint)) return invalid_request(*error);
   return {};
 }
@@ -111,52 +133,19 @@ CULOAD_API result<void> set_range(const tag_info& tag, std::string_view constrai
 CULOAD_API void store_logger(logger callback) { loggers.add(std::move(callback)); }
 
 CULOAD_API result<loaded_set> load_here(const request& asked) {
-  constexpr loader_functions loader = functions_of<system_loader>();
-  constexpr int most_plans = 4;
-  const search_path paths = configured_paths();
-  for (int plans = 1;; ++plans) {
-    const result<plan> planned = resolve(paths, asked, loader);
-    if (!planned) return planned.forward();
-    const load_outcome load = load_files(records_of(*planned), loader);
-    result<loaded_set> loaded = to_loaded_set(*planned, load, loader);
-    if (loaded) seal_configuration();
-    // Another thread may have loaded a copy since the plan was made. The next plan builds on it.
-    const bool lost_race = load.error && load.error->kind == problem_kind::other_copy_loaded;
-    if (!lost_race || plans == most_plans) return loaded;
-  }
+  const arena_scope scope;
+  return to_loaded_set(load_query(to_query(access::data(asked))));
 }
 
-/// Loads one item, and returns the module's lasting record of its library.
-inline result<const loaded_library*> load_item(const request_item& item, request more = {}) {
-  access::data(more).items.push_back(item);
-  const result<loaded_set> loaded = load_here(more);
-  if (!loaded) return loaded.forward();
-  const result<loaded_library> member = member_of(*loaded, item);
-  if (!member) return member.forward();
-  return find_served(*member);
-}
-
-/// The library that serves a tag: the same at every call.
-inline result<const loaded_library*> library_for_calls(const request_item& item) {
-  const std::string tag = identity_of(item);
-  if (const loaded_library* chosen = chosen_for(tag)) return chosen;
-  const served_choices loaded_before = find_served(with_accepted_ranges(item));
-  set_member served = loaded_before.of_own_major;
-  if (!served.library) {
-    const result<const loaded_library*> loaded = load_item(item);
-    if (loaded) return choose_for(tag, **loaded);
-    if (!loaded_before.lenient.library) return loaded.forward();
-    served = loaded_before.lenient;
-  }
-  seal_configuration();
-  const loaded_library* chosen = choose_for(tag, *served.library);
-  if (served.error) log_warning(describe(*served.error));
-  return chosen;
+CULOAD_API result<loaded_set> preload_here(const std::string& binary) {
+  const arena_scope scope;
+  return to_loaded_set(load_query(query_for_binary(binary)));
 }
 
 CULOAD_API result<loaded_library> load_tag(const tag_info& tag, library_slot& slot) {
   if (const loaded_library* known = slot.load(std::memory_order_acquire)) return *known;
-  const result<const loaded_library*> chosen = library_for_calls(item_of(tag, {}, false));
+  const arena_scope scope;
+  const result<const loaded_library*> chosen = library_for_calls(item_of_tag(tag));
   if (!chosen) return chosen.forward();
   slot.store(*chosen, std::memory_order_release);
   return **chosen;

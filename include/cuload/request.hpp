@@ -6,21 +6,14 @@
 #include <type_traits>
 #include <vector>
 
+#include <cstdio>
 #include "detail/base/access.hpp"
 #include "detail/base/path_text.hpp"
+#include "detail/tag.hpp"
 #include "version.hpp"
 
 CULOAD_BEGIN
 namespace detail {
-
-/// What a tag type says. Only its name is required.
-struct tag_info {
-  std::string_view name;
-  std::string_view soname;
-  std::string_view constraint;
-  version cuda;        // of the headers that the program was compiled with
-  version built_with;  // the library's own version in those headers
-};
 
 /// One `need` or `want`, as written. It is parsed when it is resolved.
 struct request_item {
@@ -32,10 +25,7 @@ struct request_item {
   bool optional = false;
   std::optional<std::string> file;  // the only one that may serve
 
-  // For a tag, the ranges that the module accepts in place of `built_with` and of `cuda`.
   bool is_tag = false;
-  std::optional<std::string> accepted;
-  std::optional<std::string> accepted_runtime;
 };
 
 struct request_data {
@@ -48,29 +38,6 @@ struct request_data {
   bool fresh_process = false;
   std::string program;  // of the fresh process; empty if it is unknown
 };
-
-// `member_or<Tag>(0)` is the tag's member, or an empty value where it has none.
-#define CULOAD_TAG_MEMBER(member, type)               \
-  template <class Tag, class = decltype(Tag::member)> \
-  CULOAD_HIDDEN constexpr type member##_or(int) {     \
-    return type(Tag::member);                         \
-  }                                                   \
-  template <class Tag>                                \
-  CULOAD_HIDDEN constexpr type member##_or(long) {    \
-    return {};                                        \
-  }
-CULOAD_TAG_MEMBER(soname, std::string_view)
-CULOAD_TAG_MEMBER(constraint, std::string_view)
-CULOAD_TAG_MEMBER(cuda, version)
-CULOAD_TAG_MEMBER(built_with, version)
-#undef CULOAD_TAG_MEMBER
-
-template <class Tag>
-CULOAD_HIDDEN constexpr tag_info info_of() {
-  constexpr tag_info info = {Tag::name, soname_or<Tag>(0), constraint_or<Tag>(0), cuda_or<Tag>(0),
-                             built_with_or<Tag>(0)};
-  return info;
-}
 
 inline request_item item_of(std::string_view name, std::string_view constraint, bool optional) {
   request_item item;
@@ -97,10 +64,8 @@ inline request_item item_of(const tag_info& tag, std::string_view constraint, bo
 class request {
  public:
   /// Sets the CUDA release. The minor matters only where names follow it, up to CUDA 11.
-  request& cuda(int major) { return cuda(std::to_string(major)); }
-  request& cuda(int major, int minor) {
-    return cuda(std::to_string(major) + '.' + std::to_string(minor));
-  }
+  request& cuda(int major) { return cuda(decimal(major)); }
+  request& cuda(int major, int minor) { return cuda(decimal(major) + '.' + decimal(minor)); }
   /// As people write it: "12", "12.9.1", "cu12" or "cu129".
   request& cuda(std::string_view text) {
     data_.cuda = text;
@@ -170,6 +135,13 @@ class request {
 
  private:
   friend detail::access;
+
+  /// std::to_string has a static symbol that would keep a module from being unloaded.
+  static std::string decimal(int number) {
+    char text[sizeof "-2147483648"];
+    static_cast<void>(std::snprintf(text, sizeof text, "%d", number));
+    return text;
+  }
 
   request& add(detail::request_item item) {
     data_.items.push_back(std::move(item));

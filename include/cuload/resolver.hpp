@@ -113,51 +113,45 @@ CULOAD_END
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/load/accepted_ranges.hpp"
-#include "detail/load/load_plan.hpp"
-#include "detail/load/served_libraries.hpp"
-#include "detail/messages/load_report.hpp"
-#include "detail/messages/log.hpp"
-#include "detail/resolve/resolve.hpp"
+#include "detail/module/loading.hpp"
+#include "detail/requests/plan_data.hpp"
+#include "detail/requests/to_query.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
 CULOAD_API result<plan> resolve(const search_path& paths, const request& asked,
                                 const loader_functions& loader) {
-  resolution outcome =
-      resolve_request(paths, with_accepted_ranges(access::data(asked)), view_of(loader));
-  trace_search(outcome);
+  const arena_scope scope;
+  const resolution outcome = search_for(paths, to_query(access::data(asked)), view_of(loader));
   if (outcome.error) return to_failure(outcome);
-  return to_plan(std::move(outcome));
+  return to_plan(outcome);
 }
 
-/// All the libraries serve typed calls before the logger hears of any, since it may call them.
-inline void serve_and_log(const std::vector<loaded_library>& libraries, const strings& warnings) {
-  std::vector<const library_info*> added;
-  for (const loaded_library& library : libraries) {
-    if (add_served(library)) added.push_back(&library.info());
-  }
-  for (const library_info* library : added) log_loaded(*library);
-  for (const std::string& warning : warnings) log_warning(warning);
-}
-
-inline result<loaded_set> to_loaded_set(const plan& planned, const load_outcome& load,
-                                        const loader_functions& loader) {
-  const std::shared_ptr<load_summary> summary = summary_of(records_of(planned), load, loader);
-  summary->warnings = to_warnings(records_of(planned), load.warnings);
-  std::vector<loaded_library> libraries = record_libraries(load, summary);
-  if (load.error) return to_failure(planned, load, summary->warnings);
-  serve_and_log(libraries, summary->warnings);
-  return access::make<loaded_set>(summary, std::move(libraries));
+inline result<loaded_set> to_loaded_set(finished_load finished) {
+  if (finished.failed) return finished.failed;
+  return access::make<loaded_set>(std::move(finished.summary), std::move(finished.libraries));
 }
 
 CULOAD_API result<loaded_set> load_plan(const plan& planned, const loader_functions& loader) {
-  return to_loaded_set(planned, load_files(records_of(planned), loader), loader);
+  const arena_scope scope;
+  const plan_data& data = data_of(planned);
+  const load_outcome load = load_files(data.order, loader);
+  const std::shared_ptr<load_summary> summary = summary_of(data.paths, load, loader);
+  summary->files = data.files;
+  strings warnings;
+  for (const std::string& warning : data.warnings) warnings.push_back(warning);
+  return to_loaded_set(finish_load(data.order, load, summary, warnings,
+                                   [&](failure& failed, const rejected_file& last) {
+                                     failed.rejected = data.rejected;
+                                     fill(failed.rejected.emplace_back(), last);
+                                     failed.searched = data.searched;
+                                   }));
 }
 
 CULOAD_API result<loaded_library> member_of(const loaded_set& set, const request_item& item) {
-  const set_member member = find_member(set.libraries(), with_accepted_ranges(item));
+  const arena_scope scope;
+  const set_member member = find_member(set.libraries(), with_accepted_ranges(to_query_item(item)));
   if (member.error) return member_failure(item.name, *member.error);
   return *member.library;
 }

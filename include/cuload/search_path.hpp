@@ -38,12 +38,12 @@ class search_path {
 
   /// Every source, in the order of the `source` enumeration.
   static search_path defaults() {
+    constexpr source sources[] = {source::override,  source::bundle,      source::site_packages,
+                                  source::conda,     source::loader_path, source::toolkit,
+                                  source::user_site, source::system};
     search_path all;
-    for (const source from :
-         {source::override, source::bundle, source::site_packages, source::conda,
-          source::loader_path, source::toolkit, source::user_site, source::system}) {
-      all.data_.push_back({from, {}, nullptr});
-    }
+    all.data_ = std::vector<step>(std::size(sources));
+    for (std::size_t i = 0; i < std::size(sources); ++i) all.data_[i].from = sources[i];
     return all;
   }
 

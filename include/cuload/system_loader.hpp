@@ -21,34 +21,22 @@ struct system_loader {
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
-/// The functions of any loader type, so that the code which calls them need not be a template.
-/// Says that a file is about to be loaded, if CULOAD_DEBUG is set.
-CULOAD_API void announce_load(const std::string& path);
-
-struct loader_functions {
-  opened_library (*open)(const std::string&, bool);
-  void* (*find_symbol)(void*, const char*);
-  std::vector<mapped_module> (*mapped)();
-  void (*announce)(const std::string&);
-};
-
 template <class Loader>
 constexpr loader_functions functions_of() {
-  return {&Loader::open, &Loader::find_symbol, &Loader::mapped, &announce_load};
+  return {&Loader::open, &Loader::find_symbol, &Loader::mapped};
 }
 
 CULOAD_END_DETAIL
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include "detail/messages/system_text.hpp"
-#include "detail/messages/trace.hpp"
+#include "detail/load/native_loader.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN
 
 CULOAD_API opened_library system_loader::open(const std::string& path, bool global) {
-  return detail::to_opened_library(detail::os::open_library(path, global));
+  return detail::open_natively(path, global);
 }
 
 CULOAD_API void* system_loader::find_symbol(void* handle, const char* name) {
@@ -56,15 +44,15 @@ CULOAD_API void* system_loader::find_symbol(void* handle, const char* name) {
 }
 
 CULOAD_API std::vector<mapped_module> system_loader::mapped() {
-  return detail::os::mapped_modules();
+  const detail::arena_scope scope;
+  std::vector<mapped_module> mapped;
+  for (const detail::process_module& module : detail::os::mapped_modules()) {
+    mapped.push_back({module.path, module.soname});
+  }
+  return mapped;
 }
 
 CULOAD_END
-CULOAD_BEGIN_DETAIL
-
-CULOAD_API void announce_load(const std::string& path) { trace_loading(path); }
-
-CULOAD_END_DETAIL
 // NOLINTEND(misc-definitions-in-headers)
 
 #endif

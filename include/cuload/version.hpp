@@ -43,15 +43,8 @@ class version {
 
   /// "12.9.2", without the build, or "unknown".
   [[nodiscard]] std::string str() const {
-    if (!known()) return "unknown";
-    std::string text;
-    for (std::size_t i = 0; i < compared_parts && has(i); ++i) {
-      const std::string number = std::to_string(parts_[i]);
-      if (i != 0) text += '.';
-      if (digits_[i] > number.size()) text.append(digits_[i] - number.size(), '0');
-      text += number;
-    }
-    return text;
+    char text[longest_text];
+    return std::string(write(text));
   }
 
   /// Comparisons use major, minor and patch, and read an unknown part as 0.
@@ -72,6 +65,26 @@ class version {
   static constexpr std::size_t most_parts = 4;
   static constexpr std::size_t compared_parts = 3;
   static constexpr unsigned most_digits = 9;  // more could overflow
+
+  /// Of three numbers and their dots.
+  static constexpr std::size_t longest_text = 32;
+
+  /// As `str`, at the end of `text`.
+  std::string_view write(char (&text)[longest_text]) const {
+    if (!known()) return "unknown";
+    std::size_t count = 1;
+    while (count < compared_parts && has(count)) ++count;
+    std::size_t start = longest_text;
+    while (count-- != 0) {
+      const std::size_t end = start;
+      for (int rest = parts_[count]; rest != 0 || start == end || end - start < digits_[count];
+           rest /= 10) {
+        text[--start] = static_cast<char>('0' + rest % 10);
+      }
+      if (count != 0) text[--start] = '.';
+    }
+    return {text + start, longest_text - start};
+  }
 
   [[nodiscard]] constexpr bool has(std::size_t index) const { return parts_[index] >= 0; }
 

@@ -81,6 +81,36 @@ class Code(str):
     """Text that is C++ already."""
 
 
+class TextPool:
+    """The strings of the packed tables, each once. A row has offsets, and so needs no relocation."""
+
+    def __init__(self) -> None:
+        self.offsets = {"": 0}
+        self.size = 1
+
+    def pack(self, value: object) -> object:
+        """`value`, with each string in it as a catalog::packed_text."""
+        if isinstance(value, tuple):
+            return tuple(self.pack(item) for item in value)
+        text = " ".join(value) if isinstance(value, list) else value
+        if isinstance(text, Code) or not isinstance(text, str):
+            return value
+        if not text:
+            return Code("{}")
+        if text not in self.offsets:
+            self.offsets[text] = self.size
+            self.size += len(text) + 1
+        shown = text.replace("*/", "* /").replace("/*", "/ *")
+        return Code(f"{{{self.offsets[text]}, {len(text)} /* {shown} */}}")
+
+    def array(self, kind: str, name: str, rows: Iterable[object]) -> str:
+        return array(kind, name, [self.pack(row) for row in rows])
+
+    def header(self) -> str:
+        texts = Code("".join(f'\n    "{text}\\0"' for text in self.offsets))
+        return header("call_rows.hpp", [constant("char", "text_pool[]", texts)])
+
+
 def literal(value: object) -> str:
     """A tuple becomes a braced list, and a list one string of words with spaces between."""
     if isinstance(value, Code):
@@ -133,35 +163,44 @@ def identifier(library: Library) -> str:
     return f"{name}_pattern" if library.is_pattern else name
 
 
-def release_tables(library: Library) -> list[str]:
-    """The arrays that entries point to."""
-    tables: list[tuple[str, str, Sequence[object]]] = [
-        (
-            "file_name_row",
-            "file_names",
-            [(row.cuda, (row.so, row.dll), row.last_dll) for row in library.file_names],
-        ),
-        (
-            "version_row",
-            "cuda_by_version",
-            [(row.first, row.below, row.cuda) for row in library.cuda_by_version],
-        ),
-        ("major_row", "majors", [(row.major, row.cuda) for row in library.majors]),
-    ]
-    prefix = identifier(library)
-    return [array(kind, f"{prefix}_{name}", rows) for kind, name, rows in tables if rows]
+def release_rows(library: Library) -> dict[str, Sequence[object]]:
+    """A library's rows of each table in releases.hpp, by the field of its entry."""
+    return {
+        "file_names": [(row.cuda, (row.so, row.dll), row.last_dll) for row in library.file_names],
+        "cuda_by_version": [(row.first, row.below, row.cuda) for row in library.cuda_by_version],
+        "majors": [(row.major, row.cuda) for row in library.majors],
+    }
+
+
+def releases_header(catalog: Catalog, pool: TextPool) -> str:
+    kinds = {"file_names": "file_name_row", "cuda_by_version": "version_row", "majors": "major_row"}
+    rows = [release_rows(library) for library in catalog.libraries]
+    return header(
+        "rows.hpp",
+        [
+            pool.array(kind, f"all_{field}", [row for own in rows for row in own[field]])
+            for field, kind in kinds.items()
+        ],
+    )
+
+
+def own_rows(library: Library, field: str, catalog: Catalog) -> tuple[int, ...]:
+    """Where its rows start in one of those tables, and how many they are. Empty for none."""
+    earlier = catalog.libraries[: catalog.libraries.index(library)]
+    count = len(release_rows(library)[field])
+    return (sum(len(release_rows(other)[field]) for other in earlier), count) if count else ()
 
 
 def entry_values(library: Library, catalog: Catalog) -> dict[str, object]:
     values: dict[str, object] = {name: getattr(library, name) for name in ENTRY_FIELDS}
+    values["stub_text"] = library.stub_text or catalog.cuda.stub_text
     owner = catalog.file_names_owner(library)
     if owner.file_names:
         values["follows_cuda"] = True
-        values["file_names"] = Code(f"{identifier(owner)}_file_names")
+        values["file_names"] = own_rows(owner, "file_names", catalog)
         values["suffix_is_cuda_major"] = owner.suffix_is_cuda_major
     for name in ("cuda_by_version", "majors"):
-        if getattr(library, name):
-            values[name] = Code(f"{identifier(library)}_{name}")
+        values[name] = own_rows(library, name, catalog)
     if library.version:
         values["has_version"] = True
         values["conda"] = library.version.conda
@@ -178,16 +217,16 @@ def is_default(value: object) -> bool:
     return not value or value == Version() or (isinstance(value, Enum) and value.name == "none")
 
 
-def entry_function(library: Library, catalog: Catalog) -> str:
+def entry_function(library: Library, catalog: Catalog, pool: TextPool) -> str:
     """C++17 has no designated initializers, so a function sets the fields by name."""
     lines = [f"constexpr entry {identifier(library)}_entry() {{", "  entry library;"]
     for name, value in entry_values(library, catalog).items():
         if not is_default(value):
-            lines.append(f"  library.{name} = {literal(value)};")
+            lines.append(f"  library.{name} = {literal(pool.pack(value))};")
     return "\n".join([*lines, "  return library;", "}"])
 
 
-def libraries_header(catalog: Catalog) -> str:
+def libraries_header(catalog: Catalog, pool: TextPool) -> str:
     def entries(libraries: Iterable[Library]) -> list[Code]:
         return [Code(f"{identifier(library)}_entry()") for library in libraries]
 
@@ -196,16 +235,16 @@ def libraries_header(catalog: Catalog) -> str:
     return header(
         "entry.hpp",
         [
-            *(table for library in everything for table in release_tables(library)),
-            *(entry_function(library, catalog) for library in everything),
+            *(entry_function(library, catalog, pool) for library in everything),
+            constant("packed_text", "any_directory", pool.pack("*")),
             array("entry", "libraries", entries(i for i in everything if not i.is_pattern)),
             array("entry", "patterns", entries(i for i in everything if i.is_pattern)),
-            array("alias_row", "aliases", aliases),
+            pool.array("alias_row", "aliases", aliases),
         ],
     )
 
 
-def rules_header(catalog: Catalog) -> str:
+def rules_header(catalog: Catalog, pool: TextPool) -> str:
     required: list[object] = []
     kernels: list[object] = []
     opened: list[object] = []
@@ -237,15 +276,15 @@ def rules_header(catalog: Catalog) -> str:
     return header(
         "rows.hpp",
         [
-            array("required_parts_row", "required_parts", required),
-            array("kernel_parts_row", "parts_with_kernels", kernels),
-            array("opened_later_row", "opened_later", opened),
-            array("companion_row", "companions", companions),
-            array("linked_code_row", "linked_code", linked),
-            array("cuda_mark_row", "cuda_marks", marks),
-            array("last_release_row", "last_releases", last),
+            pool.array("required_parts_row", "required_parts", required),
+            pool.array("kernel_parts_row", "parts_with_kernels", kernels),
+            pool.array("opened_later_row", "opened_later", opened),
+            pool.array("companion_row", "companions", companions),
+            pool.array("linked_code_row", "linked_code", linked),
+            pool.array("cuda_mark_row", "cuda_marks", marks),
+            pool.array("last_release_row", "last_releases", last),
             constant("string_view", "dated_by_ptx", dated),
-            array("version_mark_row", "version_marks", versions),
+            pool.array("version_mark_row", "version_marks", versions),
             constant("string_view", "shares_ptx_with_parts", sharing),
             constant("string_view", "wheels_share_directory", colliding),
         ],
@@ -282,7 +321,7 @@ def status_names(table: Statuses) -> Code:
     return long_string("".join(named))
 
 
-def statuses_header(catalog: Catalog) -> str:
+def statuses_header(catalog: Catalog, pool: TextPool) -> str:
     arrays = []
     tables = []
     sticky = []
@@ -299,7 +338,7 @@ def statuses_header(catalog: Catalog) -> str:
             unbound = (table.without_library, table.without_function)
             names = status_names(table)
             tables.append((users, table.since, table.prefix, *unbound, array_name, names))
-    arrays.append(array("status_table", "status_tables", tables))
+    arrays.append(pool.array("status_table", "status_tables", tables))
     arrays.append(constant("int", "sticky_statuses[]", tuple(sticky)))
     return header("rows.hpp", arrays)
 
@@ -326,7 +365,6 @@ def cuda_header(catalog: Catalog) -> str:
             constant("int", "wheels_from", cuda.wheels_from),
             constant("cuda_range", "cuda_11_wheels", cuda.cuda_11_wheels),
             constant("int", "unsuffixed_wheels_from", cuda.unsuffixed_wheels_from),
-            constant("string_view", "default_stub_text", cuda.stub_text),
             constant("std::uint64_t", "largest_stub", 1024 * cuda.largest_stub_kib),
             constant("int", "tegra_architectures[]", tuple(cuda.tegra)),
             array("toolkit", "toolkits", [(r.ptx, r.cuda, r.driver) for r in cuda.toolkits]),
@@ -342,7 +380,7 @@ def platform_words(name: str, words: PlatformWords) -> str:
     return constant("string_view", name, value)
 
 
-def layouts_header(catalog: Catalog) -> str:
+def layouts_header(catalog: Catalog, pool: TextPool) -> str:
     layouts = catalog.layouts
     below_nvidia = PlatformWords(
         posix=[path for path in layouts.wheels.posix if path.startswith("nvidia/")],
@@ -353,7 +391,7 @@ def layouts_header(catalog: Catalog) -> str:
         windows=layouts.for_each_package(layouts.nested_installs.windows),
     )
     cuda_directories = layouts.for_each_package(layouts.cuda_directories)
-    installs = "\n    os::per_platform<table<string_view>>{posix_installs, windows_installs}.here()"
+    installs = "\n    os::per_platform<span<string_view>>{posix_installs, windows_installs}.here()"
     return header(
         "rows.hpp",
         [
@@ -364,7 +402,7 @@ def layouts_header(catalog: Catalog) -> str:
             platform_words("system_directories", layouts.system_directories),
             array("string_view", "posix_installs", layouts.system_installs.posix),
             array("string_view", "windows_installs", layouts.system_installs.windows),
-            constant("table<string_view>", "system_installs", Code(installs)),
+            constant("span<string_view>", "system_installs", Code(installs)),
             constant("string_view", "unsearched_drivers", layouts.unsearched_drivers),
             constant("string_view", "compat_layouts", layouts.compat_layouts),
             constant("string_view", "runfiles_layouts", layouts.runfiles),
@@ -372,7 +410,7 @@ def layouts_header(catalog: Catalog) -> str:
                 "string_view", "toolkit_variables", long_string(" ".join(layouts.toolkit_variables))
             ),
             constant("string_view", "product_variable_suffixes", layouts.product_variable_suffixes),
-            array("product_row", "products", [(r.prefixes, r.libraries) for r in layouts.products]),
+            pool.array("product_row", "products", [(r.prefixes, r.libraries) for r in layouts.products]),
             constant("string_view", "toolkit_mark", layouts.toolkit_mark),
             constant("string_view", "apart_in_toolkit", layouts.apart_in_toolkit),
             platform_words("toolkit_directories", layouts.toolkit_directories),
@@ -403,7 +441,7 @@ def frameworks_header(catalog: Catalog) -> str:
     return header("framework_rows.hpp", declarations)
 
 
-def components_header(catalog: Catalog) -> str:
+def components_header(catalog: Catalog, pool: TextPool) -> str:
     components = catalog.components
     expand = catalog.layouts.for_each_package
     directories = []
@@ -414,15 +452,14 @@ def components_header(catalog: Catalog) -> str:
     rows = []
     for row in components.component:
         packages = (row.package, row.old_package, row.wheels_from, row.system_package)
-        names = long_string(" ".join(row.names))
-        rows.append((row.kind, names, row.file, row.rule, row.library, *packages))
+        rows.append((row.kind, row.names, row.file, row.rule, row.library, *packages))
     common = [(row.name, row.since) for row in components.common_header]
     return header(
         "component_rows.hpp",
         [
             constant("string_view", "wheel_roots", long_string(" ".join(components.wheel_roots))),
             array("os::per_platform<string_view>", "component_directories", directories),
-            array("component_row", "component_rows", rows),
+            pool.array("component_row", "component_rows", rows),
             array("common_header_row", "common_headers", common),
         ],
     )
@@ -430,15 +467,18 @@ def components_header(catalog: Catalog) -> str:
 
 def headers(catalog: Catalog) -> dict[str, str]:
     """The text of each header in catalog/generated, by its file name."""
+    pool = TextPool()
     return {
-        "components.hpp": components_header(catalog),
+        "components.hpp": components_header(catalog, pool),
         "cuda.hpp": cuda_header(catalog),
         "frameworks.hpp": frameworks_header(catalog),
         "functions.hpp": functions_header(catalog),
         "handles.hpp": handles_header(catalog),
-        "layouts.hpp": layouts_header(catalog),
-        "libraries.hpp": libraries_header(catalog),
-        "rules.hpp": rules_header(catalog),
-        "statuses.hpp": statuses_header(catalog),
+        "layouts.hpp": layouts_header(catalog, pool),
+        "libraries.hpp": libraries_header(catalog, pool),
+        "releases.hpp": releases_header(catalog, pool),
+        "rules.hpp": rules_header(catalog, pool),
+        "statuses.hpp": statuses_header(catalog, pool),
         "stubs.hpp": stubs_header(catalog),
+        "text.hpp": pool.header(),  # last, since the others fill it
     }

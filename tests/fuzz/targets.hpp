@@ -4,17 +4,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cuload/detail/diagnose/device_code.hpp>
-#include <cuload/detail/diagnose/visible_devices.hpp>
-#include <cuload/detail/formats/export_lists.hpp>
+#include <cuload/detail/components/facts.hpp>
+#include <cuload/detail/device_code/assess.hpp>
+#include <cuload/detail/device_code/report.hpp>
 #include <cuload/detail/formats/ld_cache.hpp>
-#include <cuload/detail/messages/code_report.hpp>
-#include <cuload/detail/packages/component_facts.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/packages/file_evidence.hpp>
 #include <cuload/detail/packages/header_version.hpp>
+#include <cuload/detail/preload/requirement_hints.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
-#include <cuload/detail/resolve/requirement_hints.hpp>
+#include <cuload/detail/start/causes/visible_devices.hpp>
+#include "doctor/programs/conda_pins.hpp"
+#include "tool/export_lists.hpp"
 
 namespace fuzz {
 
@@ -28,13 +29,14 @@ inline void elf(std::string_view bytes) {
     d::read_operands(bytes.substr(0, 4096), machine);
   }
   if (d::elf::read(in, file, d::os::em_x86_64)) return;
-  d::string_pool().distinct(d::search_path_entries(d::read_rpath(in, file), ":"));
+  std::string buffer;
+  d::string_pool().distinct(d::read_rpath(in, file, buffer), ":");
   d::strings libraries = {""};
   if (!file.needed.empty()) libraries.push_back(file.needed[0]);
-  for (const std::string& library : libraries) {
+  for (const d::string& library : libraries) {
     d::strings names = d::elf::imports(in, file, library);
     names.resize(8, "cublasCreate_v2");
-    for (const std::string& name : names) d::elf::exports(in, file, name);
+    for (const d::string& name : names) d::elf::exports(in, file, name);
   }
   d::elf::exported_functions(in, file);
   d::marked_version(in, file, d::catalog::identify(file.soname, d::os::platform::posix));
@@ -89,8 +91,8 @@ inline void record_in_pieces(std::string_view bytes) {
   }
   d::os::file record;
   if (record.open("/proc/self/fd/" + std::to_string(descriptor))) std::abort();
-  const std::vector<d::recorded_file> whole = d::recorded_files(text, "b.so");
-  const std::vector<d::recorded_file> pieces = d::recorded_files(record, "b.so");
+  const d::vector<d::recorded_file> whole = d::recorded_files(text, "b.so");
+  const d::vector<d::recorded_file> pieces = d::recorded_files(record, "b.so");
   const auto is_same = [](const auto& a, const auto& b) { return a.path == b.path; };
   if (!std::equal(whole.begin(), whole.end(), pieces.begin(), pieces.end(), is_same)) std::abort();
 }
@@ -107,7 +109,7 @@ inline void metadata(std::string_view bytes) {
   d::python_version_in_name(bytes);
   d::catalog::cuda_of_renamed(bytes);
   for (const d::requirement& need : d::requirements_in(bytes)) {
-    d::evaluate_marker(need.marker, {cuload::version{3, 12}, "cu12"});
+    d::evaluate_marker(need.marker, {cuload::version{3, 12}, d::string("cu12")});
     d::libraries_in(need);
   }
   d::catalog::cuda_of_package(*d::catalog::find("cublas"), bytes);
@@ -116,8 +118,8 @@ inline void metadata(std::string_view bytes) {
 
 inline void conda(std::string_view bytes) {
   d::size_in_conda_record(bytes, "libcudnn.so.9");
-  const std::vector<std::string_view> listed = d::strings_under(bytes, "depends");
-  const d::strings specs(listed.begin(), listed.end());
+  d::strings specs;
+  for (const std::string_view spec : d::strings_under(bytes, "depends")) specs.push_back(spec);
   d::major_in_specs(specs);
   for (const d::pin& pin : d::pins_in_specs("holder", specs)) d::may_meet("12.9.1.4", pin.versions);
 }
@@ -127,19 +129,20 @@ inline void machine(std::string_view bytes) {
   d::os::proc_size(bytes, "MemTotal:");
   d::os::group_name(bytes, 44);
   d::evidence seen;
-  seen.visible_devices = std::string(bytes);
+  seen.visible_devices = d::string(bytes);
   seen.init_status = d::cu::invalid_device;
-  seen.installed.emplace_back().uuid = "GPU-0123abcd";
+  seen.installed.resize(1);
+  seen.installed.front().uuid = "GPU-0123abcd";
   if (d::causes::variable_is_at_fault(seen)) d::causes::is_hosts_index(seen);
 }
 
 inline void constraint(std::string_view bytes) {
   d::parse_cuda(bytes);
   d::demand made;
-  if (d::parse_item(d::item_of(bytes, {}, false), made)) return;
+  if (d::parse_item({bytes}, made)) return;
   d::catalog::cuda_of(made.library);
   // What is written back for pip means the same.
-  const std::optional<d::constraint> again = d::constraint::parse(made.rule.allowed.str());
+  const d::optional<d::constraint> again = d::constraint::parse(made.rule.allowed.str());
   for (const cuload::version& found :
        {cuload::version{}, cuload::version{12}, cuload::version{12, 9, 1}}) {
     if (!again || again->test(found) != made.rule.allowed.test(found)) std::abort();

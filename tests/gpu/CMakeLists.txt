@@ -1,7 +1,7 @@
 # The tests that need a GPU. They use no test framework, so that run.sh can build them with a
 # toolkit alone. Here they are built against the pinned headers, and skip without a GPU.
 add_executable(gpu_tests main.cpp failures.cpp kernels.cpp libraries.cpp)
-target_link_libraries(gpu_tests PRIVATE cuload::compiled nvidia_headers cuload_warnings)
+target_link_libraries(gpu_tests PRIVATE cuload::compiled cuload::doctor nvidia_headers cuload_warnings)
 cuload_wheels(cu13 wheels)
 list(JOIN wheels : wheels)
 foreach(name IN ITEMS handles product verdicts driver_off_the_path sticky_error fork full_card full_card_without_context)

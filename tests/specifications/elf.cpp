@@ -6,7 +6,7 @@
 
 #include <cuload/detail/formats/archive_layout.hpp>
 #include <cuload/detail/os/elf_layout.hpp>
-#include <cuload/detail/os/posix_api.hpp>
+#include <cuload/detail/os/posix/api.hpp>
 #include <cuload/detail/os/processor.hpp>
 
 #include "compare.hpp"

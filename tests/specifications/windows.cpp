@@ -2,7 +2,7 @@
 #undef NOMINMAX
 #include <windows.h>
 
-#include <cuload/detail/formats/pe_layout.hpp>
+#include <cuload/detail/formats/pe/layout.hpp>
 #include <cuload/detail/os/os.hpp>
 
 #include "compare.hpp"

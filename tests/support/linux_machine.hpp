@@ -13,6 +13,7 @@
 #include <iostream>
 
 #include "diagnosis.hpp"
+#include "doctor/machine/settings.hpp"
 
 inline constexpr const char* module_release = "580.65.06";
 inline constexpr const char* first_uuid = "GPU-00010203-0405-0607-0809-0a0b0c0d0e00";

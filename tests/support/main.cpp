@@ -5,12 +5,14 @@
 namespace {
 
 int cases_run = 0;
+std::optional<cuload::detail::arena_scope> scope;
 
 struct single_case_reporter : doctest::ConsoleReporter {
   using ConsoleReporter::ConsoleReporter;
 
   void test_case_start(const doctest::TestCaseData& data) override {
     if (++cases_run > 1) skip("run one test case at a time, as ctest does");
+    if (files_with_private_records().count(data.m_file.c_str()) != 0) scope.emplace();
     ConsoleReporter::test_case_start(data);
   }
 };

@@ -81,9 +81,8 @@ class memory_source final : public d::candidate_source {
     return copy;
   }
 
-  std::unique_ptr<d::candidate_cursor> candidates(const d::demand& asked,
-                                                  const d::candidate* /*parent*/) override {
-    return std::make_unique<cursor>(copies[asked.library.name]);
+  d::candidate_cursor* candidates(const d::demand& asked, const d::candidate* /*parent*/) override {
+    return d::make<cursor>(copies[asked.library.name]);
   }
 
   const d::assessment& assess(const d::candidate& copy, const d::demand& /*asked*/) override {
@@ -102,7 +101,7 @@ class memory_source final : public d::candidate_source {
         .with_symbol(symbol);
   }
 
-  bool imports(const d::demand& asked, const std::string& symbol) override {
+  bool imports(const d::demand& asked, const d::string& symbol) override {
     return by_file_.at(asked.importer)->imports.at(asked.library.name) == symbol;
   }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cuload/cuload.hpp>
+#include <cuload/detail/base/arena.hpp>
 #include <functional>
 #include <set>
 #include <string>
@@ -94,6 +95,17 @@ void patch(const std::string& path, const std::string& from, const std::string& 
 bool has(const std::string& text, const std::string& part);
 bool begins_with(const std::string& text, const std::string& prefix);
 void check_has_all(const std::string& text, const strings& parts);
+
+/// The tests of these files call private functions, and so run in an arena. The others run in none,
+/// which shows that each public function opens its own.
+inline std::set<std::string>& files_with_private_records() {
+  static std::set<std::string> files;
+  return files;
+}
+
+#define USES_PRIVATE_RECORDS                     \
+  [[maybe_unused]] static const bool has_arena = \
+      files_with_private_records().insert(__FILE__).second
 
 #define CHECK_HAS(text, part) \
   CHECK_MESSAGE(has(text, part), std::string(part), " is not in:\n", std::string(text))

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cuload/check.hpp>
-#include <cuload/detail/messages/last_error_text.hpp>
 #include <cuload/detail/os/linkage.hpp>
+
+#include "module/last_error_text.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace c_interface {
@@ -35,9 +36,14 @@ inline request for_chosen_cuda() {
 /// `path` is null if the library is to be searched for.
 CULOAD_THROWS inline const cuload_library* load(const char* name, const char* path) {
   return without_throwing<const cuload_library*>(nullptr, [&]() -> const cuload_library* {
-    request_item item = item_of(text(name), {}, /*optional=*/false);
-    if (path) item.file = path;
-    const result<const loaded_library*> loaded = load_item(item, for_chosen_cuda());
+    const arena_scope scope;
+    request asked = for_chosen_cuda();
+    if (path) {
+      asked.file(text(name), path);
+    } else {
+      asked.need(text(name));
+    }
+    const result<const loaded_library*> loaded = load_item(to_query(access::data(asked)));
     if (status_of(loaded) != 0) return nullptr;
     return reinterpret_cast<const cuload_library*>(*loaded);
   });
@@ -57,7 +63,7 @@ inline const found_file& keep(const file_info& info) {
     if (kept.path == info.path && kept.include_directories == info.include_directories)
       return node->value;
   }
-  found_file added = {std::make_shared<const file_info>(info), {}};
+  found_file added = {std::shared_ptr<const file_info>(new file_info(info)), {}};
   for (const std::string& directory : added.info->include_directories)
     added.directories.push_back(directory.c_str());
   added.directories.push_back(nullptr);
@@ -66,12 +72,15 @@ inline const found_file& keep(const file_info& info) {
 
 CULOAD_THROWS inline const found_file* find_file(const char* name) {
   return without_throwing<const found_file*>(nullptr, [&]() -> const found_file* {
+    const arena_scope scope;
     const result<plan> planned =
         resolver{configured_paths()}.try_resolve(for_chosen_cuda().need(text(name)));
     if (status_of(planned) != 0) return nullptr;
     if (planned->files().empty()) {
       set_last_error(
-          invalid_request(problem(problem_kind::library_is_no_file).with_found(text(name))));
+          invalid_request(problem(problem_kind::library_is_no_file)
+                              .saying("\"{found}\" is a shared library. Give it to cuload_load")
+                              .with_found(text(name))));
       return nullptr;
     }
     for (const std::string& warning : planned->warnings()) log_warning(warning);
@@ -81,8 +90,11 @@ CULOAD_THROWS inline const found_file* find_file(const char* name) {
 
 /// A null library comes from a load that failed, whose message says more than a new one could.
 inline void report_null_library() {
+  const arena_scope scope;
   if (!this_thread_error().record)
-    set_last_error(invalid_request(problem(problem_kind::null_library)));
+    set_last_error(invalid_request(
+        problem(problem_kind::null_library)
+            .saying("the library is a null pointer. Pass what cuload_load has returned")));
 }
 
 }  // namespace c_interface
@@ -112,6 +124,7 @@ CULOAD_DETAIL_ALWAYS_EMITTED void* cuload_symbol(const cuload_library* library, 
       c_interface::report_null_library();
       return nullptr;
     }
+    const arena_scope scope;
     const char* symbol = name ? name : "";
     void* address = find_function(c_interface::unwrap(library), symbol);
     if (!address) set_last_error(missing_function(c_interface::unwrap(library), symbol));
@@ -162,14 +175,15 @@ CULOAD_DETAIL_ALWAYS_EMITTED void cuload_set_cuda(int cuda_major) {
 CULOAD_DETAIL_ALWAYS_EMITTED int cuload_prepend_directory(const char* directory) {
   return without_throwing(c_interface::failed, [&] {
     return c_interface::status_of(
-        set_paths(configured_paths().prepend(c_interface::text(directory))));
+        set_paths(search_path(configured_paths()).prepend(c_interface::text(directory))));
   });
 }
 
 CULOAD_DETAIL_ALWAYS_EMITTED int cuload_prepend_site_packages(const char* directory) {
   return without_throwing(c_interface::failed, [&] {
     const string_view site = c_interface::text(directory);
-    return c_interface::status_of(set_paths(configured_paths().prepend_site_packages(site)));
+    return c_interface::status_of(
+        set_paths(search_path(configured_paths()).prepend_site_packages(site)));
   });
 }
 

@@ -64,18 +64,18 @@ constexpr std::size_t printable_length(string_view text) {
 }
 
 /// The last `width` hexadecimal digits of `value`.
-inline std::string hex(std::uint64_t value, unsigned width) {
-  std::string out(width, '0');
-  for (auto digit = out.rbegin(); digit != out.rend(); ++digit) {
-    *digit = "0123456789abcdef"[value % 16];
-    value /= 16;
+inline string hex(std::uint64_t value, unsigned width) {
+  string_builder out;
+  char* written = out.append_room(width);
+  for (unsigned index = width; index > 0; --index, value /= 16) {
+    written[index - 1] = "0123456789abcdef"[value % 16];
   }
-  return out;
+  return out.finish();
 }
 
 /// `text`, with each byte that is not part of a printable character written as \xNN.
-inline std::string printable(string_view text) {
-  std::string out;
+inline string printable(string_view text) {
+  string_builder out;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
     if (length != 0) {
@@ -87,7 +87,7 @@ inline std::string printable(string_view text) {
       text.remove_prefix(1);
     }
   }
-  return out;
+  return out.finish();
 }
 
 CULOAD_END_DETAIL

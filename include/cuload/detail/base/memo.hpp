@@ -1,52 +1,79 @@
 // A hash table from names to values, for results that are worked out once.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "text.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-/// The part of `memo` that is the same for every type. A std::unordered_map for each type would be
-/// a quarter of the time that it takes to compile cuload.
+/// The part of `memo` that is the same for every type.
 class name_table {
+ public:
+  [[nodiscard]] std::size_t size() const { return count_; }
+
+  /// Earlier values stay where they are, until their arena ends.
+  void clear() { *this = {}; }
+
  protected:
   struct named {
-    std::string name;
+    string name;
+    std::size_t hash;
+    void* value;  // null until it is made
   };
+
+  /// Null if there is none.
+  [[nodiscard]] CULOAD_DETAIL_NOINLINE void* value_of(string_view name) const {
+    const named* found = slots_.empty() ? nullptr : slots_[position(name, hash_of(name))];
+    return found ? found->value : nullptr;
+  }
+
+  /// Where the value of `name` is, or is to go.
+  CULOAD_DETAIL_NOINLINE void*& place_of(string_view name) {
+    if (count_ >= slots_.size() / 2) grow();
+    const std::size_t hash = hash_of(name);
+    named*& slot = slots_[position(name, hash)];
+    if (!slot) {
+      slot = make<named>(named{name, hash, nullptr});
+      ++count_;
+    }
+    return slot->value;
+  }
+
+ private:
+  static std::size_t hash_of(string_view name) { return std::hash<string_view>{}(name); }
 
   /// The index of the slot that has `name`, or of the empty one where it would go. It probes
   /// linearly, so there must be an empty slot.
-  [[nodiscard]] std::size_t position(string_view name) const {
+  [[nodiscard]] std::size_t position(string_view name, std::size_t hash) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t index = std::hash<string_view>{}(name)&mask;
-    while (slots_[index] && slots_[index]->name != name) index = (index + 1) & mask;
+    std::size_t index = hash & mask;
+    while (slots_[index] && (slots_[index]->hash != hash || slots_[index]->name != name)) {
+      index = (index + 1) & mask;
+    }
     return index;
-  }
-
-  /// The slot of `name`, with room to fill it.
-  named*& slot(string_view name) {
-    if (count_ >= slots_.size() / 2) grow();
-    return slots_[position(name)];
   }
 
   void grow() {
     constexpr std::size_t first_size = 16;
     constexpr std::size_t growth = 4;
-    const std::size_t size = (std::max)(slots_.size() * growth, first_size);
-    const std::vector<named*> old_slots = std::exchange(slots_, std::vector<named*>(size));
-    for (named* item : old_slots) {
-      if (item) slots_[position(item->name)] = item;
+    vector<named*> larger;
+    larger.resize((std::max)(slots_.size() * growth, first_size));
+    for (named* item : std::exchange(slots_, std::move(larger))) {
+      if (item) slots_[position(item->name, item->hash)] = item;
     }
   }
 
-  std::vector<named*> slots_;  // a power of two, and at least half of them null
+  vector<named*> slots_;  // a power of two, and at least half of them null
   std::size_t count_ = 0;
 };
 
-/// Values by name. Each keeps its address until `clear`.
+/// Values by name, in the current arena. Each keeps its address.
 template <class T>
-class memo : name_table {
+class memo : public name_table {
  public:
   struct lookup {
     T& value;
@@ -56,18 +83,16 @@ class memo : name_table {
   memo() = default;
   memo(const memo&) = delete;
   memo& operator=(const memo&) = delete;
-  ~memo() { clear(); }
+  memo(memo&&) noexcept = default;
+  memo& operator=(memo&&) noexcept = default;
 
   /// The value of that name, made from `arguments` if there is none yet.
   template <class... Arguments>
   lookup get(string_view name, Arguments&&... arguments) {
-    named*& found = slot(name);
-    const bool added = found == nullptr;
-    if (added) {
-      found = new entry{{std::string(name)}, T(std::forward<Arguments>(arguments)...)};
-      ++count_;
-    }
-    return {static_cast<entry*>(found)->value, added};
+    void*& value = place_of(name);
+    const bool added = value == nullptr;
+    if (added) value = make<T>(std::forward<Arguments>(arguments)...);
+    return {*static_cast<T*>(value), added};
   }
 
   /// The value of that name, which `fill` works out the first time.
@@ -79,47 +104,29 @@ class memo : name_table {
   }
 
   /// Null if there is none.
-  [[nodiscard]] T* find(string_view name) const {
-    if (slots_.empty()) return nullptr;
-    named* found = slots_[position(name)];
-    if (!found) return nullptr;
-    return &static_cast<entry*>(found)->value;
-  }
-
-  [[nodiscard]] std::size_t size() const { return count_; }
-
-  void clear() {
-    for (named* item : slots_) delete static_cast<entry*>(item);
-    slots_.clear();
-    count_ = 0;
-  }
-
- private:
-  struct entry : named {
-    T value;
-  };
+  [[nodiscard]] T* find(string_view name) const { return static_cast<T*>(value_of(name)); }
 };
 
 /// Keeps one copy of each text.
 class string_pool {
  public:
-  /// Views of the pool's copies, with no text twice.
-  std::vector<string_view> distinct(std::vector<string_view> texts) {
+  /// The entries of a search path, each once, as views of the pool's copies.
+  vector<string_view> distinct(string_view list, string_view separators) {
     ++calls_;
-    std::size_t count = 0;
-    for (const string_view text : texts) {
+    vector<string_view> entries;
+    for_each_entry(list, separators, [&](string_view text) {
       pooled& known = texts_.of(text, [&](pooled& added) { added.text = text; });
-      if (std::exchange(known.last_call, calls_) != calls_) texts[count++] = known.text;
-    }
-    texts.resize(count);
-    return texts;
+      if (std::exchange(known.last_call, calls_) != calls_) entries.push_back(known.text);
+    });
+    return entries;
   }
 
  private:
   struct pooled {
-    std::string text;
+    string text;
     std::size_t last_call = 0;
   };
+
   memo<pooled> texts_;
   std::size_t calls_ = 0;
 };

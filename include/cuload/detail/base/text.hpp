@@ -2,53 +2,18 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <vector>
 
-#include <cuload/version.hpp>
+#include "algorithms.hpp"
+#include "optional.hpp"
+#include "string.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-using std::string_view;
-using strings = std::vector<std::string>;
-inline constexpr std::size_t npos = string_view::npos;
 
 /// A size from a file, limited to one that fits in memory.
 constexpr std::size_t at_most(std::uint64_t size, std::size_t limit) {
   return size < limit ? static_cast<std::size_t>(size) : limit;
-}
-
-/// An argument of `cat`. It is trivial, which keeps the code for a message small.
-struct piece {
-  piece(const char* value) : text(value) {}
-  piece(string_view value) : text(value) {}
-  piece(const std::string& value) : text(value) {}
-  piece(const version& value) : release(&value) {}
-  template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
-  piece(T value) : number(static_cast<long long>(value)), is_number(true) {}
-
-  string_view text;
-  const version* release = nullptr;
-  long long number = 0;
-  bool is_number = false;
-};
-
-/// Joins text, numbers and versions: cat({"CUDA ", 12}).
-inline std::string cat(std::initializer_list<piece> pieces) {
-  std::size_t size = 0;
-  for (const piece& part : pieces) size += part.text.size();
-  std::string out;
-  out.reserve(size);
-  for (const piece& part : pieces) {
-    if (part.is_number) out += std::to_string(part.number);
-    if (part.release) out += part.release->str();
-    if (!part.text.empty()) out += part.text;
-  }
-  return out;
 }
 
 constexpr bool starts_with(string_view text, string_view prefix) {
@@ -128,8 +93,8 @@ constexpr string_view take_until(string_view& text, string_view separators) {
 }
 
 /// The non-empty pieces between any of the `separators`.
-inline std::vector<string_view> split(string_view text, string_view separators) {
-  std::vector<string_view> pieces;
+inline vector<string_view> split(string_view text, string_view separators) {
+  vector<string_view> pieces;
   while (!text.empty()) {
     const string_view part = take_until(text, separators);
     if (!part.empty()) pieces.push_back(part);
@@ -139,11 +104,16 @@ inline std::vector<string_view> split(string_view text, string_view separators) 
 
 /// Splits a list of directories as ld.so does. An empty entry is kept, since it stands for the
 /// working directory; an empty list has none.
-inline std::vector<string_view> search_path_entries(string_view list, string_view separators) {
-  std::vector<string_view> entries;
+template <class Visit>
+void for_each_entry(string_view list, string_view separators, Visit visit) {
   const bool last_is_empty = !list.empty() && separators.find(list.back()) != npos;
-  while (!list.empty()) entries.push_back(take_until(list, separators));
-  if (last_is_empty) entries.push_back(list);
+  while (!list.empty()) visit(take_until(list, separators));
+  if (last_is_empty) visit(list);
+}
+
+inline vector<string_view> search_path_entries(string_view list, string_view separators) {
+  vector<string_view> entries;
+  for_each_entry(list, separators, [&](string_view entry) { entries.push_back(entry); });
   return entries;
 }
 
@@ -174,8 +144,8 @@ class line_reader {
 };
 
 /// The same, all at once.
-inline std::vector<string_view> lines(string_view text) {
-  std::vector<string_view> found;
+inline vector<string_view> lines(string_view text) {
+  vector<string_view> found;
   line_reader reader(text);
   for (string_view line = reader.next(); !line.empty(); line = reader.next()) found.push_back(line);
   return found;
@@ -193,42 +163,45 @@ constexpr bool has_word(string_view words, string_view word) {
   return false;
 }
 
-inline std::string join(const strings& items, string_view separator) {
-  std::string out;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (i != 0) out += separator;
-    out += items[i];
+inline string join(span<string> items, string_view separator) {
+  string_builder out;
+  for (const string& item : items) {
+    if (&item != items.begin()) out += separator;
+    out += item;
   }
-  return out;
+  return out.finish();
 }
 
-inline bool contains(const strings& items, string_view item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
-}
+inline bool contains(span<string> items, string_view item) { return has_item(items, item); }
 
 inline void add_once(strings& items, string_view item) {
-  if (!contains(items, item)) items.emplace_back(item);
+  if (!contains(items, item)) items.push_back(item);
 }
 
 /// `text` with every `from` replaced. `from` must not be empty.
-inline std::string replaced(string_view text, string_view from, string_view to) {
-  std::string out;
-  out.reserve(text.size());
+inline string replaced(string_view text, string_view from, string_view to) {
+  string_builder out;
   for (std::size_t at = text.find(from); at != npos; at = text.find(from)) {
     out += text.substr(0, at);
     out += to;
     text.remove_prefix(at + from.size());
   }
   out += text;
-  return out;
+  return out.finish();
 }
 
 constexpr char lower(char c) { return is_upper_case(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
-inline std::string lower(string_view text) {
-  std::string out(text);
-  for (char& c : out) c = lower(c);
-  return out;
+/// `text`, with `convert` applied to each character.
+inline string converted(string_view text, char (*convert)(char)) {
+  string_builder out;
+  char* next = out.append_room(text.size());
+  for (const char c : text) *next++ = convert(c);
+  return out.finish();
+}
+
+inline string lower(string_view text) {
+  return converted(text, [](char c) { return lower(c); });
 }
 
 constexpr bool equal_ignoring_case(string_view a, string_view b) {
@@ -240,20 +213,16 @@ constexpr bool equal_ignoring_case(string_view a, string_view b) {
 }
 
 /// The spelling that names a library or a package: lower case, with '_' for '-'.
-inline std::string normalised(string_view name) {
-  std::string out = lower(name);
-  std::replace(out.begin(), out.end(), '-', '_');
-  return out;
+inline string normalised(string_view name) {
+  return converted(name, [](char c) { return c == '-' ? '_' : lower(c); });
 }
 
 /// As part of a variable's name: upper case, with '_' for all that is no letter or digit.
-inline std::string shouted(string_view text) {
-  std::string out(text);
-  for (char& c : out) {
-    if (is_lower_case(c)) c = static_cast<char>(c - 'a' + 'A');
-    if (!is_upper_case(c) && !is_digit(c)) c = '_';
-  }
-  return out;
+inline string to_env_name(string_view text) {
+  return converted(text, [](char c) {
+    if (is_lower_case(c)) return static_cast<char>(c - 'a' + 'A');
+    return is_upper_case(c) || is_digit(c) ? c : '_';
+  });
 }
 
 /// Orders two runs of digits by value, however long they are. Leading zeros make a run greater.

@@ -7,12 +7,12 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-enum class followed_by { anything, capital };
+enum class followed_by : char { anything, capital };
 
 /// How the names of a library's functions start.
 struct function_prefix {
-  const char* prefix;
-  const char* library;
+  char prefix[16];  // arrays need no relocations
+  char library[16];
   followed_by next;
 };
 

@@ -20,14 +20,14 @@ enum class component_rule {
 
 struct component_row {
   file_kind kind;
-  string_view names;  // patterns
-  string_view file;   // empty if it is the name
+  packed_text names;  // patterns
+  packed_text file;   // empty if it is the name
   component_rule rule;
-  string_view library;
-  string_view package;
-  string_view old_package;
+  packed_text library;
+  packed_text package;
+  packed_text old_package;
   int wheels_from;
-  string_view system_package;
+  packed_text system_package;
 };
 
 struct common_header_row {

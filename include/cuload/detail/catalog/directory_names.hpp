@@ -2,8 +2,6 @@
 // '*' is any text and '#' is a version.
 #pragma once
 
-#include <optional>
-
 #include <cuload/detail/catalog/generated/cuda.hpp>
 #include <cuload/detail/catalog/layouts.hpp>
 #include <cuload/detail/os/path.hpp>
@@ -15,7 +13,7 @@ inline constexpr string_view wildcards = "*#";
 
 /// Matches one name against one part of a pattern. Gives what '#' stood for, which is empty text if
 /// the pattern has none; no value if they do not match.
-inline std::optional<string_view> match_name(string_view pattern, string_view name) {
+inline optional<string_view> match_name(string_view pattern, string_view name) {
   const string_view literal = pattern.substr(0, pattern.find_first_of(wildcards));
   if (!os::same_name(name.substr(0, literal.size()), literal)) return std::nullopt;
   pattern.remove_prefix(literal.size());
@@ -32,7 +30,7 @@ inline std::optional<string_view> match_name(string_view pattern, string_view na
     return number;
   }
   for (std::size_t skipped = 0; skipped <= name.size(); ++skipped) {
-    const std::optional<string_view> number = match_name(rest, name.substr(skipped));
+    const optional<string_view> number = match_name(rest, name.substr(skipped));
     if (number) return number;
   }
   return std::nullopt;
@@ -44,10 +42,10 @@ struct path_match {
 };
 
 /// Matches the last parts of `path` against `pattern`, such as "targets/*/lib".
-inline std::optional<path_match> match_end(string_view pattern, string_view path) {
+inline optional<path_match> match_end(string_view pattern, string_view path) {
   path_match match = {path, {}};
   for (; !pattern.empty(); pattern = os::parent(pattern)) {
-    const std::optional<string_view> number =
+    const optional<string_view> number =
         match_name(os::file_name(pattern), os::file_name(match.root));
     if (!number) return std::nullopt;
     if (!number->empty()) match.number = *number;
@@ -61,7 +59,7 @@ inline std::optional<path_match> match_end(string_view pattern, string_view path
 inline int cuda_of_directory(string_view directory) {
   if (os::file_name(directory).find_first_of(digits) == npos) return 0;
   for (const string_view pattern : cuda_directories) {
-    const std::optional<path_match> match = match_end(pattern, directory);
+    const optional<path_match> match = match_end(pattern, directory);
     if (!match) continue;
     // Any other number is a release of something else, such as the 25.9 of an HPC SDK.
     const int major = leading_version(match->number)[0];
@@ -75,7 +73,7 @@ inline string_view toolkit_root_above(string_view directory) {
   string_view root;
   // The longest match counts, and targets/x86_64-linux/lib also ends with "lib".
   for (const string_view pattern : split(toolkit_directories, " ")) {
-    const std::optional<path_match> match = match_end(pattern, directory);
+    const optional<path_match> match = match_end(pattern, directory);
     if (match && (root.empty() || match->root.size() < root.size())) root = match->root;
   }
   return root;

@@ -5,7 +5,7 @@
 CULOAD_BEGIN_DETAIL
 
 /// "libcuda.so.1" or "nvcuda.dll".
-inline std::string driver_soname() {
+inline string driver_soname() {
   const catalog::entry& driver = catalog::driver();
   const os::per_platform<string_view> suffix = {driver.driver_suffix, ""};
   return catalog::file_name(catalog::named(driver).base, suffix.here());

@@ -2,8 +2,6 @@
 // "cublas64_", and a suffix, such as "12".
 #pragma once
 
-#include <optional>
-
 #include <cuload/detail/catalog/libraries.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -16,20 +14,20 @@ inline constexpr int implausible_major = 90;
 struct so_names {
   static constexpr string_view minor_separator = ".";
 
-  static std::string base(const entry& library) { return cat({"lib", library.stem, ".so"}); }
-  static std::string prefix(string_view stem) { return cat({"lib", stem}); }
+  static string base(const entry& library) { return cat({"lib", library.stem, ".so"}); }
+  static string prefix(string_view stem) { return cat({"lib", stem}); }
 
-  static std::string file_name(string_view base_name, string_view suffix) {
-    if (suffix.empty()) return std::string(base_name);
+  static string file_name(string_view base_name, string_view suffix) {
+    if (suffix.empty()) return base_name;
     return cat({base_name, ".", suffix});
   }
 
-  static std::string part_file_name(string_view stem, string_view suffix) {
+  static string part_file_name(string_view stem, string_view suffix) {
     return cat({"lib", stem, ".so.", suffix});
   }
 
   /// The suffix in what follows the base, if that is well formed.
-  static std::optional<string_view> parse_suffix(string_view rest) {
+  static optional<string_view> parse_suffix(string_view rest) {
     if (rest.empty()) return rest;
     if (rest[0] != '.' || !only(rest, dotted)) return std::nullopt;
     return rest.substr(1);
@@ -52,18 +50,18 @@ struct dll_names {
   static constexpr string_view before_suffix = "64_";
   static constexpr string_view suffix_characters = "0123456789._";
 
-  static std::string base(const entry& library) { return replaced(library.dll, "%", ""); }
-  static std::string prefix(string_view stem) { return std::string(stem); }
+  static string base(const entry& library) { return replaced(library.dll, "%", ""); }
+  static string prefix(string_view stem) { return stem; }
 
-  static std::string file_name(string_view base_name, string_view suffix) {
+  static string file_name(string_view base_name, string_view suffix) {
     return cat({base_name, suffix, extension});
   }
 
-  static std::string part_file_name(string_view stem, string_view suffix) {
+  static string part_file_name(string_view stem, string_view suffix) {
     return cat({stem, before_suffix, suffix, extension});
   }
 
-  static std::optional<string_view> parse_suffix(string_view rest) {
+  static optional<string_view> parse_suffix(string_view rest) {
     if (!ends_with(lower(rest), extension)) return std::nullopt;
     rest.remove_suffix(extension.size());
     if (!only(rest, suffix_characters)) return std::nullopt;
@@ -80,28 +78,28 @@ struct dll_names {
 
 using native_names = os::for_this_platform<so_names, dll_names>;
 
-inline std::string file_name(string_view base, string_view abi) {
+inline string file_name(string_view base, string_view abi) {
   return native_names::file_name(base, abi);
 }
 
 /// "libSTEM.so.ABI" or "STEM64_ABI.dll".
-inline std::string part_file_name(string_view stem, string_view abi,
-                                  os::platform platform = os::this_platform) {
-  using function = std::string (*)(string_view, string_view);
+inline string part_file_name(string_view stem, string_view abi,
+                             os::platform platform = os::this_platform) {
+  using function = string (*)(string_view, string_view);
   constexpr os::per_platform<function> spell = {so_names::part_file_name,
                                                 dll_names::part_file_name};
   return spell.on(platform)(stem, abi);
 }
 
 /// What the names of its files start with: "libcudnn_" for a pattern, otherwise the base.
-inline std::string file_prefix(const entry& library) {
+inline string file_prefix(const entry& library) {
   return library.is_pattern ? native_names::prefix(library.stem) : native_names::base(library);
 }
 
 /// "12.9", or "129" on Windows. Where the minor is unknown, it is how those start: "12." or "12".
-inline std::string minor_suffix(const version& release) {
-  std::string suffix = cat({release[0], native_names::minor_separator});
-  if (release[1] >= 0) suffix += std::to_string(release[1]);
+inline string minor_suffix(const version& release) {
+  string suffix = cat({release[0], native_names::minor_separator});
+  if (release[1] >= 0) suffix += cat({release[1]});
   return suffix;
 }
 

@@ -38,7 +38,7 @@ struct framework_row {
   string_view imports;
   string_view compiles_with;  // the components that it needs to compile at run time
   string_view preload_call;
-  table<step_row> steps;
+  span<step_row> steps;
 };
 
 /// Files whose constants name none of NVIDIA's libraries, in the releases that were searched.

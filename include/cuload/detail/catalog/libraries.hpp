@@ -10,7 +10,7 @@ namespace catalog {
 
 constexpr entry unlisted_entry() {
   entry library;
-  library.wheel = "*";
+  library.wheel = any_directory;
   return library;
 }
 
@@ -58,8 +58,8 @@ inline int load_rank(const entry& library) {
 }
 
 /// The entries whose family is `head`, patterns included.
-inline std::vector<const entry*> parts_of(const entry& head) {
-  std::vector<const entry*> parts;
+inline vector<const entry*> parts_of(const entry& head) {
+  vector<const entry*> parts;
   if (&head == &unlisted) return parts;
   for (const entry& library : libraries) {
     if (library.family == head.name) parts.push_back(&library);
@@ -81,10 +81,10 @@ inline const last_release_row* last_release_for(const entry& library, int arch) 
 }
 
 /// The name to give pip. Empty if there is no wheel for that CUDA.
-inline std::string package_for(const entry& library, int cuda) {
+inline string package_for(const entry& library, int cuda) {
   if (library.package.empty() || cuda < wheels_from) return {};
   if (ends_with(library.package, "-cu")) return cat({library.package, cuda});
-  if (cuda >= unsuffixed_wheels_from) return std::string(library.package);
+  if (cuda >= unsuffixed_wheels_from) return library.package;
   const string_view package = library.old_package.empty() ? library.package : library.old_package;
   return cat({package, "-cu", cuda});
 }
@@ -102,7 +102,7 @@ inline int cuda_in_package_name(string_view name) {
 inline int cuda_of_package(const entry& library, string_view package) {
   // tensorrt-cu12 keeps its files in tensorrt-cu12-libs, and nvidia-cudnn-jit-cu12 has some of
   // nvidia-cudnn-cu12's.
-  const std::string name = replaced(replaced(normalised(package), "_libs", ""), "_jit_", "_");
+  const string name = replaced(replaced(normalised(package), "_libs", ""), "_jit_", "_");
   if (name.empty()) return 0;
   const int cuda = cuda_in_package_name(name);
   return normalised(package_for(library, cuda)) == name ? cuda : 0;

@@ -1,6 +1,8 @@
 // From a file's name, or a name that a person typed, to a library.
 #pragma once
 
+#include <memory>
+
 #include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/os/path.hpp>
 
@@ -9,10 +11,10 @@ CULOAD_BEGIN_DETAIL
 /// A library, and perhaps one ABI of it.
 struct library_name {
   const catalog::entry* entry = &catalog::unlisted;
-  std::string name;    // "cublaslt"
-  std::string base;    // what its file names start with: "libcublasLt.so", "cublasLt64_"
-  std::string soname;  // empty for any compatible one
-  std::string abi;     // the suffix of `soname`
+  string name;    // "cublaslt"
+  string base;    // what its file names start with: "libcublasLt.so", "cublasLt64_"
+  string soname;  // empty for any compatible one
+  string abi;     // the suffix of `soname`
 
   [[nodiscard]] bool listed() const { return entry != &catalog::unlisted; }
 };
@@ -20,11 +22,11 @@ struct library_name {
 namespace catalog {
 
 inline library_name named(const entry& library) {
-  return {&library, std::string(library.name), native_names::base(library), "", ""};
+  return {&library, library.name, native_names::base(library), "", ""};
 }
 
 /// The suffix of `file`, if it is one of the names that start with `base`.
-inline std::optional<string_view> suffix_of(string_view file, string_view base) {
+inline optional<string_view> suffix_of(string_view file, string_view base) {
   if (base.empty() || !os::same_name(file.substr(0, base.size()), base)) return std::nullopt;
   return native_names::parse_suffix(file.substr(base.size()));
 }
@@ -47,7 +49,7 @@ inline library_name identify_shared_object(string_view file) {
   constexpr string_view extension = ".so";
   const std::size_t stem_end = file.rfind(extension);
   if (stem_end == npos || !only(file.substr(stem_end + extension.size()), dotted)) {
-    return {&unlisted, lower(file), std::string(file), std::string(file), ""};
+    return {&unlisted, lower(file), file, file, ""};
   }
 
   library_name found;
@@ -60,39 +62,46 @@ inline library_name identify_shared_object(string_view file) {
     found.entry = &entry_of_stem(stem);
   }
   const bool has_own_entry = found.listed() && !found.entry->is_pattern;
-  found.name = has_own_entry ? std::string(found.entry->name) : lower(stem);
+  found.name = has_own_entry ? string(found.entry->name) : lower(stem);
   return found;
 }
 
 inline library_name identify_windows_dll(string_view file) {
-  const std::string name = lower(file);
-  const std::string stem = name.substr(0, name.rfind(dll_names::extension));
-  if (!ends_with(name, dll_names::extension)) return {&unlisted, stem, stem, std::string(file), ""};
+  const string name = lower(file);
+  const string stem = name.substr(0, name.rfind(dll_names::extension));
+  if (!ends_with(name, dll_names::extension)) return {&unlisted, stem, stem, file, ""};
 
   const std::size_t part_end = stem.rfind(dll_names::before_suffix);
   for (const entry& pattern : patterns) {
     if (part_end == npos || !starts_with(stem, pattern.stem)) continue;
-    const std::string part = stem.substr(0, part_end);
+    const string part = stem.substr(0, part_end);
     const string_view abi = leading(after(stem, dll_names::before_suffix), digits);
-    return {&pattern, part, cat({part, dll_names::before_suffix}), std::string(file),
-            std::string(abi)};
+    return {&pattern, part, cat({part, dll_names::before_suffix}), file, abi};
   }
   for (const entry& library : libraries) {
-    const std::string base = dll_names::base(library);
+    const string base = dll_names::base(library);
     if (base.empty() || !starts_with(stem, lower(base))) continue;
-    const std::string abi = stem.substr(base.size());
+    const string abi = stem.substr(base.size());
     if (library.is_driver && !abi.empty()) continue;
     if (!only(abi, dll_names::suffix_characters)) continue;
-    return {&library, std::string(library.name), base, std::string(file), abi};
+    return {&library, library.name, base, file, abi};
   }
-  return {&unlisted, stem, stem, std::string(file), ""};
+  return {&unlisted, stem, stem, file, ""};
 }
 
 /// Which library a SONAME or a DLL's name stands for.
-inline library_name identify(string_view file, os::platform platform = os::this_platform) {
+inline library_name identify(string_view file, os::platform platform) {
   using function = library_name (*)(string_view);
   constexpr os::per_platform<function> readers = {identify_shared_object, identify_windows_dll};
   return readers.on(platform)(file);
+}
+
+/// The same on this platform, which leaves the other's code out of a program.
+inline library_name identify(string_view file) {
+  constexpr auto read =
+      os::per_platform<library_name (*)(string_view)>{identify_shared_object, identify_windows_dll}
+          .here();
+  return read(file);
 }
 
 /// The CUDA releases that the name allows.
@@ -113,15 +122,15 @@ inline version release_in_name(const library_name& library) {
 }
 
 /// Reads "cuBLAS", "libcublas" or "libcublas.so.12". Empty for a name that is not in the catalog
-/// and is no file name either. _cuload_parse_name does the same in CMake.
-inline std::optional<library_name> parse_name(string_view text) {
+/// and is no file name either.
+inline optional<library_name> parse_name(string_view text) {
   if (contains(text, ".so") || ends_with(lower(text), dll_names::extension)) {
     library_name exact = identify(text);
     if (!exact.listed() || !exact.abi.empty()) return exact;
     return named(*exact.entry);
   }
-  std::string name = normalised(text);
-  if (starts_with(name, "lib")) name.erase(0, 3);
+  string name = normalised(text);
+  if (starts_with(name, "lib")) name.remove_prefix(3);
   for (const alias_row& row : aliases) {
     if (row.alias == name) return named(libraries[index_of(row.name)]);
   }
@@ -136,7 +145,8 @@ inline std::optional<library_name> parse_name(string_view text) {
 /// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 inline std::size_t edit_distance(string_view a, string_view b) {
   const std::size_t columns = b.size() + 1;
-  std::vector<std::size_t> costs((a.size() + 1) * columns);
+  // Every name of a directory may be compared, so the table is not left in the arena.
+  const auto costs = std::make_unique<std::size_t[]>((a.size() + 1) * columns);
   // The distance between the first i characters of `a` and the first j of `b`.
   const auto cost = [&](std::size_t i, std::size_t j) -> std::size_t& {
     return costs[i * columns + j];
@@ -160,7 +170,7 @@ inline std::size_t edit_distance(string_view a, string_view b) {
 inline string_view nearest_name(string_view text) {
   constexpr std::size_t longest_compared = 64;
   if (starts_with(text, "lib")) text.remove_prefix(3);
-  const std::string typed = normalised(text.substr(0, longest_compared));
+  const string typed = normalised(text.substr(0, longest_compared));
   string_view nearest;
   std::size_t distance_to_beat = 2 + typed.size() / 4;
   for (const entry& library : libraries) {

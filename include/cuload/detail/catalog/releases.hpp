@@ -1,8 +1,6 @@
 // Which file name, and which version, belongs to which CUDA.
 #pragma once
 
-#include <optional>
-
 #include <cuload/detail/base/constraint.hpp>
 #include <cuload/detail/catalog/file_names.hpp>
 
@@ -39,8 +37,8 @@ inline int major_in_suffix(string_view abi) {
 }
 
 /// The CUDA releases that have `library` under the suffix `abi`. Empty if none is known to.
-inline std::optional<cuda_range> cuda_of(const entry& library, string_view abi,
-                                         os::platform platform = os::this_platform) {
+inline optional<cuda_range> cuda_of(const entry& library, string_view abi,
+                                    os::platform platform = os::this_platform) {
   if (!library.follows_cuda) return cuda_range{};
   for (const file_name_row& row : library.file_names) {
     if (has_suffix(row, abi, platform)) return row.cuda;
@@ -68,13 +66,13 @@ inline strings suffixes(const entry& library, cuda_range cuda,
                         os::platform platform = os::this_platform) {
   if (library.is_driver) {
     const os::per_platform<string_view> suffix = {library.driver_suffix, ""};
-    return {std::string(suffix.on(platform))};
+    return {suffix.on(platform)};
   }
   strings found;
   for (const file_name_row& row : library.file_names) {
     const string_view suffix = row.suffix.on(platform);
     if (suffix.empty() || !row.cuda.overlaps(cuda)) continue;
-    found.emplace(found.begin(), row.last_dll.known() ? "*" : suffix);
+    found.prepend(row.last_dll.known() ? "*" : suffix);
   }
   return found;
 }

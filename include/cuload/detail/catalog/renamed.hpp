@@ -22,7 +22,7 @@ constexpr string_view without_hashes(string_view stem) {
 }
 
 /// The name that a renamed copy had before. Empty for a name with no hash.
-inline std::string original_name(string_view name) {
+inline string original_name(string_view name) {
   const bool is_dll = name.size() > dll_names::extension.size() &&
                       equal_ignoring_case(name.substr(name.size() - dll_names::extension.size()),
                                           dll_names::extension);
@@ -33,18 +33,15 @@ inline std::string original_name(string_view name) {
   return cat({stem, name.substr(extension)});
 }
 
-/// The CUDA majors that a renamed copy may be of. All of them for any other name.
-inline cuda_range cuda_of_renamed(string_view name, os::platform platform = os::this_platform) {
-  const std::string original = original_name(name);
-  if (original.empty()) return {};
-  const library_name library = identify(original, platform);
+/// The CUDA majors that a renamed copy may be of, by the name that it had before.
+inline cuda_range cuda_of_original(const library_name& library, os::platform platform) {
   if (!library.listed() || library.entry->is_driver) return {};
   // auditwheel starts from the real file's name, which has more numbers than the SONAME: 11.8.89
   // for 11.0, and 12.1.105 for 12.
   const version release = leading_version(library.abi);
-  for (const std::string& abi : {library.abi, cat({release[0], ".", release[1]}), cat({release[0]}),
-                                 cat({release[0], ".0"})}) {
-    if (const std::optional<cuda_range> cuda = cuda_of(*library.entry, abi, platform)) {
+  for (const string& abi : {library.abi, cat({release[0], ".", release[1]}), cat({release[0]}),
+                            cat({release[0], ".0"})}) {
+    if (const optional<cuda_range> cuda = cuda_of(*library.entry, abi, platform)) {
       return cuda->whole_majors();
     }
   }
@@ -53,6 +50,12 @@ inline cuda_range cuda_of_renamed(string_view name, os::platform platform = os::
     return cuda_range::of_major(release[0]);
   }
   return {};
+}
+
+/// The same by the copy's own name. All of them for a name with no hash.
+inline cuda_range cuda_of_renamed(string_view name) {
+  const string original = original_name(name);
+  return original.empty() ? cuda_range{} : cuda_of_original(identify(original), os::this_platform);
 }
 
 }  // namespace catalog

@@ -5,42 +5,27 @@
 #include <cuload/detail/base/text.hpp>
 #include <cuload/detail/os/platform.hpp>
 
+#include "packed_text.hpp"
+
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-/// A view of a constant array, for range-for.
-template <class Row>
-class table {
- public:
-  constexpr table() = default;
-  template <std::size_t Size>
-  constexpr table(const Row (&rows)[Size]) : rows_(rows), size_(Size) {}
-
-  [[nodiscard]] constexpr const Row* begin() const { return rows_; }
-  [[nodiscard]] constexpr const Row* end() const { return rows_ + size_; }
-  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
-
- private:
-  const Row* rows_ = nullptr;
-  std::size_t size_ = 0;
-};
-
 /// Another name that people use for a library.
 struct alias_row {
-  string_view alias;
-  string_view name;
+  packed_text alias;
+  packed_text name;
 };
 
 /// The libraries whose install a variable such as NCCL_HOME names.
 struct product_row {
-  string_view variable_prefixes;
-  string_view libraries;
+  packed_text variable_prefixes;
+  packed_text libraries;
 };
 
 /// The suffix that a library's file has in some CUDA releases.
 struct file_name_row {
   cuda_range cuda;
-  os::per_platform<string_view> suffix;  // empty where the row is for the other platform
+  os::per_platform<packed_text> suffix;  // empty where the row is for the other platform
   version last_dll;                      // if known, a DLL may have any suffix up to this one
 };
 
@@ -61,19 +46,19 @@ struct major_row {
 /// The parts that a family opens by name, without which its first call aborts the process. The
 /// first row that matches counts.
 struct required_parts_row {
-  string_view family;
-  string_view abi;
-  string_view variable;  // if not empty, the row matches only where this variable has `value`
-  string_view value;
-  string_view wheel;  // if not empty, the row matches only in this directory of a wheel
-  string_view stems;
+  packed_text family;
+  packed_text abi;
+  packed_text variable;  // if not empty, the row matches only where this variable has `value`
+  packed_text value;
+  packed_text wheel;  // if not empty, the row matches only in this directory of a wheel
+  packed_text stems;
 };
 
 /// The parts whose kernels a family needs on every device. Its other parts serve only some.
 struct kernel_parts_row {
-  string_view family;
-  string_view abi;  // empty for every ABI
-  string_view stems;
+  packed_text family;
+  packed_text abi;  // empty for every ABI
+  packed_text stems;
 };
 
 /// When a library that another opens by name is preloaded.
@@ -84,36 +69,36 @@ enum class preload {
 
 /// A library that another opens by name once it runs on a GPU.
 struct opened_later_row {
-  string_view library;
+  packed_text library;
   version since;  // the first version of `library` that opens it; unknown if all do
   version below;  // its first later version that does not; unknown if there is none
-  string_view opens;
-  string_view abi;  // of the name that is opened; empty where the CUDA release gives it
+  packed_text opens;
+  packed_text abi;  // of the name that is opened; empty where the CUDA release gives it
   preload when;
 };
 
 /// A shared object that a library opens by name, and that must be of the library's own release and
 /// from its own directory. It is no library of the catalog, and cannot be requested.
 struct companion_row {
-  string_view library;
-  string_view file;  // a final * stands for a text that ends with the release
+  packed_text library;
+  packed_text file;  // a final * stands for a text that ends with the release
   bool warns_of_other_release;
 };
 
 /// A library whose device code another links at run time. That one cannot read newer code, and no
 /// symbol shows it.
 struct linked_code_row {
-  string_view producer;
+  packed_text producer;
   version since;  // the first version of `producer` that the row is for; unknown if it is for all
-  string_view linker;
+  packed_text linker;
   version at_least;  // unknown for a compiler, whose own major and minor are the least
 };
 
 /// Text among a file's constants that is followed by the CUDA major it was built for. These
 /// libraries have one SONAME for every major, and need no other CUDA library.
 struct cuda_mark_row {
-  string_view library;  // or a part of one
-  os::per_platform<string_view> text;
+  packed_text library;  // or a part of one
+  os::per_platform<packed_text> text;
 };
 
 /// How a version is written in a file.
@@ -129,15 +114,15 @@ enum class packing {
 
 /// Where an ELF file has its own version, so that it can be read without running the file.
 struct version_mark_row {
-  string_view library;  // or a part of one
-  string_view abi;      // empty for every ABI
-  string_view at;       // an exported function; for `text`, the words before the version
+  packed_text library;  // or a part of one
+  packed_text abi;      // empty for every ABI
+  packed_text at;       // an exported function; for `text`, the words before the version
   packing written_as;
 };
 
 /// The last release of a family that has code for some architectures.
 struct last_release_row {
-  string_view family;
+  packed_text family;
   int from_arch;
   int below_arch;
   version release;
@@ -177,12 +162,12 @@ struct meaning_row {
 
 /// The statuses of some libraries, from one of their versions on.
 struct status_table {
-  string_view libraries;
+  packed_text libraries;
   version since;
-  string_view prefix;
+  packed_text prefix;
   int without_library;   // what a link stub returns if the library cannot be loaded
   int without_function;  // and if the loaded release lacks the function
-  table<meaning_row> meanings;
+  span<meaning_row> meanings;
   string_view names;  // " 1=NAME 2=NAME": one string needs one relocation, not one for each name
 };
 

@@ -17,7 +17,7 @@ inline const status_table* statuses_of(string_view library, const version& relea
 }
 
 /// Empty for a status that the catalog does not know.
-inline std::string status_name(string_view library, const version& release, int status) {
+inline string status_name(string_view library, const version& release, int status) {
   const status_table* statuses = statuses_of(library, release);
   if (!statuses) return {};
   const string_view rest = after(statuses->names, cat({" ", status, "="}));

@@ -3,20 +3,20 @@
 
 #include <cuload/detail/base/memo.hpp>
 #include <cuload/detail/os/os.hpp>
-#include <functional>
+
+#include "open_readers.hpp"
 
 CULOAD_BEGIN_DETAIL
 
+constexpr bool is_newer_name(string_view a, string_view b) { return natural_less(b, a); }
+
 /// As in "cuda-12.9", "cuda-12.1", "cuda-9.2".
-inline void sort_newest_first(std::vector<string_view>& names) {
-  std::sort(names.begin(), names.end(),
-            [](string_view a, string_view b) { return natural_less(b, a); });
-}
+inline void sort_newest_first(vector<string_view>& names) { sort<is_newer_name>(names); }
 
 /// The names in one directory. They share one string, since a directory may have thousands.
 struct listing {
   os::error error;
-  std::string names;  // each ends with a NUL
+  string names;  // each ends with a NUL
   /// The `initial_bit` of every name. Most directories on a long search path have a few names, so
   /// this answers most questions about them.
   std::uint32_t initials = ~0U;
@@ -45,8 +45,8 @@ struct listing {
   [[nodiscard]] iterator end() const { return iterator(names.c_str() + names.size()); }
 
   /// The newest first.
-  [[nodiscard]] std::vector<string_view> starting_with(string_view prefix) const {
-    std::vector<string_view> matches;
+  [[nodiscard]] vector<string_view> starting_with(string_view prefix) const {
+    vector<string_view> matches;
     for (const string_view name : *this) {
       if (os::same_name(name.substr(0, prefix.size()), prefix)) matches.push_back(name);
     }
@@ -84,7 +84,7 @@ struct listing {
 
 /// A directory that is there, and whose entries an I/O error or their number has hidden.
 struct unread_directory {
-  std::string path;
+  string path;
   os::error error;
 };
 
@@ -92,13 +92,15 @@ struct unread_directory {
 /// system calls are the cost.
 class directory_cache {
  public:
-  const listing& list(const std::string& directory) {
+  const listing& list(const string& directory) {
     return listings_.of(directory, [&](listing& entries) {
-      entries.error = os::list(directory, entries.names);
+      string_builder names;
+      entries.error = os::list(directory, names);
       if (entries.error.kind == os::error::listing_cut_off || freed_descriptors(entries.error)) {
-        entries.names.clear();
-        entries.error = os::list(directory, entries.names);
+        names.clear();
+        entries.error = os::list(directory, names);
       }
+      entries.names = names.finish();
       entries.initials = 0;
       for (const string_view name : entries) entries.initials |= listing::initial_bit(name);
       note_shortage(entries.error);
@@ -107,25 +109,25 @@ class directory_cache {
   }
 
   /// Why a directory could not be listed. No error if that worked, or was never tried.
-  [[nodiscard]] os::error error_of(const std::string& directory) const {
+  [[nodiscard]] os::error error_of(const string& directory) const {
     const listing* entries = listings_.find(directory);
     return entries ? entries->error : os::error{};
   }
 
   /// As os::absolute. A ".." costs a system call for each directory before it, and the entries of
   /// an RPATH start alike, so that start is resolved once.
-  std::string absolute(string_view path) {
+  string absolute(string_view path) {
     const std::size_t dots = path.rfind("/../");
     if (dots == npos) return os::absolute(path);
     const string_view start = path.substr(0, dots + string_view("/..").size());
-    const std::string& resolved =
-        resolved_.of(start, [&](std::string& added) { added = os::absolute(start); });
+    const string& resolved =
+        resolved_.of(start, [&](string& added) { added = os::absolute(start); });
     if (contains(resolved, "..")) return os::absolute(path);
     return os::absolute(os::join(resolved, path.substr(start.size())));
   }
 
   /// Empty for a file that cannot be read.
-  const std::string& text(const std::string& path, std::size_t limit = limits::text_file) {
+  const string& text(const string& path, std::size_t limit = limits::text_file) {
     const text_file& read = texts_.of(path, [&](text_file& kept) {
       os::file source;
       if (open(source, path)) kept.text = os::read_text(source, limit);
@@ -135,20 +137,20 @@ class directory_cache {
   }
 
   /// The same, but not kept: for the files of which each package in an environment has one.
-  std::string text_once(const std::string& path) {
-    if (const std::string* known = kept_text(path)) return *known;
+  std::string text_once(const string& path) {
+    if (const string* known = kept_text(path)) return *known;
     os::file source;
-    return open(source, path) ? os::read_text(source) : "";
+    return open(source, path) ? os::read_text_once(source) : "";
   }
 
   /// Null unless `text` has read the file.
-  [[nodiscard]] const std::string* kept_text(const std::string& path) const {
+  [[nodiscard]] const string* kept_text(const string& path) const {
     const text_file* file = texts_.find(path);
     return file ? &file->text : nullptr;
   }
 
   /// Whether `path` is a regular file, which `source` then has open.
-  bool open(os::file& source, const std::string& path) {
+  bool open(os::file& source, const string& path) {
     os::error error = source.open(path);
     if (freed_descriptors(error)) error = source.open(path);
     note_shortage(error);
@@ -156,7 +158,7 @@ class directory_cache {
   }
 
   /// When a file that `text` has read was last written; 0 for any other.
-  [[nodiscard]] std::uint64_t time_of_text(const std::string& path) const {
+  [[nodiscard]] std::uint64_t time_of_text(const string& path) const {
     const text_file* file = texts_.find(path);
     return file ? file->id.modified : 0;
   }
@@ -168,14 +170,14 @@ class directory_cache {
   }
   [[nodiscard]] const os::error& shortage() const { return shortage_; }
 
-  [[nodiscard]] const std::vector<unread_directory>& unread() const { return unread_; }
+  [[nodiscard]] const vector<unread_directory>& unread() const { return unread_; }
 
-  /// Closes the descriptors that the search keeps open, before a second try.
-  std::function<void()> on_shortage;
+  /// They are closed for a second try, where descriptors have run out.
+  open_readers readers;
 
  private:
   struct text_file {
-    std::string text;
+    string text;
     os::identity id;
   };
 
@@ -184,17 +186,17 @@ class directory_cache {
            error.kind == os::error::too_many_entries;
   }
 
-  [[nodiscard]] bool freed_descriptors(const os::error& error) const {
-    if (error.kind != os::error::exhausted || !on_shortage) return false;
-    on_shortage();
+  bool freed_descriptors(const os::error& error) {
+    if (error.kind != os::error::exhausted) return false;
+    readers.close_all();
     return true;
   }
 
   memo<listing> listings_;
   memo<text_file> texts_;
-  memo<std::string> resolved_;
+  memo<string> resolved_;
   os::error shortage_;
-  std::vector<unread_directory> unread_;
+  vector<unread_directory> unread_;
 };
 
 CULOAD_END_DETAIL

@@ -9,32 +9,35 @@ CULOAD_BEGIN_DETAIL
 
 class file_cache {
  public:
-  explicit file_cache(directory_cache& directories) : directories_(directories) {
-    directories.on_shortage = [this] { open_.close_all(); };
-  }
+  explicit file_cache(directory_cache& directories) : directories_(directories) {}
 
   /// Never fails: what is wrong with the file is in its `error`.
-  library_file& open(const std::string& path) {
+  library_file& open(const string& path) {
     return files_.of(path, [&](library_file& file) {
       file.path = path;
       if (naming::has_versioned_file_names) {
         file.shared_real_directory = &real_directories_.get(os::parent(path)).value;
       }
       file.error = read_headers(file);
-      if (file.error) file.error->file = path;
-      file.name = catalog::identify(file.error ? os::file_name(path) : naming::soname_of(file));
+      if (file.error) file.error = problem(*file.error).with_file(path);
+      file.name = identify(file.error ? os::file_name(path) : naming::soname_of(file));
     });
+  }
+
+  /// As catalog::identify. A search meets the same few names again and again.
+  const library_name& identify(string_view soname) {
+    return names_.of(soname, [&](library_name& name) { name = catalog::identify(soname); });
   }
 
   /// Only a few readers stay open, since the process may be short of descriptors.
   reader& reader_of(file_contents& contents) {
-    open_.add(contents.in);
+    directories_.readers.add(contents.in);
     return contents.in;
   }
 
   /// The symbols that a file imports from `soname`; with no name, the C symbols of no
   /// particular library.
-  const strings& imports(file_contents& contents, const std::string& soname) {
+  const strings& imports(file_contents& contents, const string& soname) {
     return contents.imports.of(soname, [&](strings& symbols) {
       symbols = imports_from(reader_of(contents), contents.headers, soname);
     });
@@ -62,9 +65,7 @@ class file_cache {
     const reader& in = file.contents->in;
     directories_.note_shortage(in.io_error());
     if (!in.failed()) return {};
-    maybe_problem error = damaged(in);
-    error->file = file.path;
-    return error;
+    return problem(*damaged(in)).with_file(file.path);
   }
 
  private:
@@ -76,8 +77,8 @@ class file_cache {
 
   maybe_problem open_regular_file(library_file& file, os::file& opened) {
     os::error error = opened.open(file.path);
-    if (error.kind == os::error::exhausted && !open_.empty()) {
-      open_.close_all();
+    if (error.kind == os::error::exhausted && !directories_.readers.empty()) {
+      directories_.readers.close_all();
       error = opened.open(file.path);
     }
     directories_.note_shortage(error);
@@ -97,30 +98,32 @@ class file_cache {
 
     const os::identity& id = opened.id;
     // Some network and container file systems give every file the number 0.
-    const std::string key =
+    const string key =
         cat({id.volume, ":", id.index, ":", id.size, id.index == 0 ? file.path : ""});
     const auto [contents, is_new] = contents_.get(key, file.path, opened);
     file.contents = &contents;
     if (!is_new) return contents.error;
+    opened.release();  // to `reader_of`
 
     contents.error = read_image(reader_of(contents), contents.headers);
     if (contents.error) return contents.error;
-    const std::string rpath = read_rpath(contents.in, contents.headers);
+    std::string buffer;
+    const string_view rpath = read_rpath(contents.in, contents.headers, buffer);
     contents.error = damaged_if_failed(contents.in);
     if (contents.error) return contents.error;
-    contents.rpath = rpath_entries_.distinct(search_path_entries(rpath, ":"));
-    for (const std::string& soname : contents.headers.needed) {
-      if (!naming::is_built_in(soname)) contents.needed.push_back(catalog::identify(soname));
+    contents.rpath = rpath_entries_.distinct(rpath, ":");
+    for (const string& soname : contents.headers.needed) {
+      if (!naming::is_built_in(soname)) contents.needed.push_back(identify(soname));
     }
     return {};
   }
 
   directory_cache& directories_;
-  memo<library_file> files_;            // by path
-  memo<file_contents> contents_;        // by identity
-  memo<std::string> real_directories_;  // by path; each is empty until it is asked for
-  string_pool rpath_entries_;           // Spack gives every library those of all the others
-  open_readers open_;
+  memo<library_file> files_;       // by path
+  memo<file_contents> contents_;   // by identity
+  memo<string> real_directories_;  // by path; each is empty until it is asked for
+  string_pool rpath_entries_;      // Spack gives every library those of all the others
+  memo<library_name> names_;
 };
 
 CULOAD_END_DETAIL

@@ -1,6 +1,7 @@
 // What one search knows of a file that may be a library.
 #pragma once
 
+#include <cuload/detail/base/memo.hpp>
 #include <cuload/detail/catalog/names.hpp>
 #include <cuload/detail/formats/native.hpp>
 
@@ -8,17 +9,17 @@ CULOAD_BEGIN_DETAIL
 
 /// What the bytes of a file say. All the paths that lead to it share this.
 struct file_contents {
-  file_contents(const std::string& path, os::file& opened) : id(opened.id), in(path, opened) {}
+  file_contents(const string& path, const os::file& opened) : id(opened.id), in(path, opened) {}
 
   os::identity id;
   reader in;  // use it through file_cache::reader_of, which limits the open descriptors
   image headers;
   maybe_problem error;
-  std::vector<library_name> needed;  // its DT_NEEDED entries, less those that are built in
+  vector<library_name> needed;  // its DT_NEEDED entries, less those that are built in
   /// The entries of its RUNPATH or else its RPATH, as written but each once. One may be empty.
-  std::vector<string_view> rpath;
+  vector<string_view> rpath;
   memo<strings> imports;  // by the library that supplies them
-  std::optional<cuda_range> marked_cuda;
+  optional<cuda_range> marked_cuda;
 };
 
 enum class package_manager { none, pip, conda };
@@ -39,20 +40,20 @@ constexpr bool is_unlike_record(size_match match) { return match > size_match::n
 /// The package that installed a file, which decides how to repair it.
 struct package_origin {
   package_manager manager = package_manager::none;
-  std::string name;
-  std::string release;  // as the manager writes it
-  strings rivals;       // other wheels that wrote the same path
-  std::string record;   // conda: the path of the package's record, which is read only on suspicion
+  string name;
+  string release;       // as the manager writes it
+  span<string> rivals;  // other wheels that wrote the same path
+  string record;        // conda: the path of the package's record, which is read only on suspicion
   size_match size = size_match::not_compared;
   bool file_is_newer = false;  // it was written after the package's record of it
-  std::string sha256;  // as recorded, until the file is confirmed or has been compared with it
+  string sha256;  // as recorded, until the file is confirmed or has been compared with it
 };
 
 /// All the wheels that wrote the file, if there are several.
 inline strings wheels_that_collide(const package_origin& origin) {
   if (origin.rivals.empty()) return {};
   strings wheels = {origin.name};
-  wheels.insert(wheels.end(), origin.rivals.begin(), origin.rivals.end());
+  wheels.append(origin.rivals);
   return wheels;
 }
 
@@ -83,7 +84,7 @@ struct release_facts {
 
 /// A file under one path.
 struct library_file {
-  std::string path;
+  string path;
   library_name name;    // by its SONAME; by its file name if it has an error
   maybe_problem error;  // why it is no library for this machine
   /// Null if it could not be opened, and for a loaded library whose file is gone.
@@ -91,13 +92,13 @@ struct library_file {
   bool is_link = false;
   /// If it is a link that has been turned into a copy: the file that the link led to.
   const library_file* original = nullptr;
-  std::optional<release_facts> facts;  // filled in by facts_of
+  optional<release_facts> facts;  // filled in by facts_of
 
   [[nodiscard]] bool is_missing() const {
     return error && error->kind == problem_kind::file_missing;
   }
 
-  [[nodiscard]] std::string directory() const { return std::string(os::parent(path)); }
+  [[nodiscard]] string directory() const { return os::parent(path); }
 
   /// The library that its file name claims it to be.
   [[nodiscard]] library_name claimed_name() const {
@@ -114,32 +115,32 @@ struct library_file {
     return this == &other || (contents && contents == other.contents);
   }
 
-  const std::string& real_path() const {
+  const string& real_path() const {
     if (!real_path_.empty()) return real_path_;
-    const std::string file_name = real_name_in_directory();
+    const string file_name = real_name_in_directory();
     real_path_ = file_name.empty() ? os::real_path(path) : os::join(real_directory(), file_name);
     return real_path_;
   }
 
-  const std::string& real_directory() const {
-    std::string& real = shared_real_directory ? *shared_real_directory : real_directory_;
+  const string& real_directory() const {
+    string& real = shared_real_directory ? *shared_real_directory : real_directory_;
     if (real.empty()) real = os::real_path(directory());
     return real;
   }
 
   /// Where the files of one directory keep its real path, which takes a system call for each level.
   /// Null if they do not share it.
-  std::string* shared_real_directory = nullptr;
+  string* shared_real_directory = nullptr;
 
  private:
   /// The name of the file that `path` leads to. Empty unless that is known to be in its directory.
-  [[nodiscard]] std::string real_name_in_directory() const {
+  [[nodiscard]] string real_name_in_directory() const {
     constexpr int most_links = 4;
     if (!shared_real_directory || !contents) return {};
-    std::string file_name(os::file_name(path));
+    string file_name(os::file_name(path));
     if (!is_link) return file_name;
     for (int followed = 0; followed < most_links; ++followed) {
-      std::string target = os::link_target(os::join(directory(), file_name));
+      string target = os::link_target(os::join(directory(), file_name));
       if (target.empty() && followed > 0) return file_name;
       if (target.empty() || os::file_name(target) != target) break;
       file_name = std::move(target);
@@ -147,8 +148,8 @@ struct library_file {
     return {};
   }
 
-  mutable std::string real_path_;
-  mutable std::string real_directory_;
+  mutable string real_path_;
+  mutable string real_directory_;
 };
 
 /// Whether two paths are one entry of one directory.
@@ -172,7 +173,7 @@ inline bool has_misleading_name(const library_file& file) {
 }
 
 /// A problem that lies with `file` itself.
-CULOAD_COLD inline problem problem_with(const library_file& file, problem_kind kind) {
+inline problem problem_with(const library_file& file, problem_kind kind) {
   return problem(kind).with_file(file.path);
 }
 

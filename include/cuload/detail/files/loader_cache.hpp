@@ -1,8 +1,6 @@
 // What the model of ld.so, in linker/, works out once for each search.
 #pragma once
 
-#include <optional>
-
 #include "directory_cache.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -15,7 +13,7 @@ struct process_directories {
 
 /// One entry of a search path.
 struct searched_directory {
-  std::string path;               // absolute
+  string path;                    // absolute
   strings hwcaps_subdirectories;  // those that exist, in the loader's order
   bool exists = false;
   const listing* entries = nullptr;  // null if it was not listed
@@ -23,9 +21,9 @@ struct searched_directory {
 };
 
 struct loader_cache {
-  std::optional<process_directories> process;
+  optional<process_directories> process;
   memo<searched_directory> directories;  // by the entry's text
-  std::optional<strings> distinct_defaults;
+  optional<strings> distinct_defaults;
 };
 
 CULOAD_END_DETAIL

@@ -31,7 +31,7 @@ struct elf_naming {
 
   /// Why a valid file cannot go by the name that it has.
   static maybe_problem check_name(const library_file& file) {
-    const std::string& soname = file.contents->headers.soname;
+    const string& soname = file.contents->headers.soname;
     if (soname.empty()) return problem_with(file, problem_kind::no_soname);
     if (!has_misleading_name(file)) return {};
     return problem_with(file, problem_kind::misnamed).with_found(soname);
@@ -77,7 +77,7 @@ struct dll_naming {
 
   /// API sets.
   static bool is_built_in(string_view soname) {
-    const std::string name = lower(soname);
+    const string name = lower(soname);
     return starts_with(name, "api-ms-") || starts_with(name, "ext-ms-");
   }
 
@@ -88,9 +88,9 @@ struct dll_naming {
   /// Compares the file name with the name in the export table. NVIDIA renames some DLLs itself:
   /// nvrtc-builtins64_129.dll is nvrtc-builtins.dll inside.
   static maybe_problem check_name(const library_file& file) {
-    const std::string& export_name = file.contents->headers.soname;
+    const string& export_name = file.contents->headers.soname;
     if (export_name.empty() || !file.name.listed()) return {};
-    const std::string base = lower(file.name.base);
+    const string base = lower(file.name.base);
     const string_view stem = trim(string_view(base).substr(0, base.rfind("64_")), "_");
     const library_name inside = catalog::identify(export_name);
     const bool has_other_abi = !inside.abi.empty() && inside.abi != file.name.abi;
@@ -117,7 +117,7 @@ struct dll_naming {
 
   /// The bin\12.8 of cuDNN's installer, and the CUDA\v12.4 of a toolkit.
   static version cuda_of_install_directory(string_view directory) {
-    const std::string parent = os::folded(os::file_name(os::parent(directory)));
+    const string parent = os::folded(os::file_name(os::parent(directory)));
     if (parent != "bin" && parent != "cuda") return {};
     return version::parse(trim(os::file_name(directory), "v"));
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+
 #include <cuload/detail/formats/reader.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -16,28 +17,30 @@ class open_readers {
   open_readers() = default;
   open_readers(const open_readers&) = delete;
   open_readers& operator=(const open_readers&) = delete;
-  ~open_readers() { readers_open_in_module -= readers_.size(); }
+  ~open_readers() { close_all(); }
 
-  [[nodiscard]] bool empty() const { return readers_.empty(); }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
 
-  /// Counts `in` as open. Past either limit, it is the only one that this search keeps.
+  /// Counts `in` as open, and will close it. Past either limit, it is the only one that this search
+  /// keeps.
   void add(reader& in) {
-    constexpr std::size_t most_in_search = 16;
-    constexpr std::size_t most_in_module = 64;
-    if (std::find(readers_.begin(), readers_.end(), &in) != readers_.end()) return;
-    if (readers_.size() == most_in_search || readers_open_in_module >= most_in_module) close_all();
-    readers_.push_back(&in);
+    if (has_item(span<reader*>(readers_, count_), &in)) return;
+    if (count_ == most_in_search || readers_open_in_module >= most_in_module) close_all();
+    readers_[count_++] = &in;
     ++readers_open_in_module;
   }
 
   void close_all() {
-    for (reader* in : readers_) in->close();
-    readers_open_in_module -= readers_.size();
-    readers_.clear();
+    readers_open_in_module -= count_;
+    while (count_ != 0) readers_[--count_]->close();
   }
 
  private:
-  std::vector<reader*> readers_;
+  static constexpr std::size_t most_in_search = 16;
+  static constexpr std::size_t most_in_module = 64;
+
+  reader* readers_[most_in_search] = {};
+  std::size_t count_ = 0;
 };
 
 CULOAD_END_DETAIL

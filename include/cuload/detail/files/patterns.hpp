@@ -9,8 +9,8 @@
 CULOAD_BEGIN_DETAIL
 
 /// The names that match one part of a pattern, the newest first.
-inline std::vector<string_view> names_matching(const listing& entries, string_view pattern) {
-  std::vector<string_view> matches;
+inline vector<string_view> names_matching(const listing& entries, string_view pattern) {
+  vector<string_view> matches;
   for (const string_view name : entries) {
     if (catalog::match_name(pattern, name)) matches.push_back(name);
   }
@@ -18,15 +18,14 @@ inline std::vector<string_view> names_matching(const listing& entries, string_vi
   return matches;
 }
 
-inline void expand_pattern(directory_cache& directories, const std::string& root,
-                           string_view pattern, strings& matches);
+inline void expand_pattern(directory_cache& directories, const string& root, string_view pattern,
+                           strings& matches);
 
 /// As expand_pattern, where `entries` are those of `root` that the first part may match.
-inline void expand_among(directory_cache& directories, const std::string& root,
-                         const listing& entries, string_view pattern, strings& matches) {
-  std::string with_processor;
+inline void expand_among(directory_cache& directories, const string& root, const listing& entries,
+                         string_view pattern, strings& matches) {
   string_view part = text_before(pattern, '/');
-  if (contains(part, "@")) part = with_processor = replaced(part, "@", os::cpu.name);
+  if (contains(part, "@")) part = replaced(part, "@", os::cpu.name);
   const string_view rest = after(pattern, "/");
   if (part.find_first_of(catalog::wildcards) == npos) {
     if (entries.may_have(part)) expand_pattern(directories, os::join(root, part), rest, matches);
@@ -38,8 +37,8 @@ inline void expand_among(directory_cache& directories, const std::string& root,
 }
 
 /// Appends the directories below `root` that match `pattern`.
-inline void expand_pattern(directory_cache& directories, const std::string& root,
-                           string_view pattern, strings& matches) {
+inline void expand_pattern(directory_cache& directories, const string& root, string_view pattern,
+                           strings& matches) {
   if (pattern.empty() || pattern == ".") {
     add_once(matches, root);
   } else {
@@ -48,7 +47,7 @@ inline void expand_pattern(directory_cache& directories, const std::string& root
 }
 
 /// The directories below `root` that match any of `patterns`, which have spaces between them.
-inline strings expand_patterns(directory_cache& directories, const std::string& root,
+inline strings expand_patterns(directory_cache& directories, const string& root,
                                string_view patterns) {
   const listing& entries = directories.list(root);
   if (entries.names.empty() && !entries.is_unlistable()) return {};

@@ -10,13 +10,22 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// As the public `library_info`.
+struct found_library {
+  string name;
+  string path;
+  string soname;
+  cuload::version version;
+  cuload::source source = cuload::source::caller;
+};
+
 /// What the process has loaded.
 struct process_view {
-  std::vector<mapped_module> mapped;
+  vector<process_module> mapped;
   /// What this module has loaded through cuload, with the versions that the libraries reported.
-  std::vector<library_info> confirmed;
+  vector<found_library> confirmed;
   /// Set if this is not the running process, but a fresh one that starts in that environment.
-  std::optional<os::loader_environment> environment = {};
+  optional<os::loader_environment> environment = {};
 };
 
 class snapshot {
@@ -24,8 +33,8 @@ class snapshot {
   explicit snapshot(const process_view& view) : process(view), files(directories) {}
 
   /// The module that serves a SONAME: the first to be loaded. Null if there is none.
-  [[nodiscard]] const mapped_module* loaded_module(string_view soname) const {
-    for (const mapped_module& module : process.mapped) {
+  [[nodiscard]] const process_module* loaded_module(string_view soname) const {
+    for (const process_module& module : process.mapped) {
       if (os::same_name(module.soname, soname)) return &module;
     }
     return nullptr;
@@ -33,7 +42,7 @@ class snapshot {
 
   /// The file of a loaded module. If that has been deleted or replaced, the result has no
   /// `contents`: nothing is known of it, and so nothing counts against it.
-  library_file& file_of(const mapped_module& module) {
+  library_file& file_of(const process_module& module) {
     module_file& known =
         module_files_.of(module.path, [&](module_file& added) { locate(module, added); });
     if (known.on_disk && known.on_disk->provides(module.soname)) return *known.on_disk;
@@ -41,7 +50,7 @@ class snapshot {
   }
 
   /// The bytes of ld.so.cache.
-  const std::string& ld_cache() { return directories.text(std::string(os::ld_cache_path)); }
+  const string& ld_cache() { return directories.text(string::borrowed(os::ld_cache_path)); }
 
   const os::loader_settings& loader_settings() {
     if (!loader_settings_) loader_settings_ = os::read_loader_settings();
@@ -64,7 +73,7 @@ class snapshot {
     library_file placeholder;
   };
 
-  void locate(const mapped_module& module, module_file& found) {
+  void locate(const process_module& module, module_file& found) {
     library_file& placeholder = found.placeholder;
     placeholder.name = catalog::identify(module.soname);
     // Such a name may lead elsewhere by now. Asking the kernel has a cost, so only these and
@@ -79,8 +88,8 @@ class snapshot {
   }
 
   memo<module_file> module_files_;
-  std::optional<os::loader_settings> loader_settings_;
-  std::optional<os::hardware_capabilities> hardware_;
+  optional<os::loader_settings> loader_settings_;
+  optional<os::hardware_capabilities> hardware_;
 };
 
 CULOAD_END_DETAIL

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cuload/detail/failures/problem.hpp>
+
 #include "reader.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 struct section {
-  std::string name;
+  string name;
   extent range;
   bool is_data = false;  // loaded, and not code
 };
@@ -33,26 +34,26 @@ class address_map {
     std::uint64_t address;
     extent range;
   };
-  std::vector<segment> segments_;
+  vector<segment> segments_;
 };
 
 /// A symbol version that a file needs of a library, such as GLIBC_2.28 of libc.so.6.
 struct version_need {
-  std::string library;
-  std::string name;
+  string library;
+  string name;
   std::uint16_t index = 0;
 };
 
 /// A library that the loader maps in front of the one that names it: DT_FILTER or DT_AUXILIARY.
 struct filtee {
-  std::string name;
+  string name;
   bool is_optional = false;  // DT_AUXILIARY
 };
 
 /// A library or a program.
 struct image {
   bool is_program = false;
-  std::string soname;               // PE: the export name
+  string soname;                    // PE: the export name
   strings needed;                   // DT_NEEDED, or the imported DLLs
   strings delayed;                  // PE: those of `needed` that are loaded at the first call
   bool rpath_is_inherited = false;  // an RPATH, which also serves dependencies
@@ -62,26 +63,26 @@ struct image {
   /// The bits in which the address and the offset of some PT_LOAD differ. None may be within a
   /// page.
   std::uint64_t segment_displacements = 0;
-  std::vector<filtee> filtees;
-  std::vector<version_need> version_needs;
+  vector<filtee> filtees;
+  vector<version_need> version_needs;
   strings versions_defined;
 
   // Where in the file the tables lie; 0 for one that is absent.
   address_map addresses;
-  std::uint64_t strings_at = 0;             // DT_STRTAB
-  std::uint64_t rpath_at = 0;               // DT_RUNPATH, or else DT_RPATH
-  std::uint64_t symbols_at = 0;             // DT_SYMTAB
-  std::uint64_t symbol_versions_at = 0;     // DT_VERSYM
-  std::uint64_t gnu_hash_at = 0;            // DT_GNU_HASH
-  std::uint64_t hash_at = 0;                // DT_HASH
-  std::uint64_t exports_at = 0;             // PE: the export directory
-  std::vector<std::uint64_t> import_lists;  // PE: the lookup table for each of `needed`
-  extent resources;                         // PE
+  std::uint64_t strings_at = 0;          // DT_STRTAB
+  std::uint64_t rpath_at = 0;            // DT_RUNPATH, or else DT_RPATH
+  std::uint64_t symbols_at = 0;          // DT_SYMTAB
+  std::uint64_t symbol_versions_at = 0;  // DT_VERSYM
+  std::uint64_t gnu_hash_at = 0;         // DT_GNU_HASH
+  std::uint64_t hash_at = 0;             // DT_HASH
+  std::uint64_t exports_at = 0;          // PE: the export directory
+  vector<std::uint64_t> import_lists;    // PE: the lookup table for each of `needed`
+  extent resources;                      // PE
 };
 
 /// Its RUNPATH or else its RPATH, as written.
-inline std::string read_rpath(reader& in, const image& file) {
-  return file.rpath_at == 0 ? "" : in.text(file.rpath_at, limits::rpath);
+inline string_view read_rpath(reader& in, const image& file, std::string& buffer) {
+  return file.rpath_at == 0 ? "" : in.text_in_buffer(file.rpath_at, limits::rpath, buffer);
 }
 
 // The problems that every parser reports.

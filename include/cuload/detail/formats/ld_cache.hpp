@@ -29,7 +29,7 @@ constexpr string_view cache_text_at(string_view cache, std::uint32_t offset) {
 }
 
 /// Adds an entry to `found`, if it is valid and its name starts with `prefix`.
-inline void add_cache_entry(std::vector<cached_library>& found, string_view string_table,
+inline void add_cache_entry(vector<cached_library>& found, string_view string_table,
                             const ld_cache_layout::file_entry_new& entry, string_view prefix) {
   const string_view soname = cache_text_at(string_table, entry.key);
   if (!starts_with(soname, prefix)) return;
@@ -39,8 +39,8 @@ inline void add_cache_entry(std::vector<cached_library>& found, string_view stri
 }
 
 /// The same as `find_in_ld_cache`, for a cache that has only the old format.
-inline std::vector<cached_library> find_in_old_ld_cache(string_view cache, string_view prefix,
-                                                        std::uint32_t machine) {
+inline vector<cached_library> find_in_old_ld_cache(string_view cache, string_view prefix,
+                                                   std::uint32_t machine) {
   using ld_cache_layout::cache_file;
   using ld_cache_layout::file_entry;
   if (!starts_with(cache, ld_cache_layout::cachemagic)) return {};
@@ -50,7 +50,7 @@ inline std::vector<cached_library> find_in_old_ld_cache(string_view cache, strin
       at_most(load_record<cache_file>(cache.data()).nlibs, entries.size() / sizeof(file_entry));
   const string_view string_table = entries.substr(count * sizeof(file_entry));
 
-  std::vector<cached_library> found;
+  vector<cached_library> found;
   for (std::size_t i = 0; i < count; ++i) {
     const auto entry = load_record<file_entry>(&entries[i * sizeof(file_entry)]);
     if (entry.flags != machine) continue;
@@ -61,8 +61,8 @@ inline std::vector<cached_library> find_in_old_ld_cache(string_view cache, strin
 
 /// The entries whose names start with `prefix` and whose flags are `machine`, in the loader's
 /// order. They point into `bytes`. A damaged cache gives those that are valid.
-inline std::vector<cached_library> find_in_ld_cache(string_view bytes, string_view prefix,
-                                                    std::uint32_t machine) {
+inline vector<cached_library> find_in_ld_cache(string_view bytes, string_view prefix,
+                                               std::uint32_t machine) {
   using ld_cache_layout::cache_file_new;
   using ld_cache_layout::file_entry_new;
   const string_view cache = skip_old_cache_format(bytes);
@@ -74,7 +74,7 @@ inline std::vector<cached_library> find_in_ld_cache(string_view bytes, string_vi
   const string_view entries = cache.substr(sizeof header);
   const std::size_t count = at_most(header.nlibs, entries.size() / sizeof(file_entry_new));
 
-  std::vector<cached_library> found;
+  vector<cached_library> found;
   for (std::size_t i = 0; i < count; ++i) {
     const auto entry = load_record<file_entry_new>(&entries[i * sizeof(file_entry_new)]);
     // A plan makes dozens of look-ups among a thousand entries, so most are ruled out here.
@@ -115,7 +115,7 @@ struct cached_hwcaps {
 };
 
 /// Empty for an entry of any other directory.
-inline std::optional<cached_hwcaps> glibc_hwcaps_of(string_view bytes, const cached_library& row) {
+inline optional<cached_hwcaps> glibc_hwcaps_of(string_view bytes, const cached_library& row) {
   namespace format = ld_cache_layout;
   const auto upper_half = static_cast<std::uint32_t>(row.hwcap >> 32U);
   const std::uint32_t isa_level = upper_half & format::dl_cache_hwcap_isa_level_mask;

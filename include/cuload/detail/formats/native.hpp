@@ -3,12 +3,12 @@
 
 #include <cuload/detail/os/platform.hpp>
 
-#include "elf.hpp"
-#include "elf_symbols.hpp"
+#include "elf/headers.hpp"
+#include "elf/symbols.hpp"
 #include "other_format.hpp"
-#include "pe.hpp"
-#include "pe_resources.hpp"
-#include "pe_symbols.hpp"
+#include "pe/headers.hpp"
+#include "pe/resources.hpp"
+#include "pe/symbols.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -24,7 +24,7 @@ struct elf_format {
     return elf::exports(in, file, name);
   }
   static version stated_version(reader& /*in*/, const image& /*file*/) { return {}; }
-  static std::vector<section> sections(reader& in) { return elf::sections(in, in.whole()); }
+  static vector<section> sections(reader& in) { return elf::sections(in, in.whole()); }
 };
 
 struct pe_format {
@@ -41,7 +41,7 @@ struct pe_format {
   static version stated_version(reader& in, const image& file) {
     return pe::described_version(in, file);
   }
-  static std::vector<section> sections(reader& in) {
+  static vector<section> sections(reader& in) {
     pe::section_list found;
     pe::read_sections(in, in.whole(), pe::file_header_offset(in), found);
     return std::move(found.sections);
@@ -52,7 +52,7 @@ using native_format = os::for_this_platform<elf_format, pe_format>;
 
 /// Reads a library or a program that this process could load, or says why the file is not one.
 inline maybe_problem read_image(reader& in, image& out) {
-  const std::string start = first_bytes(in);
+  const string_view start = first_bytes(in);
   if (in.failed()) return damaged(in);
   if (!starts_with(start, native_format::magic)) return other_format(start);
   return native_format::read(in, out);
@@ -72,7 +72,7 @@ inline version resource_version(reader& in, const image& file) {
   return native_format::stated_version(in, file);
 }
 
-inline std::vector<section> native_sections(reader& in) { return native_format::sections(in); }
+inline vector<section> native_sections(reader& in) { return native_format::sections(in); }
 
 /// Where the file keeps its string constants, up to limits::scan bytes. Empty if that is not known.
 inline extent constants(reader& in) {

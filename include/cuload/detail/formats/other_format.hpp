@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cuload/detail/os/elf_layout.hpp>
+
 #include "image.hpp"
-#include "pe_layout.hpp"
+#include "pe/layout.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// Enough of the file for the longest magic number.
-inline std::string first_bytes(reader& in) {
+inline string_view first_bytes(reader& in) {
   constexpr std::size_t longest_magic = 32;
   return in.bytes(0, at_most(in.size(), longest_magic));
 }

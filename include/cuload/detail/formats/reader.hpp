@@ -1,10 +1,9 @@
 // The one way in which a parser gets at the bytes of a file.
 #pragma once
 
-#include <array>
 #include <cstring>
 
-#include <cuload/detail/base/memo.hpp>
+#include <cuload/detail/base/function_ref.hpp>
 #include <cuload/detail/os/os.hpp>
 
 #include "bytes.hpp"
@@ -19,9 +18,10 @@ CULOAD_BEGIN_DETAIL
 class reader {
  public:
   explicit reader(string_view bytes) : memory_(bytes), size_(bytes.size()) {}
-  reader(std::string path, os::file& opened) : path_(std::move(path)), size_(opened.id.size) {
-    file_.take(opened);
-  }
+
+  /// The caller keeps the file open, or else calls `close` in the end.
+  reader(const string& path, const os::file& opened, arena& for_blocks = *current_arena())
+      : path_(path), file_(opened), size_(opened.id.size), arena_(&for_blocks) {}
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] extent whole() const { return {0, size_}; }
@@ -67,27 +67,37 @@ class reader {
 
   std::uint8_t u8(std::uint64_t offset) { return record<std::uint8_t>(offset); }
 
-  std::string bytes(std::uint64_t offset, std::size_t count) {
-    std::string out(count, '\0');
-    copy(offset, out.data(), count);
-    return out;
+  /// They stay in the arena, so a caller with many to read uses `read_once`.
+  string_view bytes(std::uint64_t offset, std::size_t count) {
+    char* out = static_cast<char*>(allocate(count));
+    copy(offset, out, count);
+    return {out, count};
   }
 
   /// The string at `offset`, which must end within `limit` bytes. All the strings of one file
   /// together may have limits::names bytes.
-  std::string text(std::uint64_t offset, std::size_t limit = limits::name) {
-    std::string out;
+  string text(std::uint64_t offset, std::size_t limit = limits::name) {
+    const string_view start = from(offset).substr(0, limit + 1);
+    const std::size_t length = start.find('\0');
+    if (length == npos || text_taken_ > limits::names) return long_text(offset, limit);
+    text_taken_ += length;
+    return start.substr(0, length);
+  }
+
+  /// The same, in the caller's buffer.
+  string_view text_in_buffer(std::uint64_t offset, std::size_t limit, std::string& buffer) {
+    buffer.clear();
     std::string chunk;
-    while (out.size() <= limit && text_taken_ <= limits::names) {
-      const std::uint64_t next = offset + out.size();
+    while (buffer.size() <= limit && text_taken_ <= limits::names) {
+      const std::uint64_t next = offset + buffer.size();
       // The blocks that a long string fills are of no use later.
-      const string_view bytes = out.size() < block_size ? from(next) : read_chunk(next, chunk);
+      const string_view bytes = buffer.size() < block_size ? from(next) : read_chunk(next, chunk);
       const string_view available = bytes.substr(0, limit + 1);
       if (available.empty()) break;
       const string_view part = text_before(available, '\0');
-      out += part;
+      buffer += part;
       text_taken_ += part.size();
-      if (part.size() < available.size()) return out;
+      if (part.size() < available.size()) return buffer;
     }
     failed_ = true;
     return {};
@@ -111,8 +121,8 @@ class reader {
 
   /// Calls `found(offset, text)` at each `needle` in `range`, until it returns false. The text
   /// starts at the needle, and runs on for up to `context` bytes.
-  template <class Found>
-  void scan(extent range, string_view needle, std::size_t context, Found found) {
+  void scan(extent range, string_view needle, std::size_t context,
+            function_ref<bool(std::uint64_t, string_view)> found) {
     // A short scan costs more in fresh pages for its buffer, and a long one in system calls.
     const std::size_t step = range.size < long_scan_size ? chunk_size : long_scan_step;
     std::string buffer;
@@ -134,8 +144,12 @@ class reader {
   static constexpr std::size_t long_scan_size = 4U << 20U;
   static constexpr std::size_t long_scan_step = 120U << 10U;
 
+  static constexpr std::size_t bucket_count = 32;
+  static constexpr std::size_t window_count = 8;
+
   struct block {
-    block() {}  // NOLINT(modernize-use-equals-default): that would write zeros first
+    block* next;  // in its bucket, or among the spare ones
+    std::uint64_t start;
     char bytes[block_size];
   };
 
@@ -158,10 +172,15 @@ class reader {
     window before_;
   };
 
+  string long_text(std::uint64_t offset, std::size_t limit) {
+    std::string buffer;
+    return text_in_buffer(offset, limit, buffer);
+  }
+
   [[nodiscard]] bool is_in_memory() const { return path_.empty(); }
 
   window& window_for(std::uint64_t offset) {
-    return recent_[static_cast<std::size_t>(offset / block_size % recent_.size())];
+    return recent_[static_cast<std::size_t>(offset / block_size % window_count)];
   }
 
   /// The bytes from `offset` to the end of its block, if that is in a window.
@@ -215,15 +234,36 @@ class reader {
 
   /// Reads the block, unless it is kept already.
   string_view block_at(std::uint64_t start) {
-    if (blocks_.size() == kept_blocks) {
-      blocks_.clear();
-      recent_ = {};
-    }
     const std::size_t size = at_most(size_ - start, block_size);
-    const string_view key(reinterpret_cast<const char*>(&start), sizeof start);
-    const auto [kept, added] = blocks_.get(key);
-    if (added) read_once(start, kept.bytes, size);
-    return {kept.bytes, size};
+    block*& bucket = buckets_[start / block_size % bucket_count];
+    for (const block* kept = bucket; kept; kept = kept->next) {
+      if (kept->start == start) return {kept->bytes, size};
+    }
+    block* added = unused_block();
+    added->start = start;
+    added->next = std::exchange(bucket, added);
+    read_once(start, added->bytes, size);
+    return {added->bytes, size};
+  }
+
+  /// Once there are `kept_blocks`, all are forgotten and used again.
+  block* unused_block() {
+    if (block_count_ < kept_blocks) {
+      ++block_count_;
+      return static_cast<block*>(arena_->allocate(sizeof(block)));
+    }
+    if (!spare_) forget_blocks();
+    return std::exchange(spare_, spare_->next);
+  }
+
+  void forget_blocks() {
+    for (block*& bucket : buckets_) {
+      while (block* kept = bucket) {
+        bucket = kept->next;
+        kept->next = std::exchange(spare_, kept);
+      }
+    }
+    for (window& known : recent_) known = {};
   }
 
   /// The range must lie within `size_`.
@@ -248,12 +288,15 @@ class reader {
     return {};
   }
 
-  std::string path_;
-  os::file file_;
+  string path_;
+  os::file_ref file_;
   string_view memory_;
   std::uint64_t size_;
-  memo<block> blocks_;                 // by their offsets
-  std::array<window, 8> recent_ = {};  // blocks that were used lately: a lookup alternates tables
+  block* buckets_[bucket_count] = {};  // the kept blocks, by their offsets
+  block* spare_ = nullptr;
+  arena* arena_ = nullptr;  // of the blocks, so that a caller may read in an inner scope
+  std::size_t block_count_ = 0;
+  window recent_[window_count] = {};  // blocks that were used lately: a lookup alternates tables
   window scanned_;  // what a scan is looking at, for the reads that its matches lead to
   std::size_t text_taken_ = 0;
   bool failed_ = false;

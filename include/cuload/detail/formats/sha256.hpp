@@ -60,7 +60,7 @@ inline void append_padding(std::string& tail, std::uint64_t size) {
 }
 
 /// In the URL-safe base64 of RFC 4648, without padding.
-inline std::string to_base64(const state& hash) {
+inline string to_base64(const state& hash) {
   constexpr string_view alphabet =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
   constexpr std::size_t hash_bits = 256;
@@ -80,7 +80,7 @@ inline std::string to_base64(const state& hash) {
 inline constexpr std::size_t base64_size = 43;
 
 /// The digest of all of a file, in base64.
-inline std::string digest(reader& in) {
+inline string digest(reader& in) {
   constexpr std::size_t step = 2048 * block_size;
   state hash = initial_state;
   std::string part;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cuload/detail/files/naming.hpp>
-#include <cuload/system_loader.hpp>
+#include <cuload/detail/resolve/version_rule.hpp>
+#include <cuload/loader_types.hpp>
 
 #include "confirm.hpp"
 #include "load_outcome.hpp"
@@ -32,7 +33,7 @@ inline version best_version(const library_name& library, const version& planned,
 
 /// NVRTC opens the builtins of its own minor, which may not have been known before it was loaded.
 inline maybe_problem check_part_of_own_minor(const load_outcome& load, const loading_file& head) {
-  const std::string suffix = catalog::minor_suffix(head.info.version);
+  const string suffix = catalog::minor_suffix(head.info.version);
   const loading_file* of_other_minor = nullptr;
   for (const std::size_t index : head.planned->needs) {
     const library_name& part = load.files[index].planned->name;
@@ -59,8 +60,7 @@ inline void pass_version_to_parts(load_outcome& load, const loading_file& head) 
 /// be of another release than that part.
 inline bool answers_for_itself(const load_outcome& load, const loading_file& file) {
   if (!file.planned->is_in_doubt) return true;
-  const std::vector<std::size_t>& needs = file.planned->needs;
-  return std::none_of(needs.begin(), needs.end(), [&](std::size_t index) {
+  return none_of(file.planned->needs, [&](std::size_t index) {
     const catalog::entry& other = *load.files[index].planned->name.entry;
     return other.family == file.info.name && !other.named_by_minor;
   });
@@ -113,7 +113,7 @@ inline void confirm_file(load_outcome& load, loading_file& file, const loader_fu
 }
 
 inline bool is_planned(const load_outcome& load, const os::identity& id) {
-  return std::any_of(load.files.begin(), load.files.end(), [&](const loading_file& file) {
+  return any_of(load.files, [&](const loading_file& file) {
     return file.planned->id && file.planned->id->same_file(id);
   });
 }
@@ -129,10 +129,10 @@ inline loading_file* opener_of(load_outcome& load, const library_name& part) {
 }
 
 /// NVIDIA's libraries open others by name as they start. `module` is one that appeared meanwhile.
-inline void check_new_module(load_outcome& load, const mapped_module& module) {
+inline void check_new_module(load_outcome& load, const process_module& module) {
   const library_name library = catalog::identify(module.soname);
   if (!library.listed()) return;
-  const std::optional<os::identity> id = os::identify(module.path);
+  const optional<os::identity> id = os::identify(module.path);
   if (!id || is_planned(load, *id)) return;
   if (loading_file* head = opener_of(load, library)) {
     load.tolerates(

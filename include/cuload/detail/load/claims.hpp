@@ -5,16 +5,17 @@
 // claim is no lock: the thread that waits for it gives up, and a forked child ignores its parent's.
 #pragma once
 
-#include "state.hpp"
+#include <cuload/detail/base/published.hpp>
+#include <cuload/detail/resolve/resolution.hpp>
 
 CULOAD_BEGIN_DETAIL
 
 struct claim {
-  std::string soname;
-  std::string path;
+  string soname;
+  string path;
   os::identity id;
   std::uint32_t process;
-  std::shared_ptr<std::atomic<bool>> is_active;  // shared by the claims of one load
+  std::atomic<bool>* is_active;  // shared by the claims of one load
 };
 
 inline published<claim> module_claims;
@@ -25,12 +26,16 @@ class load_claims {
   load_claims() = default;
   load_claims(const load_claims&) = delete;
   load_claims& operator=(const load_claims&) = delete;
-  ~load_claims() { is_active_->store(false); }
+  ~load_claims() {
+    if (is_active_) is_active_->store(false);
+  }
 
   /// Claims a file that is not loaded yet. Returns an earlier claim on another file with its
   /// SONAME, if one outlasts the wait for it; else null.
   const claim* add(const planned_file& file) {
-    const claim own = {file.name.soname, file.info.path, *file.id, process_, is_active_};
+    if (!is_active_) is_active_ = new std::atomic<bool>(true);
+    const claim own = {lasting(file.name.soname), lasting(file.info.path), *file.id, process_,
+                       is_active_};
     // Only older claims count, so of two threads exactly one gives way on each file.
     for (const auto* older = module_claims.add(own).next; older; older = older->next) {
       if (clashes(older->value, own) && !wait_for(older->value)) return &older->value;
@@ -55,7 +60,7 @@ class load_claims {
   }
 
   std::uint32_t process_ = os::process_id();
-  std::shared_ptr<std::atomic<bool>> is_active_ = std::make_shared<std::atomic<bool>>(true);
+  std::atomic<bool>* is_active_ = nullptr;  // it lasts as long as the claims do
 };
 
 CULOAD_END_DETAIL

@@ -50,23 +50,23 @@ inline version version_by_nccl_number(const exported& code, const char* function
 
 /// Unknown where it cannot, or must not, be asked.
 inline version reported_version(const library_name& library, const exported& code) {
-  using query = catalog::version_query;
+  using kind = catalog::version_query;
   const catalog::entry& entry = *library.entry;
   if (catalog::cuda_of(library).first_major() < entry.ask_from) return {};
   switch (entry.query) {
-    case query::property: return version_by_property(code, entry.version_function);
-    case query::major_minor: return version_by_major_and_minor(code, entry.version_function);
-    case query::cuda_number: return version_by_cuda_number(code, entry.version_function);
-    case query::nccl_number: return version_by_nccl_number(code, entry.version_function);
-    case query::none: break;
+    case kind::property: return version_by_property(code, entry.version_function.c_str());
+    case kind::major_minor: return version_by_major_and_minor(code, entry.version_function.c_str());
+    case kind::cuda_number: return version_by_cuda_number(code, entry.version_function.c_str());
+    case kind::nccl_number: return version_by_nccl_number(code, entry.version_function.c_str());
+    case kind::none: break;
   }
   return {};
 }
 
 /// The CUDA major that a library says it was built for; 0 if it has no way to say.
 inline int reported_cuda(const library_name& library, const exported& code) {
-  const char* function = library.entry->cuda_function;
-  void* address = function ? code.find_symbol(code.handle, function) : nullptr;
+  const catalog::packed_text function = library.entry->cuda_function;
+  void* address = function.empty() ? nullptr : code.find_symbol(code.handle, function.c_str());
   if (!address) return 0;
   return static_cast<int>(reinterpret_cast<std::size_t (*)()>(address)() / 1000);
 }

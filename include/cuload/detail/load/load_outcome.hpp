@@ -8,17 +8,17 @@ CULOAD_BEGIN_DETAIL
 /// One file of a plan, as it is being loaded.
 struct loading_file {
   const planned_file* planned;
-  library_info info;  // with the version that the library reports
-  std::string name_to_open = {};
+  found_library info;  // with the version that the library reports
+  string name_to_open = {};
   void* handle = nullptr;   // null if it was not opened
   bool is_refused = false;  // if it has a handle, it stays loaded all the same
 };
 
 struct load_outcome {
-  std::vector<loading_file> files;  // one for each of the plan's
+  vector<loading_file> files;  // one for each of the plan's
   int cuda = 0;
   bool lenient = false;
-  std::vector<problem> warnings;  // those of loading alone
+  vector<problem> warnings;  // those of loading alone
 
   // On failure.
   maybe_problem error;
@@ -38,13 +38,13 @@ struct load_outcome {
           problem(problem_kind::left_out).with_library(file.info.name).with_cause(*wrong));
     } else {
       error = wrong;
-      culprit = static_cast<std::size_t>(&file - files.data());
+      culprit = static_cast<std::size_t>(&file - files.begin());
     }
     return false;
   }
 };
 
-CULOAD_COLD inline problem problem_with(const loading_file& file, problem_kind kind) {
+inline problem problem_with(const loading_file& file, problem_kind kind) {
   return problem(kind).with_file(file.info.path);
 }
 

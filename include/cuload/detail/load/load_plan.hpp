@@ -1,15 +1,18 @@
 // Carries out a plan. This is the only place where a planned library is opened.
 #pragma once
 
+#include <cuload/detail/failures/text/trace.hpp>
+
 #include "after_loading.hpp"
 #include "claims.hpp"
 #include "mapping_problem.hpp"
+#include "native_loader.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-inline const mapped_module* first_with_soname(const std::vector<mapped_module>& mapped,
-                                              string_view soname) {
-  for (const mapped_module& module : mapped) {
+inline const process_module* first_with_soname(const vector<process_module>& mapped,
+                                               string_view soname) {
+  for (const process_module& module : mapped) {
     if (os::same_name(module.soname, soname)) return &module;
   }
   return nullptr;
@@ -25,24 +28,24 @@ inline void claim_file(load_outcome& load, loading_file& file, load_claims& own)
 
 /// A plan may be old. Checks that the file is unchanged, and that no other copy has been loaded.
 inline void recheck_file(load_outcome& load, loading_file& file,
-                         const std::vector<mapped_module>& mapped) {
+                         const vector<process_module>& mapped) {
   const planned_file& planned = *file.planned;
   if (!planned.id) {
     file.name_to_open = planned.loaded_as;
     return;
   }
-  const std::optional<os::identity> id = os::identify(file.info.path);
+  const optional<os::identity> id = os::identify(file.info.path);
   if (!id || !id->unchanged(*planned.id)) {
     load.tolerates(file, problem_with(file, problem_kind::changed_since_planned));
     return;
   }
-  const mapped_module* loaded = first_with_soname(mapped, planned.name.soname);
+  const process_module* loaded = first_with_soname(mapped, planned.name.soname);
   if (!loaded) {
     file.name_to_open = file.info.path;
     return;
   }
   file.name_to_open = loaded->path;
-  const std::optional<os::identity> loaded_id = os::identify(loaded->path);
+  const optional<os::identity> loaded_id = os::identify(loaded->path);
   if (loaded_id && loaded_id->same_file(*id)) return;
   if (load.tolerates(
           file,
@@ -62,7 +65,7 @@ inline void open_file(load_outcome& load, loading_file& file, const loader_funct
         problem_with(file, problem_kind::dependency_not_loaded).with_other_file(needed.info.path));
     return;
   }
-  loader.announce(file.name_to_open);
+  trace_loading(file.name_to_open);
   const opened_library opened = loader.open(file.name_to_open, global);
   file.handle = opened.handle;
   if (opened.handle) return;
@@ -76,23 +79,23 @@ inline void open_file(load_outcome& load, loading_file& file, const loader_funct
 /// Another module, or code that does not use cuload, may have loaded a copy at the same time.
 /// Importers get the first of the two.
 inline void check_is_first_copy(load_outcome& load, loading_file& file,
-                                const std::vector<mapped_module>& mapped) {
+                                const vector<process_module>& mapped) {
   const planned_file& planned = *file.planned;
   if (!file.handle || !planned.id || file.name_to_open != planned.info.path) return;
-  const mapped_module* first = first_with_soname(mapped, planned.name.soname);
+  const process_module* first = first_with_soname(mapped, planned.name.soname);
   if (!first || first->path == file.name_to_open) return;
-  const std::optional<os::identity> id = os::identify(first->path);
+  const optional<os::identity> id = os::identify(first->path);
   if (!id || id->same_file(*planned.id)) return;
   load.tolerates(file,
                  problem_with(file, problem_kind::second_copy_loaded).with_other_file(first->path));
 }
 
-inline std::vector<mapped_module> added_since(const std::vector<mapped_module>& before,
-                                              std::vector<mapped_module> now) {
-  std::vector<mapped_module> added;
-  for (mapped_module& module : now) {
-    const auto is_same = [&](const mapped_module& old) { return old.path == module.path; };
-    if (std::none_of(before.begin(), before.end(), is_same)) added.push_back(std::move(module));
+inline vector<process_module> added_since(const vector<process_module>& before,
+                                          vector<process_module> now) {
+  vector<process_module> added;
+  for (process_module& module : now) {
+    const auto is_same = [&](const process_module& old) { return old.path == module.path; };
+    if (none_of(before, is_same)) added.push_back(std::move(module));
   }
   return added;
 }
@@ -100,7 +103,7 @@ inline std::vector<mapped_module> added_since(const std::vector<mapped_module>& 
 /// Each step is taken for every file before the next begins: nothing is opened until all of the
 /// plan is checked, and cuDNN aborts if it is asked anything before all its parts are loaded. The
 /// outcome refers to `plan`.
-inline load_outcome load_files(const resolution& plan, const loader_functions& loader) {
+inline load_outcome load_files(const load_order& plan, const loader_functions& loader) {
   const os::cancellation_guard uninterrupted;
   load_outcome load;
   load.cuda = plan.cuda;
@@ -113,7 +116,7 @@ inline load_outcome load_files(const resolution& plan, const loader_functions& l
     load.plan_is_stale = load.error.has_value();
     if (load.error) return load;
   }
-  const std::vector<mapped_module> before = loader.mapped();
+  const vector<process_module> before = modules_of(loader);
   for (loading_file& file : load.files) {
     recheck_file(load, file, before);
     load.plan_is_stale = load.error.has_value();
@@ -127,12 +130,12 @@ inline load_outcome load_files(const resolution& plan, const loader_functions& l
     confirm_file(load, file, loader);
     if (load.error) return load;
   }
-  std::vector<mapped_module> now = loader.mapped();
+  vector<process_module> now = modules_of(loader);
   for (loading_file& file : load.files) {
     check_is_first_copy(load, file, now);
     if (load.error) return load;
   }
-  for (const mapped_module& module : added_since(before, std::move(now))) {
+  for (const process_module& module : added_since(before, std::move(now))) {
     check_new_module(load, module);
     if (load.error) return load;
   }

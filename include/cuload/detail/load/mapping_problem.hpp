@@ -6,8 +6,7 @@
 CULOAD_BEGIN_DETAIL
 
 /// `loader_text` is what the loader said.
-CULOAD_COLD inline problem mapping_problem(const loading_file& file,
-                                           const std::string& loader_text) {
+inline problem mapping_problem(const loading_file& file, const string& loader_text) {
   constexpr unsigned bytes_to_mebibytes = 20;
   const os::mapping_obstacle obstacle = os::find_mapping_obstacle(file.info.path);
   problem_kind kind = problem_kind::mapping_failed;

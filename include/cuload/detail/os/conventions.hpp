@@ -18,20 +18,18 @@ inline constexpr bool driver_has_install_directory = windows;
 inline constexpr bool has_file_modes = !windows;
 
 /// Empty if it is not set.
-inline std::string variable_text(string_view name) {
-  return variable(std::string(name)).value_or("");
-}
+inline string variable_text(const string& name) { return variable(name).value_or({}); }
 
 /// The directory below which toolkits are installed; empty if it is unknown.
-inline std::string install_root() {
+inline string install_root() {
   if (!windows) return "/";
-  const std::string native = variable_text("ProgramW6432");
+  const string native = variable_text("ProgramW6432");
   return native.empty() ? variable_text("ProgramFiles") : native;
 }
 
 /// Python's default `site.USER_BASE`; empty if the user has no home.
-inline std::string python_user_base() {
-  const std::string home = variable_text(windows ? "APPDATA" : "HOME");
+inline string python_user_base() {
+  const string home = variable_text(windows ? "APPDATA" : "HOME");
   if (home.empty()) return {};
   return join(home, windows ? "Python" : ".local");
 }

@@ -8,37 +8,37 @@ namespace os {
 
 /// Under `cuload run`, the file that is opened in place of any other of that name.
 struct redirection {
-  std::string soname;
-  std::string path;
+  string soname;
+  string path;
 };
 
 /// What a process starts with.
 struct loader_environment {
-  std::string program;            // its path; empty if it is unknown
-  std::string library_path;       // LD_LIBRARY_PATH, or PATH on Windows, as written
-  std::string preload;            // LD_PRELOAD, as written
-  std::string working_directory;  // empty for that of this process
-  bool is_secure = false;         // set-uid, set-gid, or with file capabilities
-  std::vector<redirection> redirections = {};
+  string program;            // its path; empty if it is unknown
+  string library_path;       // LD_LIBRARY_PATH, or PATH on Windows, as written
+  string preload;            // LD_PRELOAD, as written
+  string working_directory;  // empty for that of this process
+  bool is_secure = false;    // set-uid, set-gid, or with file capabilities
+  span<redirection> redirections = {};
 };
 
 /// What the loader of this process reports.
 struct loader_settings {
   // Built into the loader, and so the same for a fresh process.
   strings default_directories;
-  std::string lib;          // the value of $LIB
-  std::string interpreter;  // the path of ld.so itself
+  string lib;          // the value of $LIB
+  string interpreter;  // the path of ld.so itself
   bool is_musl = false;
 
   /// What this process has added. For ld.so, the program's RPATH and then LD_LIBRARY_PATH, as it
   /// took them at the start: a later setenv does not change them. On Windows, AddDllDirectory's.
   strings added_directories;
-  std::string program_rpath;  // as written, to tell those two apart
+  string program_rpath;  // as written, to tell those two apart
 };
 
 /// The subdirectories that ld.so tries on this processor, before each directory itself.
 struct hardware_capabilities {
-  std::string platform;  // the value of $PLATFORM
+  string platform;       // the value of $PLATFORM
   strings glibc_hwcaps;  // below glibc-hwcaps/, the best first; since glibc 2.33
   /// Up to glibc 2.36, each selection of these names is a subdirectory, such as tls/x86_64.
   strings legacy_names;

@@ -3,22 +3,17 @@
 #pragma once
 
 #ifdef _WIN32
-#include "win32_files.hpp"
-#include "win32_loader.hpp"
-#include "win32_loader_settings.hpp"
-#include "win32_machine.hpp"
-#include "win32_modules.hpp"
-#include "win32_process.hpp"
+#include "windows/files.hpp"
+#include "windows/loader.hpp"
+#include "windows/loader_settings.hpp"
+#include "windows/modules.hpp"
+#include "windows/process.hpp"
 #else
-#include "posix_ancestry.hpp"
-#include "posix_files.hpp"
-#include "posix_kernel.hpp"
-#include "posix_loader.hpp"
-#include "posix_loader_settings.hpp"
-#include "posix_machine.hpp"
-#include "posix_modules.hpp"
-#include "posix_nodes.hpp"
-#include "posix_process.hpp"
+#include "posix/files.hpp"
+#include "posix/loader.hpp"
+#include "posix/loader_settings.hpp"
+#include "posix/modules.hpp"
+#include "posix/process.hpp"
 #endif
 #include "threads.hpp"
 
@@ -26,8 +21,8 @@ CULOAD_BEGIN_DETAIL
 namespace os {
 
 /// Whether an environment variable is set to anything but a way of saying no.
-inline bool is_switched_on(const std::string& name) {
-  const std::string value = lower(trim(variable(name).value_or("")));
+inline bool is_switched_on(const string& name) {
+  const string value = lower(trim(variable(name).value_or("")));
   return !value.empty() && !has_word("0 false no off", value);
 }
 

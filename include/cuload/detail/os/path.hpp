@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/base/escape.hpp>
+
 #include "types.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -42,22 +43,21 @@ constexpr string_view parent(string_view path) {
 }
 
 /// `directory` followed by each part of `relative`, with this system's separator.
-inline std::string join(string_view directory, string_view relative) {
-  std::string path;
-  path.reserve(directory.size() + 1 + relative.size());
+inline string join(string_view directory, string_view relative) {
+  string_builder path;
   path += directory;
   while (!relative.empty()) {
     const string_view part = relative.substr(0, first_separator(relative));
     relative.remove_prefix((std::min)(part.size() + 1, relative.size()));
     if (part.empty() || part == ".") continue;
-    if (path.empty() || !is_separator(path.back())) path += separators[0];
+    if (path.empty() || !is_separator(path.view().back())) path += separators[0];
     path += part;
   }
-  return path;
+  return path.finish();
 }
 
 /// The form in which file names compare equal.
-inline std::string folded(string_view name) { return windows ? lower(name) : std::string(name); }
+inline string folded(const string& name) { return windows ? lower(name) : name; }
 
 /// Compares as the file system does: on Windows, without regard to case.
 constexpr bool same_name(string_view a, string_view b) {

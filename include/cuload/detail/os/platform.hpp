@@ -1,8 +1,9 @@
 // The two platforms, and the only ways in which code outside os/ may depend on which one this is.
 #pragma once
 
-#include <cuload/config.hpp>
 #include <type_traits>
+
+#include <cuload/config.hpp>
 
 CULOAD_BEGIN_DETAIL
 namespace os {
@@ -29,6 +30,13 @@ struct per_platform {
   }
   [[nodiscard]] constexpr T here() const { return on(this_platform); }
 };
+
+/// The same, for a string literal that initialises an array.
+#ifdef _WIN32
+#define CULOAD_DETAIL_BY_PLATFORM(posix, windows) windows
+#else
+#define CULOAD_DETAIL_BY_PLATFORM(posix, windows) posix
+#endif
 
 /// Selects one of two implementations of an interface. Both are compiled everywhere.
 template <class Posix, class Windows>

@@ -4,7 +4,7 @@
 #include <cuload/config.hpp>
 
 #ifdef _WIN32
-#include "win32_api.hpp"
+#include "windows/api.hpp"
 #else
 #include <pthread.h>
 #include <unistd.h>

@@ -16,14 +16,14 @@ inline strings possible_roots(string_view path, std::size_t most) {
   strings roots;
   string_view directory = os::parent(os::parent(path));
   while (roots.size() < most && os::parent(directory) != directory) {
-    roots.emplace_back(directory);
+    roots.push_back(directory);
     directory = os::parent(directory);
   }
   return roots;
 }
 
 /// `records` is the listing of `directory`, a conda-meta, whose files are NAME-VERSION-BUILD.json.
-inline release_facts facts_from_conda_records(const std::string& directory, const listing& records,
+inline release_facts facts_from_conda_records(const string& directory, const listing& records,
                                               const catalog::entry& library) {
   release_facts facts;
   facts.origin.manager = package_manager::conda;
@@ -46,7 +46,7 @@ inline release_facts facts_from_conda_records(const std::string& directory, cons
 /// The size that a package's record gives for a file; 0 if it gives none. Each file has an object
 /// in "paths_data", with no other object inside.
 inline std::uint64_t size_in_conda_record(string_view record, string_view file_name) {
-  const std::string end_of_path = cat({"/", file_name, "\""});
+  const string end_of_path = cat({"/", file_name, "\""});
   for (const string_view object : split(record, "{}")) {
     if (!contains(object, "\"_path\"") || !contains(object, end_of_path)) continue;
     return leading_number(trim(after(object, "\"size_in_bytes\""), ": "));
@@ -55,12 +55,12 @@ inline std::uint64_t size_in_conda_record(string_view record, string_view file_n
 }
 
 /// Empty unless the file is in a library directory of a conda prefix.
-inline std::optional<release_facts> facts_from_conda(directory_cache& directories,
-                                                     const library_file& file) {
+inline optional<release_facts> facts_from_conda(directory_cache& directories,
+                                                const library_file& file) {
   constexpr std::size_t deepest_layout = 3;
-  const std::string& path = file.real_path();
-  for (const std::string& prefix : possible_roots(path, deepest_layout)) {
-    const std::string conda_meta = os::join(prefix, "conda-meta");
+  const string& path = file.real_path();
+  for (const string& prefix : possible_roots(path, deepest_layout)) {
+    const string conda_meta = os::join(prefix, "conda-meta");
     const listing& records = directories.list(conda_meta);
     if (records.error) continue;
     const strings library_directories =

@@ -3,7 +3,7 @@
 
 #include <cuload/detail/catalog/architectures.hpp>
 #include <cuload/detail/catalog/directory_names.hpp>
-#include <cuload/detail/formats/fatbin.hpp>
+#include <cuload/detail/formats/fatbin/containers.hpp>
 
 #include "release_facts.hpp"
 
@@ -28,7 +28,7 @@ inline cuda_range cuda_after_mark(reader& in, string_view mark) {
 
 /// What the file's own constants or device code give away.
 inline cuda_range cuda_from_contents(snapshot& system, const library_file& file) {
-  std::optional<cuda_range>& cuda = file.contents->marked_cuda;
+  optional<cuda_range>& cuda = file.contents->marked_cuda;
   if (cuda) return *cuda;
   cuda.emplace();
   reader& in = system.files.reader_of(*file.contents);

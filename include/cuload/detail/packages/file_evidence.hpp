@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuload/detail/files/file_cache.hpp>
-#include <cuload/detail/formats/elf_history.hpp>
+#include <cuload/detail/formats/elf/history.hpp>
 #include <cuload/detail/formats/sha256.hpp>
 
 #include "version_marks.hpp"

@@ -9,8 +9,8 @@
 CULOAD_BEGIN_DETAIL
 
 /// What the names of a library's wheels start with, whatever their CUDA.
-inline std::string wheel_prefix(const catalog::entry& library) {
-  const std::string older = catalog::package_for(library, 12);
+inline string wheel_prefix(const catalog::entry& library) {
+  const string older = catalog::package_for(library, 12);
   string_view newer = library.package;
   // A variant has a word before the CUDA major, as nvidia-cudnn-jit-cu13 does.
   if (ends_with(newer, "-cu")) newer = newer.substr(0, newer.rfind('-') + 1);
@@ -28,10 +28,10 @@ inline bool may_have_wheel_of(const listing& entries, const catalog::entry& libr
 }
 
 /// The wheels in `site` that should contain `library`, going by their names.
-inline std::vector<distribution> wheels_of(directory_cache& directories, const std::string& site,
-                                           const catalog::entry& library) {
+inline vector<distribution> wheels_of(directory_cache& directories, const string& site,
+                                      const catalog::entry& library) {
   if (library.package.empty()) return {};
-  std::vector<distribution> wheels;
+  vector<distribution> wheels;
   for (distribution& wheel : distributions(directories, site, wheel_prefix(library))) {
     if (catalog::cuda_of_package(library, wheel.name) != 0) wheels.push_back(std::move(wheel));
   }
@@ -39,17 +39,17 @@ inline std::vector<distribution> wheels_of(directory_cache& directories, const s
 }
 
 /// The site-packages directory that `path` would be in, going by the layouts; empty if none fits.
-inline std::string site_packages_by_layout(string_view path, const catalog::entry& library) {
+inline string site_packages_by_layout(string_view path, const catalog::entry& library) {
   constexpr int deepest_layout = 4;
   string_view above_own_directory;
   string_view directory = os::parent(path);
   for (int depth = 0; depth < deepest_layout; ++depth) {
     const string_view name = os::file_name(directory);
     directory = os::parent(directory);
-    if (name == "nvidia") return std::string(directory);
+    if (name == "nvidia") return directory;
     if (name == library.wheel) above_own_directory = directory;
   }
-  return std::string(above_own_directory);
+  return above_own_directory;
 }
 
 /// A wheel that says it installed a file.
@@ -59,14 +59,14 @@ struct wheel_claim {
   size_match match = size_match::not_compared;
 };
 
-inline std::vector<wheel_claim> claims_on(directory_cache& directories, const std::string& path,
-                                          const library_name& library) {
-  const std::string site = site_packages_by_layout(path, *library.entry);
+inline vector<wheel_claim> claims_on(directory_cache& directories, const string& path,
+                                     const library_name& library) {
+  const string site = site_packages_by_layout(path, *library.entry);
   if (site.empty()) return {};
-  std::vector<wheel_claim> claims;
+  vector<wheel_claim> claims;
   for (const distribution& wheel : wheels_of(directories, site, *library.entry)) {
-    const std::string& record = record_of(directories, wheel);
-    std::optional<std::uint64_t> size;
+    const string& record = record_of(directories, wheel);
+    optional<std::uint64_t> size;
     for (const recorded_file& line : recorded_files(record, os::file_name(path))) {
       if (os::same_name(os::join(site, line.path), path)) size = line.size;
     }
@@ -99,9 +99,9 @@ inline string_view recorded_digest(string_view record, string_view file_name) {
 
 /// What the wheels around `path` say of `file`, if any claims it. Of several, the one that recorded
 /// its size wrote it last.
-inline std::optional<release_facts> facts_from_wheels(snapshot& system, const std::string& path,
-                                                      const library_file& file) {
-  std::vector<wheel_claim> claims = claims_on(system.directories, path, file.name);
+inline optional<release_facts> facts_from_wheels(snapshot& system, const string& path,
+                                                 const library_file& file) {
+  vector<wheel_claim> claims = claims_on(system.directories, path, file.name);
   if (claims.empty()) return std::nullopt;
   const wheel_claim* owner = &claims.front();
   for (wheel_claim& claim : claims) {
@@ -116,21 +116,23 @@ inline std::optional<release_facts> facts_from_wheels(snapshot& system, const st
   facts.origin.size = owner->match;
   facts.origin.file_is_newer = is_newer_than_record(system.directories, owner->wheel, file);
   if (owner->match == size_match::equal) {
-    const std::string& record = record_of(system.directories, owner->wheel);
+    const string& record = record_of(system.directories, owner->wheel);
     facts.origin.sha256 = recorded_digest(record, os::file_name(path));
   }
   std::size_t possible_owners = 0;
+  strings rivals;
   for (const wheel_claim& claim : claims) {
-    if (claim.wheel.name != owner->wheel.name) facts.origin.rivals.push_back(claim.wheel.name);
+    if (claim.wheel.name != owner->wheel.name) rivals.push_back(claim.wheel.name);
     if (!is_unlike_record(claim.match)) ++possible_owners;
   }
+  facts.origin.rivals = rivals;
   if (possible_owners <= 1) facts.version = leading_version(owner->wheel.release);
   if (possible_owners == 1) facts.cuda = cuda_of_wheel(*file.name.entry, owner->wheel);
   return facts;
 }
 
 /// The paths of `library` that its wheels in `site` list.
-inline strings recorded_paths(directory_cache& directories, const std::string& site,
+inline strings recorded_paths(directory_cache& directories, const string& site,
                               const library_name& library) {
   strings paths;
   for (const distribution& wheel : wheels_of(directories, site, *library.entry)) {

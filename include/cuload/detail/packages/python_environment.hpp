@@ -11,7 +11,7 @@ CULOAD_BEGIN_DETAIL
 /// What a virtual environment's pyvenv.cfg says.
 struct venv_config {
   bool includes_system_site = true;  // Python's default, where the key is absent
-  std::string home;                  // the directory of the base interpreter
+  string home;                       // the directory of the base interpreter
   version python;
 };
 
@@ -19,7 +19,7 @@ inline venv_config parse_venv_config(string_view text) {
   venv_config config;
   for (const string_view line : lines(text)) {
     if (!contains(line, "=")) continue;
-    const std::string key = lower(trim(text_before(line, '=')));
+    const string key = lower(trim(text_before(line, '=')));
     const string_view value = trim(after(line, "="));
     if (key == "include-system-site-packages") config.includes_system_site = lower(value) == "true";
     if (key == "home") config.home = value;
@@ -31,19 +31,19 @@ inline venv_config parse_venv_config(string_view text) {
 
 /// A virtual environment, a conda prefix, or the prefix that a Python is installed in.
 struct python_environment {
-  std::string prefix;
-  std::optional<venv_config> venv;
-  version python;  // a major and a minor, or unknown
-  strings sites;   // its own, for that version
+  string prefix;
+  optional<venv_config> venv;
+  version python;      // a major and a minor, or unknown
+  span<string> sites;  // its own, for that version
 
   /// Whether it sees neither the user's site nor those of its base interpreter.
   [[nodiscard]] bool is_isolated() const { return venv && !venv->includes_system_site; }
 };
 
 /// Leaves out the sites that are known to be another Python's.
-inline strings sites_for_version(const strings& sites, const version& python) {
+inline strings sites_for_version(span<string> sites, const version& python) {
   strings kept;
-  for (const std::string& site : sites) {
+  for (const string& site : sites) {
     const version own = python_version_of_site(site);
     if (!python.known() || !own.known() || own == python) kept.push_back(site);
   }
@@ -51,18 +51,18 @@ inline strings sites_for_version(const strings& sites, const version& python) {
 }
 
 /// The site directories below a prefix, of any version of Python.
-inline strings sites_below(directory_cache& directories, const std::string& prefix) {
+inline strings sites_below(directory_cache& directories, const string& prefix) {
   // In most virtual environments lib64 is a link to lib, and would give each site twice.
   bool lib64_is_lib = false;
   if (directories.list(prefix).has("lib64")) {
-    const std::optional<os::identity> lib64 = os::identify(os::join(prefix, "lib64"));
-    const std::optional<os::identity> lib = os::identify(os::join(prefix, "lib"));
+    const optional<os::identity> lib64 = os::identify(os::join(prefix, "lib64"));
+    const optional<os::identity> lib = os::identify(os::join(prefix, "lib"));
     lib64_is_lib = lib64 && lib && lib->index != 0 && lib64->same_file(*lib);
   }
   strings sites;
   for (const string_view pattern : split(catalog::site_layouts, " ")) {
     if (lib64_is_lib && starts_with(pattern, "lib64/")) continue;
-    for (const std::string& site : expand_patterns(directories, prefix, pattern)) {
+    for (const string& site : expand_patterns(directories, prefix, pattern)) {
       // conda links python3.1 to python3.12, for tools that read only three characters.
       if (python_version_of_site(site) != version{3, 1}) add_once(sites, site);
     }
@@ -71,17 +71,15 @@ inline strings sites_below(directory_cache& directories, const std::string& pref
 }
 
 /// The version that all of `sites` are for; unknown if they differ.
-inline version common_python_version(const strings& sites) {
+inline version common_python_version(span<string> sites) {
   if (sites.empty()) return {};
   const version first = python_version_of_site(sites[0]);
-  const auto is_same = [&](const std::string& site) {
-    return python_version_of_site(site) == first;
-  };
-  return std::all_of(sites.begin(), sites.end(), is_same) ? first : version{};
+  const auto is_same = [&](const string& site) { return python_version_of_site(site) == first; };
+  return all_of(sites, is_same) ? first : version{};
 }
 
 /// The file that the environment's `python` leads to, such as /usr/bin/python3.12.
-inline std::string real_interpreter(const std::string& prefix) {
+inline string real_interpreter(const string& prefix) {
   constexpr os::per_platform<string_view> interpreter = {"bin/python", "python.exe"};
   return os::real_path(os::join(prefix, interpreter.here()));
 }
@@ -105,7 +103,7 @@ inline version python_version_of(directory_cache& directories,
 
 /// `python` is its version, where the caller knows that.
 inline python_environment read_python_environment(directory_cache& directories,
-                                                  const std::string& prefix, version python = {}) {
+                                                  const string& prefix, version python = {}) {
   constexpr string_view config_name = "pyvenv.cfg";
   python_environment environment;
   environment.prefix = prefix;
@@ -119,33 +117,32 @@ inline python_environment read_python_environment(directory_cache& directories,
 }
 
 /// The environment that the file at `path` is installed in, if its path shows one.
-inline std::optional<python_environment> environment_above(directory_cache& directories,
-                                                           string_view path) {
-  const std::string site = named_site_packages_above(path);
+inline optional<python_environment> environment_above(directory_cache& directories,
+                                                      string_view path) {
+  const string site = named_site_packages_above(path);
   const version python = python_version_of_site(site);
   string_view library_directory = os::parent(site);
   if (python.known()) library_directory = os::parent(library_directory);
-  const std::string name = os::folded(os::file_name(library_directory));
+  const string name = os::folded(os::file_name(library_directory));
   if (name != "lib" && name != "lib64") return std::nullopt;
-  return read_python_environment(directories, std::string(os::parent(library_directory)), python);
+  return read_python_environment(directories, os::parent(library_directory), python);
 }
 
 /// The prefix of a virtual environment's base interpreter; empty if it is unknown. As Python does,
 /// this looks for the standard library, since `home` may contain only a link to the interpreter.
-inline std::string base_prefix_of(directory_cache& directories,
-                                  const python_environment& environment) {
+inline string base_prefix_of(directory_cache& directories, const python_environment& environment) {
   constexpr os::per_platform<string_view> landmarks = {
       "lib/python*/os.py lib64/python*/os.py lib/pypy*/os.py", "Lib/os.py"};
-  const std::string& home = environment.venv->home;
+  const string& home = environment.venv->home;
   if (!os::is_absolute(home)) return {};
-  const std::string interpreter = real_interpreter(environment.prefix);
+  const string interpreter = real_interpreter(environment.prefix);
   for (const string_view prefix :
        {os::parent(home), string_view(home), os::parent(os::parent(interpreter))}) {
-    const strings found = expand_patterns(directories, std::string(prefix), landmarks.here());
+    const strings found = expand_patterns(directories, prefix, landmarks.here());
     // Where /bin is a link to /usr/bin, the root has the standard library but not /usr/local.
     const bool is_root = os::parent(prefix) == prefix;
     if (!is_root && !sites_for_version(found, environment.python).empty()) {
-      return std::string(prefix);
+      return prefix;
     }
   }
   return {};
@@ -155,7 +152,7 @@ inline std::string base_prefix_of(directory_cache& directories,
 inline strings system_sites_of(directory_cache& directories,
                                const python_environment& environment) {
   if (!environment.venv || environment.is_isolated()) return {};
-  const std::string base = base_prefix_of(directories, environment);
+  const string base = base_prefix_of(directories, environment);
   if (base.empty()) return {};
   // Fedora and Debian have changed `site`, in these ways.
   constexpr string_view fedora_layouts =
@@ -165,8 +162,8 @@ inline strings system_sites_of(directory_cache& directories,
   const bool is_debian = directories.list(os::join(base, "lib/python3")).has("dist-packages");
   strings sites;
   if (!is_debian) sites = expand_patterns(directories, base, fedora_layouts);
-  for (const std::string& site : sites_below(directories, base)) add_once(sites, site);
-  for (const std::string& site : expand_patterns(directories, base, debian_layouts)) {
+  for (const string& site : sites_below(directories, base)) add_once(sites, site);
+  for (const string& site : expand_patterns(directories, base, debian_layouts)) {
     add_once(sites, site);
   }
   return sites_for_version(sites, environment.python);

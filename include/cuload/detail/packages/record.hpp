@@ -6,8 +6,8 @@
 CULOAD_BEGIN_DETAIL
 
 struct recorded_file {
-  std::string path;        // absolute, or from the site-packages directory; it may climb with ".."
-  std::string hash;        // such as "sha256=...". Empty where none is given
+  string_view path;        // absolute, or from the site-packages directory; it may climb with ".."
+  string_view hash;        // such as "sha256=...". Empty where none is given
   std::uint64_t size = 0;  // 0 where none is given
 };
 
@@ -24,8 +24,9 @@ constexpr std::size_t csv_field_length(string_view text) {
   return (std::min)(text.find_first_of(",\r\n", end), text.size());
 }
 
-inline std::string unquoted_csv_field(string_view field) {
-  std::string value;
+inline string_view unquoted_csv_field(string_view field) {
+  if (!starts_with(field, "\"")) return field;
+  string_builder value;
   while (starts_with(field, "\"")) {
     field.remove_prefix(1);
     const string_view quoted = text_before(field, '"');
@@ -34,10 +35,11 @@ inline std::string unquoted_csv_field(string_view field) {
     if (starts_with(field, "\"")) value += '"';
   }
   value += field;
-  return value;
+  return value.finish();
 }
 
-/// Removes one row from the start of `text`, with the first character of its line end.
+/// Removes one row from the start of `text`, with the first character of its line end. The result
+/// may refer to `text`.
 inline recorded_file take_record_row(string_view& text) {
   recorded_file row;
   for (std::size_t column = 0;; ++column) {
@@ -63,8 +65,7 @@ inline std::size_t find_file_name(string_view text, string_view name) {
 }
 
 /// Appends those of `rows` whose path contains `part`.
-inline void add_recorded_files(string_view rows, string_view part,
-                               std::vector<recorded_file>& found) {
+inline void add_recorded_files(string_view rows, string_view part, vector<recorded_file>& found) {
   // A RECORD may have 20,000 rows. Without quotes a row is a line, so most need not be parsed.
   const bool rows_are_lines = !contains(rows, "\"");
   while (!rows.empty()) {
@@ -75,22 +76,24 @@ inline void add_recorded_files(string_view rows, string_view part,
       if (previous_line_end != npos) rows.remove_prefix(previous_line_end + 1);
     }
     recorded_file row = take_record_row(rows);
-    if (!row.path.empty() && contains(row.path, part)) found.push_back(std::move(row));
+    if (!row.path.empty() && contains(row.path, part)) {
+      found.push_back({string(row.path), string(row.hash), row.size});
+    }
   }
 }
 
 /// The rows of a RECORD whose path contains `part`.
-inline std::vector<recorded_file> recorded_files(string_view record, string_view part) {
-  std::vector<recorded_file> found;
+inline vector<recorded_file> recorded_files(string_view record, string_view part) {
+  vector<recorded_file> found;
   add_recorded_files(without_byte_order_mark(record), part, found);
   return found;
 }
 
 /// The same, from a file. TensorFlow's has 3 MB, so it is read in pieces that end with a row.
-inline std::vector<recorded_file> recorded_files(const os::file& record, string_view part) {
+inline vector<recorded_file> recorded_files(const os::file& record, string_view part) {
   constexpr std::size_t piece_size = 64U << 10U;
   const std::size_t size = at_most(record.id.size, limits::text_file);
-  std::vector<recorded_file> found;
+  vector<recorded_file> found;
   std::string buffer;
   const auto read = [&](std::size_t offset, std::size_t count) {
     buffer.resize(count);
@@ -112,23 +115,24 @@ inline std::vector<recorded_file> recorded_files(const os::file& record, string_
 
 /// The full path of a file that Python names from `directory`. As in os.path.abspath, ".." removes
 /// the name before it, even that of a link.
-inline std::string python_join(string_view directory, string_view path) {
+inline string python_join(string_view directory, string_view path) {
   if (os::is_absolute(path)) {
     const std::size_t first_dots = path.find("..");
-    if (first_dots == npos) return std::string(path);
+    if (first_dots == npos) return path;
     directory = os::parent(path.substr(0, first_dots));
     path.remove_prefix(directory.size());
   }
-  std::string whole(directory);
+  string_builder whole;
+  whole += directory;
   for (const string_view part : split(path, os::separators)) {
     if (part == "..") {
-      whole.resize(os::parent(whole).size());
+      whole.truncate(os::parent(whole.view()).size());
     } else if (part != ".") {
-      if (whole.empty() || !os::is_separator(whole.back())) whole += os::separators[0];
+      if (whole.empty() || !os::is_separator(whole.view().back())) whole += os::separators[0];
       whole += part;
     }
   }
-  return whole;
+  return whole.finish();
 }
 
 CULOAD_END_DETAIL

@@ -38,7 +38,7 @@ inline release_facts facts_from_file_alone(snapshot& system, const library_file&
 
 inline release_facts facts_from_packages(snapshot& system, const library_file& file) {
   // A link to a single file says nothing of its target's release, so the target comes first.
-  std::optional<release_facts> facts =
+  optional<release_facts> facts =
       facts_from_wheels(system, file.is_link ? file.real_path() : file.path, file);
   if (!facts) facts = facts_from_wheels(system, file.is_link ? file.path : file.real_path(), file);
   if (!facts) facts = facts_from_conda(system.directories, file);
@@ -71,7 +71,7 @@ inline void weigh_claim(release_facts& facts, const version& in_contents) {
 }
 
 inline void compare_digest(snapshot& system, const library_file& file, release_facts& facts) {
-  const std::string recorded = std::exchange(facts.origin.sha256, {});
+  const string recorded = std::exchange(facts.origin.sha256, {});
   if (!digest_differs(system.files, file, recorded)) return;
   facts.has_other_digest = true;
   facts.doubt();
@@ -133,7 +133,7 @@ inline maybe_problem claim_warning(const library_file& file, const release_facts
 inline const release_facts& facts_of(snapshot& system, library_file& file) {
   if (file.facts) return *file.facts;
   file.facts = read_release_facts(system, file);
-  for (const library_info& loaded : system.process.confirmed) {
+  for (const found_library& loaded : system.process.confirmed) {
     if (loaded.path == file.path && loaded.version.known()) file.facts->version = loaded.version;
   }
   return *file.facts;

@@ -8,26 +8,26 @@
 CULOAD_BEGIN_DETAIL
 
 /// The site-packages or dist-packages directory that `path` is in; empty if there is none.
-inline std::string named_site_packages_above(string_view path) {
+inline string named_site_packages_above(string_view path) {
   for (string_view directory = os::parent(path); os::parent(directory) != directory;
        directory = os::parent(directory)) {
     const string_view name = os::file_name(directory);
-    if (name == "site-packages" || name == "dist-packages") return std::string(directory);
+    if (name == "site-packages" || name == "dist-packages") return directory;
   }
   return {};
 }
 
 /// The same, whatever its name. `pip install --target` allows any, so a few directories upward are
 /// checked for wheels.
-inline std::string site_packages_above(directory_cache& directories, string_view path) {
+inline string site_packages_above(directory_cache& directories, string_view path) {
   constexpr int deepest_package = 4;
-  std::string named = named_site_packages_above(path);
+  string named = named_site_packages_above(path);
   if (!named.empty()) return named;
   string_view directory = os::parent(path);
   for (int depth = 0; depth < deepest_package && os::parent(directory) != directory; ++depth) {
-    const listing& entries = directories.list(std::string(directory));
+    const listing& entries = directories.list(directory);
     if (entries.has("nvidia") || entries.has_name_ending_with(".dist-info")) {
-      return std::string(directory);
+      return directory;
     }
     directory = os::parent(directory);
   }
@@ -43,7 +43,7 @@ inline version python_minor(string_view text) {
 /// The 3.12 of "python3.12", "python3.12t", "pypy3.12" and Windows' "Python312". Unknown for any
 /// other name, such as Debian's "python3".
 inline version python_version_in_name(string_view name) {
-  const std::string folded = lower(name);
+  const string folded = lower(name);
   const string_view implementation = string_view(folded).substr(0, folded.find_first_of(digits));
   if (implementation != "python" && implementation != "pypy") return {};
   const string_view number = leading(string_view(folded).substr(implementation.size()), dotted);
@@ -59,9 +59,9 @@ inline version python_version_of_site(string_view site) {
 
 /// The directories in the text of a `.pth` file, each once, and no more than one over
 /// limits::locations. Its lines of code are skipped, never run.
-inline std::vector<string_view> pth_lines(string_view text) {
+inline vector<string_view> pth_lines(string_view text) {
   constexpr string_view blanks = " \t\f\v";
-  std::vector<string_view> paths;
+  vector<string_view> paths;
   memo<bool> is_seen;
   line_reader reader(text);
   for (string_view line = reader.next(); !line.empty(); line = reader.next()) {
@@ -76,15 +76,13 @@ inline std::vector<string_view> pth_lines(string_view text) {
 }
 
 /// The paths of the `.pth` files in `site`, in Python's order.
-inline strings pth_files(directory_cache& directories, const std::string& site) {
+inline strings pth_files(directory_cache& directories, const string& site) {
   const listing& entries = directories.list(site);
   strings paths;
   for (const string_view name : entries) {
-    if (!ends_with(name, ".pth")) continue;
-    // Byte by byte, so "10.pth" comes before "9.pth".
-    const std::string path = os::join(site, name);
-    paths.insert(std::lower_bound(paths.begin(), paths.end(), path), path);
+    if (ends_with(name, ".pth")) paths.push_back(os::join(site, name));
   }
+  sort<is_less<string_view>>(paths);  // byte by byte, so "10.pth" comes before "9.pth"
   return paths;
 }
 

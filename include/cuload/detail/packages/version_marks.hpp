@@ -5,7 +5,7 @@
 #pragma once
 
 #include <cuload/detail/catalog/names.hpp>
-#include <cuload/detail/formats/elf_functions.hpp>
+#include <cuload/detail/formats/elf/functions.hpp>
 #include <cuload/detail/formats/native.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -42,8 +42,8 @@ inline version unpack_version(std::uint32_t number, catalog::packing written_as,
   return version{major, packed % 1000 / 10};
 }
 
-inline version only_version_among(const std::vector<std::uint32_t>& numbers,
-                                  catalog::packing written_as, int major) {
+inline version only_version_among(const vector<std::uint32_t>& numbers, catalog::packing written_as,
+                                  int major) {
   version found;
   for (const std::uint32_t number : numbers) {
     const version unpacked = unpack_version(number, written_as, major);
@@ -55,7 +55,7 @@ inline version only_version_among(const std::vector<std::uint32_t>& numbers,
 }
 
 /// For a function that stores the major and the minor, and has no other constant but its status.
-inline version version_in_pair(std::vector<std::uint32_t> stored, int major) {
+inline version version_in_pair(vector<std::uint32_t> stored, int major) {
   constexpr std::uint32_t largest_minor = 99;
   const auto at_major = std::find(stored.begin(), stored.end(), static_cast<std::uint32_t>(major));
   if (at_major == stored.end()) return {};

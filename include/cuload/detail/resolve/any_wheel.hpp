@@ -8,10 +8,10 @@
 CULOAD_BEGIN_DETAIL
 
 /// The libraries for which another copy could improve the outcome. None if the request was met.
-inline std::vector<library_name> lacking_libraries(const goal& wanted, const best_attempt& best) {
+inline vector<library_name> lacking_libraries(const goal& wanted, const best_attempt& best) {
   const solution& result = best.result;
   if (result.hit_limit) return {};
-  std::vector<library_name> lacking;
+  vector<library_name> lacking;
   // No wheel has the driver.
   if (result.unmet && result.unmet->root_library.entry->is_driver) return {};
   if (result.unmet) lacking = {result.unmet->library, result.unmet->root_library};
@@ -26,7 +26,7 @@ inline std::vector<library_name> lacking_libraries(const goal& wanted, const bes
 }
 
 inline std::size_t count_copies_among_wheels(search_context& search,
-                                             const std::vector<library_name>& libraries) {
+                                             const vector<library_name>& libraries) {
   std::size_t count = 0;
   for (const location* where : locations_with_wheels(search)) {
     for (const library_name& library : libraries) {
@@ -40,7 +40,7 @@ inline std::size_t count_copies_among_wheels(search_context& search,
 /// solves it again.
 inline best_attempt solve_with_any_wheel(resolve_context& search, const goal& wanted) {
   best_attempt best = solve_goal(search, wanted);
-  const std::vector<library_name> lacking = lacking_libraries(wanted, best);
+  const vector<library_name> lacking = lacking_libraries(wanted, best);
   if (lacking.empty()) return best;
   const std::size_t copies_seen = count_copies_among_wheels(search, lacking);
   read_every_record(search);

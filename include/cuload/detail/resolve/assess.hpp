@@ -4,6 +4,7 @@
 #include "candidate_source.hpp"
 #include "dependencies.hpp"
 #include "resolve_context.hpp"
+#include "version_rule.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -85,10 +86,11 @@ struct inspection {
   }
 };
 
-inline bool is_no_stub(inspection& item) {
+inline bool passes_file_checks(inspection& item) {
   library_file& file = *item.copy.file;
-  if (!is_link_stub(item.search.files, file)) return true;
-  return item.tolerates(file, problem_with(file, problem_kind::link_stub));
+  const auto of_family = [&] { return item.group().cuda; };
+  return item.tolerates(
+      file, check_use({item.search, file, item.terms.cuda_major, of_family, item.copy.is_loaded}));
 }
 
 inline bool is_not_excluded(inspection& item) {
@@ -98,20 +100,11 @@ inline bool is_not_excluded(inspection& item) {
   return true;
 }
 
-inline bool is_for_this_cuda(inspection& item) {
-  const cuda_range cuda = item.group().cuda;
-  if (item.terms.cuda_major == 0 || cuda.has_major(item.terms.cuda_major)) return true;
-  library_file& file = *item.copy.file;
-  problem wrong = problem_with(file, problem_kind::wrong_cuda).with_cuda(cuda);
-  wrong.names = wheels_that_collide(facts_of(item.search, file).origin);
-  return item.tolerates(file, std::move(wrong));
-}
-
 inline bool has_whole_family(inspection& item) {
   const family& group = item.group();
   if (is_reduced_build(group.head()))
     item.result.doubt = problem_with(group.head(), problem_kind::reduced_build);
-  return std::all_of(group.problems.begin(), group.problems.end(), [&](const problem& wrong) {
+  return all_of(group.problems, [&](const problem& wrong) {
     return item.tolerates(item.search.culprit_of(group, wrong), wrong);
   });
 }
@@ -150,7 +143,7 @@ inline bool has_allowed_version(inspection& item, library_file& file) {
   if (name.name == item.asked.library.name || !name.listed()) rule.narrow(item.asked.rule);
   if (!item.tolerates(file, check_patch_level(item, file, rule))) return false;
   const version& stated = facts_of(item.search, file).version;
-  library_info library;
+  found_library library;
   library.path = file.path;
   library.version = stated.known() ? stated : catalog::version_in_soname(name);
 
@@ -169,8 +162,8 @@ inline bool has_allowed_version(inspection& item, library_file& file) {
 }
 
 inline bool has_allowed_versions(inspection& item) {
-  const std::vector<family_member>& members = item.group().members;
-  return std::all_of(members.begin(), members.end(), [&](const family_member& member) {
+  const vector<family_member>& members = item.group().members;
+  return all_of(members, [&](const family_member& member) {
     return has_allowed_version(item, *member.file);
   });
 }
@@ -178,7 +171,7 @@ inline bool has_allowed_versions(inspection& item) {
 /// Not even a lenient request loads a second copy. It takes the first, whatever is wrong with that.
 inline bool is_no_second_copy(inspection& item) {
   library_file& file = *item.copy.file;
-  const mapped_module* loaded = item.search.loaded_module(file.name.soname);
+  const process_module* loaded = item.search.loaded_module(file.name.soname);
   if (item.copy.is_loaded || !loaded) return true;
   item.result.error =
       problem_with(file, problem_kind::other_copy_loaded).with_other_file(loaded->path);
@@ -201,7 +194,7 @@ inline bool respects_override(inspection& item) {
 /// A library that was loaded lazily may lack an import, and would end the process at the call.
 inline maybe_problem check_lazy_bindings(snapshot& system, const dependency_tree& needs) {
   for (const dependency& need : needs.to_plan) {
-    const mapped_module* loaded = system.loaded_module(need.library.soname);
+    const process_module* loaded = system.loaded_module(need.library.soname);
     if (!loaded) continue;
     maybe_problem error =
         check_link(system, *need.importer, need.library.soname, system.file_of(*loaded));
@@ -211,16 +204,15 @@ inline maybe_problem check_lazy_bindings(snapshot& system, const dependency_tree
 }
 
 inline maybe_problem check_dependencies(search_context& search, family_member& member) {
-  if (!member.needs)
-    member.needs = walk_dependencies(search, *member.file, walk_root::planned_library);
+  if (!member.needs) member.needs = needs_of_library(search, *member.file);
   if (member.is_loaded) return check_lazy_bindings(search, *member.needs);
   if (member.needs->error) return member.needs->error;
   return search.files.read_error(*member.file);
 }
 
 inline bool has_system_dependencies(inspection& item) {
-  std::vector<family_member>& members = item.group().members;
-  return std::all_of(members.begin(), members.end(), [&](family_member& member) {
+  vector<family_member>& members = item.group().members;
+  return all_of(members, [&](family_member& member) {
     return item.tolerates(*member.file, check_dependencies(item.search, member));
   });
 }
@@ -230,10 +222,10 @@ inline assessment assess(resolve_context& search, const goal& wanted, const atte
                          const candidate& copy, const demand& asked) {
   inspection item = {search, wanted, terms,
                      copy,   asked,  check_identity(search, copy, asked.library, terms.cuda)};
-  const bool is_acceptable = !item.result.error &&          //
-                             is_no_stub(item) &&            //
-                             is_not_excluded(item) &&       //
-                             is_for_this_cuda(item) &&      //
+  const bool is_acceptable = !item.result.error &&        //
+                             passes_file_checks(item) &&  //
+                             is_not_excluded(item) &&     //
+
                              has_whole_family(item) &&      //
                              has_allowed_versions(item) &&  //
                              is_no_second_copy(item) &&     //

@@ -17,8 +17,8 @@
 CULOAD_BEGIN_DETAIL
 
 /// Whether `copies` has the file of `copy` already.
-inline bool has_copy(const std::vector<candidate>& copies, const candidate& copy) {
-  return std::any_of(copies.begin(), copies.end(), [&](const candidate& other) {
+inline bool has_copy(const vector<candidate>& copies, const candidate& copy) {
+  return any_of(copies, [&](const candidate& other) {
     if (!other.is_loaded) return is_same_entry(*other.file, *copy.file);
     return other.file->is_same_file(*copy.file) && !has_misleading_name(*copy.file);
   });
@@ -31,8 +31,8 @@ inline bool are_copies(snapshot& system, library_file& a, library_file& b) {
 }
 
 /// `named`, and any loaded copy with its SONAME, for a lenient request to fall back on.
-inline std::vector<candidate> named_candidates(snapshot& system, const library_name& library,
-                                               candidate named) {
+inline vector<candidate> named_candidates(snapshot& system, const library_name& library,
+                                          candidate named) {
   for (const candidate& loaded : loaded_copies(system, library)) {
     // Two environments often have a copy each of one wheel.
     const bool is_a_copy =
@@ -42,12 +42,12 @@ inline std::vector<candidate> named_candidates(snapshot& system, const library_n
     named.is_loaded = true;
     return {named};
   }
-  std::vector<candidate> copies = loaded_copies(system, named.file->name);
-  copies.insert(copies.begin(), named);
+  vector<candidate> copies = loaded_copies(system, named.file->name);
+  copies.prepend(named);
   return copies;
 }
 
-inline bool is_part_of(const mapped_module& module, const library_name& head) {
+inline bool is_part_of(const process_module& module, const library_name& head) {
   // A process has hundreds of modules, so the start of the name is compared before the catalog is.
   constexpr std::size_t shared_start = 6;
   const string_view start = string_view(head.base).substr(0, shared_start);
@@ -57,13 +57,13 @@ inline bool is_part_of(const mapped_module& module, const library_name& head) {
 }
 
 /// Steps 2 to 4.
-inline std::vector<candidate> nearby_candidates(snapshot& system, const library_name& library,
-                                                const candidate* parent) {
-  std::vector<candidate> copies = loaded_copies(system, library);
+inline vector<candidate> nearby_candidates(snapshot& system, const library_name& library,
+                                           const candidate* parent) {
+  vector<candidate> copies = loaded_copies(system, library);
   const auto add = [&](const candidate& copy) {
     if (!has_copy(copies, copy)) copies.push_back(copy);
   };
-  for (const mapped_module& module : system.process.mapped) {
+  for (const process_module& module : system.process.mapped) {
     if (!is_part_of(module, library)) continue;
     for (library_file* file : scan_directory(system, system.file_of(module).directory(), library)) {
       add({file, source::process});
@@ -95,7 +95,7 @@ class ordered_candidates final : public candidate_cursor {
   enum class range { list_only, then_search_path };
 
   ordered_candidates(search_context& search, const demand& asked, const candidate* parent,
-                     std::vector<candidate> first, range reach)
+                     vector<candidate> first, range reach)
       : search_(search),
         asked_(asked),
         offered_(std::move(first)),
@@ -151,28 +151,32 @@ class ordered_candidates final : public candidate_cursor {
 
   search_context& search_;
   const demand& asked_;
-  std::vector<candidate> offered_;  // all but those of the search path
+  vector<candidate> offered_;  // all but those of the search path
   range reach_;
   importer_candidates own_;
   std::size_t next_offered_ = 0;
   std::size_t next_shared_ = 0;
 };
 
-inline std::unique_ptr<candidate_cursor> order_candidates(search_context& search,
-                                                          const demand& asked,
-                                                          const candidate* parent) {
+/// Null if the demand leaves the choice open.
+inline library_file* only_file_for(search_context& search, const demand& asked) {
+  return asked.only_file ? asked.only_file : only_allowed_file(search, asked.library);
+}
+
+inline candidate_cursor* order_candidates(search_context& search, const demand& asked,
+                                          const candidate* parent) {
   using range = ordered_candidates::range;
   const library_name& library = asked.library;
-  library_file* only = asked.only_file ? asked.only_file : only_allowed_file(search, library);
+  library_file* only = only_file_for(search, asked);
   if (only) {
     source from = is_fixed_by_request(search, library) ? source::caller : source::override;
     if (asked.only_file) from = source::loader_path;
-    return std::make_unique<ordered_candidates>(
+    return make<ordered_candidates>(
         search, asked, parent, named_candidates(search, library, candidate::named(*only, from)),
         range::list_only);
   }
-  return std::make_unique<ordered_candidates>(
-      search, asked, parent, nearby_candidates(search, library, parent), range::then_search_path);
+  return make<ordered_candidates>(search, asked, parent, nearby_candidates(search, library, parent),
+                                  range::then_search_path);
 }
 
 CULOAD_END_DETAIL

@@ -18,31 +18,29 @@ struct assessment {
   // The rest is for a candidate with no error.
   const family* group = nullptr;
   maybe_problem doubt;  // it is taken only if no better one follows
-  std::vector<problem> warnings;
-  std::vector<demand> demands;  // what choosing it adds to the goal
+  vector<problem> warnings;
+  vector<demand> demands;  // what choosing it adds to the goal
 };
 
 /// The candidates for one demand, best first.
 class candidate_cursor {
  public:
-  virtual ~candidate_cursor() = default;
-
   /// Null past the last, and valid until the next call.
   virtual const candidate* next() = 0;
 
   /// Whether the next candidate would be the first of those that every importer of this library is
   /// offered alike.
   virtual bool at_shared_candidates() = 0;
+
+ protected:
+  ~candidate_cursor() = default;
 };
 
 class candidate_source {
  public:
-  virtual ~candidate_source() = default;
-
   /// `parent` is the choice that raised the demand; null for the request. The cursor refers to
   /// `asked`, which must outlive it.
-  virtual std::unique_ptr<candidate_cursor> candidates(const demand& asked,
-                                                       const candidate* parent) = 0;
+  virtual candidate_cursor* candidates(const demand& asked, const candidate* parent) = 0;
 
   /// The result lives as long as this source.
   virtual const assessment& assess(const candidate& copy, const demand& asked) = 0;
@@ -51,12 +49,15 @@ class candidate_source {
   virtual maybe_problem check_link(const demand& asked, library_file& provider) = 0;
 
   /// Whether the demand's importer needs `symbol` of the demanded library.
-  virtual bool imports(const demand& asked, const std::string& symbol) = 0;
+  virtual bool imports(const demand& asked, const string& symbol) = 0;
 
   virtual version version_of(library_file& file) = 0;
 
   /// The copy that the process has loaded of the library with this catalog name; null if none.
   virtual library_file* loaded_copy(string_view library) = 0;
+
+ protected:
+  ~candidate_source() = default;
 };
 
 CULOAD_END_DETAIL

@@ -14,7 +14,7 @@ CULOAD_BEGIN_DETAIL
 
 /// A file beside its opener, and the name that it is opened by.
 struct companion {
-  std::string name;
+  string name;
   library_file* file;
 };
 
@@ -43,15 +43,15 @@ inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
                                 const catalog::companion_row& row) {
   const library_file& file = *driver.file;
   if (!file.name.entry->is_driver) return false;
-  if (driver.is_loaded) return elf_linker::is_default_directory(file.path);
+  if (driver.is_loaded) return elf_loader::is_default_directory(file.path);
   const bool is_from_cache = driver.found_in && driver.found_in->shape == layout::ld_cache;
   if (!is_from_cache && driver.from != source::loader_path) return false;
 
-  const std::string name(name_start(row));
-  for (const search_list& list : system_linker::search_order(system, {name, file})) {
+  const string name(name_start(row));
+  for (const search_list& list : loader_model::search_order(system, {name, file})) {
     if (is_from_cache && list.rule == loader_rule::ld_cache) break;
-    for (const std::string& directory : directories_in(system, list)) {
-      const std::string path = absolute_in_process(system, directory);
+    for (const string& directory : directories_in(system, list)) {
+      const string path = absolute_in_process(system, directory);
       const bool has_name = system.directories.list(path).has_name_starting_with(name);
       if (path == file.directory()) return has_name;
       if (has_name) return false;
@@ -65,28 +65,27 @@ inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
 
 /// The valid files of `release` in `directory` that the row stands for. One that is opened by its
 /// SONAME is found without its link, which containers often lack.
-inline std::vector<companion> companions_in(snapshot& system, const std::string& directory,
-                                            const catalog::companion_row& row,
-                                            const version& release) {
-  const std::string start =
-      is_named_by_release(row) ? std::string(name_start(row)) : catalog::identify(row.file).base;
-  std::vector<companion> found;
+inline vector<companion> companions_in(snapshot& system, const string& directory,
+                                       const catalog::companion_row& row, const version& release) {
+  const string start =
+      is_named_by_release(row) ? string(name_start(row)) : catalog::identify(row.file).base;
+  vector<companion> found;
   for (const string_view name : system.directories.list(directory).starting_with(start)) {
     library_file& file = system.files.open(os::join(directory, name));
     if (file.error || are_different(release_in_file_name(file), release)) continue;
-    if (file.provides(row.file)) return {{std::string(row.file), &file}};
+    if (file.provides(row.file)) return {{row.file, &file}};
     if (is_named_by_release(row) && release_in(name).known()) {
-      found.push_back({std::string(name), &file});
+      found.push_back({name, &file});
     }
   }
   return found;
 }
 
-inline std::vector<companion> own_companions(snapshot& system, library_file& opener,
-                                             const catalog::companion_row& row) {
+inline vector<companion> own_companions(snapshot& system, library_file& opener,
+                                        const catalog::companion_row& row) {
   const version release = facts_of(system, opener).version;
-  for (const std::string& directory : directories_beside(opener)) {
-    std::vector<companion> found = companions_in(system, directory, row, release);
+  for (const string& directory : directories_beside(opener)) {
+    vector<companion> found = companions_in(system, directory, row, release);
     if (!found.empty()) return found;
   }
   return {};
@@ -96,8 +95,8 @@ inline std::vector<companion> own_companions(snapshot& system, library_file& ope
 inline maybe_problem check_companion_release(snapshot& system, const candidate& opener,
                                              const catalog::companion_row& row) {
   if (!row.warns_of_other_release) return {};
-  const std::string name(row.file);
-  const mapped_module* loaded = system.loaded_module(name);
+  const string name(row.file);
+  const process_module* loaded = system.loaded_module(name);
   const library_file* file =
       loaded ? &system.file_of(*loaded) : file_opened_by(system, *opener.file, name);
   if (!file) return {};
@@ -126,14 +125,14 @@ inline planned_file plan_companion(const library_file& file, source from,
   planned.info = {file.name.name, file.path, file.name.soname, release_in_file_name(file), from};
   planned.id = file.contents->id;
   planned.is_optional = true;
-  planned.needs = {opener_index};
+  planned.needs = vector<std::size_t>{opener_index};
   return planned;
 }
 
 inline void add_companions_of_row(snapshot& system, const candidate& opener,
                                   std::size_t opener_index, const catalog::companion_row& row,
                                   resolution& plan) {
-  const std::vector<companion> found = own_companions(system, *opener.file, row);
+  const vector<companion> found = own_companions(system, *opener.file, row);
   if (found.empty() || system.loaded_module(row.file)) {
     if (maybe_problem mix = check_companion_release(system, opener, row)) {
       plan.warnings.push_back(std::move(*mix));

@@ -4,33 +4,33 @@
 #include <cuload/detail/catalog/releases.hpp>
 #include <cuload/detail/catalog/renamed.hpp>
 
+#include "installed_source.hpp"
 #include "major_scan.hpp"
-#include "solve_attempt.hpp"
+#include "solver.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// A CUDA major that the process has loaded, and one of its files.
 struct loaded_major {
   int cuda;
-  std::string path;
+  string path;
 };
 
 /// In load order, each major once.
-inline std::vector<loaded_major> loaded_majors(snapshot& system) {
-  std::vector<loaded_major> majors;
-  for (const mapped_module& module : system.process.mapped) {
-    const library_name library = catalog::identify(module.soname);
+inline vector<loaded_major> loaded_majors(snapshot& system) {
+  vector<loaded_major> majors;
+  for (const process_module& module : system.process.mapped) {
+    const library_name library = system.files.identify(module.soname);
     if (!library.listed() || library.entry->is_driver) continue;
     int cuda = catalog::single_major(catalog::cuda_of(library));
     if (cuda == 0) cuda = catalog::single_major(cuda_of(system, system.file_of(module)));
     const bool is_listed =
-        std::any_of(majors.begin(), majors.end(),
-                    [&](const loaded_major& other) { return other.cuda == cuda; });
+        any_of(majors, [&](const loaded_major& other) { return other.cuda == cuda; });
     if (cuda != 0 && !is_listed) majors.push_back({cuda, module.path});
   }
   if (!majors.empty()) return majors;
   // A renamed copy is private to its wheel, so it counts only where nothing else does.
-  for (const mapped_module& module : system.process.mapped) {
+  for (const process_module& module : system.process.mapped) {
     const int cuda = catalog::single_major(catalog::cuda_of_renamed(module.soname));
     if (cuda != 0) return {{cuda, module.path}};
   }
@@ -38,7 +38,7 @@ inline std::vector<loaded_major> loaded_majors(snapshot& system) {
 }
 
 /// The major that the request, the framework's hints or the process gives; 0 if none does.
-inline int given_major(const goal& wanted, const std::vector<loaded_major>& loaded) {
+inline int given_major(const goal& wanted, const vector<loaded_major>& loaded) {
   const cuda_range& cuda = wanted.cuda;
   if (cuda.first_major() == cuda.last_major()) return cuda.first_major();
   if (wanted.hinted_cuda != 0 && cuda.has_major(wanted.hinted_cuda)) return wanted.hinted_cuda;
@@ -53,15 +53,15 @@ struct best_attempt {
   bool is_set = false;
   attempt terms;
   solution result;
-  std::vector<refused_candidate> refused_before;  // by the attempt for another major
+  vector<refused_candidate> refused_before;  // by the attempt for another major
   bool major_was_given = false;
   bool had_other_majors = false;  // the install could have served another major as well
-  std::vector<loaded_major> in_process;
+  vector<loaded_major> in_process;
 };
 
 /// Whether the request's constraints leave any release of that CUDA.
 inline bool has_releases_for(const goal& wanted, int cuda) {
-  return std::all_of(wanted.rules.begin(), wanted.rules.end(), [&](const demand& stated) {
+  return all_of(wanted.rules, [&](const demand& stated) {
     return catalog::has_release(*stated.library.entry, stated.rule.allowed, cuda);
   });
 }
@@ -88,6 +88,11 @@ inline bool is_better_failure(const goal& wanted, const attempt& terms, const be
          has_releases_for(wanted, terms.cuda_major);
 }
 
+inline solution solve_libraries(resolve_context& search, const goal& wanted, const attempt& terms) {
+  installed_source installed(search, wanted, terms);
+  return solve(installed, wanted.demands, terms.cuda);
+}
+
 /// Returns whether it succeeded.
 inline bool try_major(resolve_context& search, const goal& wanted, attempt terms,
                       best_attempt& best) {
@@ -98,7 +103,8 @@ inline bool try_major(resolve_context& search, const goal& wanted, attempt terms
     terms = terms_for(wanted, cuda, terms.lenient);
     result = solve_libraries(search, wanted, terms);
   }
-  result = with_components(search, wanted, terms, std::move(result));
+  if (wanted.components && !result.unmet)
+    wanted.components->complete(search, wanted, terms, result);
   const bool is_solved = result.is_complete();
   const bool got_further = !result.unmet && best.result.unmet;
   if (!is_solved && !got_further && !is_better_failure(wanted, terms, best)) return false;
@@ -114,11 +120,11 @@ inline bool try_major(resolve_context& search, const goal& wanted, attempt terms
 inline bool try_installed_majors(resolve_context& search, const goal& wanted, bool lenient,
                                  best_attempt& best) {
   major_scan scan(search, wanted);
-  for (major_set offered = scan.next(); offered.any(); offered = scan.next()) {
+  for (major_set offered = scan.next(); offered != 0; offered = scan.next()) {
     for (int cuda = cuda_major_limit - 1; cuda >= 0; --cuda) {
-      if (!offered[static_cast<std::size_t>(cuda)]) continue;
+      if ((offered & only_major(cuda)) == 0) continue;
       if (!try_major(search, wanted, terms_for(wanted, cuda, lenient), best)) continue;
-      best.had_other_majors = offered.count() > 1;
+      best.had_other_majors = offered != only_major(cuda);
       return true;
     }
   }

@@ -17,15 +17,16 @@ class demand_queue {
     std::size_t taken[lane_count];
   };
 
-  void push(demand asked) {
+  void push(const demand& asked) {
     lane& own = lanes_[lane_of(asked.need)];
-    own.demands.push_back(std::make_unique<demand>(std::move(asked)));
+    if (own.size == own.demands.size()) own.demands.push_back(make<demand>());
+    *own.demands[own.size++] = asked;
   }
 
   /// Null once all are taken. A demand keeps its address until a rewind drops it.
   const demand* take() {
     for (lane& waiting : lanes_) {
-      if (waiting.taken < waiting.demands.size()) return waiting.demands[waiting.taken++].get();
+      if (waiting.taken < waiting.size) return waiting.demands[waiting.taken++];
     }
     return nullptr;
   }
@@ -33,7 +34,7 @@ class demand_queue {
   [[nodiscard]] mark here() const {
     mark state = {};
     for (std::size_t index = 0; index < lane_count; ++index) {
-      state.sizes[index] = lanes_[index].demands.size();
+      state.sizes[index] = lanes_[index].size;
       state.taken[index] = lanes_[index].taken;
     }
     return state;
@@ -42,14 +43,15 @@ class demand_queue {
   void rewind(const mark& earlier) {
     for (std::size_t index = 0; index < lane_count; ++index) {
       lane& waiting = lanes_[index];
-      while (waiting.demands.size() > earlier.sizes[index]) waiting.demands.pop_back();
+      waiting.size = earlier.sizes[index];
       waiting.taken = earlier.taken[index];
     }
   }
 
  private:
   struct lane {
-    std::vector<std::unique_ptr<demand>> demands;
+    vector<demand*> demands;  // those past `size` are kept to be used again
+    std::size_t size = 0;
     std::size_t taken = 0;
   };
 

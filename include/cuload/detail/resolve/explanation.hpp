@@ -41,9 +41,9 @@ inline unmet_demand failure_of_copy(const demand& asked, const candidate& culpri
 /// The first failure is the most useful one, with two exceptions: a copy for another CUDA, and a
 /// copy that was tried only because it is beside a loaded part that is itself in the way.
 inline bool is_more_useful(const unmet_demand& later, const unmet_demand& first) {
-  const std::optional<reason> later_reason = later.root_reason();
-  const std::optional<reason> first_reason = first.root_reason();
-  if (later_reason == first_reason) return false;
+  const optional<reason> later_reason = later.root_reason();
+  const optional<reason> first_reason = first.root_reason();
+  if (later_reason ? first_reason == *later_reason : !first_reason) return false;
   if (first_reason == reason::wrong_cuda) return true;
   return first.root_copy.from == source::process && later_reason == reason::already_loaded;
 }
@@ -54,7 +54,7 @@ struct tally {
   bool is_explained = false;
   /// Each candidate failed whatever else was chosen, or else for lack of `missing_symbol`.
   bool is_independent = true;
-  std::string missing_symbol = {};
+  string missing_symbol = {};
 
   /// Keeps `failure` as the explanation if it is the best yet. `its_demand` is what it is the
   /// failure of; null if that is a later demand, which an earlier choice raised.
@@ -91,7 +91,7 @@ inline bool is_in_openers_way(const demand& asked, const unmet_demand& unmet) {
 inline maybe_problem left_out_warning(const demand& asked, const unmet_demand& unmet,
                                       bool is_chosen_anyway) {
   const bool is_quiet = asked.need == necessity::driver || asked.need == necessity::hinted;
-  const std::optional<reason> why = unmet.root_reason();
+  const optional<reason> why = unmet.root_reason();
   if (is_quiet && (!why || why == reason::wrong_cuda)) return {};
   if (asked.need == necessity::opened_by_name) {
     const bool is_named_by_variable = unmet.root_copy.is_named;

@@ -19,22 +19,22 @@ struct dependency {
 
 /// All that one file needs, however deep.
 struct dependency_tree {
-  std::vector<dependency> to_plan;
+  vector<dependency> to_plan;
   /// The file itself, and the libraries that are left to the system loader.
-  std::vector<library_file*> files;
+  vector<library_file*> files;
   maybe_problem error;
 };
 
 struct family_member {
   library_file* file;
   bool is_loaded = false;
-  std::optional<dependency_tree> needs = {};  // followed once the rest of the family has passed
+  optional<dependency_tree> needs = {};  // followed once the rest of the family has passed
 };
 
 struct family {
-  std::vector<family_member> members;  // the head first
-  cuda_range cuda;                     // the majors that all of them may be for
-  std::vector<problem> problems;
+  vector<family_member> members;  // the head first
+  cuda_range cuda;                // the majors that all of them may be for
+  vector<problem> problems;
 
   [[nodiscard]] library_file& head() const { return *members[0].file; }
   [[nodiscard]] bool head_is_loaded() const { return !members.empty() && members[0].is_loaded; }

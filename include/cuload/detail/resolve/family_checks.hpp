@@ -1,7 +1,7 @@
 // Whether the members of a family are of one release.
 #pragma once
 
-#include <cuload/detail/linker/linker.hpp>
+#include <cuload/detail/loader_model/system_loader.hpp>
 #include <cuload/detail/packages/cuda_of_file.hpp>
 
 #include "family.hpp"
@@ -83,7 +83,7 @@ inline void check_rewritten_members(snapshot& system, family& group) {
   const auto is_as_installed = [](const family_member& member) {
     return is_untouched(member.file->facts->origin);
   };
-  if (std::none_of(group.members.begin(), group.members.end(), is_as_installed)) return;
+  if (none_of(group.members, is_as_installed)) return;
   for (const family_member& member : group.members) {
     check_digest(system, *member.file, *member.file->facts);
   }
@@ -97,7 +97,7 @@ inline bool has_member_newer_than_package(const family& group) {
       3'600'000'000'000;  // in the nanoseconds of POSIX; more elsewhere
   const library_file* confirmed = member_with(group, claim_check::confirmed);
   if (!confirmed || confirmed->facts->origin.record.empty()) return false;
-  return std::any_of(group.members.begin(), group.members.end(), [&](const family_member& member) {
+  return any_of(group.members, [&](const family_member& member) {
     const library_file& file = *member.file;
     return file.contents && file.facts->check == claim_check::unchecked &&
            file.contents->id.modified > confirmed->contents->id.modified + one_hour;
@@ -133,8 +133,8 @@ inline void check_members_are_from_package(snapshot& system, family& group) {
     return facts.check == claim_check::confirmed && is_recorded_file(facts.origin.size) &&
            !member.file->name.entry->named_by_minor;
   };
-  const auto intact = std::find_if(group.members.begin(), group.members.end(), is_intact);
-  if (intact == group.members.end()) return;
+  auto* intact = find_if(group.members, is_intact);
+  if (!intact) return;
   for (const family_member& member : group.members) {
     const release_facts& facts = *member.file->facts;
     if (facts.check != claim_check::doubted || member.file->name.entry->named_by_minor) continue;
@@ -185,8 +185,8 @@ inline const library_file* part_opened_by_version(snapshot& system, const librar
                                                   const library_file& part,
                                                   const version& release) {
   for (const version& suffix : {release, version{release[0], release[1]}}) {
-    const std::string name = catalog::file_name(part.name.base, suffix.str());
-    if (const library_file* file = system_linker::find(system, {name, head})) return file;
+    const string name = catalog::file_name(part.name.base, suffix.str());
+    if (const library_file* file = loader_model::find(system, {name, head})) return file;
   }
   return nullptr;
 }

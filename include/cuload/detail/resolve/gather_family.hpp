@@ -6,6 +6,7 @@
 #include <cuload/detail/search/off_path.hpp>
 
 #include "family_checks.hpp"
+#include "file_checks.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -13,7 +14,7 @@ CULOAD_BEGIN_DETAIL
 /// Failing that, the broken file that stands in its place. Null if there is neither.
 inline library_file* find_beside(snapshot& system, library_file& file, const library_name& wanted) {
   const version release = facts_of(system, file).version;
-  for (const std::string& directory : directories_beside(file)) {
+  for (const string& directory : directories_beside(file)) {
     library_file* of_other_release = nullptr;
     library_file* broken = nullptr;
     for (library_file* neighbour : scan_directory(system, directory, wanted)) {
@@ -22,7 +23,7 @@ inline library_file* find_beside(snapshot& system, library_file& file, const lib
         if (!of_other_release) of_other_release = neighbour;
         continue;
       }
-      const std::string file_name = os::folded(os::file_name(neighbour->path));
+      const string file_name = os::folded(os::file_name(neighbour->path));
       if (!broken && starts_with(file_name, os::folded(wanted.soname))) broken = neighbour;
     }
     if (of_other_release) return of_other_release;
@@ -39,7 +40,7 @@ inline library_file* find_relative(search_context& search, library_file& file,
 }
 
 /// Why a file cannot serve as the library `wanted`.
-inline maybe_problem check_member_file(snapshot& system, const library_file& file,
+inline maybe_problem check_member_file(snapshot& system, library_file& file,
                                        const library_name& wanted) {
   if (file.error) return file.error;
   if (maybe_problem error = check_file_name(file)) return error;
@@ -48,20 +49,19 @@ inline maybe_problem check_member_file(snapshot& system, const library_file& fil
         .with_found(file.name.soname)
         .with_expected(wanted.soname);
   }
-  if (is_link_stub(system.files, file)) return problem_with(file, problem_kind::link_stub);
-  return {};
+  return check_use(system, file, 0);
 }
 
 /// A relative that the system loader would refuse says nothing against the rest of its family.
 inline bool is_mappable(const library_file& file) {
-  return file.contents && !file.error && !system_linker::check_mappable(file, load_time::run_time);
+  return file.contents && !file.error && !loader_model::check_mappable(file, load_time::run_time);
 }
 
 /// The head of the family that `file` is a part of. A file with no valid head stands alone.
 inline library_file& find_head(search_context& search, library_file& file) {
   const catalog::entry* family_entry = catalog::find(file.name.entry->family);
   if (!family_entry || file.name.entry->named_by_minor) return file;
-  const std::string soname = catalog::file_name(catalog::named(*family_entry).base, file.name.abi);
+  const string soname = catalog::file_name(catalog::named(*family_entry).base, file.name.abi);
   const library_name wanted = catalog::identify(soname);
   library_file* head = find_relative(search, file, wanted);
   return head && is_mappable(*head) && !check_member_file(search, *head, wanted) ? *head : file;
@@ -88,7 +88,7 @@ inline void add_loaded_member(snapshot& system, family& group, library_file& loa
 /// Returns false if the member is neither loaded nor there.
 inline bool add_member(snapshot& system, family& group, const library_name& name,
                        library_file* own) {
-  if (const mapped_module* loaded = system.loaded_module(name.soname)) {
+  if (const process_module* loaded = system.loaded_module(name.soname)) {
     add_loaded_member(system, group, system.file_of(*loaded), own);
     return true;
   }
@@ -129,7 +129,7 @@ inline void add_parts(search_context& search, family& group, library_file& found
   strings sonames = part_sonames(search, head);
   if (!found_is_head) add_once(sonames, found.name.soname);
   strings missing;
-  for (const std::string& soname : sonames) {
+  for (const string& soname : sonames) {
     const library_name part = catalog::identify(soname);
     const bool is_found = os::same_name(soname, found.name.soname);
     library_file* own = is_found ? &found : find_part(search, head, part);

@@ -3,7 +3,8 @@
 
 #include <cuload/detail/search/candidate.hpp>
 
-#include "component_solution.hpp"
+#include "component_search.hpp"
+#include "version_rule.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -44,24 +45,24 @@ struct demand {
 };
 
 struct goal {
-  std::vector<demand> demands;
+  vector<demand> demands;
   /// The version rules of the required libraries, which apply wherever those come into the plan.
-  std::vector<demand> rules;
-  std::vector<named_file> files;
-  std::vector<component_demand> components;
+  vector<demand> rules;
+  vector<named_file> files;
+  component_search* components = nullptr;
   /// Why each of some libraries, its `file`, is passed over: no copy of a component matches it.
-  std::vector<problem> excluded;
+  vector<problem> excluded;
   cuda_range cuda;
   maybe_problem cuda_statement;  // the one that last narrowed `cuda`
   int hinted_cuda = 0;           // a major to prefer, which nothing requires
   bool lenient = false;
-  std::vector<problem> warnings;
+  vector<problem> warnings;
 };
 
 inline version_rule rule_for(const goal& wanted, const library_name& library) {
   version_rule combined;
   for (const demand& stated : wanted.rules) {
-    const std::string& soname = stated.library.soname;
+    const string& soname = stated.library.soname;
     const bool applies = stated.library.name == library.name &&
                          (soname.empty() || os::same_name(soname, library.soname));
     if (applies) combined.narrow(stated.rule);
@@ -90,7 +91,7 @@ inline maybe_problem state_cuda(goal& wanted, cuda_range stated, problem stateme
 inline bool answers_to(const library_name& found, const library_name& library, cuda_range cuda) {
   if (!library.soname.empty()) return os::same_name(found.soname, library.soname);
   if (found.entry != library.entry) return false;
-  if (const std::optional<cuda_range> releases = catalog::cuda_of(*found.entry, found.abi)) {
+  if (const optional<cuda_range> releases = catalog::cuda_of(*found.entry, found.abi)) {
     return releases->overlaps(cuda);
   }
   // A name that the catalog lacks can only be of a CUDA that is newer than the catalog.

@@ -8,8 +8,8 @@
 CULOAD_BEGIN_DETAIL
 
 /// The demand that one dependency of a family's member raises, if any.
-inline std::optional<demand> demand_for(const family& group, const family_member& member,
-                                        const dependency& need) {
+inline optional<demand> demand_for(const family& group, const family_member& member,
+                                   const dependency& need) {
   const bool is_driver = need.library.entry->is_driver;
   if (need.is_delay_loaded() && (member.is_loaded || is_driver)) return std::nullopt;
   demand raised = demand::of(need.library, necessity::required);
@@ -42,7 +42,7 @@ inline void add_always_preloaded(assessment& result, const attempt& terms,
 inline void add_preloaded_if_missed(snapshot& system, assessment& result, const attempt& terms,
                                     library_file& opener, const catalog::opened_later_row& row) {
   if (was_loaded_by_cuload(system, opener)) return;
-  const std::optional<library_name> library = name_opened(row, terms.cuda);
+  const optional<library_name> library = name_opened(row, terms.cuda);
   if (!library) return;
   const bool may_be_for_any_cuda = terms.cuda_major == 0 && !library->entry->is_driver;
   if (may_be_for_any_cuda) return;
@@ -68,7 +68,7 @@ inline void add_opened_later(snapshot& system, assessment& result, const attempt
 inline void add_demands(snapshot& system, assessment& result, const attempt& terms) {
   for (const family_member& member : result.group->members) {
     for (const dependency& need : member.needs->to_plan) {
-      std::optional<demand> raised = demand_for(*result.group, member, need);
+      optional<demand> raised = demand_for(*result.group, member, need);
       if (raised) result.demands.push_back(std::move(*raised));
     }
   }
@@ -82,8 +82,7 @@ class installed_source final : public candidate_source {
   installed_source(resolve_context& search, const goal& wanted, attempt terms)
       : search_(search), wanted_(wanted), terms_(terms) {}
 
-  std::unique_ptr<candidate_cursor> candidates(const demand& asked,
-                                               const candidate* parent) override {
+  candidate_cursor* candidates(const demand& asked, const candidate* parent) override {
     return order_candidates(search_, asked, parent);
   }
 
@@ -92,7 +91,7 @@ class installed_source final : public candidate_source {
     attempt terms = terms_;
     if (asked.need == necessity::opened_by_name) terms.lenient = false;
     // All that an assessment depends on. Backtracking asks for the same one many times.
-    const std::string key =
+    const string key =
         cat({static_cast<int>(copy.is_loaded), static_cast<int>(copy.is_named),
              static_cast<int>(terms.lenient), asked.library.soname, "/", asked.library.name, "/",
              asked.rule.allowed.str(), "/", asked.rule.headers, copy.file->path});
@@ -106,7 +105,7 @@ class installed_source final : public candidate_source {
     return detail::check_link(search_, *asked.importer, asked.library.soname, provider);
   }
 
-  bool imports(const demand& asked, const std::string& symbol) override {
+  bool imports(const demand& asked, const string& symbol) override {
     file_contents& importer = *asked.importer->contents;
     return contains(search_.files.imports(importer, asked.library.soname), symbol) ||
            contains(search_.files.imports(importer, ""), symbol);

@@ -19,10 +19,10 @@ inline bool asks_for(snapshot& system, const plan_node& node, const plan_node& o
 }
 
 /// Whether a file of the plan would ask for `opened`, and get another file or none.
-inline bool would_be_missed(snapshot& system, const std::vector<plan_node>& nodes,
+inline bool would_be_missed(snapshot& system, const vector<plan_node>& nodes,
                             const plan_node& opened) {
   if (opened.member->is_loaded) return false;
-  return std::any_of(nodes.begin(), nodes.end(), [&](const plan_node& node) {
+  return any_of(nodes, [&](const plan_node& node) {
     if (!asks_for(system, node, opened)) return false;
     const library_file* file = file_opened_by(system, node.file(), opened.file().name.soname);
     return !file || !file->is_same_file(opened.file());
@@ -30,8 +30,8 @@ inline bool would_be_missed(snapshot& system, const std::vector<plan_node>& node
 }
 
 /// Marks all that a preloaded node needs, however deep, as preloaded too.
-inline void preload_what_is_needed(const std::vector<plan_node>& nodes, std::size_t first_opened,
-                                   std::vector<bool>& is_preloaded) {
+inline void preload_what_is_needed(const vector<plan_node>& nodes, std::size_t first_opened,
+                                   vector<bool>& is_preloaded) {
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     for (std::size_t user = first_opened; user < nodes.size(); ++user) {
       for (std::size_t used = first_opened; used < nodes.size(); ++used) {
@@ -46,8 +46,7 @@ inline void preload_what_is_needed(const std::vector<plan_node>& nodes, std::siz
 /// `nodes` are in the order of their choices, so those that are only opened by name, and what they
 /// need, are at the end. A part may stay without its head: NVRTC 13.0 does not find the builtins
 /// that are beside it.
-inline std::vector<plan_node> without_those_left_to_loader(snapshot& system,
-                                                           std::vector<plan_node> nodes) {
+inline vector<plan_node> without_those_left_to_loader(snapshot& system, vector<plan_node> nodes) {
   std::size_t first_opened = 0;
   for (const plan_node& node : nodes) {
     if (node.owner->asked.need == necessity::opened_by_name) break;
@@ -55,12 +54,13 @@ inline std::vector<plan_node> without_those_left_to_loader(snapshot& system,
   }
   if (first_opened == nodes.size()) return nodes;
 
-  std::vector<bool> is_preloaded(nodes.size(), true);
+  vector<bool> is_preloaded;
+  is_preloaded.resize(nodes.size(), true);
   for (std::size_t index = first_opened; index < nodes.size(); ++index) {
     is_preloaded[index] = would_be_missed(system, nodes, nodes[index]);
   }
   preload_what_is_needed(nodes, first_opened, is_preloaded);
-  std::vector<plan_node> preloaded;
+  vector<plan_node> preloaded;
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (is_preloaded[index]) preloaded.push_back(nodes[index]);
   }

@@ -48,7 +48,7 @@ inline bool applies_to_linker(const catalog::linked_code_row& row, const demand&
 }
 
 /// The choice of the library with this catalog name. It has no file if there is none.
-inline chosen_file find_chosen_head(const std::vector<choice>& choices, string_view library) {
+inline chosen_file find_chosen_head(const vector<choice>& choices, string_view library) {
   for (std::size_t level = 0; level < choices.size(); ++level) {
     library_file& head = choices[level].group->head();
     if (head.name.name == library) return {&head, static_cast<int>(level)};
@@ -63,10 +63,10 @@ struct linking_clash {
 };
 
 /// A producer that is loaded counts too: a program often loads its compiler, and then its linker.
-inline std::optional<linking_clash> clash_of_linker(candidate_source& world,
-                                                    const std::vector<choice>& choices,
-                                                    const catalog::linked_code_row& row,
-                                                    library_file& linker) {
+inline optional<linking_clash> clash_of_linker(candidate_source& world,
+                                               const vector<choice>& choices,
+                                               const catalog::linked_code_row& row,
+                                               library_file& linker) {
   chosen_file producer = find_chosen_head(choices, row.producer);
   if (!producer.file) producer.file = world.loaded_copy(row.producer);
   if (!producer.file) return std::nullopt;
@@ -76,10 +76,10 @@ inline std::optional<linking_clash> clash_of_linker(candidate_source& world,
   return linking_clash{std::move(*wrong), producer.level};
 }
 
-inline std::optional<linking_clash> clash_of_producer(candidate_source& world,
-                                                      const std::vector<choice>& choices,
-                                                      const catalog::linked_code_row& row,
-                                                      library_file& producer) {
+inline optional<linking_clash> clash_of_producer(candidate_source& world,
+                                                 const vector<choice>& choices,
+                                                 const catalog::linked_code_row& row,
+                                                 library_file& producer) {
   const chosen_file linker = find_chosen_head(choices, row.linker);
   if (!linker.file) return std::nullopt;
   if (!applies_to_linker(row, choices[static_cast<std::size_t>(linker.level)].asked)) {
@@ -92,11 +92,11 @@ inline std::optional<linking_clash> clash_of_producer(candidate_source& world,
 }
 
 /// The first rule that `file` would break if it were chosen for `asked`, after `choices`.
-inline std::optional<linking_clash> find_linking_clash(candidate_source& world,
-                                                       const std::vector<choice>& choices,
-                                                       const demand& asked, library_file& file) {
+inline optional<linking_clash> find_linking_clash(candidate_source& world,
+                                                  const vector<choice>& choices,
+                                                  const demand& asked, library_file& file) {
   for (const auto& row : catalog::linked_code) {
-    std::optional<linking_clash> clash;
+    optional<linking_clash> clash;
     if (file.name.name == row.producer) {
       clash = clash_of_producer(world, choices, row, file);
     } else if (file.name.name == row.linker && applies_to_linker(row, asked)) {

@@ -19,8 +19,8 @@ struct plan_node {
 /// Whether `node` cannot be loaded without `other`. A head needs all of its parts.
 inline bool needs(const plan_node& node, const plan_node& other) {
   if (&node.file() == &node.head() && other.owner == node.owner) return true;
-  const std::vector<dependency>& imports = node.member->needs->to_plan;
-  return std::any_of(imports.begin(), imports.end(), [&](const dependency& need) {
+  const vector<dependency>& imports = node.member->needs->to_plan;
+  return any_of(imports, [&](const dependency& need) {
     return os::same_name(need.library.soname, other.file().name.soname);
   });
 }
@@ -36,15 +36,15 @@ inline bool opens_later(const plan_node& node, const plan_node& other) {
 
 /// Appends `start` to `order`, after whatever it needs that is not visited yet. A cycle is cut
 /// where it closes.
-inline void visit_in_load_order(const std::vector<plan_node>& nodes, std::size_t start,
-                                std::vector<bool>& visited, std::vector<std::size_t>& order) {
+inline void visit_in_load_order(const vector<plan_node>& nodes, std::size_t start,
+                                vector<bool>& visited, vector<std::size_t>& order) {
   struct frame {
     std::size_t node;
     std::size_t next_other;
   };
   if (visited[start]) return;
   visited[start] = true;
-  std::vector<frame> stack = {{start, 0}};
+  vector<frame> stack = {{start, 0}};
   while (!stack.empty()) {
     const std::size_t current = stack.back().node;
     const std::size_t other = stack.back().next_other++;
@@ -59,9 +59,10 @@ inline void visit_in_load_order(const std::vector<plan_node>& nodes, std::size_t
   }
 }
 
-inline std::vector<plan_node> in_load_order(const std::vector<plan_node>& nodes) {
-  std::vector<bool> visited(nodes.size());
-  std::vector<std::size_t> order;
+inline vector<plan_node> in_load_order(const vector<plan_node>& nodes) {
+  vector<bool> visited;
+  visited.resize(nodes.size());
+  vector<std::size_t> order;
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index].file().name.entry->loads_first)
       visit_in_load_order(nodes, index, visited, order);
@@ -69,8 +70,7 @@ inline std::vector<plan_node> in_load_order(const std::vector<plan_node>& nodes)
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     visit_in_load_order(nodes, index, visited, order);
   }
-  std::vector<plan_node> sorted;
-  sorted.reserve(order.size());
+  vector<plan_node> sorted;
   for (const std::size_t index : order) sorted.push_back(nodes[index]);
   return sorted;
 }

@@ -1,8 +1,6 @@
 // Which CUDA majors the installs could serve, for a request that names none.
 #pragma once
 
-#include <bitset>
-
 #include "assess.hpp"
 #include "candidate_order.hpp"
 #include "parse_request.hpp"
@@ -10,11 +8,13 @@
 CULOAD_BEGIN_DETAIL
 
 /// Bit n is CUDA n. Bit 0 stands for files that suit any major.
-using major_set = std::bitset<cuda_major_limit>;
+using major_set = std::uint64_t;
+
+constexpr major_set only_major(int cuda) { return major_set{1} << static_cast<unsigned>(cuda); }
 
 /// The demands that decide the major: the required ones, or else the wanted, or else the hinted.
-inline std::vector<const demand*> deciding_demands(const goal& wanted) {
-  std::vector<const demand*> deciding;
+inline vector<const demand*> deciding_demands(const goal& wanted) {
+  vector<const demand*> deciding;
   for (const necessity need : {necessity::required, necessity::wanted, necessity::hinted}) {
     for (const demand& asked : wanted.demands) {
       if (asked.need == need && !asked.library.entry->is_driver) deciding.push_back(&asked);
@@ -37,7 +37,7 @@ class major_scan {
     while (!libraries_.empty()) {
       const major_set fresh = newly_complete();
       offered_ |= fresh;
-      if (fresh.any()) return fresh;
+      if (fresh != 0) return fresh;
       const location* where = search_.locations.at(next_location_);
       // What an importer has of its own is offered before the location is looked at.
       if (see_own_copies_before(where ? where->from : importer_candidates::end)) continue;
@@ -62,13 +62,12 @@ class major_scan {
 
   void see_copies_off_path() {
     for (const demand* asked : deciding_demands(wanted_)) {
-      library_file* named =
-          asked->only_file ? asked->only_file : only_allowed_file(search_, asked->library);
+      library_file* named = only_file_for(search_, *asked);
       scanned_library library = {asked, named != nullptr,
                                  candidates_of_importer(search_, *asked, nullptr)};
       if (named) see(library, candidate::named(*named, source::override));
       for (const candidate& copy : loaded_copies(search_, asked->library)) see(library, copy);
-      libraries_.push_back(library);
+      libraries_.push_back(std::move(library));
     }
   }
 
@@ -100,15 +99,15 @@ class major_scan {
     if (check_identity(search_, copy, library.asked->library, wanted_.cuda).error) return;
     const cuda_range own = search_.family_of(copy).cuda;
     if (own.unbounded()) {
-      library.seen_for.set();
+      library.seen_for = ~major_set{0};
       return;
     }
     const cuda_range allowed = own & wanted_.cuda.whole_majors();
     if (allowed.empty()) return;
     const int newest = catalog::newest_major(allowed);
     for (int cuda = allowed.first_major(); cuda <= newest && cuda < cuda_major_limit; ++cuda) {
-      library.seen_for.set(static_cast<std::size_t>(cuda));
-      stated_by_a_file_.set(static_cast<std::size_t>(cuda));
+      library.seen_for |= only_major(cuda);
+      stated_by_a_file_ |= only_major(cuda);
     }
     if (first_seen_ == 0) first_seen_ = newest;
   }
@@ -120,17 +119,17 @@ class major_scan {
     for (const scanned_library& library : libraries_) {
       complete = needs_all ? complete & library.seen_for : complete | library.seen_for;
     }
-    if (complete[0] && !offered_[0]) return major_set{}.set(0);
+    if ((complete & ~offered_ & only_major(0)) != 0) return only_major(0);
     return complete & stated_by_a_file_ & ~offered_;
   }
 
   resolve_context& search_;
   const goal& wanted_;
   bool has_started_ = false;
-  std::vector<scanned_library> libraries_;
+  vector<scanned_library> libraries_;
   std::size_t next_location_ = 0;
-  major_set offered_;
-  major_set stated_by_a_file_;
+  major_set offered_ = 0;
+  major_set stated_by_a_file_ = 0;
   int first_seen_ = 0;
 };
 

@@ -1,7 +1,7 @@
 // Which libraries a file opens by name, and which files the system loader would give it.
 #pragma once
 
-#include <cuload/detail/linker/linker.hpp>
+#include <cuload/detail/loader_model/system_loader.hpp>
 #include <cuload/detail/packages/release_facts.hpp>
 
 #include "linked_code.hpp"
@@ -21,25 +21,22 @@ inline bool is_opener(snapshot& system, library_file& file, const catalog::opene
 }
 
 /// The name that the row's library is opened by in those releases. Empty if there is none.
-inline std::optional<library_name> name_opened(const catalog::opened_later_row& row,
-                                               cuda_range cuda) {
+inline optional<library_name> name_opened(const catalog::opened_later_row& row, cuda_range cuda) {
   const library_name library = catalog::named(*catalog::find(row.opens));
-  const strings abis =
-      row.abi.empty() ? catalog::suffixes(*library.entry, cuda) : strings{std::string(row.abi)};
+  const strings abis = row.abi.empty() ? catalog::suffixes(*library.entry, cuda) : strings{row.abi};
   if (library.base.empty() || abis.empty()) return std::nullopt;
   return catalog::identify(catalog::file_name(library.base, abis.front()));
 }
 
 /// If so, what it opens by name was planned then.
 inline bool was_loaded_by_cuload(const snapshot& system, const library_file& file) {
-  const std::vector<library_info>& loaded = system.process.confirmed;
-  return std::any_of(loaded.begin(), loaded.end(),
-                     [&](const library_info& library) { return library.path == file.path; });
+  const vector<found_library>& loaded = system.process.confirmed;
+  return any_of(loaded, [&](const found_library& library) { return library.path == file.path; });
 }
 
 /// The file that `opener` gets when it opens `name`, unless that is loaded. Null if it gets none.
 inline const library_file* file_opened_by(snapshot& system, const library_file& opener,
-                                          const std::string& name) {
+                                          const string& name) {
   return opener.contents ? search_by_name(system, opener, name).file : nullptr;
 }
 

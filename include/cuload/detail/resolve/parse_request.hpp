@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuload/detail/base/escape.hpp>
-#include <cuload/request.hpp>
 
 #include "goal.hpp"
 
@@ -13,7 +12,7 @@ inline constexpr int cuda_major_limit = 64;
 
 /// Reads "12", "12.9.1", "12.x", "cu12" or "cu129". Unknown if it is none of these.
 inline version parse_cuda(string_view written) {
-  const std::string text = lower(trim(written));
+  const string text = lower(trim(written));
   const string_view prefix = leading(text, "cuda -v");
   string_view number = string_view(text).substr(prefix.size());
   if (ends_with(number, ".x") || ends_with(number, ".*")) number.remove_suffix(2);
@@ -41,19 +40,18 @@ inline maybe_problem check_spelling(string_view name) {
 /// Reads a catalog name, an alias or a file name.
 inline maybe_problem parse_library(string_view name, library_name& library) {
   if (maybe_problem error = check_spelling(name)) return error;
-  if (std::optional<library_name> parsed = catalog::parse_name(name)) {
+  if (optional<library_name> parsed = catalog::parse_name(name)) {
     library = std::move(*parsed);
     return {};
   }
-  string_view nearest = catalog::nearest_name(name);
-  if (nearest.empty()) nearest = catalog::nearest_tool(name);
+  const string_view nearest = catalog::nearest_name(name);
   const auto kind =
       nearest.empty() ? problem_kind::unknown_library : problem_kind::misspelt_library;
   return problem(kind).with_found(name).with_expected(nearest);
 }
 
 /// The library of a tag that gives its own SONAME.
-inline maybe_problem parse_tag_library(const request_item& item, library_name& library) {
+inline maybe_problem parse_tag_library(const query_item& item, library_name& library) {
   if (maybe_problem error = check_spelling(item.soname)) return error;
   library = catalog::identify(item.soname);
   if (!library.listed()) library.name = lower(trim(item.name));
@@ -61,7 +59,7 @@ inline maybe_problem parse_tag_library(const request_item& item, library_name& l
 }
 
 inline maybe_problem add_constraint(version_rule& rule, string_view text) {
-  const std::optional<constraint> parsed = constraint::parse(text);
+  const optional<constraint> parsed = constraint::parse(text);
   if (!parsed) return problem(problem_kind::bad_constraint).with_found(trim(text));
   rule.allowed.narrow(*parsed);
   return {};
@@ -72,14 +70,14 @@ inline string_view name_before_constraint(string_view written) {
 }
 
 /// Reads one `need` or `want`, whose name may carry a constraint: "cudnn>=9.1".
-inline maybe_problem parse_item(const request_item& item, demand& parsed) {
+inline maybe_problem parse_item(const query_item& item, demand& parsed) {
   const string_view written = trim(item.name);
   const bool gives_soname = !item.soname.empty();
   const string_view name = gives_soname ? written : name_before_constraint(written);
   maybe_problem error =
       gives_soname ? parse_tag_library(item, parsed.library) : parse_library(name, parsed.library);
   if (error) return error;
-  parsed.need = item.optional ? necessity::wanted : necessity::required;
+  parsed.need = item.is_optional ? necessity::wanted : necessity::required;
   if (!item.accepted) parsed.rule.headers = item.built_with;
 
   // libcublas.so.12.9.2 is no SONAME. It asks for that release, under whatever name.
@@ -98,10 +96,10 @@ inline maybe_problem parse_item(const request_item& item, demand& parsed) {
 }
 
 /// The CUDA release of an item's headers, and those that its accepted ranges reach into.
-inline cuda_range cuda_for_headers(const request_item& item, const library_name& library) {
+inline cuda_range cuda_for_headers(const query_item& item, const library_name& library) {
   const auto widen = [](cuda_range own, const catalog::entry& entry,
-                        const std::optional<std::string>& accepted) {
-    const std::optional<constraint> rule = accepted ? constraint::parse(*accepted) : std::nullopt;
+                        const optional<string>& accepted) {
+    const optional<constraint> rule = accepted ? constraint::parse(*accepted) : std::nullopt;
     return rule ? catalog::widened_by(own, entry, *rule) : own;
   };
   const cuda_range own = widen(range_of(item.cuda), *library.entry, item.accepted);
@@ -118,14 +116,14 @@ inline cuda_range cuda_for_headers(const request_item& item, const library_name&
 }
 
 /// Takes in the CUDA release that an item's headers and its SONAME imply.
-inline maybe_problem state_cuda_of_item(goal& wanted, const request_item& item,
+inline maybe_problem state_cuda_of_item(goal& wanted, const query_item& item,
                                         const library_name& library) {
   if (item.cuda.known()) {
     problem statement = problem(problem_kind::cuda_of_headers).with_found(item.cuda);
     const cuda_range releases = cuda_for_headers(item, library);
     if (maybe_problem error = state_cuda(wanted, releases, std::move(statement))) return error;
   }
-  if (item.optional || library.soname.empty()) return {};
+  if (item.is_optional || library.soname.empty()) return {};
   const cuda_range releases = catalog::mixable_with(catalog::cuda_of(library));
   return state_cuda(wanted, releases,
                     problem(problem_kind::cuda_of_soname)
@@ -133,15 +131,14 @@ inline maybe_problem state_cuda_of_item(goal& wanted, const request_item& item,
                         .with_found(catalog::newest_major(releases)));
 }
 
-inline maybe_problem check_path(const std::string& path) {
+inline maybe_problem check_path(const string& path) {
   if (!path.empty() && path.find('\0') == npos) return {};
   return problem(problem_kind::bad_path).with_found(path);
 }
 
 inline bool is_bare_name(string_view path) { return os::file_name(path) == path; }
 
-inline maybe_problem add_named_file(goal& wanted, const library_name& library,
-                                    const std::string& path) {
+inline maybe_problem add_named_file(goal& wanted, const library_name& library, const string& path) {
   if (maybe_problem error = check_path(path)) return error;
   const named_file added = {library.name, is_bare_name(path) ? path : os::absolute(path)};
   for (const named_file& earlier : wanted.files) {
@@ -155,34 +152,17 @@ inline maybe_problem add_named_file(goal& wanted, const library_name& library,
   return {};
 }
 
-inline maybe_problem add_component(goal& wanted, const request_item& item, component parsed) {
-  version_rule rule;
-  const string_view after_name = trim(item.name).substr(parsed.name.size());
-  maybe_problem error = add_constraint(rule, trim(after_name, " \t()"));
-  if (!error) error = add_constraint(rule, item.constraint);
-  if (!error && item.file) error = check_path(*item.file);
-  if (error) return error;
-  component_demand asked = {std::move(parsed), rule.allowed, !item.optional};
-  if (item.file) asked.file = os::absolute(*item.file);
-  for (component_demand& earlier : wanted.components) {
-    if (earlier.wanted.name != asked.wanted.name) continue;
-    earlier.allowed.narrow(asked.allowed);
-    earlier.is_required = earlier.is_required || asked.is_required;
-    if (asked.file) earlier.file = asked.file;
-    return {};
-  }
-  wanted.components.push_back(std::move(asked));
-  return {};
-}
+inline maybe_problem add_item(goal& wanted, const query_item& item) {
+  const bool may_be_component = !item.is_tag && wanted.components;
+  if (maybe_problem error; may_be_component && wanted.components->take(item, error)) return error;
 
-inline maybe_problem add_item(goal& wanted, const request_item& item) {
-  if (!item.is_tag) {
-    std::optional<component> parsed =
-        catalog::parse_component(name_before_constraint(trim(item.name)));
-    if (parsed) return add_component(wanted, item, std::move(*parsed));
-  }
   demand parsed;
-  if (maybe_problem error = parse_item(item, parsed)) return error;
+  if (const maybe_problem error = parse_item(item, parsed)) {
+    if (!may_be_component || error->kind != problem_kind::unknown_library) return error;
+    const string_view tool = wanted.components->nearest_name(error->found);
+    if (tool.empty()) return error;
+    return problem(problem_kind::misspelt_library).with_found(error->found).with_expected(tool);
+  }
   // As for dlopen, "libnccl.so.2" is any file with that SONAME.
   const library_name by_file =
       catalog::identify(item.file && is_bare_name(*item.file) ? *item.file : "");
@@ -193,7 +173,7 @@ inline maybe_problem add_item(goal& wanted, const request_item& item) {
   if (item.file && !names_soname) {
     if (maybe_problem error = add_named_file(wanted, parsed.library, *item.file)) return error;
   }
-  if (!item.optional) {
+  if (!item.is_optional) {
     wanted.rules.push_back(parsed);
     parsed.rule = {};
   }
@@ -202,9 +182,11 @@ inline maybe_problem add_item(goal& wanted, const request_item& item) {
 }
 
 /// Fills in all of `wanted` but what a `for_binary` file needs.
-inline maybe_problem parse_request(const request_data& asked, goal& wanted) {
-  if (asked.has_binary) {
-    if (maybe_problem error = check_path(asked.binary)) return error;
+inline maybe_problem parse_query(const query& asked, goal& wanted) {
+  wanted.components = asked.components;
+  if (wanted.components) wanted.components->start();
+  if (asked.binary) {
+    if (maybe_problem error = check_path(*asked.binary)) return error;
   }
   if (asked.items.size() > limits::plan) {
     return problem(problem_kind::too_many_libraries).with_expected(limits::plan);
@@ -214,7 +196,7 @@ inline maybe_problem parse_request(const request_data& asked, goal& wanted) {
     if (!cuda.known()) return problem(problem_kind::bad_cuda_release).with_found(asked.cuda);
     state_cuda(wanted, range_of(cuda), problem(problem_kind::cuda_of_request).with_found(cuda));
   }
-  for (const request_item& item : asked.items) {
+  for (const query_item& item : asked.items) {
     if (maybe_problem error = add_item(wanted, item)) return error;
   }
   return {};

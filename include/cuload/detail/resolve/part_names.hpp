@@ -13,11 +13,11 @@ inline strings directories_beside(const library_file& file) {
 }
 
 /// The files of the kind `part` that are beside `head`, whatever their ABI.
-inline std::vector<library_file*> parts_beside(snapshot& system, const library_file& head,
-                                               const catalog::entry& part) {
-  const std::string prefix = catalog::file_prefix(part);
-  std::vector<library_file*> parts;
-  for (const std::string& directory : directories_beside(head)) {
+inline vector<library_file*> parts_beside(snapshot& system, const library_file& head,
+                                          const catalog::entry& part) {
+  const string prefix = catalog::file_prefix(part);
+  vector<library_file*> parts;
+  for (const string& directory : directories_beside(head)) {
     for (const string_view name : system.directories.list(directory).starting_with(prefix)) {
       if (!catalog::identify(name).listed()) continue;
       library_file& file = system.files.open(os::join(directory, name));
@@ -35,9 +35,7 @@ inline const auto* required_parts_of(const library_file& file) {
     if (!row.variable.empty() && os::variable_text(row.variable) != row.value) return false;
     return row.wheel.empty() || row.wheel == wheel;
   };
-  const auto* last = std::end(catalog::required_parts);
-  const auto* row = std::find_if(std::begin(catalog::required_parts), last, applies);
-  return row == last ? nullptr : row;
+  return find_if(catalog::required_parts, applies);
 }
 
 /// Whether a head is from a wheel that leaves parts out, and nothing has asked for such a build.
@@ -74,18 +72,18 @@ inline void add_present_parts(snapshot& system, library_file& head, const catalo
 /// be the right one: each has a SONAME of its own.
 inline void add_part_named_by_minor(snapshot& system, library_file& head,
                                     const catalog::entry& part, strings& sonames) {
-  const std::string base = catalog::named(part).base;
+  const string base = catalog::named(part).base;
   const version release = facts_of(system, head).version;
   if (release[1] >= 0) {
     add_once(sonames, catalog::file_name(base, catalog::minor_suffix(release)));
     return;
   }
-  const std::string suffix_start =
+  const string suffix_start =
       catalog::minor_suffix(version{catalog::cuda_of(head.name).first_major()});
   for (const library_file* file : parts_beside(system, head, part)) {
     if (starts_with(file->name.abi, suffix_start)) add_once(sonames, file->name.soname);
   }
-  for (const mapped_module& module : system.process.mapped) {
+  for (const process_module& module : system.process.mapped) {
     const string_view suffix = catalog::suffix_of(module.soname, base).value_or("");
     if (starts_with(suffix, suffix_start)) add_once(sonames, module.soname);
   }
@@ -94,7 +92,7 @@ inline void add_part_named_by_minor(snapshot& system, library_file& head,
 }
 
 /// Nix adds a DT_NEEDED of "libcudnn_cnn_infer.so", which is the name of a link and no SONAME.
-inline std::string soname_of_part(const library_name& needed, const library_file& head) {
+inline string soname_of_part(const library_name& needed, const library_file& head) {
   if (!naming::is_link_name(needed) || needed.entry->named_by_minor) return needed.soname;
   return catalog::file_name(needed.base, head.name.abi);
 }

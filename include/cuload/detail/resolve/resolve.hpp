@@ -1,27 +1,25 @@
 // From a request to a plan. Start reading here. None of it runs a library's code.
 #pragma once
 
-#include <cuload/detail/linker/prediction.hpp>
+#include <cuload/detail/loader_model/prediction.hpp>
 
 #include "any_wheel.hpp"
-#include "framework.hpp"
+#include "blame.hpp"
+#include "plan_files.hpp"
 #include "search_gaps.hpp"
 #include "setting_warnings.hpp"
-#include "write_failure.hpp"
-#include "write_plan.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// Puts each library before those that it needs, so that the order of a request does not matter.
 /// A demand that allows only one file comes first of all, so that no other copy is chosen before
 /// it.
-inline std::vector<demand> dependents_first(const std::vector<demand>& demands) {
-  std::vector<demand> sorted;
-  sorted.reserve(demands.size() + 1);
+inline vector<demand> dependents_first(const vector<demand>& demands) {
+  vector<demand> sorted;
   for (const demand& asked : demands) {
     if (asked.only_file) sorted.push_back(asked);
   }
-  // std::stable_sort would add more to the time it takes to compile than this adds to a search.
+  // Those of one rank keep their order.
   for (int rank = -1; sorted.size() < demands.size(); ++rank) {
     for (const demand& asked : demands) {
       if (!asked.only_file && catalog::load_rank(*asked.library.entry) == rank)
@@ -44,38 +42,31 @@ inline void choose_files(resolve_context& search, goal& wanted, resolution& outc
   } else if (best.result.unmet) {
     write_failure(search, wanted, best, outcome);
   } else if (best.result.components.unmet) {
-    write_component_failure(search, best, outcome);
+    wanted.components->write_failure(search, best.result.components, outcome);
   } else {
     write_plan(search, wanted, best, outcome);
   }
 }
 
-/// Empty if the request is for the running process.
-inline std::optional<process_view> fresh_process_for(const request_data& asked) {
-  if (!asked.fresh_process) return std::nullopt;
-  os::loader_environment environment = os::inherited_environment();
-  if (!asked.program.empty()) environment.program = os::absolute(asked.program);
-  return view_of_fresh_process(std::move(environment));
-}
-
-inline resolution resolve_request(const search_path& paths, const request_data& asked,
-                                  const process_view& process) {
+/// The outcome refers to `paths`.
+inline resolution resolve_query(const search_path& paths, const query& asked,
+                                const process_view& process) {
   const os::cancellation_guard uninterrupted;
   resolution outcome;
-  outcome.paths = paths;
+  outcome.paths = &paths;
   outcome.global = asked.global;
   outcome.lenient = asked.lenient || os::is_switched_on("CULOAD_LENIENT");
 
   goal wanted;
   wanted.lenient = outcome.lenient;
-  outcome.error = parse_request(asked, wanted);
+  outcome.error = parse_query(asked, wanted);
   if (outcome.error) return outcome;
 
-  if (asked.has_binary) outcome.binary = os::absolute(asked.binary);
-  const std::optional<process_view> fresh = fresh_process_for(asked);
-  resolve_context search(outcome.paths, fresh ? *fresh : process, outcome.binary);
+  if (asked.binary) outcome.binary = os::absolute(*asked.binary);
+  resolve_context search(paths, asked.fresh_process ? *asked.fresh_process : process,
+                         outcome.binary);
   search.named_files = wanted.files;
-  if (asked.has_binary) outcome.error = add_framework_needs(search, outcome.binary, wanted);
+  if (asked.binary) outcome.error = asked.add_needs(search, outcome.binary, wanted);
   if (!outcome.error) choose_files(search, wanted, outcome);
 
   if (maybe_problem gap = find_search_gap(search, outcome)) {

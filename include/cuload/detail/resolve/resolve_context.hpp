@@ -10,7 +10,7 @@ class resolve_context : public search_context {
   using search_context::search_context;
 
   family& family_of(const candidate& copy) {
-    const std::string key = cat({static_cast<int>(copy.is_loaded), copy.file->path});
+    const string key = cat({static_cast<int>(copy.is_loaded), copy.file->path});
     return families_.of(key, [&](family& group) { group = gather_family(*this, copy); });
   }
 

@@ -8,7 +8,7 @@
 CULOAD_BEGIN_DETAIL
 
 /// The first file that is there and that an I/O error kept from being read.
-inline maybe_problem first_unread_file(const std::vector<rejected_file>& rejected) {
+inline maybe_problem first_unread_file(const vector<rejected_file>& rejected) {
   for (const rejected_file& file : rejected) {
     const problem& root = root_cause(file.why);
     if (root.error.kind != os::error::io_failure) continue;
@@ -20,7 +20,7 @@ inline maybe_problem first_unread_file(const std::vector<rejected_file>& rejecte
 /// A directory that opens and then cannot be read fails the search. One that does not even open, as
 /// on a dead mount, is a warning: Python and the system loader pass over that too.
 inline maybe_problem first_unread_directory(const directory_cache& directories,
-                                            std::vector<problem>& warnings) {
+                                            vector<problem>& warnings) {
   for (const unread_directory& unread : directories.unread()) {
     problem gap =
         problem(problem_kind::search_interrupted).with_file(unread.path).with_error(unread.error);
@@ -53,14 +53,13 @@ inline maybe_problem find_search_gap(const search_context& search, resolution& o
 
 /// The problem of a solver that has stopped at a limit. Its cause is the first conflict that it
 /// met.
-CULOAD_COLD inline problem limit_problem(bool plan_is_too_long,
-                                         const std::vector<rejected_file>& rejected) {
+inline problem limit_problem(bool plan_is_too_long, const vector<rejected_file>& rejected) {
   if (plan_is_too_long) return problem(problem_kind::plan_too_long).with_expected(limits::plan);
   problem stopped =
       problem(problem_kind::search_limit).with_expected(limits::steps).with_found(rejected.size());
   const auto is_conflict = [](const rejected_file& file) { return !file.near_miss; };
-  const auto first = std::find_if(rejected.begin(), rejected.end(), is_conflict);
-  if (first == rejected.end()) return stopped;
+  auto* first = find_if(rejected, is_conflict);
+  if (!first) return stopped;
   return std::move(stopped).with_cause(first->why);
 }
 

@@ -6,8 +6,8 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline std::vector<searched_location> searched_locations(const search_context& search) {
-  std::vector<searched_location> searched;
+inline vector<searched_location> searched_locations(const search_context& search) {
+  vector<searched_location> searched;
   const auto add = [&](const location& where) {
     const bool is_for_other_libraries = !where.only_for.empty() && !where.cached_entries;
     if (where.is_indirect() || is_for_other_libraries) return;
@@ -15,7 +15,6 @@ inline std::vector<searched_location> searched_locations(const search_context& s
         {where.from, where.path, where.why_skipped, search.directories.error_of(where.path)});
   };
   const location_list& general = search.locations.reached();
-  searched.reserve(general.size() + search.driver_locations.reached().size());
   for (const location* where : general.all()) add(*where);
   // The search for the driver usually goes further.
   for (const location* where : search.driver_locations.reached().all()) {
@@ -25,13 +24,13 @@ inline std::vector<searched_location> searched_locations(const search_context& s
 }
 
 /// Each file once, and none that is in the plan. Near misses are of interest only on failure.
-inline std::vector<rejected_file> rejected_files(snapshot& system, const best_attempt& best) {
+inline vector<rejected_file> rejected_files(snapshot& system, const best_attempt& best) {
   memo<bool> is_listed;
   for (const choice& chosen : best.result.choices) {
     for (const family_member& member : chosen.group->members) is_listed.get(member.file->path);
   }
-  std::vector<rejected_file> rejected;
-  for (const std::vector<refused_candidate>* list : {&best.refused_before, &best.result.refused}) {
+  vector<rejected_file> rejected;
+  for (const vector<refused_candidate>* list : {&best.refused_before, &best.result.refused}) {
     for (const refused_candidate& refused : *list) {
       library_file& file = *refused.copy.file;
       if (refused.is_near_miss && !best.result.unmet) continue;
@@ -49,9 +48,9 @@ inline std::vector<rejected_file> rejected_files(snapshot& system, const best_at
 
 /// The files of `library` that a wheel ahead of `end` lists, and that are gone. With a null `end`,
 /// those of all the locations reached.
-inline std::vector<candidate> lost_files_before(search_context& search, const location* end,
-                                                const library_name& library, cuda_range cuda) {
-  std::vector<candidate> lost;
+inline vector<candidate> lost_files_before(search_context& search, const location* end,
+                                           const library_name& library, cuda_range cuda) {
+  vector<candidate> lost;
   for (const location* where : search.locations.reached().all()) {
     if (where == end) break;
     for (const candidate& copy : lost_files_in(search, *where, library)) {

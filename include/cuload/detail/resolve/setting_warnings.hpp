@@ -20,16 +20,16 @@ struct named_directory {
 };
 
 /// Those of CULOAD_PATH and of the program, in search order.
-inline std::vector<named_directory> named_directories(const search_path& paths) {
-  std::vector<named_directory> named;
+inline vector<named_directory> named_directories(const search_path& paths) {
+  vector<named_directory> named;
   for (const search_step& step : access::data(paths)) {
     if (!step.directory.empty() && !step.may_be_absent) {
-      named.push_back({{{}, std::string(unquoted(step.directory))}, layout_of(step)});
+      named.push_back({{{}, unquoted(step.directory)}, layout_of(step)});
     }
     if (step.from != source::override || !step.directory.empty()) continue;
-    const std::string value = os::variable_text(path_variable);
+    const string value = os::variable_text(path_variable);
     for (const string_view directory : split(value, os::list_separator)) {
-      named.push_back({{path_variable, std::string(unquoted(directory))}, layout::install});
+      named.push_back({{path_variable, unquoted(directory)}, layout::install});
     }
   }
   return named;
@@ -37,7 +37,7 @@ inline std::vector<named_directory> named_directories(const search_path& paths) 
 
 inline maybe_problem check_named_directory(directory_cache& directories,
                                            const named_directory& named) {
-  const std::string& written = named.setting.written;
+  const string& written = named.setting.written;
   if (written.empty()) return {};
   if (maybe_problem wrong = check_directory_name(written)) return wrong;
   if (named.shape == layout::wheels) return check_site_packages(directories, named.setting);
@@ -46,17 +46,16 @@ inline maybe_problem check_named_directory(directory_cache& directories,
 
 /// Such a directory has its use, though it may have no library.
 inline bool supplies_component(const resolution& outcome, const named_directory& named) {
-  return std::any_of(outcome.components.begin(), outcome.components.end(),
-                     [&](const file_info& file) {
-                       return starts_with(file.path, os::absolute(named.setting.written));
-                     });
+  return any_of(outcome.components, [&](const found_component& file) {
+    return starts_with(file.path, os::absolute(named.setting.written));
+  });
 }
 
 inline void warn_of_named_directories(directory_cache& directories, resolution& outcome) {
   constexpr std::size_t most_explained = 8;
   std::size_t explained = 0;
   std::size_t unexplained = 0;
-  for (const named_directory& named : named_directories(outcome.paths)) {
+  for (const named_directory& named : named_directories(*outcome.paths)) {
     if (supplies_component(outcome, named)) continue;
     if (explained == most_explained) {
       // The rest are counted only if the search has listed them, so a long path stays cheap.
@@ -73,7 +72,7 @@ inline void warn_of_named_directories(directory_cache& directories, resolution& 
 inline bool is_explicit(source from) { return from == source::override || from == source::caller; }
 
 /// Whether it would be a surprise that `chosen` is used, and not the copy in a named directory.
-inline bool is_surprising(const rejected_file& refused, const library_info& chosen) {
+inline bool is_surprising(const rejected_file& refused, const found_library& chosen) {
   if (!is_explicit(refused.from) || refused.library != chosen.name) return false;
   if (chosen.source == source::process) return false;
   if (os::parent(refused.path) == os::parent(chosen.path)) return false;
@@ -99,22 +98,22 @@ inline void warn_of_broken_copies(resolution& outcome) {
 }
 
 /// Whether this is the variable of a library in the catalog, or of a part of one.
-inline bool is_catalogued_variable(const std::string& variable) {
+inline bool is_catalogued_variable(const string& variable) {
   const string_view name = string_view(variable).substr(library_variable_prefix.size());
   for (const catalog::entry& library : catalog::libraries) {
-    if (os::same_name(name, shouted(library.name))) return true;
+    if (os::same_name(name, to_env_name(library.name))) return true;
   }
   for (const catalog::entry& pattern : catalog::patterns) {
-    if (starts_with(os::folded(name), os::folded(shouted(pattern.name)))) return true;
+    if (starts_with(os::folded(name), os::folded(to_env_name(pattern.name)))) return true;
   }
   return false;
 }
 
 /// The variable that an unknown one was probably meant to be; empty if none is near.
-inline std::string meant_library_variable(string_view variable) {
+inline string meant_library_variable(string_view variable) {
   const string_view name = variable.substr(library_variable_prefix.size());
-  if (os::same_name(name, "PATH")) return std::string(path_variable);
-  std::optional<library_name> library = catalog::parse_name(name);
+  if (os::same_name(name, "PATH")) return path_variable;
+  optional<library_name> library = catalog::parse_name(name);
   if (!library) library = catalog::parse_name(catalog::nearest_name(name));
   return library ? override_variable(*library) : "";
 }
@@ -134,17 +133,16 @@ inline maybe_problem check_named_file(directory_cache& directories, const path_s
   return problem_with(setting, problem_kind::setting_unreadable).with_error(error);
 }
 
-inline bool was_used(const std::string& variable, const resolution& outcome) {
-  return std::any_of(outcome.files.begin(), outcome.files.end(), [&](const planned_file& file) {
+inline bool was_used(const string& variable, const resolution& outcome) {
+  return any_of(outcome.files, [&](const planned_file& file) {
     return os::same_name(override_variable(file.name), variable);
   });
 }
 
-inline maybe_problem check_library_variable(directory_cache& directories,
-                                            const std::string& variable,
+inline maybe_problem check_library_variable(directory_cache& directories, const string& variable,
                                             const resolution& outcome) {
-  const std::string value = os::variable_text(variable);
-  const path_setting setting = {variable, std::string(trim(value, quotes_and_blanks))};
+  const string value = os::variable_text(variable);
+  const path_setting setting = {variable, trim(value, quotes_and_blanks)};
   if (setting.written.empty() || was_used(variable, outcome)) return {};
 
   // A library outside the catalog has a variable too, and another request may ask for it.
@@ -154,17 +152,16 @@ inline maybe_problem check_library_variable(directory_cache& directories,
       os::same_name(override_variable(named), variable)) {
     return check_named_file(directories, setting);
   }
-  const std::string meant =
-      named.listed() ? override_variable(named) : meant_library_variable(variable);
+  const string meant = named.listed() ? override_variable(named) : meant_library_variable(variable);
   return problem(problem_kind::unknown_library_variable).with_symbol(variable).with_expected(meant);
 }
 
 /// A variable that is a slip away from one of cuload's. Others may be a build's or a program's own.
-inline maybe_problem check_other_variable(const std::string& variable) {
+inline maybe_problem check_other_variable(const string& variable) {
   constexpr string_view known_variables[] = {path_variable, "CULOAD_LENIENT", "CULOAD_DEBUG"};
   constexpr string_view short_prefix = "CULOAD_LIB_";
-  const std::string name = shouted(variable);
-  std::string meant;
+  const string name = to_env_name(variable);
+  string meant;
   if (starts_with(name, short_prefix)) {
     meant = cat({library_variable_prefix, string_view(name).substr(short_prefix.size())});
   }
@@ -178,8 +175,8 @@ inline maybe_problem check_other_variable(const std::string& variable) {
 }
 
 inline void warn_of_variables(directory_cache& directories, resolution& outcome) {
-  for (const std::string& variable : os::variable_names("CULOAD_")) {
-    const bool names_library = starts_with(shouted(variable), library_variable_prefix);
+  for (const string& variable : os::variable_names("CULOAD_")) {
+    const bool names_library = starts_with(to_env_name(variable), library_variable_prefix);
     maybe_problem wrong = names_library ? check_library_variable(directories, variable, outcome)
                                         : check_other_variable(variable);
     if (wrong) outcome.warnings.push_back(std::move(*wrong));
@@ -188,7 +185,7 @@ inline void warn_of_variables(directory_cache& directories, resolution& outcome)
 
 /// Whether a library that `where` could have supplied came from a later source.
 inline bool was_passed_over(const location& where, const resolution& outcome) {
-  return std::any_of(outcome.files.begin(), outcome.files.end(), [&](const planned_file& file) {
+  return any_of(outcome.files, [&](const planned_file& file) {
     const source from = file.info.source;
     const bool is_later = from == source::user_site || from == source::system;
     return is_later && !file.name.entry->is_driver && where.may_supply(*file.name.entry);
@@ -201,8 +198,8 @@ inline void warn_of_toolkit_variables(search_context& search, resolution& outcom
   for (const location* where : search.locations.reached().all()) {
     if (where->variable.empty() || !search.directories.error_of(where->path)) continue;
     if (!was_passed_over(*where, outcome)) continue;
-    const std::string value = os::variable_text(where->variable);
-    const path_setting setting = {where->variable, std::string(unquoted(value))};
+    const string value = os::variable_text(where->variable);
+    const path_setting setting = {where->variable, unquoted(value)};
     maybe_problem wrong = check_directory(search.directories, setting, where->path);
     if (wrong) outcome.warnings.push_back(std::move(*wrong));
   }

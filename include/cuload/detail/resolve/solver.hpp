@@ -6,6 +6,8 @@
 // The stack is a vector, so a long plan needs no more of the thread's own than a short one.
 #pragma once
 
+#include <cuload/detail/files/snapshot.hpp>
+
 #include "demand_queue.hpp"
 #include "explanation.hpp"
 #include "linked_code.hpp"
@@ -26,7 +28,7 @@ class solver {
   [[nodiscard]] bool has_enforced_a_rule() const { return has_enforced_a_rule_; }
 
   /// Call it once.
-  solution solve(const std::vector<demand>& demands) {
+  solution solve(const vector<demand>& demands) {
     for (const demand& asked : demands) queue_.push(asked);
     while (const demand* asked = queue_.take()) {
       outcome unmet = meet(*asked);
@@ -44,16 +46,16 @@ class solver {
 
  private:
   /// Empty if the demand is met.
-  using outcome = std::optional<unmet_demand>;
+  using outcome = optional<unmet_demand>;
 
   /// A demand for which a choice is being made, or has been.
   struct level {
     const demand* asked;
-    std::unique_ptr<candidate_cursor> cursor;  // null once it is used up
+    candidate_cursor* cursor;  // null once it is used up
     tally failures;
     demand_queue::mark queue_before;
     std::size_t warnings_before;
-    std::vector<candidate> doubtful = {};  // tried after all the others
+    vector<candidate> doubtful = {};  // tried after all the others
     std::size_t next_doubtful = 0;
   };
 
@@ -66,7 +68,7 @@ class solver {
   }
 
   [[nodiscard]] bool uses_cuda() const {
-    return std::any_of(result_.choices.begin(), result_.choices.end(), [](const choice& earlier) {
+    return any_of(result_.choices, [](const choice& earlier) {
       const library_name& library = earlier.copy.file->name;
       return library.listed() && !library.entry->is_driver;
     });
@@ -89,7 +91,7 @@ class solver {
   /// The library is chosen already, so that copy has to serve this demand too.
   outcome check_earlier_choice(const demand& asked, const chosen_file& provider) {
     library_file& file = *provider.file;
-    library_info library;
+    found_library library;
     library.path = file.path;
     library.version = source_.version_of(file);
     // Only a wanted library has a rule of its own here, and that never undoes a required choice.
@@ -118,7 +120,7 @@ class solver {
   outcome choose() {
     level& top = levels_.back();
     while (!result_.hit_limit && !reuse_known_failure(top)) {
-      const std::optional<candidate> copy = next_candidate(top);
+      const optional<candidate> copy = next_candidate(top);
       if (!copy) {
         remember_failure(top);
         break;
@@ -130,10 +132,10 @@ class solver {
     return unmet;
   }
 
-  static std::optional<candidate> next_candidate(level& top) {
+  static optional<candidate> next_candidate(level& top) {
     if (top.cursor) {
       if (const candidate* copy = top.cursor->next()) return *copy;
-      top.cursor.reset();
+      top.cursor = nullptr;
     }
     if (top.next_doubtful == top.doubtful.size()) return std::nullopt;
     return top.doubtful[top.next_doubtful++];
@@ -147,7 +149,7 @@ class solver {
       refuse_by_itself(top, copy, verdict);
       return false;
     }
-    if (verdict.doubt && put_off(top, copy, *verdict.doubt)) return false;
+    if (verdict.doubt && defer(top, copy, *verdict.doubt)) return false;
     if (!fits_earlier_choices(top, copy, *verdict.group) || !fits_importer(top, copy)) return false;
     if (!fits_linking_rules(top, copy)) return false;
     if (result_.choices.size() == limits::plan) {
@@ -160,7 +162,7 @@ class solver {
   }
 
   /// Leaves a doubtful copy until the others have been tried. Returns false if that cannot be done.
-  bool put_off(level& top, const candidate& copy, const problem& doubt) {
+  bool defer(level& top, const candidate& copy, const problem& doubt) {
     if (!top.cursor || copy.is_loaded) return false;
     note_refusal(top, copy, doubt);
     top.doubtful.push_back(copy);
@@ -211,16 +213,15 @@ class solver {
       top.failures.unmet.blame(clash->other_level);
       return false;
     }
-    if (put_off(top, copy, clash->why)) return false;
+    if (defer(top, copy, clash->why)) return false;
     warn_once(clash->why);
     return true;
   }
 
   /// Whether the choice that is being made is for the request's sake, and not an optional one's.
   [[nodiscard]] bool is_all_required() const {
-    return std::all_of(levels_.begin(), levels_.end(), [](const level& entered) {
-      return entered.asked->need == necessity::required;
-    });
+    return all_of(levels_,
+                  [](const level& entered) { return entered.asked->need == necessity::required; });
   }
 
   void warn_once(const problem& wrong) {
@@ -256,16 +257,16 @@ class solver {
     const candidate undone = result_.choices.back().copy;
     result_.choices.pop_back();
     queue_.rewind(top.queue_before);
-    while (result_.warnings.size() > top.warnings_before) result_.warnings.pop_back();
+    result_.warnings.truncate(top.warnings_before);
 
     const std::size_t index = result_.choices.size();
-    if (result_.hit_limit || !unmet.blamed_levels[index]) {
+    if (result_.hit_limit || !unmet.blamed_levels.has(index)) {
       levels_.pop_back();
       return unmet;
     }
     note_refusal(top, undone, unmet.why);
-    unmet.blamed_levels.reset(index);
-    top.failures.unmet.blamed_levels |= unmet.blamed_levels;
+    unmet.blamed_levels.remove(index);
+    top.failures.unmet.blamed_levels.add(unmet.blamed_levels);
     if (unmet.blamed_levels.any()) top.failures.is_independent = false;
     const bool is_own_dependency = unmet.raised_at == static_cast<int>(index);
     top.failures.consider(unmet, is_own_dependency ? top.asked : nullptr);
@@ -330,8 +331,8 @@ class solver {
   }
 
   struct known_failure {
-    std::optional<tally> failures;
-    std::string importer;
+    optional<tally> failures;
+    string importer;
   };
 
   candidate_source& source_;
@@ -339,7 +340,7 @@ class solver {
   linking_rules rules_;
   bool has_enforced_a_rule_ = false;
   demand_queue queue_;
-  std::vector<level> levels_;  // one for each choice, and one more while a choice is being made
+  vector<level> levels_;  // one for each choice, and one more while a choice is being made
   solution result_;
   memo<std::size_t> refusal_indices_;   // by path, into result_.refused
   memo<known_failure> known_failures_;  // by SONAME
@@ -347,8 +348,7 @@ class solver {
 };
 
 /// `cuda` chooses among the file names of a library that is demanded without a SONAME.
-inline solution solve(candidate_source& world, const std::vector<demand>& demands,
-                      cuda_range cuda) {
+inline solution solve(candidate_source& world, const vector<demand>& demands, cuda_range cuda) {
   solver strict(world, cuda, linking_rules::enforced);
   solution result = strict.solve(demands);
   if (!result.unmet || !strict.has_enforced_a_rule()) return result;

@@ -4,6 +4,7 @@
 #include <cuload/detail/base/constraint.hpp>
 #include <cuload/detail/catalog/names.hpp>
 #include <cuload/detail/failures/problem.hpp>
+#include <cuload/detail/files/snapshot.hpp>
 #include <cuload/records.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -24,7 +25,7 @@ inline bool is_older_minor(const version& found, const version& headers) {
   return found[1] >= 0 && found[1] < headers[1];
 }
 
-CULOAD_COLD inline problem unlike_headers(const library_info& library, const version& headers) {
+inline problem unlike_headers(const found_library& library, const version& headers) {
   return problem(problem_kind::version_unlike_headers)
       .with_file(library.path)
       .with_found(library.version)
@@ -33,7 +34,7 @@ CULOAD_COLD inline problem unlike_headers(const library_info& library, const ver
 
 /// Why the library's version is refused. A version that is known only in part passes if it may.
 inline maybe_problem check_version(const version_rule& rule, const catalog::entry& entry,
-                                   const library_info& library) {
+                                   const found_library& library) {
   const version& found = library.version;
   if (rule.allowed.test(found) == answer::no) {
     return problem(problem_kind::version_outside_constraint)
@@ -48,7 +49,7 @@ inline maybe_problem check_version(const version_rule& rule, const catalog::entr
 }
 
 /// For a version that has passed: an older minor than the headers' works, but may lack functions.
-inline maybe_problem version_warning(const version_rule& rule, const library_info& library) {
+inline maybe_problem version_warning(const version_rule& rule, const found_library& library) {
   if (!rule.headers.known() || !is_older_minor(library.version, rule.headers)) return {};
   return unlike_headers(library, rule.headers);
 }

@@ -8,8 +8,8 @@ CULOAD_BEGIN_DETAIL
 
 /// The one file that a request allows for a library.
 struct named_file {
-  std::string library;
-  std::string path;
+  string library;
+  string path;
 };
 
 /// A file that might be a requested library, and how the search came to it.

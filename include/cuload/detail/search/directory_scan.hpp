@@ -5,14 +5,13 @@
 
 CULOAD_BEGIN_DETAIL
 
-using file_list = std::vector<library_file*>;
+using file_list = vector<library_file*>;
 
 /// Adds `file` unless it is another name for one in the list. Of the two, the SONAME is kept.
 inline void add_unless_alias(file_list& files, library_file& file) {
-  const auto alias = std::find_if(files.begin(), files.end(), [&](const library_file* other) {
-    return naming::are_aliases(*other, file);
-  });
-  if (alias == files.end()) {
+  auto* alias =
+      find_if(files, [&](const library_file* other) { return naming::are_aliases(*other, file); });
+  if (!alias) {
     files.push_back(&file);
     return;
   }
@@ -55,10 +54,10 @@ inline file_list selected_first(file_cache& cache, file_list files) {
   for (library_file*& slot : files) {
     if (!slot || os::file_name(slot->path) != slot->name.soname) continue;
     library_file* selected = std::exchange(slot, nullptr);
-    const auto original = std::find_if(files.begin(), files.end(), [&](const library_file* other) {
+    auto* original = find_if(files, [&](const library_file* other) {
       return other && is_original_of(cache, *other, *selected);
     });
-    if (original != files.end()) {
+    if (original) {
       selected = &copy_or_original(*selected, *std::exchange(*original, nullptr));
     }
     ordered.push_back(selected);
@@ -73,25 +72,25 @@ inline file_list selected_first(file_cache& cache, file_list files) {
 inline strings possible_sonames(const library_name& library) {
   if (!library.soname.empty()) return {library.soname};
   strings names;
-  for (const std::string& abi : catalog::suffixes(*library.entry, {})) {
+  for (const string& abi : catalog::suffixes(*library.entry, {})) {
     names.push_back(catalog::file_name(library.base, abi));
   }
   return names;
 }
 
 /// Tries the names that the library is known to have, without listing the directory.
-inline file_list probe_directory(snapshot& system, const std::string& directory,
+inline file_list probe_directory(snapshot& system, const string& directory,
                                  const library_name& library) {
   file_list files;
-  for (const std::string& name : possible_sonames(library)) {
-    const std::string path = os::join(directory, name);
+  for (const string& name : possible_sonames(library)) {
+    const string path = os::join(directory, name);
     if (os::identify(path)) add_unless_alias(files, system.files.open(path));
   }
   return files;
 }
 
 /// The files whose names start as the library's do, the newest ABI first, each under one name.
-inline file_list scan_directory(snapshot& system, const std::string& directory,
+inline file_list scan_directory(snapshot& system, const string& directory,
                                 const library_name& library) {
   const listing& entries = system.directories.list(directory);
   if (entries.is_unlistable()) return probe_directory(system, directory, library);

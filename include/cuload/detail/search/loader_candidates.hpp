@@ -18,7 +18,7 @@ constexpr source source_of(loader_rule rule) {
 
 /// The file that comes to answer to `name` when the system loader loads the request's binary. Only
 /// that load shows what an inherited RPATH or an earlier dependency supplies.
-inline loader_answer answer_in_load_of_binary(search_context& search, const std::string& name) {
+inline loader_answer answer_in_load_of_binary(search_context& search, const string& name) {
   for (const predicted_need& need : search.load_of_binary().needs) {
     const loader_answer& answer = need.answer;
     if (!answer.file || answer.rule == loader_rule::already_loaded) continue;
@@ -28,10 +28,9 @@ inline loader_answer answer_in_load_of_binary(search_context& search, const std:
 }
 
 /// With no `importer`, it is this module that asks.
-inline std::vector<candidate> loader_candidates(search_context& search,
-                                                const library_file* importer,
-                                                const library_name& library) {
-  std::vector<candidate> copies;
+inline vector<candidate> loader_candidates(search_context& search, const library_file* importer,
+                                           const library_name& library) {
+  vector<candidate> copies;
   const auto add = [&](const loader_answer& answer) {
     const source from = source_of(answer.rule);
     // A driver in a bundle is a mistake of its build, unless a file there links it.
@@ -42,24 +41,24 @@ inline std::vector<candidate> loader_candidates(search_context& search,
   };
   const library_file& asker = importer ? *importer : search.files.open(own_module_path());
   if (asker.error || !asker.contents) return {};
-  for (const std::string& name : possible_sonames(library)) {
+  for (const string& name : possible_sonames(library)) {
     if (importer) add(answer_in_load_of_binary(search, name));
     // The working directory counts only where the binary's own load comes to it.
     loader_request request = {name, asker};
     request.skips_working_directory = true;
-    add(system_linker::search(search, request));
+    add(loader_model::search(search, request));
   }
   return copies;
 }
 
 /// The files on the RPATH or RUNPATH of `importer`: also those that the system loader would not
 /// come to, or that lack their SONAME's link.
-inline std::vector<candidate> rpath_candidates(search_context& search, const library_file& importer,
-                                               const library_name& library) {
+inline vector<candidate> rpath_candidates(search_context& search, const library_file& importer,
+                                          const library_name& library) {
   const bool has_bundle = search.locations.includes(source::bundle);
   const rpath_entries wanted = has_bundle ? rpath_entries::absolute : rpath_entries::from_origin;
-  std::vector<candidate> copies;
-  for (const std::string& directory : rpath_directories(search, importer, importer.path, wanted)) {
+  vector<candidate> copies;
+  for (const string& directory : rpath_directories(search, importer, importer.path, wanted)) {
     for (library_file* file : scan_directory(search, directory, library)) {
       copies.push_back({file, source::bundle});
     }
@@ -99,13 +98,13 @@ class importer_candidates {
   /// Takes one that `first_before` has just returned.
   candidate remove(const candidate* copy) {
     const candidate removed = *copy;
-    copies_->erase(copies_->begin() + (copy - copies_->data()));
+    copies_->erase(copy);
     return removed;
   }
 
  private:
-  std::vector<candidate> find_all() {
-    std::vector<candidate> copies = loader_candidates(*search_, importer_, *library_);
+  vector<candidate> find_all() {
+    vector<candidate> copies = loader_candidates(*search_, importer_, *library_);
     if (!ranks_as_bundle_) return copies;
     for (const candidate& copy : rpath_candidates(*search_, *importer_, *library_)) {
       copies.push_back(copy);
@@ -117,7 +116,7 @@ class importer_candidates {
   const library_name* library_;
   const library_file* importer_;
   bool ranks_as_bundle_;
-  std::optional<std::vector<candidate>> copies_;
+  optional<vector<candidate>> copies_;
 };
 
 CULOAD_END_DETAIL

@@ -29,7 +29,7 @@ inline constexpr string_view quotes_and_blanks = " \t\r\n\"'";
 /// `written` without those, unless a directory really has them.
 inline string_view unquoted(string_view written) {
   const string_view path = trim(written, quotes_and_blanks);
-  if (path != written && os::identify(std::string(written))) return written;
+  if (path != written && os::identify(written)) return written;
   return path;
 }
 
@@ -41,22 +41,22 @@ inline maybe_problem check_directory_name(string_view path) {
 
 /// The variable that names a toolkit or a product's install.
 struct install_variable {
-  std::string name;
+  string name;
   string_view libraries;  // if not empty, the only ones that are taken from the install
 };
 
 struct location {
   source from = source::caller;
   layout shape = layout::skipped;
-  std::string path;                            // empty if it was skipped
-  std::shared_ptr<const problem> why_skipped;  // null if it was not
-  std::size_t step = 0;                        // of the search path
-  std::string variable = {};                   // that named it, for `source::toolkit`
-  string_view only_for = {};                   // as install_variable::libraries
+  string path;                // empty if it was skipped
+  maybe_problem why_skipped;  // null if it was not
+  std::size_t step = 0;       // of the search path
+  string variable = {};       // that named it, for `source::toolkit`
+  string_view only_for = {};  // as install_variable::libraries
   mutable const listing* cached_entries = nullptr;
   /// The libraries that its wheels list, as far as their RECORDs have been read.
   mutable strings recorded_libraries = {};
-  mutable std::optional<strings> cached_directories = {};  // for `layout::around_install`
+  mutable optional<span<string>> cached_directories = {};  // for `layout::around_install`
 
   [[nodiscard]] bool may_supply(const catalog::entry& library) const {
     return only_for.empty() || has_word(only_for, library.name) ||
@@ -80,7 +80,7 @@ class location_list {
  public:
   explicit location_list(search_scope scope = search_scope::everything) : scope_(scope) {}
 
-  [[nodiscard]] const std::vector<const location*>& all() const { return ordered_; }
+  [[nodiscard]] const vector<const location*>& all() const { return ordered_; }
   [[nodiscard]] std::size_t size() const { return ordered_.size(); }
   [[nodiscard]] bool is_over_limit() const {
     return has_given_up_ || size() - indirect_count_ > limits::locations;
@@ -100,7 +100,7 @@ class location_list {
       skip(from, *wrong);
       return;
     }
-    location added = {from, shape, os::absolute(path), nullptr, step};
+    location added = {from, shape, os::absolute(path), {}, step};
     added.only_for = named_by.libraries;
     if (shape != layout::install || scope_ == search_scope::driver) {
       add_once(std::move(added));
@@ -114,15 +114,13 @@ class location_list {
   }
 
   /// Records that a source had nothing to offer.
-  CULOAD_COLD void skip(source from, const problem& why) {
-    add_once({from, layout::skipped, "", std::make_shared<const problem>(why), step});
-  }
+  void skip(source from, const problem& why) { add_once({from, layout::skipped, "", why, step}); }
 
  private:
-  static std::string key_of(const location& where) {
+  static string key_of(const location& where) {
     const char bytes[] = {static_cast<char>(where.shape), static_cast<char>(where.from)};
     const string_view kind(bytes, sizeof bytes);
-    if (const problem* why = where.why_skipped.get()) {
+    if (const maybe_problem why = where.why_skipped) {
       return cat({kind, static_cast<int>(why->kind), why->symbol, why->found});
     }
     return cat({kind, where.only_for, ":", os::folded(where.path)});
@@ -139,7 +137,7 @@ class location_list {
   std::size_t indirect_count_ = 0;
   bool has_given_up_ = false;
   memo<location> by_key_;
-  std::vector<const location*> ordered_;
+  vector<const location*> ordered_;
 };
 
 CULOAD_END_DETAIL

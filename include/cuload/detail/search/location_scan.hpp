@@ -13,7 +13,7 @@
 CULOAD_BEGIN_DETAIL
 
 /// The patterns of the directories below site-packages in which a wheel may have `library`.
-inline std::string wheel_patterns(const library_name& library) {
+inline string wheel_patterns(const library_name& library) {
   // A library that the catalog does not know is looked for only in NVIDIA's own tree.
   const string_view layouts =
       library.listed() ? catalog::wheel_layouts : catalog::nvidia_wheel_layouts;
@@ -27,10 +27,10 @@ inline strings directories_of(directory_cache& directories, const location& wher
   if (where.shape == layout::around_install) return directories_around(directories, where, library);
   if (where.shape == layout::around_toolkit) return directories_apart(directories, where, library);
   if (where.shape == layout::install) {
-    std::string patterns(catalog::install_layouts);
+    string patterns(catalog::install_layouts);
     // People name a site-packages directory where an install is asked for.
     if (where.entries(directories).has("nvidia") && !library.entry->is_driver) {
-      patterns += ' ' + wheel_patterns(library);
+      patterns += " " + wheel_patterns(library);
     }
     return expand_patterns(directories, where.path, patterns);
   }
@@ -43,9 +43,9 @@ inline strings directories_of(directory_cache& directories, const location& wher
   return expand_patterns(directories, where.path, wheel_patterns(library));
 }
 
-inline std::vector<candidate> candidates_in_ld_cache(snapshot& system, const location& where,
-                                                     const library_name& library) {
-  std::vector<candidate> candidates;
+inline vector<candidate> candidates_in_ld_cache(snapshot& system, const location& where,
+                                                const library_name& library) {
+  vector<candidate> candidates;
   for (const cached_library& row :
        find_in_ld_cache(system.ld_cache(), library.base, os::cpu.ld_cache)) {
     const bool has_abi = !catalog::suffix_of(row.soname, library.base).value_or("").empty();
@@ -57,15 +57,15 @@ inline std::vector<candidate> candidates_in_ld_cache(snapshot& system, const loc
 }
 
 /// Those that the layout table leads to. No metadata is read.
-inline std::vector<candidate> candidates_by_layout(snapshot& system, const location& where,
-                                                   const library_name& library) {
+inline vector<candidate> candidates_by_layout(snapshot& system, const location& where,
+                                              const library_name& library) {
   if (!where.may_supply(*library.entry)) return {};
   if (where.shape == layout::ld_cache) return candidates_in_ld_cache(system, where, library);
   // Every load looks for the driver. The system's directories are long, and it has one name there.
   const bool has_one_name = library.entry->is_driver && where.from == source::system;
   const auto files_in = has_one_name ? probe_directory : scan_directory;
-  std::vector<candidate> candidates;
-  for (const std::string& directory : directories_of(system.directories, where, library)) {
+  vector<candidate> candidates;
+  for (const string& directory : directories_of(system.directories, where, library)) {
     for (library_file* file : files_in(system, directory, library)) {
       candidates.push_back(candidate::at(*file, where));
     }
@@ -74,9 +74,8 @@ inline std::vector<candidate> candidates_by_layout(snapshot& system, const locat
 }
 
 /// Appends the files of `library` in `directory`, unless that has been scanned.
-inline void add_candidates_from(snapshot& system, const location& where,
-                                const std::string& directory, const library_name& library,
-                                std::vector<candidate>& candidates) {
+inline void add_candidates_from(snapshot& system, const location& where, const string& directory,
+                                const library_name& library, vector<candidate>& candidates) {
   for (const candidate& known : candidates) {
     if (os::same_name(os::parent(known.file->path), directory)) return;
   }
@@ -87,9 +86,9 @@ inline void add_candidates_from(snapshot& system, const location& where,
 
 /// Those that the layout table leads to, and then those that a wheel's RECORD does. A RECORD is
 /// read here only if the table gives nothing, and the wheel is named after the library.
-inline std::vector<candidate> candidates_in(snapshot& system, const location& where,
-                                            const library_name& library) {
-  std::vector<candidate> candidates = candidates_by_layout(system, where, library);
+inline vector<candidate> candidates_in(snapshot& system, const location& where,
+                                       const library_name& library) {
+  vector<candidate> candidates = candidates_by_layout(system, where, library);
   if (library.entry->is_driver || !may_have_wheels(where)) return candidates;
   if (!where.may_supply(*library.entry)) return candidates;
   strings directories;
@@ -97,19 +96,19 @@ inline std::vector<candidate> candidates_in(snapshot& system, const location& wh
     directories = directories_in_namesakes(system.directories, where, library);
   }
   add_directories_with(library, where.recorded_libraries, directories);
-  for (const std::string& directory : directories) {
+  for (const string& directory : directories) {
     add_candidates_from(system, where, directory, library, candidates);
   }
   return candidates;
 }
 
 /// The files of `library` that a wheel in `where` lists, and that are gone.
-inline std::vector<candidate> lost_files_in(snapshot& system, const location& where,
-                                            const library_name& library) {
+inline vector<candidate> lost_files_in(snapshot& system, const location& where,
+                                       const library_name& library) {
   if (where.shape != layout::wheels) return {};
   if (!may_have_wheel_of(where.entries(system.directories), *library.entry)) return {};
-  std::vector<candidate> lost;
-  for (const std::string& path : recorded_paths(system.directories, where.path, library)) {
+  vector<candidate> lost;
+  for (const string& path : recorded_paths(system.directories, where.path, library)) {
     library_file& file = system.files.open(path);
     if (file.is_missing()) lost.push_back(candidate::at(file, where));
   }

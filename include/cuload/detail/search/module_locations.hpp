@@ -2,24 +2,24 @@
 #pragma once
 
 #include <cuload/detail/files/snapshot.hpp>
-#include <cuload/detail/linker/elf_search_order.hpp>
+#include <cuload/detail/loader_model/elf_search_order.hpp>
 
 #include "location.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// The executable or shared library that this copy of cuload is compiled into.
-inline std::string own_module_path() {
+inline string own_module_path() {
   static const char anchor = 0;
   return os::module_path(&anchor);
 }
 
 /// Adds the directory of the module at `path`, and those on its RPATH or RUNPATH.
 inline void add_module_locations(location_list& locations, snapshot& system, source from,
-                                 const std::string& path, rpath_entries wanted) {
+                                 const string& path, rpath_entries wanted) {
   if (path.empty()) return;
   const auto add_rpath = [&](const library_file& file, string_view origin, rpath_entries entries) {
-    for (const std::string& directory : rpath_directories(system, file, origin, entries)) {
+    for (const string& directory : rpath_directories(system, file, origin, entries)) {
       locations.add(from, layout::directory, directory);
     }
   };
@@ -33,9 +33,8 @@ inline void add_module_locations(location_list& locations, snapshot& system, sou
 }
 
 /// `binary` is the file that libraries are requested for; empty if there is none.
-inline void add_bundle_locations(location_list& locations, snapshot& system,
-                                 const std::string& binary) {
-  const auto add = [&](const std::string& module) {
+inline void add_bundle_locations(location_list& locations, snapshot& system, const string& binary) {
+  const auto add = [&](const string& module) {
     add_module_locations(locations, system, source::bundle, module, rpath_entries::absolute);
   };
   add(binary);
@@ -44,8 +43,8 @@ inline void add_bundle_locations(location_list& locations, snapshot& system,
     locations.skip(source::bundle, problem(problem_kind::process_privileged));
     return;
   }
-  const std::string program = os::executable_path();
-  const std::string own = own_module_path();
+  const string program = os::executable_path();
+  const string own = own_module_path();
   if (own != program) add(own);
   add(program);
 }

@@ -9,11 +9,11 @@ CULOAD_BEGIN_DETAIL
 
 /// Where a bare file name is: in the first of the search path's directories that has it, or else in
 /// the current one.
-inline std::string locate_file_name(search_context& search, const std::string& name,
-                                    const library_name& library) {
+inline string locate_file_name(search_context& search, const string& name,
+                               const library_name& library) {
   search_locations& locations = search.locations_for(*library.entry);
   for (std::size_t index = 0; const location* where = locations.at(index); ++index) {
-    for (const std::string& directory : directories_of(search.directories, *where, library)) {
+    for (const string& directory : directories_of(search.directories, *where, library)) {
       if (search.directories.list(directory).has(name)) return os::join(directory, name);
     }
   }
@@ -41,7 +41,7 @@ inline bool is_fixed_by_request(search_context& search, const library_name& libr
 inline library_file* overriding_file(search_context& search, const library_name& library) {
   if (is_fixed_by_request(search, library)) return requested_file(search, library);
   if (!search.locations.includes(source::override)) return nullptr;
-  const std::string value = os::variable_text(override_variable(library));
+  const string value = os::variable_text(override_variable(library));
   const string_view path = trim(value, quotes_and_blanks);
   return path.empty() ? nullptr : &search.files.open(os::absolute(path));
 }
@@ -56,15 +56,15 @@ inline library_file* only_allowed_file(search_context& search, const library_nam
   if (!head) return nullptr;
   const string_view suffix =
       catalog::suffix_of(os::file_name(head->path), head->name.base).value_or("");
-  const std::string name = catalog::file_name(library.base, suffix);
+  const string name = catalog::file_name(library.base, suffix);
   library_file& part = search.files.open(os::join(head->directory(), name));
   return part.error ? nullptr : &part;
 }
 
 /// The copies of `library` that the process has loaded, one for each SONAME.
-inline std::vector<candidate> loaded_copies(snapshot& system, const library_name& library) {
-  std::vector<candidate> copies;
-  for (const mapped_module& module : system.process.mapped) {
+inline vector<candidate> loaded_copies(snapshot& system, const library_name& library) {
+  vector<candidate> copies;
+  for (const process_module& module : system.process.mapped) {
     const bool is_this_library = library.soname.empty()
                                      ? catalog::suffix_of(module.soname, library.base).has_value()
                                      : os::same_name(module.soname, library.soname);

@@ -9,7 +9,7 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline void add_site_packages(location_list& locations, const std::string& site) {
+inline void add_site_packages(location_list& locations, const string& site) {
   locations.add(source::site_packages, layout::wheels, site);
   // Some systems put compiled packages under lib64, and NVIDIA's wheels under lib.
   if (contains(site, "/lib64/python")) {
@@ -18,19 +18,19 @@ inline void add_site_packages(location_list& locations, const std::string& site)
   }
 }
 
-inline bool is_absent(const std::string& path) {
+inline bool is_absent(const string& path) {
   return os::file().open(path).kind == os::error::missing;
 }
 
 /// Python passes over a directory that does not exist. Here that is a location like any other, so
 /// that a report shows it, unless the file is too long for anyone to read such a report.
-inline void add_pth_file(location_list& locations, source from, const std::string& site,
+inline void add_pth_file(location_list& locations, source from, const string& site,
                          string_view text) {
   constexpr std::size_t most_reported = 1000;
-  const std::vector<string_view> paths = pth_lines(text);
+  const vector<string_view> paths = pth_lines(text);
   if (paths.size() > limits::locations) return locations.give_up();
   for (const string_view path : paths) {
-    const std::string directory = python_join(site, path);
+    const string directory = python_join(site, path);
     if (paths.size() > most_reported && is_absent(directory)) continue;
     locations.add(from, layout::wheels, directory);
   }
@@ -38,10 +38,10 @@ inline void add_pth_file(location_list& locations, source from, const std::strin
 
 /// Adds each of `sites`, followed by the directories in its `.pth` files.
 inline void add_sites(location_list& locations, directory_cache& directories, source from,
-                      const strings& sites) {
-  for (const std::string& site : sites) {
+                      span<string> sites) {
+  for (const string& site : sites) {
     locations.add(from, layout::wheels, site);
-    for (const std::string& path : pth_files(directories, site)) {
+    for (const string& path : pth_files(directories, site)) {
       add_pth_file(locations, from, site, directories.text_once(path));
     }
   }
@@ -58,24 +58,24 @@ inline void add_python_environment(location_list& locations, directory_cache& di
 inline constexpr string_view python_prefix_variables[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
 
 /// Empty if the variable is not set.
-inline std::optional<python_environment> environment_named_by(directory_cache& directories,
-                                                              string_view variable) {
-  const std::string prefix = os::variable_text(variable);
+inline optional<python_environment> environment_named_by(directory_cache& directories,
+                                                         string_view variable) {
+  const string prefix = os::variable_text(variable);
   if (prefix.empty()) return std::nullopt;
   return read_python_environment(directories, os::absolute(trim(prefix, " \"")));
 }
 
 /// Adds the wheels among Bazel's runfiles for `module`.
 inline void add_runfiles(location_list& locations, directory_cache& directories,
-                         const std::string& module) {
+                         const string& module) {
   constexpr string_view suffix = ".runfiles";
   if (module.empty()) return;
   const std::size_t inside = module.find(cat({suffix, "/"}));
-  const std::string own_runfiles = cat({module.substr(0, inside), suffix});
-  for (const std::string& root :
+  const string own_runfiles = cat({module.substr(0, inside), suffix});
+  for (const string& root :
        {os::variable_text("RUNFILES_DIR"), os::variable_text("TEST_SRCDIR"), own_runfiles}) {
     if (root.empty()) continue;
-    for (const std::string& site :
+    for (const string& site :
          expand_patterns(directories, os::absolute(root), catalog::runfiles_layouts)) {
       locations.add(source::site_packages, layout::wheels, site);
     }
@@ -84,31 +84,31 @@ inline void add_runfiles(location_list& locations, directory_cache& directories,
 
 /// Adds the wheels around the files that are involved: `binary`, this module and the program.
 inline void add_wheels_near_modules(location_list& locations, directory_cache& directories,
-                                    const std::string& binary) {
+                                    const string& binary) {
   if (!binary.empty()) {
     add_site_packages(locations, site_packages_above(directories, binary));
     add_site_packages(locations, site_packages_above(directories, os::real_path(binary)));
   }
   if (os::is_privileged()) return;
-  const std::string program = os::executable_path();
-  const std::string own = own_module_path();
+  const string program = os::executable_path();
+  const string own = own_module_path();
   // A program is seldom installed with --target, so the directories above it are not listed.
   add_site_packages(locations, own == program ? named_site_packages_above(own)
                                               : site_packages_above(directories, own));
-  for (const std::string& module : {binary, own, program}) {
+  for (const string& module : {binary, own, program}) {
     add_runfiles(locations, directories, module);
   }
 }
 
 inline void add_site_packages_locations(location_list& locations, directory_cache& directories,
-                                        const std::string& binary) {
+                                        const string& binary) {
   add_wheels_near_modules(locations, directories, binary);
-  const std::string python_path = os::variable_text("PYTHONPATH");
+  const string python_path = os::variable_text("PYTHONPATH");
   for (const string_view directory : split(python_path, os::list_separator)) {
     locations.add(source::site_packages, layout::wheels, directory);
   }
   for (const string_view variable : python_prefix_variables) {
-    const std::optional<python_environment> active = environment_named_by(directories, variable);
+    const optional<python_environment> active = environment_named_by(directories, variable);
     if (active) add_python_environment(locations, directories, *active);
   }
   if (locations.size() == 0 || locations.all().back()->from != source::site_packages) {
@@ -118,13 +118,13 @@ inline void add_site_packages_locations(location_list& locations, directory_cach
 
 /// The Python that the search is for: the one that `binary` or this module is installed in, or else
 /// the active one. Empty if nothing shows one.
-inline std::optional<python_environment> python_in_use(directory_cache& directories,
-                                                       const std::string& binary) {
-  std::optional<python_environment> around = environment_above(directories, binary);
+inline optional<python_environment> python_in_use(directory_cache& directories,
+                                                  const string& binary) {
+  optional<python_environment> around = environment_above(directories, binary);
   if (!around) around = environment_above(directories, own_module_path());
   if (around) return around;
   for (const string_view variable : python_prefix_variables) {
-    std::optional<python_environment> active = environment_named_by(directories, variable);
+    optional<python_environment> active = environment_named_by(directories, variable);
     // A conda environment may have no Python.
     if (active && (active->venv || !active->sites.empty())) return active;
   }
@@ -132,7 +132,7 @@ inline std::optional<python_environment> python_in_use(directory_cache& director
 }
 
 /// Why Python would leave out the user's site, if it would.
-inline maybe_problem check_user_site_is_enabled(const std::optional<python_environment>& python) {
+inline maybe_problem check_user_site_is_enabled(const optional<python_environment>& python) {
   constexpr string_view switch_off = "PYTHONNOUSERSITE";
   if (!only(os::variable_text(switch_off), "0")) {
     return problem(problem_kind::variable_forbids).with_symbol(switch_off);
@@ -145,24 +145,24 @@ inline maybe_problem check_user_site_is_enabled(const std::optional<python_envir
 
 /// The user's sites, for every version of Python.
 inline strings user_sites(directory_cache& directories) {
-  std::string base = os::variable_text("PYTHONUSERBASE");
+  string base = os::variable_text("PYTHONUSERBASE");
   if (base.empty()) base = os::python_user_base();
   if (base.empty()) return {};
   return sites_below(directories, os::absolute(trim(base, " \"")));
 }
 
 inline bool has_site_packages(const location_list& locations) {
-  return std::any_of(locations.all().begin(), locations.all().end(), [](const location* where) {
+  return any_of(locations.all(), [](const location* where) {
     return where->from == source::site_packages && where->shape == layout::wheels;
   });
 }
 
 /// Where nothing shows which Python is in use, the user's sites of all versions count.
 inline void add_user_site_locations(location_list& locations, directory_cache& directories,
-                                    const std::string& binary) {
+                                    const string& binary) {
   strings sites = user_sites(directories);
   const bool searches_wheels = has_site_packages(locations);
-  std::optional<python_environment> python;
+  optional<python_environment> python;
   if (searches_wheels || !sites.empty()) python = python_in_use(directories, binary);
   if (python) sites = sites_for_version(sites, python->python);
 

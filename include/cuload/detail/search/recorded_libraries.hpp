@@ -7,17 +7,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-struct wheel_libraries {
-  distribution wheel;
-  strings paths;
-};
-
-/// The wheels that may supply the dependencies of a framework.
-struct framework_wheels {
-  std::optional<distribution> own;  // the one that contains it
-  std::vector<wheel_libraries> wheels;
-};
-
 /// People name a site-packages directory where an install is asked for.
 inline bool may_have_wheels(const location& where) {
   if (!where.only_for.empty()) return false;
@@ -25,19 +14,19 @@ inline bool may_have_wheels(const location& where) {
 }
 
 /// The path of a file that a RECORD in `site` lists.
-inline std::string installed_path(const std::string& site, const recorded_file& row) {
-  std::string path = python_join(site, row.path);
+inline string installed_path(const string& site, const recorded_file& row) {
+  string path = python_join(site, row.path);
   // `pip install --target` records a data file as it would be in a prefix, and then moves it.
   const string_view prefix = os::parent(os::parent(site));
   if (!starts_with(row.path, "..") || !starts_with(path, prefix) || os::identify(path)) return path;
-  const std::string moved = os::join(site, string_view(path).substr(prefix.size()));
+  const string moved = os::join(site, string_view(path).substr(prefix.size()));
   return os::identify(moved) ? moved : path;
 }
 
 /// The paths of the shared libraries that `wheel` has installed, less its stubs for linking.
 inline strings libraries_of(directory_cache& directories, const distribution& wheel) {
   constexpr os::per_platform<string_view> extension = {".so", ".dll"};
-  const std::string site = wheel.site();
+  const string site = wheel.site();
   strings paths;
   for (const recorded_file& row : recorded_files(directories, wheel, extension.here())) {
     const bool is_stub = os::file_name(os::parent(row.path)) == "stubs";
@@ -56,7 +45,7 @@ inline bool is_named_as(string_view path, const library_name& library) {
 /// Appends the directories of those of `paths` that are named as `library` is.
 inline void add_directories_with(const library_name& library, const strings& paths,
                                  strings& directories) {
-  for (const std::string& path : paths) {
+  for (const string& path : paths) {
     if (directories.size() == limits::followed) return;
     if (is_named_as(path, library)) add_once(directories, os::parent(path));
   }
@@ -86,9 +75,9 @@ inline strings directories_in_namesakes(directory_cache& directories, const loca
                                         const library_name& library) {
   const listing& entries = where.entries(directories);
   if (!entries.has_name_ending_with(dist_info_suffix)) return {};
-  const std::string package =
+  const string package =
       may_have_wheel_of(entries, *library.entry) ? wheel_prefix(*library.entry) : "";
-  std::vector<string_view> namesakes;
+  vector<string_view> namesakes;
   for (const string_view entry : entries) {
     if (ends_with(entry, dist_info_suffix) && is_namesake(entry, library, package)) {
       namesakes.push_back(entry);

@@ -1,8 +1,7 @@
 // One search: its snapshot of the system, its locations, and the candidates found in them so far.
 #pragma once
 
-#include <cuload/detail/linker/prediction.hpp>
-#include <cuload/detail/packages/pins.hpp>
+#include <cuload/detail/loader_model/dependency_walk.hpp>
 
 #include "location_scan.hpp"
 #include "search_locations.hpp"
@@ -44,14 +43,16 @@ class candidate_list {
 
   snapshot& system_;
   search_locations& locations_;
-  std::vector<candidate> found_;
+  vector<candidate> found_;
   std::size_t next_location_ = 0;
 };
+
+struct pin;
 
 class search_context : public snapshot {
  public:
   /// `binary` is the file that libraries are requested for; empty if there is none.
-  search_context(const search_path& paths, const process_view& view, const std::string& binary)
+  search_context(const search_path& paths, const process_view& view, const string& binary)
       : snapshot(view),
         locations(paths, *this, binary, search_scope::everything),
         driver_locations(paths, *this, "", search_scope::driver) {}
@@ -62,17 +63,17 @@ class search_context : public snapshot {
 
   /// All the ABIs of a catalogued library share one list, as do all attempts at a plan.
   candidate_list& candidates_for(const library_name& library) {
-    const std::string key = cat({library.base, "/", library.listed() ? "" : library.soname});
+    const string key = cat({library.base, "/", library.listed() ? "" : library.soname});
     return lists_.get(key, *this, locations_for(*library.entry)).value;
   }
 
   /// What the system loader alone would map for the file that libraries are requested for. It is
   /// empty if there is no such file.
   const prediction& load_of_binary() {
-    if (load_of_binary_) return *load_of_binary_;
-    library_file* binary = locations.binary().empty() ? nullptr : &files.open(locations.binary());
-    load_of_binary_ = binary && !binary->error ? predict_needs(*this, *binary) : prediction{};
-    return *load_of_binary_;
+    if (const auto predict = std::exchange(predict_binary, nullptr)) {
+      load_of_binary_ = predict(*this, files.open(locations.binary()));
+    }
+    return load_of_binary_;
   }
 
   /// Call this when a location has gained libraries, and no candidate_list is in use.
@@ -80,14 +81,16 @@ class search_context : public snapshot {
 
   search_locations locations;
   search_locations driver_locations;
-  std::vector<named_file> named_files;         // by the request
-  std::vector<library_file*> files_of_binary;  // it, and what it links that is not planned
-  std::optional<framework_wheels> suppliers;   // read only if a dependency is missing
-  std::optional<std::vector<pin>> pins;        // of every wheel; read only for advice
+  vector<named_file> named_files;         // by the request
+  vector<library_file*> files_of_binary;  // it, and what it links that is not planned
+
+  /// Set by preload/ for a valid binary. The prediction is made only if something asks for it.
+  prediction (*predict_binary)(snapshot&, library_file&) = nullptr;
+  const vector<pin>* pins = nullptr;  // of every wheel, once cuload::doctor has read them
 
  private:
   memo<candidate_list> lists_;
-  std::optional<prediction> load_of_binary_;
+  prediction load_of_binary_;
 };
 
 CULOAD_END_DETAIL

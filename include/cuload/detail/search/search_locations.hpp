@@ -23,8 +23,7 @@ inline layout layout_of(const search_step& step) {
 class search_locations {
  public:
   /// `binary` is the file that libraries are requested for; empty if there is none.
-  search_locations(const search_path& paths, snapshot& system, std::string binary,
-                   search_scope scope)
+  search_locations(const search_path& paths, snapshot& system, string binary, search_scope scope)
       : steps_(access::data(paths)),
         system_(system),
         directories_(system.directories),
@@ -44,11 +43,11 @@ class search_locations {
   [[nodiscard]] const location_list& reached() const { return list_; }
 
   /// The file that libraries are requested for; empty if there is none.
-  [[nodiscard]] const std::string& binary() const { return binary_; }
+  [[nodiscard]] const string& binary() const { return binary_; }
 
   /// Whether the search path has the default locations of this source.
   [[nodiscard]] bool includes(source from) const {
-    return std::any_of(steps_.begin(), steps_.end(), [&](const search_step& step) {
+    return any_of(steps_, [&](const search_step& step) {
       return step.from == from && step.directory.empty() && !step.address;
     });
   }
@@ -96,7 +95,7 @@ class search_locations {
   const std::vector<search_step>& steps_;
   snapshot& system_;
   directory_cache& directories_;
-  std::string binary_;
+  string binary_;
   search_scope scope_;
   location_list list_;
 };

@@ -19,8 +19,6 @@ inline constexpr cuda_range cuda_11_wheels = {1108, 1108};
 
 inline constexpr int unsuffixed_wheels_from = 13;
 
-inline constexpr string_view default_stub_text = "running using the stub version of";
-
 inline constexpr std::uint64_t largest_stub = 524288;
 
 inline constexpr int tegra_architectures[] = {53, 62, 72, 87, 88, 101, 110};

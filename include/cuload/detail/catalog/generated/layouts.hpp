@@ -48,8 +48,8 @@ inline constexpr string_view windows_installs[] = {
   "NVIDIA Corporation/NVSMI",
 };
 
-inline constexpr table<string_view> system_installs =
-    os::per_platform<table<string_view>>{posix_installs, windows_installs}.here();
+inline constexpr span<string_view> system_installs =
+    os::per_platform<span<string_view>>{posix_installs, windows_installs}.here();
 
 inline constexpr string_view unsearched_drivers = "usr/local/cuda/compat usr/local/cuda-#/compat usr/local/cuda/compat/lib.real var/lib/nvidia/lib64 home/kubernetes/bin/nvidia/lib64";
 
@@ -64,16 +64,16 @@ inline constexpr string_view toolkit_variables =
 inline constexpr string_view product_variable_suffixes = "_HOME _ROOT _ROOT_DIR _DIR _PATH";
 
 inline constexpr product_row products[] = {
-  {"NCCL", "nccl"},
-  {"NVSHMEM", "nvshmem_host"},
-  {"CUDNN", "cudnn"},
-  {"CUTENSOR", "cutensor cutensormg cutensormp"},
-  {"CUDSS", "cudss"},
-  {"CUSPARSELT", "cusparselt"},
-  {"NVCOMP", "nvcomp nvcomp_cpu"},
-  {"CUQUANTUM", "custatevec cutensornet cudensitymat cupauliprop custabilizer"},
-  {"TENSORRT TRT", "tensorrt nvinfer_plugin nvonnxparser tensorrt_lean tensorrt_dispatch nvinfer_vc_plugin"},
-  {"TENSORRT_RTX", "tensorrt_rtx tensorrt_onnxparser_rtx"},
+  {{1127, 4 /* NCCL */}, {1132, 4 /* nccl */}},
+  {{1137, 7 /* NVSHMEM */}, {1145, 12 /* nvshmem_host */}},
+  {{1158, 5 /* CUDNN */}, {1164, 5 /* cudnn */}},
+  {{1170, 8 /* CUTENSOR */}, {1179, 30 /* cutensor cutensormg cutensormp */}},
+  {{1210, 5 /* CUDSS */}, {1216, 5 /* cudss */}},
+  {{1222, 10 /* CUSPARSELT */}, {1233, 10 /* cusparselt */}},
+  {{1244, 6 /* NVCOMP */}, {1251, 17 /* nvcomp nvcomp_cpu */}},
+  {{1269, 9 /* CUQUANTUM */}, {1279, 60 /* custatevec cutensornet cudensitymat cupauliprop custabilizer */}},
+  {{1340, 12 /* TENSORRT TRT */}, {1353, 86 /* tensorrt nvinfer_plugin nvonnxparser tensorrt_lean tensorrt_dispatch nvinfer_vc_plugin */}},
+  {{1440, 12 /* TENSORRT_RTX */}, {1453, 36 /* tensorrt_rtx tensorrt_onnxparser_rtx */}},
 };
 
 inline constexpr string_view toolkit_mark = "cudart";

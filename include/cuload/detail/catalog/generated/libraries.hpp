@@ -7,1150 +7,1066 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-inline constexpr major_row cudnn_majors[] = {
-  {7, {900, 1099}},
-  {8, {1000, 1299}},
-  {9, {1100, 9999}},
-};
-
-inline constexpr file_name_row cusolver_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1100}, {"10", "10"}, version{}},
-  {{1101, 1299}, {"11", "11"}, version{}},
-  {{1300, 9999}, {"12", "12"}, version{}},
-};
-
-inline constexpr version_row cusolver_cuda_by_version[] = {
-  {version{10, 1}, version{10, 4}, {1000, 1099}},
-  {version{10, 4}, version{11, 4, 2}, {1100, 1199}},
-  {version{11, 4, 2}, version{12}, {1200, 1299}},
-};
-
-inline constexpr file_name_row cusparse_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1002}, {"10", "10"}, version{}},
-  {{1100, 1199}, {"11", "11"}, version{}},
-  {{1200, 9999}, {"12", "12"}, version{}},
-};
-
-inline constexpr version_row cusparse_cuda_by_version[] = {
-  {version{12}, version{12, 6}, {1200, 1299}},
-  {version{12, 6}, version{13}, {1300, 9999}},
-};
-
-inline constexpr file_name_row cublas_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1002}, {"10", "10"}, version{}},
-  {{1100, 1199}, {"11", "11"}, version{}},
-  {{1200, 1299}, {"12", "12"}, version{}},
-  {{1300, 1399}, {"13", "13"}, version{}},
-};
-
-inline constexpr file_name_row cufft_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1199}, {"10", "10"}, version{}},
-  {{1200, 1299}, {"11", "11"}, version{}},
-  {{1300, 9999}, {"12", "12"}, version{}},
-};
-
-inline constexpr version_row cufft_cuda_by_version[] = {
-  {version{10}, version{10, 1, 3}, {1000, 1099}},
-  {version{10, 1, 3}, version{11}, {1100, 1199}},
-};
-
-inline constexpr file_name_row curand_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 9999}, {"10", "10"}, version{}},
-  {{1300, 9999}, {"11", "11"}, version{}},
-};
-
-inline constexpr version_row curand_cuda_by_version[] = {
-  {version{10}, version{10, 2}, {1000, 1099}},
-  {version{10, 2}, version{10, 3, 1}, {1100, 1199}},
-  {version{10, 3, 1}, version{10, 4}, {1200, 1299}},
-  {version{10, 4}, version{11}, {1300, 9999}},
-};
-
-inline constexpr file_name_row nppc_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1002}, {"10", "10"}, version{}},
-  {{1100, 1199}, {"11", "11"}, version{}},
-  {{1200, 1299}, {"12", "12"}, version{}},
-  {{1300, 1399}, {"", "132_0"}, version{}},
-  {{1300, 1399}, {"", "133_0"}, version{}},
-  {{1300, 1399}, {"13", "13"}, version{}},
-};
-
-inline constexpr file_name_row cupti_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1001}, {"10.1", "101"}, version{}},
-  {{1002, 1002}, {"10.2", "102"}, version{}},
-  {{1200, 1299}, {"12", "12"}, version{}},
-  {{1300, 1399}, {"13", "13"}, version{}},
-  {{1100, 1100}, {"11.0", "110"}, version{}},
-  {{1101, 1101}, {"11.1", ""}, version{}},
-  {{1102, 1102}, {"11.2", ""}, version{}},
-  {{1103, 1103}, {"11.3", ""}, version{}},
-  {{1104, 1104}, {"11.4", ""}, version{}},
-  {{1105, 1105}, {"11.5", ""}, version{}},
-  {{1106, 1106}, {"11.6", ""}, version{}},
-  {{1107, 1107}, {"11.7", ""}, version{}},
-  {{1108, 1108}, {"11.8", ""}, version{}},
-  {{1100, 1199}, {"", "2020.1"}, version{2022, 3, 99}},
-  {{1200, 1299}, {"", "2022.4"}, version{2025, 2, 99}},
-  {{1300, 9999}, {"", "2025.3"}, version{2099}},
-};
-
-inline constexpr file_name_row nvrtc_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100_0"}, version{}},
-  {{1001, 1001}, {"10.1", "101_0"}, version{}},
-  {{1002, 1002}, {"10.2", "102_0"}, version{}},
-  {{1100, 1100}, {"11.0", "110_0"}, version{}},
-  {{1101, 1101}, {"11.1", "111_0"}, version{}},
-  {{1102, 1199}, {"11.2", "112_0"}, version{}},
-  {{1200, 1299}, {"12", "120_0"}, version{}},
-  {{1300, 1399}, {"13", "130_0"}, version{}},
-};
-
-inline constexpr file_name_row nvjitlink_file_names[] = {
-  {{1200, 1299}, {"12", "120_0"}, version{}},
-  {{1300, 1399}, {"13", "130_0"}, version{}},
-};
-
-inline constexpr file_name_row nvvm_file_names[] = {
-  {{900, 1101}, {"3", "64_33_0"}, version{}},
-  {{900, 902}, {"", "64_32_0"}, version{}},
-  {{1200, 9999}, {"", "70"}, version{}},
-  {{1102, 9999}, {"4", "64_40_0"}, version{}},
-};
-
-inline constexpr file_name_row cudart_file_names[] = {
-  {{900, 900}, {"9.0", "90"}, version{}},
-  {{901, 901}, {"9.1", "91"}, version{}},
-  {{902, 902}, {"9.2", "92"}, version{}},
-  {{1000, 1000}, {"10.0", "100"}, version{}},
-  {{1001, 1001}, {"10.1", "101"}, version{}},
-  {{1002, 1002}, {"10.2", "102"}, version{}},
-  {{1100, 1199}, {"11.0", "110"}, version{}},
-  {{1200, 1299}, {"12", "12"}, version{}},
-  {{1300, 1399}, {"13", "13"}, version{}},
-};
-
 constexpr entry nvinfer_plugin_entry() {
   entry library;
-  library.name = "nvinfer_plugin";
-  library.title = "TensorRT's plug-ins";
-  library.stem = "nvinfer_plugin";
-  library.dll = "nvinfer_plugin_%";
-  library.wheel = "tensorrt_libs";
-  library.package = "tensorrt-cu";
-  library.header = "NvInferPlugin.h";
+  library.name = {1490, 14 /* nvinfer_plugin */};
+  library.title = {1505, 19 /* TensorRT's plug-ins */};
+  library.stem = {1490, 14 /* nvinfer_plugin */};
+  library.dll = {1525, 16 /* nvinfer_plugin_% */};
+  library.wheel = {1542, 13 /* tensorrt_libs */};
+  library.package = {1556, 11 /* tensorrt-cu */};
+  library.header = {1568, 15 /* NvInferPlugin.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvonnxparser_entry() {
   entry library;
-  library.name = "nvonnxparser";
-  library.title = "TensorRT's ONNX parser";
-  library.stem = "nvonnxparser";
-  library.dll = "nvonnxparser_%";
-  library.wheel = "tensorrt_libs";
-  library.package = "tensorrt-cu";
-  library.header = "NvOnnxParser.h";
+  library.name = {1618, 12 /* nvonnxparser */};
+  library.title = {1631, 22 /* TensorRT's ONNX parser */};
+  library.stem = {1618, 12 /* nvonnxparser */};
+  library.dll = {1654, 14 /* nvonnxparser_% */};
+  library.wheel = {1542, 13 /* tensorrt_libs */};
+  library.package = {1556, 11 /* tensorrt-cu */};
+  library.header = {1669, 14 /* NvOnnxParser.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry tensorrt_entry() {
   entry library;
-  library.name = "tensorrt";
-  library.title = "TensorRT";
-  library.stem = "nvinfer";
-  library.dll = "nvinfer_%";
-  library.wheel = "tensorrt_libs";
-  library.package = "tensorrt-cu";
-  library.header = "NvInfer.h";
+  library.name = {1684, 8 /* tensorrt */};
+  library.title = {1693, 8 /* TensorRT */};
+  library.stem = {1702, 7 /* nvinfer */};
+  library.dll = {1710, 9 /* nvinfer_% */};
+  library.wheel = {1542, 13 /* tensorrt_libs */};
+  library.package = {1556, 11 /* tensorrt-cu */};
+  library.header = {1720, 9 /* NvInfer.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvinfer_vc_plugin_entry() {
   entry library;
-  library.name = "nvinfer_vc_plugin";
-  library.title = "TensorRT's version-compatible plug-ins";
-  library.stem = "nvinfer_vc_plugin";
-  library.dll = "nvinfer_vc_plugin_%";
-  library.wheel = "tensorrt_lean_libs";
-  library.package = "tensorrt-lean-cu";
-  library.header = "NvInferPlugin.h";
+  library.name = {1730, 17 /* nvinfer_vc_plugin */};
+  library.title = {1748, 38 /* TensorRT's version-compatible plug-ins */};
+  library.stem = {1730, 17 /* nvinfer_vc_plugin */};
+  library.dll = {1787, 19 /* nvinfer_vc_plugin_% */};
+  library.wheel = {1807, 18 /* tensorrt_lean_libs */};
+  library.package = {1826, 16 /* tensorrt-lean-cu */};
+  library.header = {1568, 15 /* NvInferPlugin.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry tensorrt_lean_entry() {
   entry library;
-  library.name = "tensorrt_lean";
-  library.title = "TensorRT's lean runtime";
-  library.stem = "nvinfer_lean";
-  library.dll = "nvinfer_lean_%";
-  library.wheel = "tensorrt_lean_libs";
-  library.package = "tensorrt-lean-cu";
-  library.header = "NvInferRuntime.h";
+  library.name = {1843, 13 /* tensorrt_lean */};
+  library.title = {1857, 23 /* TensorRT's lean runtime */};
+  library.stem = {1881, 12 /* nvinfer_lean */};
+  library.dll = {1894, 14 /* nvinfer_lean_% */};
+  library.wheel = {1807, 18 /* tensorrt_lean_libs */};
+  library.package = {1826, 16 /* tensorrt-lean-cu */};
+  library.header = {1909, 16 /* NvInferRuntime.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry tensorrt_dispatch_entry() {
   entry library;
-  library.name = "tensorrt_dispatch";
-  library.title = "TensorRT's dispatch runtime";
-  library.stem = "nvinfer_dispatch";
-  library.dll = "nvinfer_dispatch_%";
-  library.wheel = "tensorrt_dispatch_libs";
-  library.package = "tensorrt-dispatch-cu";
-  library.header = "NvInferRuntime.h";
+  library.name = {1926, 17 /* tensorrt_dispatch */};
+  library.title = {1944, 27 /* TensorRT's dispatch runtime */};
+  library.stem = {1972, 16 /* nvinfer_dispatch */};
+  library.dll = {1989, 18 /* nvinfer_dispatch_% */};
+  library.wheel = {2008, 22 /* tensorrt_dispatch_libs */};
+  library.package = {2031, 20 /* tensorrt-dispatch-cu */};
+  library.header = {1909, 16 /* NvInferRuntime.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry tensorrt_onnxparser_rtx_entry() {
   entry library;
-  library.name = "tensorrt_onnxparser_rtx";
-  library.title = "TensorRT-RTX's ONNX parser";
-  library.stem = "tensorrt_onnxparser_rtx";
-  library.dll = "tensorrt_onnxparser_rtx_%";
-  library.wheel = "tensorrt_rtx_libs";
-  library.package = "tensorrt-rtx-cu";
-  library.header = "NvOnnxParser.h";
+  library.name = {2052, 23 /* tensorrt_onnxparser_rtx */};
+  library.title = {2076, 26 /* TensorRT-RTX's ONNX parser */};
+  library.stem = {2052, 23 /* tensorrt_onnxparser_rtx */};
+  library.dll = {2103, 25 /* tensorrt_onnxparser_rtx_% */};
+  library.wheel = {2129, 17 /* tensorrt_rtx_libs */};
+  library.package = {2147, 15 /* tensorrt-rtx-cu */};
+  library.header = {1669, 14 /* NvOnnxParser.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry tensorrt_rtx_entry() {
   entry library;
-  library.name = "tensorrt_rtx";
-  library.title = "TensorRT-RTX";
-  library.stem = "tensorrt_rtx";
-  library.dll = "tensorrt_rtx_%";
-  library.wheel = "tensorrt_rtx_libs";
-  library.package = "tensorrt-rtx-cu";
-  library.header = "NvInfer.h";
+  library.name = {2163, 12 /* tensorrt_rtx */};
+  library.title = {2176, 12 /* TensorRT-RTX */};
+  library.stem = {2163, 12 /* tensorrt_rtx */};
+  library.dll = {2189, 14 /* tensorrt_rtx_% */};
+  library.wheel = {2129, 17 /* tensorrt_rtx_libs */};
+  library.package = {2147, 15 /* tensorrt-rtx-cu */};
+  library.header = {1720, 9 /* NvInfer.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvimgcodec_entry() {
   entry library;
-  library.name = "nvimgcodec";
-  library.title = "nvImageCodec";
-  library.stem = "nvimgcodec";
-  library.dll = "nvimgcodec_%";
-  library.wheel = "nvimgcodec";
-  library.package = "nvidia-nvimgcodec-cu";
-  library.header = "nvimgcodec.h";
+  library.name = {2204, 10 /* nvimgcodec */};
+  library.title = {2215, 12 /* nvImageCodec */};
+  library.stem = {2204, 10 /* nvimgcodec */};
+  library.dll = {2228, 12 /* nvimgcodec_% */};
+  library.wheel = {2204, 10 /* nvimgcodec */};
+  library.package = {2241, 20 /* nvidia-nvimgcodec-cu */};
+  library.header = {2262, 12 /* nvimgcodec.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvtiff_entry() {
   entry library;
-  library.name = "nvtiff";
-  library.title = "nvTIFF";
-  library.stem = "nvtiff";
-  library.dll = "nvtiff_%";
-  library.wheel = "nvtiff";
-  library.package = "nvidia-nvtiff-cu";
-  library.header = "nvtiff.h";
+  library.name = {2275, 6 /* nvtiff */};
+  library.title = {2282, 6 /* nvTIFF */};
+  library.stem = {2275, 6 /* nvtiff */};
+  library.dll = {2289, 8 /* nvtiff_% */};
+  library.wheel = {2275, 6 /* nvtiff */};
+  library.package = {2298, 16 /* nvidia-nvtiff-cu */};
+  library.header = {2315, 8 /* nvtiff.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvjpeg2k_entry() {
   entry library;
-  library.name = "nvjpeg2k";
-  library.title = "nvJPEG2000";
-  library.stem = "nvjpeg2k";
-  library.dll = "nvjpeg2k_%";
-  library.wheel = "nvjpeg2k";
-  library.package = "nvidia-nvjpeg2k-cu";
-  library.header = "nvjpeg2k.h";
+  library.name = {2324, 8 /* nvjpeg2k */};
+  library.title = {2333, 10 /* nvJPEG2000 */};
+  library.stem = {2324, 8 /* nvjpeg2k */};
+  library.dll = {2344, 10 /* nvjpeg2k_% */};
+  library.wheel = {2324, 8 /* nvjpeg2k */};
+  library.package = {2355, 18 /* nvidia-nvjpeg2k-cu */};
+  library.header = {2374, 10 /* nvjpeg2k.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvcomp_cpu_entry() {
   entry library;
-  library.name = "nvcomp_cpu";
-  library.title = "nvCOMP's CPU library";
-  library.stem = "nvcomp_cpu";
-  library.dll = "nvcomp_cpu64_%";
-  library.wheel = "libnvcomp";
-  library.package = "nvidia-libnvcomp-cu";
-  library.header = "nvcomp.h";
+  library.name = {2385, 10 /* nvcomp_cpu */};
+  library.title = {2396, 20 /* nvCOMP's CPU library */};
+  library.stem = {2385, 10 /* nvcomp_cpu */};
+  library.dll = {2417, 14 /* nvcomp_cpu64_% */};
+  library.wheel = {2432, 9 /* libnvcomp */};
+  library.package = {2442, 19 /* nvidia-libnvcomp-cu */};
+  library.header = {2462, 8 /* nvcomp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvcomp_entry() {
   entry library;
-  library.name = "nvcomp";
-  library.title = "nvCOMP";
-  library.stem = "nvcomp";
-  library.dll = "nvcomp64_%";
-  library.wheel = "libnvcomp";
-  library.package = "nvidia-libnvcomp-cu";
-  library.header = "nvcomp.h";
+  library.name = {2471, 6 /* nvcomp */};
+  library.title = {2478, 6 /* nvCOMP */};
+  library.stem = {2471, 6 /* nvcomp */};
+  library.dll = {2485, 10 /* nvcomp64_% */};
+  library.wheel = {2432, 9 /* libnvcomp */};
+  library.package = {2442, 19 /* nvidia-libnvcomp-cu */};
+  library.header = {2462, 8 /* nvcomp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cudensitymat_entry() {
   entry library;
-  library.name = "cudensitymat";
-  library.title = "cuDensityMat";
-  library.stem = "cudensitymat";
-  library.wheel = "cuquantum";
-  library.package = "cudensitymat-cu";
-  library.header = "cudensitymat.h";
+  library.name = {2496, 12 /* cudensitymat */};
+  library.title = {2509, 12 /* cuDensityMat */};
+  library.stem = {2496, 12 /* cudensitymat */};
+  library.wheel = {2522, 9 /* cuquantum */};
+  library.package = {2532, 15 /* cudensitymat-cu */};
+  library.header = {2548, 14 /* cudensitymat.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cutensornet_entry() {
   entry library;
-  library.name = "cutensornet";
-  library.title = "cuTensorNet";
-  library.stem = "cutensornet";
-  library.wheel = "cuquantum";
-  library.package = "cutensornet-cu";
-  library.header = "cutensornet.h";
+  library.name = {2563, 11 /* cutensornet */};
+  library.title = {2575, 11 /* cuTensorNet */};
+  library.stem = {2563, 11 /* cutensornet */};
+  library.wheel = {2522, 9 /* cuquantum */};
+  library.package = {2587, 14 /* cutensornet-cu */};
+  library.header = {2602, 13 /* cutensornet.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry custatevec_entry() {
   entry library;
-  library.name = "custatevec";
-  library.title = "cuStateVec";
-  library.stem = "custatevec";
-  library.wheel = "cuquantum";
-  library.package = "custatevec-cu";
-  library.header = "custatevec.h";
+  library.name = {2616, 10 /* custatevec */};
+  library.title = {2627, 10 /* cuStateVec */};
+  library.stem = {2616, 10 /* custatevec */};
+  library.wheel = {2522, 9 /* cuquantum */};
+  library.package = {2638, 13 /* custatevec-cu */};
+  library.header = {2652, 12 /* custatevec.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cupauliprop_entry() {
   entry library;
-  library.name = "cupauliprop";
-  library.title = "cuPauliProp";
-  library.stem = "cupauliprop";
-  library.wheel = "cuquantum";
-  library.package = "cupauliprop-cu";
-  library.header = "cupauliprop.h";
+  library.name = {2665, 11 /* cupauliprop */};
+  library.title = {2677, 11 /* cuPauliProp */};
+  library.stem = {2665, 11 /* cupauliprop */};
+  library.wheel = {2522, 9 /* cuquantum */};
+  library.package = {2689, 14 /* cupauliprop-cu */};
+  library.header = {2704, 13 /* cupauliprop.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry custabilizer_entry() {
   entry library;
-  library.name = "custabilizer";
-  library.title = "cuStabilizer";
-  library.stem = "custabilizer";
-  library.wheel = "cuquantum";
-  library.package = "custabilizer-cu";
-  library.header = "custabilizer.h";
+  library.name = {2718, 12 /* custabilizer */};
+  library.title = {2731, 12 /* cuStabilizer */};
+  library.stem = {2718, 12 /* custabilizer */};
+  library.wheel = {2522, 9 /* cuquantum */};
+  library.package = {2744, 15 /* custabilizer-cu */};
+  library.header = {2760, 14 /* custabilizer.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cutensormg_entry() {
   entry library;
-  library.name = "cutensormg";
-  library.title = "cuTENSORMg";
-  library.stem = "cutensorMg";
-  library.dll = "cutensorMg%";
-  library.wheel = "cutensor";
-  library.package = "cutensor-cu";
-  library.header = "cutensorMg.h";
+  library.name = {2775, 10 /* cutensormg */};
+  library.title = {2786, 10 /* cuTENSORMg */};
+  library.stem = {2797, 10 /* cutensorMg */};
+  library.dll = {2808, 11 /* cutensorMg% */};
+  library.wheel = {2820, 8 /* cutensor */};
+  library.package = {2829, 11 /* cutensor-cu */};
+  library.header = {2841, 12 /* cutensorMg.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cutensormp_entry() {
   entry library;
-  library.name = "cutensormp";
-  library.title = "cuTENSORMp";
-  library.stem = "cutensorMp";
-  library.wheel = "cutensor";
-  library.package = "cutensor-cu";
-  library.header = "cutensorMp.h";
+  library.name = {2854, 10 /* cutensormp */};
+  library.title = {2865, 10 /* cuTENSORMp */};
+  library.stem = {2876, 10 /* cutensorMp */};
+  library.wheel = {2820, 8 /* cutensor */};
+  library.package = {2829, 11 /* cutensor-cu */};
+  library.header = {2887, 12 /* cutensorMp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cutensor_entry() {
   entry library;
-  library.name = "cutensor";
-  library.title = "cuTENSOR";
-  library.stem = "cutensor";
-  library.dll = "cutensor%";
-  library.wheel = "cutensor";
-  library.package = "cutensor-cu";
-  library.header = "cutensor.h";
+  library.name = {2820, 8 /* cutensor */};
+  library.title = {2900, 8 /* cuTENSOR */};
+  library.stem = {2820, 8 /* cutensor */};
+  library.dll = {2909, 9 /* cutensor% */};
+  library.wheel = {2820, 8 /* cutensor */};
+  library.package = {2829, 11 /* cutensor-cu */};
+  library.header = {2919, 10 /* cutensor.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cudss_entry() {
   entry library;
-  library.name = "cudss";
-  library.title = "cuDSS";
-  library.stem = "cudss";
-  library.dll = "cudss64_%";
-  library.wheel = "cudss";
-  library.package = "nvidia-cudss-cu";
-  library.header = "cudss.h";
+  library.name = {1216, 5 /* cudss */};
+  library.title = {2930, 5 /* cuDSS */};
+  library.stem = {1216, 5 /* cudss */};
+  library.dll = {2936, 9 /* cudss64_% */};
+  library.wheel = {1216, 5 /* cudss */};
+  library.package = {2946, 15 /* nvidia-cudss-cu */};
+  library.header = {2962, 7 /* cudss.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cusolvermp_entry() {
   entry library;
-  library.name = "cusolvermp";
-  library.title = "cuSOLVERMp";
-  library.stem = "cusolverMp";
-  library.wheel = "cusolvermp";
-  library.package = "nvidia-cusolvermp-cu";
-  library.header = "cusolverMp.h";
-  library.header_includes = "cublas_v2.h cusparse.h";
+  library.name = {2970, 10 /* cusolvermp */};
+  library.title = {2981, 10 /* cuSOLVERMp */};
+  library.stem = {2992, 10 /* cusolverMp */};
+  library.wheel = {2970, 10 /* cusolvermp */};
+  library.package = {3003, 20 /* nvidia-cusolvermp-cu */};
+  library.header = {3024, 12 /* cusolverMp.h */};
+  library.header_includes = {3037, 22 /* cublas_v2.h cusparse.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cublasmp_entry() {
   entry library;
-  library.name = "cublasmp";
-  library.title = "cuBLASMp";
-  library.stem = "cublasmp";
-  library.wheel = "cublasmp";
-  library.package = "nvidia-cublasmp-cu";
-  library.header = "cublasmp.h";
+  library.name = {3060, 8 /* cublasmp */};
+  library.title = {3069, 8 /* cuBLASMp */};
+  library.stem = {3060, 8 /* cublasmp */};
+  library.wheel = {3060, 8 /* cublasmp */};
+  library.package = {3078, 18 /* nvidia-cublasmp-cu */};
+  library.header = {3097, 10 /* cublasmp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cufftmp_entry() {
   entry library;
-  library.name = "cufftmp";
-  library.title = "cuFFTMp";
-  library.stem = "cufftMp";
-  library.wheel = "cufftmp";
-  library.package = "nvidia-cufftmp-cu";
-  library.header = "cufftMp.h";
+  library.name = {3108, 7 /* cufftmp */};
+  library.title = {3116, 7 /* cuFFTMp */};
+  library.stem = {3124, 7 /* cufftMp */};
+  library.wheel = {3108, 7 /* cufftmp */};
+  library.package = {3132, 17 /* nvidia-cufftmp-cu */};
+  library.header = {3150, 9 /* cufftMp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cufft_file_names;
+  library.file_names = {22, 7};
   return library;
 }
 
 constexpr entry mathdx_entry() {
   entry library;
-  library.name = "mathdx";
-  library.title = "MathDx";
-  library.stem = "mathdx";
-  library.dll = "mathdx64_%";
-  library.wheel = "libmathdx";
-  library.package = "nvidia-libmathdx-cu";
-  library.header = "libmathdx.h";
+  library.name = {3160, 6 /* mathdx */};
+  library.title = {3167, 6 /* MathDx */};
+  library.stem = {3160, 6 /* mathdx */};
+  library.dll = {3174, 10 /* mathdx64_% */};
+  library.wheel = {3185, 9 /* libmathdx */};
+  library.package = {3195, 19 /* nvidia-libmathdx-cu */};
+  library.header = {3215, 11 /* libmathdx.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cusparselt_entry() {
   entry library;
-  library.name = "cusparselt";
-  library.title = "cuSPARSELt";
-  library.stem = "cusparseLt";
-  library.dll = "cusparseLt%";
-  library.wheel = "cusparselt";
-  library.package = "nvidia-cusparselt-cu";
-  library.header = "cusparseLt.h";
+  library.name = {1233, 10 /* cusparselt */};
+  library.title = {3227, 10 /* cuSPARSELt */};
+  library.stem = {3238, 10 /* cusparseLt */};
+  library.dll = {3249, 11 /* cusparseLt% */};
+  library.wheel = {1233, 10 /* cusparselt */};
+  library.package = {3261, 20 /* nvidia-cusparselt-cu */};
+  library.header = {3282, 12 /* cusparseLt.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cudnn_entry() {
   entry library;
-  library.name = "cudnn";
-  library.title = "cuDNN";
-  library.stem = "cudnn";
-  library.dll = "cudnn64_%";
-  library.wheel = "cudnn";
-  library.package = "nvidia-cudnn-cu";
-  library.header = "cudnn.h";
+  library.name = {1164, 5 /* cudnn */};
+  library.title = {3295, 5 /* cuDNN */};
+  library.stem = {1164, 5 /* cudnn */};
+  library.dll = {3301, 9 /* cudnn64_% */};
+  library.wheel = {1164, 5 /* cudnn */};
+  library.package = {3311, 15 /* nvidia-cudnn-cu */};
+  library.header = {3327, 7 /* cudnn.h */};
   library.needs_headers_minor = true;
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.parts_from_abi = 8;
   library.opens_parts_by_version_from = 9;
   library.runs_kernels = true;
-  library.last_error_function = "cudnnGetLastErrorString";
-  library.majors = cudnn_majors;
+  library.last_error_function = {3335, 23 /* cudnnGetLastErrorString */};
+  library.majors = {0, 3};
   library.has_version = true;
-  library.conda = "cudnn libcudnn";
-  library.version_headers = "cudnn_version.h cudnn.h";
-  library.version_macros = "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL";
+  library.conda = {3359, 14 /* cudnn libcudnn */};
+  library.version_headers = {3374, 23 /* cudnn_version.h cudnn.h */};
+  library.version_macros = {3398, 40 /* CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL */};
   library.query = version_query::property;
-  library.version_function = "cudnnGetProperty";
-  library.cuda_function = "cudnnGetCudartVersion";
+  library.version_function = {3439, 16 /* cudnnGetProperty */};
+  library.cuda_function = {3456, 21 /* cudnnGetCudartVersion */};
   return library;
 }
 
 constexpr entry cudnn_pattern_entry() {
   entry library;
-  library.name = "cudnn_";
-  library.title = "cuDNN sublibrary";
-  library.stem = "cudnn_";
-  library.family = "cudnn";
+  library.name = {3478, 6 /* cudnn_ */};
+  library.title = {3485, 16 /* cuDNN sublibrary */};
+  library.stem = {3478, 6 /* cudnn_ */};
+  library.family = {1164, 5 /* cudnn */};
   library.is_pattern = true;
-  library.wheel = "cudnn";
-  library.package = "nvidia-cudnn-cu";
+  library.wheel = {1164, 5 /* cudnn */};
+  library.package = {3311, 15 /* nvidia-cudnn-cu */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.has_version = true;
-  library.conda = "cudnn libcudnn";
-  library.version_headers = "cudnn_version.h";
-  library.version_macros = "CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL";
+  library.conda = {3359, 14 /* cudnn libcudnn */};
+  library.version_headers = {3502, 15 /* cudnn_version.h */};
+  library.version_macros = {3398, 40 /* CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL */};
   return library;
 }
 
 constexpr entry cusolver_entry() {
   entry library;
-  library.name = "cusolver";
-  library.title = "cuSOLVER";
-  library.stem = "cusolver";
-  library.dll = "cusolver64_%";
-  library.wheel = "cusolver";
-  library.package = "nvidia-cusolver";
-  library.header = "cusolverDn.h";
-  library.header_includes = "cublas_v2.h cusparse.h";
+  library.name = {3518, 8 /* cusolver */};
+  library.title = {3527, 8 /* cuSOLVER */};
+  library.stem = {3518, 8 /* cusolver */};
+  library.dll = {3536, 12 /* cusolver64_% */};
+  library.wheel = {3518, 8 /* cusolver */};
+  library.package = {3549, 15 /* nvidia-cusolver */};
+  library.header = {3565, 12 /* cusolverDn.h */};
+  library.header_includes = {3037, 22 /* cublas_v2.h cusparse.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.follows_cuda = true;
-  library.file_names = cusolver_file_names;
-  library.cuda_by_version = cusolver_cuda_by_version;
+  library.file_names = {0, 7};
+  library.cuda_by_version = {0, 3};
   library.has_version = true;
-  library.conda = "libcusolver";
-  library.version_headers = "cusolver_common.h";
-  library.version_macros = "CUSOLVER_VER_MAJOR CUSOLVER_VER_MINOR CUSOLVER_VER_PATCH";
+  library.conda = {3578, 11 /* libcusolver */};
+  library.version_headers = {3590, 17 /* cusolver_common.h */};
+  library.version_macros = {3608, 56 /* CUSOLVER_VER_MAJOR CUSOLVER_VER_MINOR CUSOLVER_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "cusolverGetProperty";
+  library.version_function = {3665, 19 /* cusolverGetProperty */};
   return library;
 }
 
 constexpr entry cusolvermg_entry() {
   entry library;
-  library.name = "cusolvermg";
-  library.title = "cuSOLVERMg";
-  library.stem = "cusolverMg";
-  library.dll = "cusolverMg64_%";
-  library.wheel = "cusolver";
-  library.package = "nvidia-cusolver";
-  library.header = "cusolverMg.h";
-  library.header_includes = "cublas_v2.h cusparse.h";
+  library.name = {3685, 10 /* cusolvermg */};
+  library.title = {3696, 10 /* cuSOLVERMg */};
+  library.stem = {3707, 10 /* cusolverMg */};
+  library.dll = {3718, 14 /* cusolverMg64_% */};
+  library.wheel = {3518, 8 /* cusolver */};
+  library.package = {3549, 15 /* nvidia-cusolver */};
+  library.header = {3733, 12 /* cusolverMg.h */};
+  library.header_includes = {3037, 22 /* cublas_v2.h cusparse.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cusolver_file_names;
+  library.file_names = {0, 7};
   return library;
 }
 
 constexpr entry cusparse_entry() {
   entry library;
-  library.name = "cusparse";
-  library.title = "cuSPARSE";
-  library.stem = "cusparse";
-  library.dll = "cusparse64_%";
-  library.wheel = "cusparse";
-  library.package = "nvidia-cusparse";
-  library.header = "cusparse.h";
+  library.name = {3746, 8 /* cusparse */};
+  library.title = {3755, 8 /* cuSPARSE */};
+  library.stem = {3746, 8 /* cusparse */};
+  library.dll = {3764, 12 /* cusparse64_% */};
+  library.wheel = {3746, 8 /* cusparse */};
+  library.package = {3777, 15 /* nvidia-cusparse */};
+  library.header = {3793, 10 /* cusparse.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.follows_cuda = true;
-  library.file_names = cusparse_file_names;
-  library.cuda_by_version = cusparse_cuda_by_version;
+  library.file_names = {7, 7};
+  library.cuda_by_version = {3, 2};
   library.has_version = true;
-  library.conda = "libcusparse";
-  library.version_headers = "cusparse.h";
-  library.version_macros = "CUSPARSE_VER_MAJOR CUSPARSE_VER_MINOR CUSPARSE_VER_PATCH";
+  library.conda = {3804, 11 /* libcusparse */};
+  library.version_headers = {3793, 10 /* cusparse.h */};
+  library.version_macros = {3816, 56 /* CUSPARSE_VER_MAJOR CUSPARSE_VER_MINOR CUSPARSE_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "cusparseGetProperty";
+  library.version_function = {3873, 19 /* cusparseGetProperty */};
   return library;
 }
 
 constexpr entry nvblas_entry() {
   entry library;
-  library.name = "nvblas";
-  library.title = "NVBLAS";
-  library.stem = "nvblas";
-  library.dll = "nvblas64_%";
-  library.wheel = "cublas";
-  library.package = "nvidia-cublas";
-  library.header = "nvblas.h";
+  library.name = {3893, 6 /* nvblas */};
+  library.title = {3900, 6 /* NVBLAS */};
+  library.stem = {3893, 6 /* nvblas */};
+  library.dll = {3907, 10 /* nvblas64_% */};
+  library.wheel = {3918, 6 /* cublas */};
+  library.package = {3925, 13 /* nvidia-cublas */};
+  library.header = {3939, 8 /* nvblas.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cublas_file_names;
+  library.file_names = {14, 8};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry cublas_entry() {
   entry library;
-  library.name = "cublas";
-  library.title = "cuBLAS";
-  library.stem = "cublas";
-  library.dll = "cublas64_%";
-  library.wheel = "cublas";
-  library.package = "nvidia-cublas";
-  library.header = "cublas_v2.h";
+  library.name = {3918, 6 /* cublas */};
+  library.title = {3948, 6 /* cuBLAS */};
+  library.stem = {3918, 6 /* cublas */};
+  library.dll = {3955, 10 /* cublas64_% */};
+  library.wheel = {3918, 6 /* cublas */};
+  library.package = {3925, 13 /* nvidia-cublas */};
+  library.header = {3966, 11 /* cublas_v2.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.follows_cuda = true;
-  library.file_names = cublas_file_names;
+  library.file_names = {14, 8};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "libcublas";
-  library.version_headers = "cublas_api.h";
-  library.version_macros = "CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH";
+  library.conda = {3978, 9 /* libcublas */};
+  library.version_headers = {3988, 12 /* cublas_api.h */};
+  library.version_macros = {4001, 50 /* CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "cublasGetProperty";
+  library.version_function = {4052, 17 /* cublasGetProperty */};
   return library;
 }
 
 constexpr entry cublaslt_entry() {
   entry library;
-  library.name = "cublaslt";
-  library.title = "cuBLASLt";
-  library.stem = "cublasLt";
-  library.dll = "cublasLt64_%";
-  library.family = "cublas";
-  library.wheel = "cublas";
-  library.package = "nvidia-cublas";
-  library.header = "cublasLt.h";
+  library.name = {4070, 8 /* cublaslt */};
+  library.title = {4079, 8 /* cuBLASLt */};
+  library.stem = {4088, 8 /* cublasLt */};
+  library.dll = {4097, 12 /* cublasLt64_% */};
+  library.family = {3918, 6 /* cublas */};
+  library.wheel = {3918, 6 /* cublas */};
+  library.package = {3925, 13 /* nvidia-cublas */};
+  library.header = {4110, 10 /* cublasLt.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cublas_file_names;
+  library.file_names = {14, 8};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "libcublas";
-  library.version_headers = "cublas_api.h";
-  library.version_macros = "CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH";
+  library.conda = {3978, 9 /* libcublas */};
+  library.version_headers = {3988, 12 /* cublas_api.h */};
+  library.version_macros = {4001, 50 /* CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "cublasLtGetProperty";
+  library.version_function = {4121, 19 /* cublasLtGetProperty */};
   return library;
 }
 
 constexpr entry cufftw_entry() {
   entry library;
-  library.name = "cufftw";
-  library.title = "cuFFTW";
-  library.stem = "cufftw";
-  library.dll = "cufftw64_%";
-  library.wheel = "cufft";
-  library.package = "nvidia-cufft";
-  library.header = "cufftw.h";
+  library.name = {4141, 6 /* cufftw */};
+  library.title = {4148, 6 /* cuFFTW */};
+  library.stem = {4141, 6 /* cufftw */};
+  library.dll = {4155, 10 /* cufftw64_% */};
+  library.wheel = {4166, 5 /* cufft */};
+  library.package = {4172, 12 /* nvidia-cufft */};
+  library.header = {4185, 8 /* cufftw.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cufft_file_names;
+  library.file_names = {22, 7};
   return library;
 }
 
 constexpr entry cufft_entry() {
   entry library;
-  library.name = "cufft";
-  library.title = "cuFFT";
-  library.stem = "cufft";
-  library.dll = "cufft64_%";
-  library.wheel = "cufft";
-  library.package = "nvidia-cufft";
-  library.header = "cufft.h";
+  library.name = {4166, 5 /* cufft */};
+  library.title = {4194, 5 /* cuFFT */};
+  library.stem = {4166, 5 /* cufft */};
+  library.dll = {4200, 9 /* cufft64_% */};
+  library.wheel = {4166, 5 /* cufft */};
+  library.package = {4172, 12 /* nvidia-cufft */};
+  library.header = {4210, 7 /* cufft.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.follows_cuda = true;
-  library.file_names = cufft_file_names;
-  library.cuda_by_version = cufft_cuda_by_version;
+  library.file_names = {22, 7};
+  library.cuda_by_version = {5, 2};
   library.has_version = true;
-  library.conda = "libcufft";
-  library.version_headers = "cufft.h";
-  library.version_macros = "CUFFT_VER_MAJOR CUFFT_VER_MINOR CUFFT_VER_PATCH";
+  library.conda = {4218, 8 /* libcufft */};
+  library.version_headers = {4210, 7 /* cufft.h */};
+  library.version_macros = {4227, 47 /* CUFFT_VER_MAJOR CUFFT_VER_MINOR CUFFT_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "cufftGetProperty";
+  library.version_function = {4275, 16 /* cufftGetProperty */};
   return library;
 }
 
 constexpr entry curand_entry() {
   entry library;
-  library.name = "curand";
-  library.title = "cuRAND";
-  library.stem = "curand";
-  library.dll = "curand64_%";
-  library.wheel = "curand";
-  library.package = "nvidia-curand";
-  library.header = "curand.h";
+  library.name = {4292, 6 /* curand */};
+  library.title = {4299, 6 /* cuRAND */};
+  library.stem = {4292, 6 /* curand */};
+  library.dll = {4306, 10 /* curand64_% */};
+  library.wheel = {4292, 6 /* curand */};
+  library.package = {4317, 13 /* nvidia-curand */};
+  library.header = {4331, 8 /* curand.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.follows_cuda = true;
-  library.file_names = curand_file_names;
-  library.cuda_by_version = curand_cuda_by_version;
+  library.file_names = {29, 6};
+  library.cuda_by_version = {7, 4};
   library.has_version = true;
-  library.conda = "libcurand";
-  library.version_headers = "curand.h";
-  library.version_macros = "CURAND_VER_MAJOR CURAND_VER_MINOR CURAND_VER_PATCH";
+  library.conda = {4340, 9 /* libcurand */};
+  library.version_headers = {4331, 8 /* curand.h */};
+  library.version_macros = {4350, 50 /* CURAND_VER_MAJOR CURAND_VER_MINOR CURAND_VER_PATCH */};
   library.query = version_query::property;
-  library.version_function = "curandGetProperty";
+  library.version_function = {4401, 17 /* curandGetProperty */};
   return library;
 }
 
 constexpr entry nppial_entry() {
   entry library;
-  library.name = "nppial";
-  library.title = "NPP's arithmetic";
-  library.stem = "nppial";
-  library.dll = "nppial64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4419, 6 /* nppial */};
+  library.title = {4426, 16 /* NPP's arithmetic */};
+  library.stem = {4419, 6 /* nppial */};
+  library.dll = {4443, 10 /* nppial64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppicc_entry() {
   entry library;
-  library.name = "nppicc";
-  library.title = "NPP's colour conversion";
-  library.stem = "nppicc";
-  library.dll = "nppicc64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4475, 6 /* nppicc */};
+  library.title = {4482, 23 /* NPP's colour conversion */};
+  library.stem = {4475, 6 /* nppicc */};
+  library.dll = {4506, 10 /* nppicc64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppidei_entry() {
   entry library;
-  library.name = "nppidei";
-  library.title = "NPP's data exchange";
-  library.stem = "nppidei";
-  library.dll = "nppidei64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4517, 7 /* nppidei */};
+  library.title = {4525, 19 /* NPP's data exchange */};
+  library.stem = {4517, 7 /* nppidei */};
+  library.dll = {4545, 11 /* nppidei64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppif_entry() {
   entry library;
-  library.name = "nppif";
-  library.title = "NPP's filters";
-  library.stem = "nppif";
-  library.dll = "nppif64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4557, 5 /* nppif */};
+  library.title = {4563, 13 /* NPP's filters */};
+  library.stem = {4557, 5 /* nppif */};
+  library.dll = {4577, 9 /* nppif64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppig_entry() {
   entry library;
-  library.name = "nppig";
-  library.title = "NPP's geometry";
-  library.stem = "nppig";
-  library.dll = "nppig64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4587, 5 /* nppig */};
+  library.title = {4593, 14 /* NPP's geometry */};
+  library.stem = {4587, 5 /* nppig */};
+  library.dll = {4608, 9 /* nppig64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppim_entry() {
   entry library;
-  library.name = "nppim";
-  library.title = "NPP's morphology";
-  library.stem = "nppim";
-  library.dll = "nppim64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4618, 5 /* nppim */};
+  library.title = {4624, 16 /* NPP's morphology */};
+  library.stem = {4618, 5 /* nppim */};
+  library.dll = {4641, 9 /* nppim64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppist_entry() {
   entry library;
-  library.name = "nppist";
-  library.title = "NPP's statistics";
-  library.stem = "nppist";
-  library.dll = "nppist64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4651, 6 /* nppist */};
+  library.title = {4658, 16 /* NPP's statistics */};
+  library.stem = {4651, 6 /* nppist */};
+  library.dll = {4675, 10 /* nppist64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppisu_entry() {
   entry library;
-  library.name = "nppisu";
-  library.title = "NPP's memory support";
-  library.stem = "nppisu";
-  library.dll = "nppisu64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4686, 6 /* nppisu */};
+  library.title = {4693, 20 /* NPP's memory support */};
+  library.stem = {4686, 6 /* nppisu */};
+  library.dll = {4714, 10 /* nppisu64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppitc_entry() {
   entry library;
-  library.name = "nppitc";
-  library.title = "NPP's thresholds";
-  library.stem = "nppitc";
-  library.dll = "nppitc64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4725, 6 /* nppitc */};
+  library.title = {4732, 16 /* NPP's thresholds */};
+  library.stem = {4725, 6 /* nppitc */};
+  library.dll = {4749, 10 /* nppitc64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry npps_entry() {
   entry library;
-  library.name = "npps";
-  library.title = "NPP's signal processing";
-  library.stem = "npps";
-  library.dll = "npps64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
+  library.name = {4760, 4 /* npps */};
+  library.title = {4765, 23 /* NPP's signal processing */};
+  library.stem = {4760, 4 /* npps */};
+  library.dll = {4789, 8 /* npps64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nppc_entry() {
   entry library;
-  library.name = "nppc";
-  library.title = "NPP";
-  library.stem = "nppc";
-  library.dll = "nppc64_%";
-  library.wheel = "npp";
-  library.package = "nvidia-npp";
-  library.header = "npp.h";
-  library.functions_also_in = "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps";
+  library.name = {4798, 4 /* nppc */};
+  library.title = {4803, 3 /* NPP */};
+  library.stem = {4798, 4 /* nppc */};
+  library.dll = {4807, 8 /* nppc64_% */};
+  library.wheel = {4454, 3 /* npp */};
+  library.package = {4458, 10 /* nvidia-npp */};
+  library.header = {4469, 5 /* npp.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
+  library.functions_also_in = {4816, 65 /* nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nvjpeg_entry() {
   entry library;
-  library.name = "nvjpeg";
-  library.title = "nvJPEG";
-  library.stem = "nvjpeg";
-  library.dll = "nvjpeg64_%";
-  library.wheel = "nvjpeg";
-  library.package = "nvidia-nvjpeg";
-  library.header = "nvjpeg.h";
+  library.name = {4882, 6 /* nvjpeg */};
+  library.title = {4889, 6 /* nvJPEG */};
+  library.stem = {4882, 6 /* nvjpeg */};
+  library.dll = {4896, 10 /* nvjpeg64_% */};
+  library.wheel = {4882, 6 /* nvjpeg */};
+  library.package = {4907, 13 /* nvidia-nvjpeg */};
+  library.header = {4921, 8 /* nvjpeg.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nppc_file_names;
+  library.file_names = {35, 10};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nvshmem_host_entry() {
   entry library;
-  library.name = "nvshmem_host";
-  library.title = "NVSHMEM";
-  library.stem = "nvshmem_host";
-  library.wheel = "nvshmem";
-  library.package = "nvidia-nvshmem-cu";
-  library.header = "nvshmem.h";
+  library.name = {1145, 12 /* nvshmem_host */};
+  library.title = {1137, 7 /* NVSHMEM */};
+  library.stem = {1145, 12 /* nvshmem_host */};
+  library.wheel = {4930, 7 /* nvshmem */};
+  library.package = {4938, 17 /* nvidia-nvshmem-cu */};
+  library.header = {4956, 9 /* nvshmem.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nccl_entry() {
   entry library;
-  library.name = "nccl";
-  library.title = "NCCL";
-  library.stem = "nccl";
-  library.wheel = "nccl";
-  library.package = "nvidia-nccl-cu";
-  library.header = "nccl.h";
+  library.name = {1132, 4 /* nccl */};
+  library.title = {1127, 4 /* NCCL */};
+  library.stem = {1132, 4 /* nccl */};
+  library.wheel = {1132, 4 /* nccl */};
+  library.package = {4966, 14 /* nvidia-nccl-cu */};
+  library.header = {4981, 6 /* nccl.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.runs_kernels = true;
   library.has_version = true;
-  library.conda = "nccl";
-  library.version_headers = "nccl.h";
-  library.version_macros = "NCCL_MAJOR NCCL_MINOR NCCL_PATCH";
+  library.conda = {1132, 4 /* nccl */};
+  library.version_headers = {4981, 6 /* nccl.h */};
+  library.version_macros = {4988, 32 /* NCCL_MAJOR NCCL_MINOR NCCL_PATCH */};
   library.query = version_query::nccl_number;
-  library.version_function = "ncclGetVersion";
+  library.version_function = {5021, 14 /* ncclGetVersion */};
   return library;
 }
 
 constexpr entry cufile_entry() {
   entry library;
-  library.name = "cufile";
-  library.title = "cuFile";
-  library.stem = "cufile";
-  library.wheel = "cufile";
-  library.package = "nvidia-cufile";
-  library.header = "cufile.h";
+  library.name = {5036, 6 /* cufile */};
+  library.title = {5043, 6 /* cuFile */};
+  library.stem = {5036, 6 /* cufile */};
+  library.wheel = {5036, 6 /* cufile */};
+  library.package = {5050, 13 /* nvidia-cufile */};
+  library.header = {5064, 8 /* cufile.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cupti_entry() {
   entry library;
-  library.name = "cupti";
-  library.title = "CUPTI";
-  library.stem = "cupti";
-  library.dll = "cupti64_%";
-  library.wheel = "cuda_cupti";
-  library.package = "nvidia-cuda-cupti";
-  library.header = "cupti.h";
+  library.name = {5073, 5 /* cupti */};
+  library.title = {5079, 5 /* CUPTI */};
+  library.stem = {5073, 5 /* cupti */};
+  library.dll = {5085, 9 /* cupti64_% */};
+  library.wheel = {5095, 10 /* cuda_cupti */};
+  library.package = {5106, 17 /* nvidia-cuda-cupti */};
+  library.header = {5124, 7 /* cupti.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = cupti_file_names;
+  library.file_names = {45, 20};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "cuda-cupti";
+  library.conda = {5132, 10 /* cuda-cupti */};
   return library;
 }
 
 constexpr entry nvtoolsext_entry() {
   entry library;
-  library.name = "nvtoolsext";
-  library.title = "NVTX";
-  library.stem = "nvToolsExt";
-  library.dll = "nvToolsExt64_%";
-  library.wheel = "nvtx";
-  library.package = "nvidia-nvtx";
+  library.name = {5143, 10 /* nvtoolsext */};
+  library.title = {5154, 4 /* NVTX */};
+  library.stem = {5159, 10 /* nvToolsExt */};
+  library.dll = {5170, 14 /* nvToolsExt64_% */};
+  library.wheel = {5185, 4 /* nvtx */};
+  library.package = {5190, 11 /* nvidia-nvtx */};
   library.wheels_below = version{12, 9};
   library.serves_any_cuda = true;
-  library.header = "nvToolsExt.h";
+  library.header = {5202, 12 /* nvToolsExt.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.never_hinted = true;
   return library;
 }
 
 constexpr entry nvrtc_entry() {
   entry library;
-  library.name = "nvrtc";
-  library.title = "NVRTC";
-  library.stem = "nvrtc";
-  library.dll = "nvrtc64_%";
-  library.wheel = "cuda_nvrtc";
-  library.package = "nvidia-cuda-nvrtc";
-  library.header = "nvrtc.h";
+  library.name = {5215, 5 /* nvrtc */};
+  library.title = {5221, 5 /* NVRTC */};
+  library.stem = {5215, 5 /* nvrtc */};
+  library.dll = {5227, 9 /* nvrtc64_% */};
+  library.wheel = {5237, 10 /* cuda_nvrtc */};
+  library.package = {5248, 17 /* nvidia-cuda-nvrtc */};
+  library.header = {5266, 7 /* nvrtc.h */};
   library.header_is_standalone = true;
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nvrtc_file_names;
+  library.file_names = {65, 11};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "cuda-nvrtc";
+  library.conda = {5274, 10 /* cuda-nvrtc */};
   library.query = version_query::major_minor;
-  library.version_function = "nvrtcVersion";
+  library.version_function = {5285, 12 /* nvrtcVersion */};
   return library;
 }
 
 constexpr entry nvrtc_builtins_entry() {
   entry library;
-  library.name = "nvrtc-builtins";
-  library.title = "NVRTC's builtins";
-  library.stem = "nvrtc-builtins";
-  library.dll = "nvrtc-builtins64_%";
-  library.family = "nvrtc";
-  library.wheel = "cuda_nvrtc";
-  library.package = "nvidia-cuda-nvrtc";
-  library.header = "nvrtc.h";
+  library.name = {5298, 14 /* nvrtc-builtins */};
+  library.title = {5313, 16 /* NVRTC's builtins */};
+  library.stem = {5298, 14 /* nvrtc-builtins */};
+  library.dll = {5330, 18 /* nvrtc-builtins64_% */};
+  library.family = {5215, 5 /* nvrtc */};
+  library.wheel = {5237, 10 /* cuda_nvrtc */};
+  library.package = {5248, 17 /* nvidia-cuda-nvrtc */};
+  library.header = {5266, 7 /* nvrtc.h */};
   library.named_by_minor = true;
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvjitlink_entry() {
   entry library;
-  library.name = "nvjitlink";
-  library.title = "nvJitLink";
-  library.stem = "nvJitLink";
-  library.dll = "nvJitLink_%";
-  library.wheel = "nvjitlink";
-  library.package = "nvidia-nvjitlink";
-  library.header = "nvJitLink.h";
+  library.name = {5349, 9 /* nvjitlink */};
+  library.title = {5359, 9 /* nvJitLink */};
+  library.stem = {5359, 9 /* nvJitLink */};
+  library.dll = {5369, 11 /* nvJitLink_% */};
+  library.wheel = {5349, 9 /* nvjitlink */};
+  library.package = {5381, 16 /* nvidia-nvjitlink */};
+  library.header = {5398, 11 /* nvJitLink.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.has_versioned_symbols = true;
   library.follows_cuda = true;
-  library.file_names = nvjitlink_file_names;
+  library.file_names = {76, 2};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "libnvjitlink";
+  library.conda = {5410, 12 /* libnvjitlink */};
   library.query = version_query::major_minor;
-  library.version_function = "nvJitLinkVersion";
+  library.version_function = {5423, 16 /* nvJitLinkVersion */};
   return library;
 }
 
 constexpr entry nvfatbin_entry() {
   entry library;
-  library.name = "nvfatbin";
-  library.title = "nvFatbin";
-  library.stem = "nvfatbin";
-  library.dll = "nvfatbin_%";
-  library.wheel = "nvfatbin";
-  library.package = "nvidia-nvfatbin";
-  library.header = "nvFatbin.h";
+  library.name = {5440, 8 /* nvfatbin */};
+  library.title = {5449, 8 /* nvFatbin */};
+  library.stem = {5440, 8 /* nvfatbin */};
+  library.dll = {5458, 10 /* nvfatbin_% */};
+  library.wheel = {5440, 8 /* nvfatbin */};
+  library.package = {5469, 15 /* nvidia-nvfatbin */};
+  library.header = {5485, 10 /* nvFatbin.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nvjitlink_file_names;
+  library.file_names = {76, 2};
   library.suffix_is_cuda_major = true;
   return library;
 }
 
 constexpr entry nvvm_entry() {
   entry library;
-  library.name = "nvvm";
-  library.title = "NVVM";
-  library.stem = "nvvm";
-  library.dll = "nvvm%";
-  library.wheel = "cuda_nvcc";
-  library.package = "nvidia-nvvm";
-  library.old_package = "nvidia-cuda-nvcc";
-  library.header = "nvvm.h";
+  library.name = {5496, 4 /* nvvm */};
+  library.title = {5501, 4 /* NVVM */};
+  library.stem = {5496, 4 /* nvvm */};
+  library.dll = {5506, 5 /* nvvm% */};
+  library.wheel = {5512, 9 /* cuda_nvcc */};
+  library.package = {76, 11 /* nvidia-nvvm */};
+  library.old_package = {7, 16 /* nvidia-cuda-nvcc */};
+  library.header = {5522, 6 /* nvvm.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.follows_cuda = true;
-  library.file_names = nvvm_file_names;
+  library.file_names = {78, 4};
   return library;
 }
 
 constexpr entry nvpl_fftw_entry() {
   entry library;
-  library.name = "nvpl_fftw";
-  library.title = "NVPL FFT";
-  library.stem = "nvpl_fftw";
-  library.wheel = "nvpl";
-  library.header = "nvpl_fftw.h";
+  library.name = {5529, 9 /* nvpl_fftw */};
+  library.title = {5539, 8 /* NVPL FFT */};
+  library.stem = {5529, 9 /* nvpl_fftw */};
+  library.wheel = {5548, 4 /* nvpl */};
+  library.header = {5553, 11 /* nvpl_fftw.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cudla_entry() {
   entry library;
-  library.name = "cudla";
-  library.title = "cuDLA";
-  library.stem = "cudla";
-  library.dll = "cudla%";
-  library.wheel = "cudla";
-  library.package = "nvidia-cudla";
-  library.header = "cudla.h";
+  library.name = {5565, 5 /* cudla */};
+  library.title = {5571, 5 /* cuDLA */};
+  library.stem = {5565, 5 /* cudla */};
+  library.dll = {5577, 6 /* cudla% */};
+  library.wheel = {5565, 5 /* cudla */};
+  library.package = {5584, 12 /* nvidia-cudla */};
+  library.header = {5597, 7 /* cudla.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry cudart_entry() {
   entry library;
-  library.name = "cudart";
-  library.title = "CUDA runtime";
+  library.name = {516, 6 /* cudart */};
+  library.title = {5605, 12 /* CUDA runtime */};
   library.title_takes_article = true;
-  library.stem = "cudart";
-  library.dll = "cudart64_%";
-  library.wheel = "cuda_runtime";
-  library.package = "nvidia-cuda-runtime";
-  library.header = "cuda_runtime_api.h";
-  library.status_name_function = "cudaGetErrorName";
-  library.status_text_function = "cudaGetErrorString";
-  library.device_count_function = "cudaGetDeviceCount";
+  library.stem = {516, 6 /* cudart */};
+  library.dll = {5618, 10 /* cudart64_% */};
+  library.wheel = {5629, 12 /* cuda_runtime */};
+  library.package = {523, 19 /* nvidia-cuda-runtime */};
+  library.header = {5642, 18 /* cuda_runtime_api.h */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
+  library.status_name_function = {5661, 16 /* cudaGetErrorName */};
+  library.status_text_function = {5678, 18 /* cudaGetErrorString */};
+  library.device_count_function = {5697, 18 /* cudaGetDeviceCount */};
   library.follows_cuda = true;
-  library.file_names = cudart_file_names;
+  library.file_names = {82, 9};
   library.suffix_is_cuda_major = true;
   library.has_version = true;
-  library.conda = "cuda-cudart";
-  library.version_headers = "cuda_runtime_api.h";
-  library.version_macros = "CUDART_VERSION";
+  library.conda = {5716, 11 /* cuda-cudart */};
+  library.version_headers = {5642, 18 /* cuda_runtime_api.h */};
+  library.version_macros = {5728, 14 /* CUDART_VERSION */};
   library.query = version_query::cuda_number;
-  library.version_function = "cudaRuntimeGetVersion";
+  library.version_function = {5743, 21 /* cudaRuntimeGetVersion */};
   library.ask_from = 12;
   return library;
 }
 
 constexpr entry nvenc_entry() {
   entry library;
-  library.name = "nvenc";
-  library.title = "NVENC";
-  library.stem = "nvidia-encode";
-  library.dll = "nvEncodeAPI64%";
-  library.header = "nvEncodeAPI.h";
+  library.name = {5765, 5 /* nvenc */};
+  library.title = {5771, 5 /* NVENC */};
+  library.stem = {5777, 13 /* nvidia-encode */};
+  library.dll = {5791, 14 /* nvEncodeAPI64% */};
+  library.header = {5806, 13 /* nvEncodeAPI.h */};
   library.header_is_standalone = true;
   library.is_driver = true;
-  library.driver_suffix = "1";
+  library.driver_suffix = {5820, 1 /* 1 */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvdec_entry() {
   entry library;
-  library.name = "nvdec";
-  library.title = "NVDEC";
-  library.stem = "nvcuvid";
-  library.dll = "nvcuvid%";
-  library.header = "nvcuvid.h";
+  library.name = {5822, 5 /* nvdec */};
+  library.title = {5828, 5 /* NVDEC */};
+  library.stem = {5834, 7 /* nvcuvid */};
+  library.dll = {5842, 8 /* nvcuvid% */};
+  library.header = {5851, 9 /* nvcuvid.h */};
   library.header_is_standalone = true;
   library.is_driver = true;
-  library.driver_suffix = "1";
+  library.driver_suffix = {5820, 1 /* 1 */};
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvcudla_entry() {
   entry library;
-  library.name = "nvcudla";
-  library.title = "DLA driver";
+  library.name = {5861, 7 /* nvcudla */};
+  library.title = {5869, 10 /* DLA driver */};
   library.title_takes_article = true;
-  library.stem = "nvcudla";
+  library.stem = {5861, 7 /* nvcudla */};
   library.is_driver = true;
   library.kernel_module = kernel_module_match::at_least;
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   return library;
 }
 
 constexpr entry nvml_entry() {
   entry library;
-  library.name = "nvml";
-  library.title = "NVML";
-  library.stem = "nvidia-ml";
-  library.dll = "nvml%";
-  library.header = "nvml.h";
+  library.name = {866, 4 /* nvml */};
+  library.title = {5880, 4 /* NVML */};
+  library.stem = {5885, 9 /* nvidia-ml */};
+  library.dll = {5895, 5 /* nvml% */};
+  library.header = {859, 6 /* nvml.h */};
   library.header_is_standalone = true;
   library.is_driver = true;
-  library.driver_suffix = "1";
+  library.driver_suffix = {5820, 1 /* 1 */};
   library.kernel_module = kernel_module_match::exact;
-  library.stub_text = "is a stub library";
-  library.init_function = "nvmlInit_v2";
-  library.shutdown_function = "nvmlShutdown";
+  library.stub_text = {5901, 17 /* is a stub library */};
+  library.init_function = {5919, 11 /* nvmlInit_v2 */};
+  library.shutdown_function = {5931, 12 /* nvmlShutdown */};
   return library;
 }
 
 constexpr entry driver_entry() {
   entry library;
-  library.name = "driver";
-  library.title = "NVIDIA driver";
+  library.name = {5944, 6 /* driver */};
+  library.title = {5951, 13 /* NVIDIA driver */};
   library.title_takes_article = true;
-  library.stem = "cuda";
-  library.dll = "nvcuda%";
-  library.header = "cuda.h";
+  library.stem = {5965, 4 /* cuda */};
+  library.dll = {5970, 7 /* nvcuda% */};
+  library.header = {5978, 6 /* cuda.h */};
   library.header_is_standalone = true;
   library.is_driver = true;
-  library.driver_suffix = "1";
+  library.driver_suffix = {5820, 1 /* 1 */};
   library.kernel_module = kernel_module_match::at_least;
   library.loads_first = true;
+  library.stub_text = {1584, 33 /* running using the stub version of */};
   library.stub_has_no_dependencies = true;
   return library;
 }
+
+inline constexpr packed_text any_directory = {5985, 1 /* * */};
 
 inline constexpr entry libraries[] = {
   nvinfer_plugin_entry(),
@@ -1227,24 +1143,24 @@ inline constexpr entry patterns[] = {
 };
 
 inline constexpr alias_row aliases[] = {
-  {"nvinfer", "tensorrt"},
-  {"nvinfer_lean", "tensorrt_lean"},
-  {"nvinfer_dispatch", "tensorrt_dispatch"},
-  {"nvimagecodec", "nvimgcodec"},
-  {"nvjpeg2000", "nvjpeg2k"},
-  {"cusolverdn", "cusolver"},
-  {"cublas_v2", "cublas"},
-  {"npp", "nppc"},
-  {"nvshmem", "nvshmem_host"},
-  {"nvtx", "nvtoolsext"},
-  {"runtime", "cudart"},
-  {"cuda_runtime", "cudart"},
-  {"nvidia_encode", "nvenc"},
-  {"nvencodeapi", "nvenc"},
-  {"nvcuvid", "nvdec"},
-  {"nvidia_ml", "nvml"},
-  {"cuda", "driver"},
-  {"nvcuda", "driver"},
+  {{1702, 7 /* nvinfer */}, {1684, 8 /* tensorrt */}},
+  {{1881, 12 /* nvinfer_lean */}, {1843, 13 /* tensorrt_lean */}},
+  {{1972, 16 /* nvinfer_dispatch */}, {1926, 17 /* tensorrt_dispatch */}},
+  {{5987, 12 /* nvimagecodec */}, {2204, 10 /* nvimgcodec */}},
+  {{6000, 10 /* nvjpeg2000 */}, {2324, 8 /* nvjpeg2k */}},
+  {{6011, 10 /* cusolverdn */}, {3518, 8 /* cusolver */}},
+  {{6022, 9 /* cublas_v2 */}, {3918, 6 /* cublas */}},
+  {{4454, 3 /* npp */}, {4798, 4 /* nppc */}},
+  {{4930, 7 /* nvshmem */}, {1145, 12 /* nvshmem_host */}},
+  {{5185, 4 /* nvtx */}, {5143, 10 /* nvtoolsext */}},
+  {{6032, 7 /* runtime */}, {516, 6 /* cudart */}},
+  {{5629, 12 /* cuda_runtime */}, {516, 6 /* cudart */}},
+  {{6040, 13 /* nvidia_encode */}, {5765, 5 /* nvenc */}},
+  {{6054, 11 /* nvencodeapi */}, {5765, 5 /* nvenc */}},
+  {{5834, 7 /* nvcuvid */}, {5822, 5 /* nvdec */}},
+  {{6066, 9 /* nvidia_ml */}, {866, 4 /* nvml */}},
+  {{5965, 4 /* cuda */}, {5944, 6 /* driver */}},
+  {{6076, 6 /* nvcuda */}, {5944, 6 /* driver */}},
 };
 
 }  // namespace catalog

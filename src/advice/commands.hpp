@@ -1,0 +1,127 @@
+// The installers' commands for a library or a component that cannot be had.
+#pragma once
+
+#include <cuload/detail/components/fixes.hpp>
+
+#include "actions.hpp"
+#include "read_packaging.hpp"
+#include "wheel_fixes.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline optional<fix> conda_fix(const packaging& known, const blamed_library& blamed,
+                               cuda_range releases, install_goal aim) {
+  const int cuda = releases.unbounded() ? 0 : catalog::newest_major(releases);
+  const string package = conda_package_for(blamed, cuda);
+  if (!uses_conda(blamed) || package.empty()) return std::nullopt;
+  const installer& tool = known.for_conda;
+  if (package == conda_toolkit_package) {
+    const bool is_any_11 =
+        catalog::cuda_11_wheels.has_major(cuda) && releases.first != releases.last;
+    return by(tool, fix(fix_action::conda_install_toolkit,
+                        {release_to_install(is_any_11 ? catalog::cuda_11_wheels : releases)}));
+  }
+  // conda keeps the other packages' pins by itself.
+  const string allowed = specifier_of(clauses_for_package(constraint_to_install(blamed)));
+  const bool upgrades = aim == install_goal::newer_copy;
+  if (upgrades && allowed.empty()) return by(tool, fix(fix_action::conda_update, {package}));
+  const string major = upgrades || cuda == 0 ? "" : cat({cuda});
+  return by(tool, fix(fix_action::conda_install, {major, package + allowed}));
+}
+
+/// NVIDIA's Debian packages have the names of conda's, and then the toolkit's release.
+inline optional<fix> apt_fix(const packaging& known, const blamed_library& blamed) {
+  const catalog::entry& library = *blamed.name.entry;
+  const string& suffix = known.dpkg_toolkit;
+  const bool is_in_toolkit = library.follows_cuda && !library.conda.empty();
+  if (!blamed.path.empty() || suffix.empty() || !is_in_toolkit) return std::nullopt;
+  return fix(fix_action::apt_install, {cat({text_before(library.conda, ' '), suffix})});
+}
+
+/// The installed wheels whose files `wheel` would overwrite. Those of a library that has one SONAME
+/// for every CUDA share a directory.
+inline strings wheels_in_the_way(const packaging& known, const blamed_library& blamed,
+                                 const string& wheel) {
+  strings others = wheels_that_collide(blamed.origin);
+  const catalog::entry& library = *blamed.name.entry;
+  if (!has_word(catalog::wheels_share_directory, library.wheel)) return others;
+  for (const distribution& installed : known.wheels) {
+    // A variant, such as nvidia-cudnn-jit-cu13, has a directory of its own.
+    const string usual =
+        catalog::package_for(library, catalog::cuda_of_package(library, installed.name));
+    if (canonical_name(installed.name) == usual && usual != wheel) add_once(others, usual);
+  }
+  return others;
+}
+
+inline fixes wheel_fixes(const packaging& known, const blamed_library& blamed, const string& wheel,
+                         install_goal aim) {
+  const string allowed = constraint_on_wheel(blamed);
+  const strings others = wheels_in_the_way(known, blamed, wheel);
+  if (!others.empty()) return replace_colliding_wheels(known, wheel, allowed, others);
+  const action_id action =
+      aim == install_goal::newer_copy ? fix_action::pip_upgrade : fix_action::pip_install;
+  return {install_wheel(known, action, wheel, allowed)};
+}
+
+class installer_advice final : public package_advice {
+ public:
+  explicit installer_advice(packaging known) : known_(std::move(known)) {}
+
+  [[nodiscard]] const packaging& known() const { return known_; }
+
+  [[nodiscard]] fixes install(const blamed_library& blamed, cuda_range releases,
+                              install_goal aim) const override {
+    if (const optional<fix> with_conda = conda_fix(known_, blamed, releases, aim))
+      return {*with_conda};
+    if (const optional<fix> with_apt = apt_fix(known_, blamed)) return {*with_apt};
+    const string wheel = wheel_for(*blamed.name.entry, releases);
+    if (wheel.empty()) return {};
+    return wheel_fixes(known_, blamed, wheel, aim);
+  }
+
+  [[nodiscard]] optional<fix> install(const blamed_component& blamed) const override {
+    if (const string package = conda_package_for(blamed); !package.empty()) {
+      const string spec = package + specifier_of(clauses_for_package(constraint_for(blamed.unmet)));
+      return by(known_.for_conda,
+                fix(fix_action::conda_install, {blamed.cuda == 0 ? "" : cat({blamed.cuda}), spec}));
+    }
+    const component& wanted = blamed.unmet.asked.wanted;
+    const string package = system_package_for(wanted);
+    if (!known_.dpkg_toolkit.empty() && !package.empty() &&
+        catalog::supplier_of(wanted).follows_cuda) {
+      return fix(fix_action::apt_install, {package + known_.dpkg_toolkit});
+    }
+    const wheel_to_install wheel = wheel_for(blamed);
+    if (wheel.name.empty()) return std::nullopt;
+    return install_wheel(known_, fix_action::pip_install, wheel.name, wheel.allowed);
+  }
+
+  [[nodiscard]] optional<fix> reinstall(const package_origin& origin,
+                                        const string& path) const override {
+    if (origin.manager == package_manager::pip)
+      return reinstall_wheel(known_, origin.name, origin.release);
+    if (origin.manager == package_manager::conda && !origin.name.empty()) {
+      return by(known_.for_conda, fix(fix_action::conda_reinstall, {origin.name}));
+    }
+    if (!known_.dpkg_owner.empty()) return fix(fix_action::apt_reinstall, {known_.dpkg_owner});
+    if (known_.may_be_from_rpm) return fix(fix_action::rpm_reinstall, {path});
+    return std::nullopt;
+  }
+
+ private:
+  packaging known_;
+};
+
+/// A `package_adviser`.
+inline const package_advice* read_advice(search_context& search, const blamed_library& blamed,
+                                         const library_file* copy, const string& user) {
+  return make<installer_advice>(read_packaging(search, blamed, copy, user));
+}
+
+/// For a library whose `packages` are from `read_advice`.
+inline const packaging& packaging_of(const blamed_library& blamed) {
+  return static_cast<const installer_advice*>(blamed.packages)->known();
+}
+
+CULOAD_END_DETAIL

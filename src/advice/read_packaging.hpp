@@ -1,0 +1,90 @@
+// Finds out which installers a fix should use, and which pins it has to keep.
+#pragma once
+
+#include <cuload/detail/resolve/resolution.hpp>
+
+#include "installed_pins.hpp"
+#include "installers.hpp"
+#include "system_packages.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The environment of the first of `paths` that is in one, or else of the search path's first site.
+inline optional<python_environment> environment_to_fix(search_context& search,
+                                                       const strings& paths) {
+  for (const string& path : paths) {
+    if (auto python = environment_above(search.directories, path)) return python;
+  }
+  for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
+    if (where->shape != layout::wheels) continue;
+    if (auto python = environment_above(search.directories, os::join(where->path, "*"))) {
+      return python;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The installer that the environment's own wheels name, going by the nearest evidence.
+inline string recorded_installer(search_context& search, const python_environment& python,
+                                 const packaging& known) {
+  vector<distribution> wheels = known.wheels;
+  for (const pin& held : known.pins) {
+    if (auto holder = installed_wheel(search, held.holder)) wheels.push_back(std::move(*holder));
+  }
+  for (const distribution& wheel : wheels) {
+    if (!starts_with(wheel.directory, python.prefix)) continue;
+    return installer_name(search.directories, wheel);
+  }
+  return {};
+}
+
+/// The conda prefix that `path` is in, or else the active one.
+inline string conda_prefix_for(directory_cache& directories, const strings& paths) {
+  constexpr std::size_t deepest_file = 6;
+  for (const string& path : paths) {
+    for (const string& root : possible_roots(path, deepest_file)) {
+      if (is_conda_prefix(directories, root)) return root;
+    }
+  }
+  return os::variable_text("CONDA_PREFIX");
+}
+
+/// `copy` is the file at fault, and may be null. `user` is a file of the program that needs it.
+inline packaging read_packaging(search_context& search, const blamed_library& blamed,
+                                const library_file* copy, const string& user) {
+  const catalog::entry& library = *blamed.name.entry;
+  directory_cache& directories = search.directories;
+  packaging known;
+  if (!library.package.empty()) {
+    for (const pin& held : installed_pins(search)) {
+      if (catalog::cuda_of_package(library, held.package) != 0) known.pins.push_back(held);
+    }
+  }
+  for (const location* where : locations_with_wheels(search)) {
+    for (distribution& wheel : wheels_of(directories, where->path, library)) {
+      known.wheels.push_back(std::move(wheel));
+    }
+  }
+
+  strings paths;
+  if (copy) paths.push_back(copy->path);
+  if (!user.empty()) paths.push_back(user);
+  if (const optional<python_environment> python = environment_to_fix(search, paths)) {
+    const string running = search.process.environment ? program_of(search) : "";
+    known.for_wheels =
+        wheel_installer(directories, *python, recorded_installer(search, *python, known), running);
+  }
+  known.for_conda = conda_installer(directories, conda_prefix_for(directories, paths));
+
+  if (copy && blamed.origin.manager == package_manager::none) {
+    known.dpkg_owner = dpkg_owner_of(directories, *copy);
+    known.may_be_from_rpm = may_be_from_rpm(*copy);
+  }
+  const bool uses_system = search.locations.includes(source::system);
+  if (uses_system && known.for_wheels.target.empty()) {
+    known.dpkg_toolkit = dpkg_toolkit_suffix(directories, catalog::newest_major(blamed.releases));
+  }
+  return known;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,118 @@
+// The functions of <cuload/doctor.hpp> and <cuload/programs.hpp>. They share one file, so that the
+// search is compiled once.
+#include <cuload/doctor.hpp>
+#include <cuload/programs.hpp>
+
+#include "advice/commands.hpp"
+#include "advice/install.hpp"
+#include "machine/doctor.hpp"
+#include "predictions.hpp"
+#include "programs/own_preloading.hpp"
+#include "programs/program_request.hpp"
+#include "report/report.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+result<program_list> list_programs(const search_path& paths, const request& asked) {
+  const request_data& data = access::data(asked);
+  program_list list = predict_programs(paths, data);
+  if (list.error) return invalid_request(*list.error);
+  vector<predicted_program>& programs = list.programs;
+  if (programs.empty()) return {std::move(list)};
+  const auto lacks_cuda = [](const predicted_program& one) { return one.user.is_without_cuda; };
+  programs.remove_if(lacks_cuda);
+  if (!data.has_binary || !programs.empty()) return {std::move(list)};
+  return invalid_request(problem(problem_kind::program_uses_no_cuda).with_found(data.binary));
+}
+
+request request_of(const program_list& list, const predicted_program& predicted,
+                   const request& asked) {
+  return request_for(*list.world, predicted.user, predicted.outcome, asked);
+}
+
+bool loads_libraries_first(const program_list& list, const program& user) {
+  if (!user.framework)
+    return user.files.empty() || may_preload(list.world->search.directories, user);
+  const catalog::step_kind first = user.framework->steps.begin()->does;
+  return first != catalog::step_kind::load && first != catalog::step_kind::try_load;
+}
+
+vector<vector<problem>> problems_of_loading(const strings& files) {
+  simulation world({}, os::inherited_environment());
+  vector<vector<problem>> problems;
+  for (const string& path : files) {
+    predicted_process process(world, world.environment);
+    problems.push_back(process.load_path(world.search.files.open(path)).problems);
+  }
+  return problems;
+}
+
+strings files_without_run_path(const strings& names) {
+  simulation world({}, os::inherited_environment());
+  const predicted_process process(world, world.environment);
+  strings paths;
+  for (const string& name : names) {
+    const library_file* found =
+        search_by_name(world.search, process.files().front()->file(), name).file;
+    paths.push_back(found ? found->real_path() : "");
+  }
+  return paths;
+}
+
+result<doctor_report> run_doctor(const search_path& paths, const request& asked,
+                                 const doctor_settings& settings) {
+  install_adviser();
+  const arena_scope scope;
+  const doctor_plan planned = plan_for_doctor(paths, asked, settings);
+  if (planned.list.error) return invalid_request(*planned.list.error);
+  trace_searches(planned);
+  if (planned.chosen.error && is_invalid_request(*planned.chosen.error)) {
+    return to_failure(planned.chosen);
+  }
+  return to_doctor_report(planned, examine_machine(paths, planned, settings));
+}
+
+void install_adviser() { module_adviser.store(read_advice, std::memory_order_release); }
+
+CULOAD_END_DETAIL
+CULOAD_BEGIN
+
+result<doctor_report> try_doctor(const search_path& paths, const request& asked,
+                                 const doctor_options& options) {
+  return detail::run_doctor(paths, asked, {options});
+}
+
+result<std::vector<program_request>> try_find_programs(const search_path& paths,
+                                                       const request& asked) {
+  const detail::arena_scope scope;
+  const detail::request_data& data = detail::access::data(asked);
+  const result<detail::program_list> list = detail::list_programs(paths, asked);
+  if (!list) return list.forward();
+  // A search will say what is wrong with that file.
+  if (data.has_binary && list->programs.empty())
+    return std::vector<program_request>{{data.binary, asked}};
+  std::vector<program_request> found;
+  for (const detail::predicted_program& predicted : list->programs) {
+    found.push_back({predicted.user.name, detail::request_of(*list, predicted, asked)});
+  }
+  return found;
+}
+
+result<request> try_expand(const search_path& paths, const request& asked) {
+  const detail::arena_scope scope;
+  const detail::request_data& data = detail::access::data(asked);
+  if (!data.has_binary || detail::kind_of_target(data.binary) == detail::target_kind::file)
+    return asked;
+  const result<std::vector<program_request>> found = try_find_programs(paths, asked);
+  if (!found) return found.forward();
+  if (found->size() == 1) return found->front().needs;
+  detail::strings names;
+  for (const program_request& one : *found) names.push_back(one.name);
+  return detail::invalid_request(
+      detail::problem(detail::problem_kind::several_programs)
+          .saying("\"{found}\" contains several packages that use CUDA. Name one of {names}")
+          .with_found(data.binary)
+          .with_names(names));
+}
+
+CULOAD_END

@@ -1,0 +1,93 @@
+// Whether the machine's devices can run a set of libraries, or a binary.
+#pragma once
+
+#include <cuload/detail/device_code/assess.hpp>
+#include <cuload/detail/start/survey/evidence.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+/// A device that some libraries have no code for.
+struct unsupported_model {
+  found_device gpu;
+  vector<found_library> libraries;
+  optional<fix> advice;  ///< For the first of them.
+};
+
+/// The device code of one binary.
+struct binary_examination {
+  string path;
+  maybe_problem unreadable;
+  code_listing contents;
+  version cuda;                       ///< That built it, going by its PTX.
+  vector<code_assessment> by_device;  ///< In the order of the evidence's devices.
+};
+
+/// One container that runs on a device shows that a file is not without code for it.
+inline code_question runs_on_every_device(const evidence& seen) {
+  vector<code_terms> devices;
+  for (const found_device& gpu : seen.devices) {
+    if (gpu.capability.known()) devices.push_back(terms_for(gpu.capability, seen.driver.cuda));
+  }
+  const auto has_code_for_all = [devices = span<code_terms>(devices)](const code_tally& found) {
+    // This is asked after every container. NVIDIA's files have a few dozen groups at most.
+    constexpr std::size_t most_groups_counted = 256;
+    if (found.groups().size() > most_groups_counted) return false;
+    for (const code_terms& terms : devices) {
+      fit_count counted;
+      count_all(counted, found, terms);
+      if (counted[fit::native] == 0) return false;
+    }
+    return true;
+  };
+  using test = std::remove_const_t<decltype(has_code_for_all)>;
+  return {*make<test>(has_code_for_all)};
+}
+
+/// One device stands for all of its capability.
+inline vector<unsupported_model> models_among(const evidence& seen) {
+  vector<unsupported_model> models;
+  strings capabilities;
+  for (const found_device& gpu : seen.devices) {
+    if (contains(capabilities, gpu.capability.str())) continue;
+    capabilities.push_back(gpu.capability.str());
+    models.push_back({gpu, {}, {}});
+  }
+  return models;
+}
+
+inline vector<unsupported_model> find_unsupported_models(const vector<found_library>& libraries,
+                                                         const evidence& seen) {
+  if (seen.devices.empty()) return {};
+  vector<unsupported_model> models = models_among(seen);
+  for (const found_library& library : libraries) {
+    if (!catalog::identify(library.soname).entry->runs_kernels) continue;
+    inventory file;
+    if (read_inventory(library.path, file, runs_on_every_device(seen)).has_value()) continue;
+    for (unsupported_model& model : models) {
+      const code_assessment code = assess_code(file, model.gpu.capability, seen.driver.cuda);
+      if (!cannot_run(code)) continue;
+      if (!model.advice) model.advice = code.advice;
+      model.libraries.push_back(library);
+    }
+  }
+  const auto is_supported = [](const unsupported_model& model) { return model.libraries.empty(); };
+  models.remove_if(is_supported);
+  return models;
+}
+
+inline binary_examination examine_binary(const string& path, const evidence& seen,
+                                         const code_question& is_enough = {}) {
+  binary_examination binary;
+  binary.path = os::absolute(path);
+  inventory file;
+  binary.unreadable = read_inventory(binary.path, file, is_enough);
+  if (binary.unreadable) return binary;
+  binary.contents = list_code(targets_with_code(file.code));
+  binary.cuda = cuda_that_built(binary.contents);
+  for (const found_device& gpu : seen.devices) {
+    binary.by_device.push_back(assess_code(file, gpu.capability, seen.driver.cuda));
+  }
+  return binary;
+}
+
+CULOAD_END_DETAIL

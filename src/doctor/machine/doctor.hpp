@@ -1,0 +1,168 @@
+// The doctor's second half: the driver, the devices, and whether they run what would be loaded.
+// The public `doctor_report` is both halves in words.
+#pragma once
+
+#include <cuload/detail/start/causes/rules.hpp>
+#include <cuload/detail/start/hook_state.hpp>
+#include <cuload/detail/start/survey/survey.hpp>
+
+#include "compiler_checks.hpp"
+#include "conflicts.hpp"
+#include "doctor/verdicts/verdicts.hpp"
+#include "plan.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+struct setting {
+  string name;
+  string value;
+};
+
+struct examination {
+  doctor_settings options;
+  evidence seen;
+  conclusion concluded;
+  memory_report memory;
+  version glibc;
+  vector<setting> variables;
+  vector<program_verdict> programs;
+  optional<advised_problem> incomplete_driver;
+  vector<unsupported_model> unsupported;  // by the chosen set, where there is no program
+  optional<binary_examination> binary;    // the file that the request names
+  vector<problem> conflicts;
+  vector<compiler_warning> compiler_warnings;
+};
+
+/// With cuload's own, the variables that bear on what is found and on what the driver does.
+inline constexpr string_view relevant_variables =
+    "CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_HOME CUDA_PATH CUDNN_PATH CUDNN_LIB_CONFIG "
+    "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT CUDA_FORCE_JIT CUDA_DISABLE_JIT CUDA_MODULE_LOADING "
+    "NVIDIA_VISIBLE_DEVICES NVIDIA_DRIVER_CAPABILITIES LD_LIBRARY_PATH LD_PRELOAD "
+    "CONDA_PREFIX VIRTUAL_ENV PYTHONPATH";
+
+inline vector<setting> read_relevant_variables() {
+  strings names = os::variable_names("CULOAD_");
+  for (const string_view name : split(relevant_variables, " ")) names.push_back(name);
+  vector<setting> settings;
+  for (const string& name : names) {
+    if (const optional<string> value = os::variable(name)) {
+      settings.push_back({name, *value});
+    }
+  }
+  return settings;
+}
+
+/// What the driver has to be new enough for. Each program is compared with it by itself.
+inline gpu_client client_for_doctor(const doctor_plan& planned, const examination& examined) {
+  if (planned.judges_programs() && examined.programs.front().predicted->user.cuda != 0) return {};
+  const resolution& chosen = planned.chosen;
+  if (!chosen.error && chosen.cuda != 0) return {client_kind::chosen_set, "", version{chosen.cuda}};
+  if (!examined.binary) return {};
+  return {client_kind::binary, examined.binary->path, examined.binary->cuda};
+}
+
+inline bool asks_driver(const doctor_settings& options) {
+  return options.ask_driver && options.earlier_try == driver_failure::none;
+}
+
+/// Whether the machine has no GPU, as where an image is built. A driver's libraries may be there.
+inline bool lacks_gpu(const examination& examined) {
+  const evidence& seen = examined.seen;
+  const cause found = examined.concluded.cause;
+  if (found == cause::no_driver || found == cause::no_device) return true;
+  const bool has_trace =
+      !seen.devices.empty() || !seen.installed.empty() || seen.driver.kernel_module.known();
+  return !has_trace && found != cause::stub_driver;
+}
+
+/// Whether the conclusion is a problem to report.
+inline bool machine_has_problem(const examination& examined) {
+  if (!asks_driver(examined.options)) return false;
+  if (!examined.options.needs_gpu && lacks_gpu(examined)) return false;
+  return examined.concluded.cause != cause::unknown || !cuda_started(examined.seen);
+}
+
+/// Why a program with no problem of its own cannot be said to work; empty if it can.
+inline maybe_problem doubt_about(const program_verdict& judged, const examination& examined) {
+  const vector<problem>& doubts = judged.predicted->outcome.doubts;
+  if (!doubts.empty()) return doubts.front();
+  const doctor_settings& options = examined.options;
+  const bool driver_failed = options.earlier_try != driver_failure::none;
+  if (machine_has_problem(examined) || driver_failed || examined.incomplete_driver) {
+    return problem(problem_kind::machine_has_problem)
+        .saying("its libraries are in order, but the machine has a problem");
+  }
+  if (!options.ask_driver && options.needs_gpu)
+    return problem(problem_kind::driver_not_asked)
+        .saying("its libraries are in order, but the driver was not asked");
+  return {};
+}
+
+enum class program_status { ok, problem, no_cuda, unknown };
+
+inline program_status status_of(const program_verdict& judged, const examination& examined) {
+  if (judged.has_problem()) return program_status::problem;
+  if (judged.predicted->user.is_without_cuda) return program_status::no_cuda;
+  return doubt_about(judged, examined) ? program_status::unknown : program_status::ok;
+}
+
+inline vector<found_library> libraries_in(const resolution& plan) {
+  vector<found_library> libraries;
+  for (const planned_file& file : plan.files) libraries.push_back(file.info);
+  return libraries;
+}
+
+inline void examine_device_code(const doctor_plan& planned, examination& examined) {
+  search_context& search = planned.list.world->search;
+  const evidence& seen = examined.seen;
+  if (!planned.named_file.empty()) examined.binary = examine_binary(planned.named_file, seen);
+  for (program_verdict& judged : examined.programs) judge_on_machine(search, seen, judged);
+  if (!planned.judges_programs() && !planned.chosen.error) {
+    examined.unsupported = find_unsupported_models(libraries_in(planned.chosen), seen);
+  }
+}
+
+inline void examine_compilers(const doctor_plan& planned, examination& examined) {
+  search_context& search = planned.list.world->search;
+  vector<compiler_warning>& warnings = examined.compiler_warnings;
+  for (const program_verdict& judged : examined.programs)
+    check_run_time_compiler(search, judged, warnings);
+  const resolution& chosen = planned.chosen;
+  if (!planned.judges_programs() && !chosen.error) {
+    check_nvrtc_headers(search, {chosen.cuda, /*lenient=*/false, libraries_in(chosen)}, "",
+                        warnings);
+  }
+  check_nvcc(search, examined.programs, warnings);
+}
+
+inline examination examine_machine(const search_path& paths, const doctor_plan& planned,
+                                   const doctor_settings& options) {
+  examination examined;
+  examined.options = options;
+  for (const predicted_program& predicted : planned.list.programs) {
+    examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target));
+  }
+  examine_compilers(planned, examined);
+
+  evidence& seen = examined.seen;
+  if (asks_driver(options)) announce(options, doctor_step::driver);
+  seen = asks_driver(options) ? survey(paths) : survey_host();
+  announce(options, doctor_step::device_code);
+  examine_device_code(planned, examined);
+  seen.client = client_for_doctor(planned, examined);
+  examined.concluded = diagnose(seen);
+  examined.incomplete_driver = check_driver_is_whole(planned.list.world->search, seen.driver.path);
+
+  examined.conflicts = find_conflicts(planned.surveyed);
+  if (seen.nvml_status == nv::version_mismatch &&
+      examined.concluded.cause != cause::driver_mismatch) {
+    examined.conflicts.push_back(problem(problem_kind::nvml_unlike_kernel_module)
+                                     .saying("NVML is of another release than the kernel module"));
+  }
+  examined.memory = memory_of(seen);
+  examined.glibc = os::glibc_version();
+  examined.variables = read_relevant_variables();
+  return examined;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,107 @@
+// The signs that a native file uses CUDA, and which major.
+#pragma once
+
+#include <cuload/detail/preload/hints.hpp>
+#include <cuload/detail/preload/requirement_hints.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+/// The library that `name` stands for, even if a wheel has renamed its copy.
+inline library_name identify_renamed(const library_name& name) {
+  if (name.listed()) return name;
+  const string original = catalog::original_name(name.soname);
+  return original.empty() ? name : catalog::identify(original);
+}
+
+/// Whether the file is a copy of one of NVIDIA's libraries, and so not a package's own code.
+inline bool is_nvidia_library(const library_file& file) {
+  return identify_renamed(file.name).listed() || identify_renamed(file.claimed_name()).listed();
+}
+
+inline bool links_cuda(const library_file& file) {
+  const vector<library_name>& needed = file.contents->needed;
+  return any_of(needed, [](const library_name& name) { return identify_renamed(name).listed(); });
+}
+
+inline bool has_kernels(file_cache& files, const library_file& file) {
+  for (const section& part : native_sections(files.reader_of(*file.contents))) {
+    if (fatbin::is_linked_section(part.name)) return true;
+  }
+  return false;
+}
+
+inline bool has_wheels_on_rpath(const library_file& file) {
+  const vector<string_view>& rpath = file.contents->rpath;
+  return any_of(rpath, [](string_view entry) { return contains(entry, "/nvidia/"); });
+}
+
+/// The SONAMEs among its constants that it does not link, less the driver's. Many libraries that
+/// have no use for CUDA's libraries know the driver's name.
+inline vector<library_name> names_it_may_open(snapshot& system, const library_file& file) {
+  vector<library_name> names;
+  for (library_name& name : sonames_in_constants(system, file)) {
+    const bool is_linked = contains(file.contents->headers.needed, name.soname);
+    if (!name.entry->is_driver && !is_linked) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+/// The cheapest evidence comes first. An environment has gigabytes of native code, so the constants
+/// of a large file are read only if `is_likely`.
+inline bool uses_cuda(snapshot& system, const library_file& file, bool is_likely) {
+  constexpr std::uint64_t largest_scanned = 4U << 20U;
+  if (file.error || is_nvidia_library(file)) return false;
+  if (links_cuda(file) || has_kernels(system.files, file)) return true;
+  const bool is_worth_scanning = is_likely || file.contents->id.size <= largest_scanned;
+  return is_worth_scanning && !names_it_may_open(system, file).empty();
+}
+
+/// The one major that all of `names` allow; 0 if there is none, or several.
+inline int major_of_names(const vector<library_name>& names) {
+  cuda_range agreed;
+  for (const library_name& name : names) {
+    agreed = agreed & catalog::cuda_of(name).whole_majors() & catalog::cuda_of_renamed(name.soname);
+  }
+  return agreed.empty() || agreed.unbounded() ? 0 : catalog::single_major(agreed);
+}
+
+inline int linked_major(const library_file& file) {
+  return file.error ? 0 : major_of_names(file.contents->needed);
+}
+
+/// For a file that links none of CUDA's libraries: by those that it names, or else by its PTX.
+inline int major_in_contents(snapshot& system, const library_file& file) {
+  if (file.error) return 0;
+  if (const int cuda = major_of_names(names_it_may_open(system, file))) return cuda;
+  const version toolkit =
+      catalog::cuda_for_ptx(first_ptx_version(system.files.reader_of(*file.contents)));
+  return toolkit.known() ? toolkit[0] : 0;
+}
+
+/// Of the majors that the files link, the one whose runtime is installed, or else the newest.
+/// bitsandbytes has a file for each.
+inline int linked_major(search_context& search, const vector<library_file*>& files) {
+  int newest = 0;
+  int newest_installed = 0;
+  for (const library_file* file : files) {
+    const int cuda = linked_major(*file);
+    if (cuda == 0) continue;
+    newest = (std::max)(newest, cuda);
+    const auto is_installed = [&](const library_name& name) {
+      if (!name.listed() || name.entry->is_driver) return true;
+      for (const location* where : locations_with_wheels(search)) {
+        for (const candidate& copy : candidates_in(search, *where, name)) {
+          if (copy.file->provides(name.soname)) return true;
+        }
+      }
+      return loader_model::find(search, {name.soname, *file}) != nullptr;
+    };
+    const vector<library_name>& needed = file->contents->needed;
+    if (all_of(needed, is_installed)) {
+      newest_installed = (std::max)(newest_installed, cuda);
+    }
+  }
+  return newest_installed != 0 ? newest_installed : newest;
+}
+
+CULOAD_END_DETAIL

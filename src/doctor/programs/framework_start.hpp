@@ -1,0 +1,169 @@
+// Follows the steps in a framework's row of the catalog.
+#pragma once
+
+#include "frameworks.hpp"
+#include "name_to_open.hpp"
+#include "outcome.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The entries of sys.path.
+inline strings python_sites(search_context& search) {
+  strings sites;
+  for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
+    if (where->shape == layout::wheels) add_once(sites, where->path);
+  }
+  return sites;
+}
+
+/// The file in `directory` of the library's newest release, under its SONAME if it has several
+/// names. Null if there is none.
+inline library_file* versioned_file(snapshot& system, const string& directory,
+                                    const catalog::entry& library) {
+  const string base = catalog::named(library).base;
+  library_file* found = nullptr;
+  for (const string_view name : system.directories.list(directory).starting_with(base + '.')) {
+    if (!catalog::suffix_of(name, base) || (found && !found->provides(name))) continue;
+    found = &system.files.open(os::join(directory, name));
+  }
+  return found;
+}
+
+/// PyTorch takes the first match of a glob, even where that is another CUDA's file.
+inline void preload_first_match(program_run& run, const catalog::entry& library) {
+  const string directories[] = {cat({"nvidia/", library.wheel, "/lib"}),
+                                cat({"nvidia/cu", run.user.cuda, "/lib"}),
+                                cat({library.wheel, "/lib"})};
+  for (const string& site : python_sites(run.search)) {
+    for (const string& directory : directories) {
+      library_file* file = versioned_file(run.search, os::join(site, directory), library);
+      if (file) return run.preload(*file);
+    }
+  }
+}
+
+/// The directories of the Python package `nvidia`. One with an __init__.py hides all the others.
+inline strings nvidia_package_path(search_context& search) {
+  strings path;
+  for (const string& site : python_sites(search)) {
+    const string directory = os::join(site, "nvidia");
+    const listing& entries = search.directories.list(directory);
+    if (entries.has("__init__.py")) return {directory};
+    if (!entries.error) path.push_back(directory);
+  }
+  return path;
+}
+
+/// JAX imports each package of NVIDIA's that may have the library, the older CUDA's first.
+inline void preload_from_packages(program_run& run, const catalog::entry& library) {
+  const strings path = nvidia_package_path(run.search);
+  const string packages[] = {library.wheel, cat({"cu", catalog::unsuffixed_wheels_from})};
+  for (const string& package : packages) {
+    const auto has_package = [&](const string& directory) {
+      return run.search.directories.list(directory).has(package);
+    };
+    auto* first = find_if(path, has_package);
+    if (!first) continue;
+    library_file* file = versioned_file(run.search, os::join(*first, package + "/lib"), library);
+    if (file) run.preload(*file);
+  }
+}
+
+/// Loads a file by path, after the copies that `find` gives of the libraries that it needs.
+template <class Find>
+void preload_with_dependencies(program_run& run, library_file& root, Find find) {
+  vector<library_file*> order = {&root};
+  for (std::size_t next = 0; next < order.size() && next < limits::plan; ++next) {
+    if (order[next]->error) continue;
+    for (const library_name& needed : order[next]->contents->needed) {
+      if (!needed.listed() || run.process.find_mapped(needed.soname)) continue;
+      if (library_file* file = find(needed)) order.push_back(file);
+    }
+  }
+  for (; !order.empty(); order.pop_back()) run.preload(*order.back());
+}
+
+/// cuda-pathfinder takes the wheel of the newest CUDA, whichever its caller was built for.
+inline library_name name_for_pathfinder(program_run& run, const catalog::entry& library) {
+  for (int cuda = catalog::newest_cuda; cuda > run.user.cuda && run.user.cuda != 0; --cuda) {
+    const strings abis = catalog::suffixes(library, cuda_range::of_major(cuda));
+    if (abis.empty()) continue;
+    library_name name = likeliest_name(run.search, library, abis);
+    if (first_copy_from(run.search, name, {source::site_packages, source::user_site})) return name;
+  }
+  return name_to_open(run.search, run.user, library);
+}
+
+/// NVIDIA's cuda-pathfinder searches wheels and conda, then the system loader, then CUDA_HOME.
+inline void preload_with_pathfinder(program_run& run, const catalog::entry& library) {
+  const auto find = [&](const library_name& name) -> library_file* {
+    if (library_file* file = copy_in_environment(run.search, name)) return file;
+    const library_file& program = run.process.files().front()->file();
+    if (loader_model::find(run.search, {name.soname, program, {}})) return nullptr;
+    return first_copy_from(run.search, name, {source::toolkit});
+  };
+  const library_name name = name_for_pathfinder(run, library);
+  if (name.soname.empty() || run.process.find_mapped(name.soname)) return;
+  library_file* file = find(name);
+  if (!file) return;
+  preload_with_dependencies(run, *file, find);
+  for (const string& soname : file->error ? strings{} : part_sonames(run.search, *file)) {
+    const library_name part = catalog::identify(soname);
+    library_file* beside =
+        part.entry->named_by_minor ? find_beside(run.search, *file, part) : nullptr;
+    if (beside) run.preload(*beside);
+  }
+}
+
+inline void open_libraries(program_run& run, const catalog::step_row& step) {
+  vector<library_file*> openers = framework_files(run.search, run.user.site, step.files);
+  if (openers.empty()) openers = run.user.files;
+  const predicted_file* opener = run.process.find_mapped(*openers.front());
+  const bool is_required = step.does == catalog::step_kind::open;
+  for (const string_view library : split(step.libraries, " ")) {
+    library_name name = name_to_open(run.search, run.user, *catalog::find(library));
+    // A build that links the library has settled its name.
+    for (const asked_library& linked : run.outcome.asked) {
+      if (linked.name.name == name.name) name = linked.name;
+    }
+    if (name.soname.empty()) continue;
+    run.ask(name, is_required);
+    if (!opener) continue;
+    const load_result opened = run.process.open_name(*opener, name.soname);
+    is_required ? run.require(opened) : run.use_if_found(opened);
+  }
+}
+
+inline void take_step(program_run& run, const catalog::step_row& step) {
+  using kind = catalog::step_kind;
+  if (step.does == kind::open || step.does == kind::try_open) return open_libraries(run, step);
+  for (library_file* file : framework_files(run.search, run.user.site, step.files)) {
+    const load_result loaded = run.process.load_path(*file);
+    if (step.does == kind::load) run.require(loaded);
+    if (step.does == kind::try_load) run.last_try_failed = !loaded.root;
+  }
+  for (const string_view name : split(step.libraries, " ")) {
+    const catalog::entry& library = *catalog::find(name);
+    if (step.does == kind::preload_first_match) preload_first_match(run, library);
+    if (step.does == kind::preload_from_packages) preload_from_packages(run, library);
+    if (step.does == kind::preload_with_pathfinder) preload_with_pathfinder(run, library);
+  }
+}
+
+/// A release that is unknown counts as the newest.
+inline bool has_step(const program& user, const catalog::step_row& step) {
+  const version release = leading_version(user.release);
+  if (!release.known()) return !step.below.known();
+  return release >= step.since && (!step.below.known() || release < step.below);
+}
+
+inline void start_framework(program_run& run) {
+  for (const catalog::step_row& step : run.user.framework->steps) {
+    if (!has_step(run.user, step)) continue;
+    if (step.when == catalog::step_time::after_failure && !run.last_try_failed) continue;
+    run.process.is_starting = step.when != catalog::step_time::first_use;
+    take_step(run, step);
+  }
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,97 @@
+// What a program would load, and what is wrong with that.
+#pragma once
+
+#include "process.hpp"
+#include "program.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// One of NVIDIA's files that the system loader comes to.
+struct found_file {
+  library_file* file;
+  loader_rule rule;
+  const library_file* rpath_owner;
+  const library_file* importer;  // null for a file that is opened by name or by path
+  bool is_preload;               // of LD_PRELOAD or /etc/ld.so.preload
+  bool is_mapped;
+  bool is_used;
+  bool is_at_start;
+};
+
+/// A library that the program's own files ask for.
+struct asked_library {
+  library_name name;
+  bool is_required;
+};
+
+struct program_outcome {
+  vector<found_file> files;
+  vector<asked_library> asked;
+  vector<problem> problems;
+  vector<problem> doubts;    // why it cannot be judged
+  vector<problem> warnings;  // it will probably work
+  vector<problem> notes;     // need no action
+
+  /// Null if the loader never comes to that path.
+  [[nodiscard]] const found_file* find(string_view path) const {
+    for (const found_file& found : files) {
+      if (found.file->path == path) return &found;
+    }
+    return nullptr;
+  }
+};
+
+inline bool has_problem(const vector<problem>& problems, const problem& wrong) {
+  return any_of(problems, [&](const problem& other) { return is_same_problem(other, wrong); });
+}
+
+inline void add_once(vector<problem>& problems, const problem& wrong) {
+  if (!has_problem(problems, wrong)) problems.push_back(wrong);
+}
+
+inline bool is_absence(const problem& wrong) {
+  return wrong.kind == problem_kind::dependency_not_found;
+}
+
+/// One program, as it starts in a predicted process.
+struct program_run {
+  resolve_context& search;
+  predicted_process& process;
+  const program& user;
+  program_outcome outcome = {};
+  bool last_try_failed = false;
+
+  void ask(const library_name& name, bool is_required) {
+    for (asked_library& known : outcome.asked) {
+      if (known.name.soname != name.soname) continue;
+      known.is_required = known.is_required || is_required;
+      return;
+    }
+    outcome.asked.push_back({name, is_required});
+  }
+
+  /// For a load that the program cannot do without.
+  void require(const load_result& loaded) {
+    for (const library_name& name : loaded.asked) ask(name, !name.entry->is_driver);
+    for (const problem& wrong : loaded.problems) add_once(outcome.problems, wrong);
+    if (loaded.root) mark_used(*loaded.root);
+  }
+
+  /// For a library that it can do without. One that is there must still work.
+  void use_if_found(const load_result& loaded) {
+    for (const problem& wrong : loaded.problems) {
+      add_once(is_absence(wrong) ? outcome.notes : outcome.problems, wrong);
+    }
+    if (loaded.root) mark_used(*loaded.root);
+  }
+
+  /// Its failure is ignored, but nothing survives the SIGBUS of a truncated file.
+  void preload(library_file& file) {
+    for (const problem& wrong : process.load_path(file).problems) {
+      const problem& own = wrong.cause ? *wrong.cause : wrong;
+      if (own.kind == problem_kind::truncated) add_once(outcome.problems, own);
+    }
+  }
+};
+
+CULOAD_END_DETAIL

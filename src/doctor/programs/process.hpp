@@ -1,0 +1,191 @@
+// A process that does not exist: it starts, and then loads one file after another, as the system
+// loader would.
+#pragma once
+
+#include <cuload/detail/loader_model/prediction.hpp>
+#include <cuload/detail/resolve/resolve_context.hpp>
+
+#include "cuda_use.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// A search whose process can be started again and again, so that all predictions share one reading
+/// of the disk.
+struct simulation {
+  simulation(search_path searched, const os::loader_environment& usual)
+      : paths(std::move(searched)),
+        environment(usual),
+        view{{}, {}, usual},
+        search(paths, view, "") {}
+
+  search_path paths;
+  os::loader_environment environment;  // as it is now
+  process_view view;
+  resolve_context search;
+};
+
+/// A file that the system loader would come to, and by which rule.
+struct predicted_file {
+  link_entry entry;
+  vector<predicted_file*> needs = {};
+  bool is_mapped = false;  // false if the load that it was part of fails
+  bool is_used = false;    // the program asks for it, and has not merely preloaded it
+  bool is_at_start = true;
+
+  [[nodiscard]] library_file& file() const { return *entry.file; }
+};
+
+struct load_result {
+  predicted_file* root = nullptr;  // null if the load fails
+  vector<problem> problems;
+  vector<library_name> asked = {};  // of NVIDIA's libraries, by files that are not NVIDIA's
+};
+
+/// A machine with no driver is not the program's fault, and an interpreter brings its own library.
+inline bool is_supplied_later(const problem& wrong) {
+  if (wrong.kind != problem_kind::dependency_not_found) return false;
+  const library_name name = catalog::identify(wrong.library);
+  return name.entry->is_driver || is_python_runtime(name);
+}
+
+class predicted_process {
+ public:
+  /// Only one process of a simulation may be loading at a time.
+  predicted_process(simulation& world, const os::loader_environment& environment)
+      : world_(world), search_(world.search) {
+    world.view = {{}, {}, environment};
+    search_.loader.process.reset();
+    library_file* program = &unknown_program_;
+    unknown_program_.contents = &no_contents_;
+    if (fresh_program(search_)) program = &search_.files.open(environment.program);
+    start_ = commit(predict_start(search_, *program), {program});
+  }
+
+  [[nodiscard]] const load_result& start() const { return start_; }
+
+  /// In the order in which the loader comes to them.
+  [[nodiscard]] const vector<predicted_file*>& files() const { return order_; }
+
+  /// Whether what is loaded from now on is loaded by the time that the program has started.
+  bool is_starting = true;
+
+  [[nodiscard]] predicted_file* find_mapped(const library_file& file) const {
+    for (predicted_file* known : order_) {
+      if (known->is_mapped && known->file().is_same_file(file)) return known;
+    }
+    return nullptr;
+  }
+
+  /// The file that answers to a SONAME; null if there is none.
+  [[nodiscard]] predicted_file* find_mapped(string_view soname) const {
+    const process_module* module = search_.loaded_module(soname);
+    return module ? find_mapped(search_.file_of(*module)) : nullptr;
+  }
+
+  load_result load_path(library_file& file) {
+    const library_file& program = order_.front()->file();
+    const loader_answer answer = loader_model::search(search_, {file.path, program});
+    if (answer.rule == loader_rule::redirection) return load({answer.file, answer.rule});
+    return load({&file, loader_rule::path});
+  }
+
+  load_result open_name(const predicted_file& opener, const string& name) {
+    if (predicted_file* mapped = find_mapped(name)) return {mapped, {}};
+    const loader_answer answer =
+        search_by_name(search_, opener.file(), name, opener.entry.importer);
+    if (answer.file) return load({answer.file, answer.rule, answer.rpath_owner});
+    return {nullptr,
+            {problem(problem_kind::dependency_not_found)
+                 .with_importer(opener.file().path)
+                 .with_library(name)}};
+  }
+
+ private:
+  load_result load(const link_entry& root) {
+    if (predicted_file* mapped = find_mapped(*root.file)) return {mapped, {}};
+    return commit(predict_load(search_, root.file->path), root);
+  }
+
+  predicted_file& add(link_entry entry) {
+    predicted_file& added =
+        files_.get(cat({order_.size()}), predicted_file{std::move(entry)}).value;
+    added.is_at_start = is_starting;
+    order_.push_back(&added);
+    return added;
+  }
+
+  /// Among the files of the load that starts at `first`, or else among those that are mapped.
+  [[nodiscard]] predicted_file* find_in_load(std::size_t first, const library_file& file) const {
+    for (std::size_t index = first; index < order_.size(); ++index) {
+      if (&order_[index]->file() == &file) return order_[index];
+    }
+    return find_mapped(file);
+  }
+
+  void add_need(std::size_t first, const predicted_need& need, load_result& result) {
+    predicted_file* importer = find_in_load(first, *need.importer);
+    const library_name name = catalog::identify(need.name);
+    if (name.listed() && !need.importer->name.listed()) result.asked.push_back(name);
+    library_file* file = need.answer.file;
+    if (!importer || !file) return;
+    predicted_file* provider = find_in_load(first, *file);
+    if (!provider) {
+      const loader_answer& answer = need.answer;
+      provider = &add({file, answer.rule, answer.rpath_owner, &importer->entry, {}, need.kind});
+    }
+    importer->needs.push_back(provider);
+    if (!name.listed() || file->error || need.kind == need_kind::preload) return;
+    // Whether the driver is new enough for the program's work is judged by its version.
+    if (name.entry->is_driver && !is_starting) return;
+    if (maybe_problem error = check_link(search_, *need.importer, need.name, *file)) {
+      result.problems.push_back(std::move(*error));
+    }
+  }
+
+  /// Records a load. If it fails, the loader unmaps all of it again.
+  load_result commit(const prediction& predicted, const link_entry& root) {
+    const std::size_t first = order_.size();
+    load_result result = {&add(root), {}};
+    for (const predicted_need& need : predicted.needs) add_need(first, need, result);
+    for (const problem& wrong : predicted.problems) {
+      const auto is_same_link = [&](const problem& other) {
+        return other.file == wrong.file && other.importer == wrong.importer && !other.file.empty();
+      };
+      const bool is_known = any_of(result.problems, is_same_link);
+      if (!is_known && !is_supplied_later(wrong)) result.problems.push_back(wrong);
+    }
+    const bool is_start = first == 0;
+    if (!result.problems.empty()) result.root = nullptr;
+    for (std::size_t index = first; index < order_.size() && (result.root || is_start); ++index) {
+      const library_file& file = order_[index]->file();
+      // The loader goes on without a preload or an optional filtee that it cannot map.
+      const bool is_left_out = !has_item(predicted.files, &file);
+      if (file.error || is_left_out) continue;
+      order_[index]->is_mapped = true;
+      if (index != 0) world_.view.mapped.push_back({file.path, naming::soname_of(file)});
+    }
+    return result;
+  }
+
+  simulation& world_;
+  resolve_context& search_;
+  os::file no_file_;
+  file_contents no_contents_{"", no_file_};
+  library_file unknown_program_;
+  memo<predicted_file> files_;
+  vector<predicted_file*> order_;
+  load_result start_;
+};
+
+/// Marks a file, and all that it links however deep.
+inline void mark_used(predicted_file& root) {
+  vector<predicted_file*> queue = {&root};
+  while (!queue.empty()) {
+    predicted_file& next = *queue.back();
+    queue.pop_back();
+    if (std::exchange(next.is_used, true)) continue;
+    queue.append(next.needs);
+  }
+}
+
+CULOAD_END_DETAIL

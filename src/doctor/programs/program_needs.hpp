@@ -1,0 +1,57 @@
+// What a program says that it needs: its pins and its CUDA major.
+#pragma once
+
+#include "advice/read_packaging.hpp"
+#include "conda_pins.hpp"
+#include "cuda_use.hpp"
+#include "frameworks.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline int major_in_pins(search_context& search, const vector<pin>& pins) {
+  vector<required_library> sure;
+  vector<required_library> all;
+  for (const pin& held : pins) {
+    if (held.cuda == 0) continue;
+    all.push_back({held.library, held.cuda});
+    if (held.extra.empty()) sure.push_back(all.back());
+  }
+  if (const int cuda = common_major(sure)) return cuda;
+  return likeliest_major(search, all);
+}
+
+/// The firmest evidence comes first. `user.cuda` may have the major of its conda record.
+inline int major_of_program(search_context& search, const program& user) {
+  if (const int cuda = linked_major(search, user.files)) return cuda;
+  if (user.cuda != 0) return user.cuda;
+  if (const int cuda = user.wheel ? major_in_wheel_name(user.wheel->name) : 0) return cuda;
+  if (const int cuda = major_in_pins(search, user.pins)) return cuda;
+  for (const library_file* file : user.files) {
+    if (const int cuda = major_in_contents(search, *file)) return cuda;
+  }
+  return 0;
+}
+
+inline void take_conda_record(const conda_record& record, program& user) {
+  const strings specs = conda_dependencies(record);
+  user.is_from_conda = true;
+  if (user.cuda == 0) user.cuda = major_in_specs(specs);
+  for (pin& held : pins_in_specs(record.name, specs)) user.pins.push_back(std::move(held));
+}
+
+/// conda installs a wheel's metadata too, but it is conda's own record that was followed.
+inline void read_pins(search_context& search, const distribution& wheel, program& user) {
+  if (installer_name(search.directories, wheel) != "conda") {
+    user.pins = pins_of(search, wheel);
+    return;
+  }
+  user.is_from_conda = true;
+  const string prefix = conda_prefix_for(search.directories, {wheel.directory});
+  for (const conda_record& record : conda_records(search.directories, prefix)) {
+    const bool is_its_own = user.framework ? framework_of(record.name) == user.framework
+                                           : canonical_name(record.name) == user.name;
+    if (is_its_own) take_conda_record(record, user);
+  }
+}
+
+CULOAD_END_DETAIL

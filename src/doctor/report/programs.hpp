@@ -1,0 +1,171 @@
+// From a program's verdict to its public records.
+#pragma once
+
+#include <cuload/detail/device_code/report.hpp>
+#include <cuload/detail/start/text/causes.hpp>
+
+#include "doctor/actions.hpp"
+#include "doctor/machine/doctor.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+using doctor_problems = std::vector<doctor_report::problem>;
+
+/// As `mapped_library::rule`.
+constexpr const char* name_of(const found_file& found) {
+  if (found.is_preload) return "preload";
+  switch (found.rule) {
+    case loader_rule::rpath: return "rpath";
+    case loader_rule::library_path: return "loader_path";
+    case loader_rule::runpath: return "runpath";
+    case loader_rule::ld_cache: return "ld_cache";
+    case loader_rule::default_directory: return "default_directory";
+    case loader_rule::dll_directory:
+    case loader_rule::program_directory:
+    case loader_rule::added_directory:
+    case loader_rule::working_directory: return "dll_directory";
+    default: return "path";
+  }
+}
+
+/// "the entry /opt/lib of LD_LIBRARY_PATH". Empty where the file's path says it all.
+inline string describe_origin(const os::loader_environment& environment, const found_file& found) {
+  const string entry = entry_of(environment, found);
+  if (found.is_preload) return entry.empty() ? "/etc/ld.so.preload" : "LD_PRELOAD";
+  const string_view owner =
+      found.rpath_owner ? os::file_name(found.rpath_owner->path) : "the program";
+  switch (found.rule) {
+    case loader_rule::library_path:
+      return cat({"the entry ", entry.empty() ? found.file->directory() : entry, " of ",
+                  os::loader_path_variable});
+    case loader_rule::rpath: return cat({"the RPATH of ", owner});
+    case loader_rule::runpath: return cat({"the RUNPATH of ", owner});
+    case loader_rule::ld_cache: return "ld.so.cache";
+    case loader_rule::default_directory: return "the system loader's default directories";
+    case loader_rule::path: return "the program's own preloading";
+    default: return {};
+  }
+}
+
+/// The problem, and the rule that brings in each of its files.
+inline string describe_with_origins(const os::loader_environment& environment,
+                                    const program_outcome& outcome, const problem& wrong) {
+  string text = describe(wrong);
+  for (const found_file* found : files_in(outcome, wrong)) {
+    // An importer that is where it should be has no part in the trouble.
+    const bool is_bystander =
+        found->file->path == wrong.importer && entry_of(environment, *found).empty();
+    const string origin = describe_origin(environment, *found);
+    if (origin.empty() || is_bystander) continue;
+    text += printable(cat({". ", os::file_name(found->file->path), " comes from ", origin}));
+  }
+  return text;
+}
+
+inline string cause_name(const problem& wrong) {
+  const bool is_of_driver = wrong.kind == problem_kind::driver_bundled ||
+                            wrong.kind == problem_kind::companion_of_other_release;
+  if (is_of_driver) return to_string(cause::driver_mismatch);
+  if (wrong.kind == problem_kind::libraries_not_installed) return not_found_cause;
+  return to_string(reason_of(wrong));
+}
+
+inline doctor_report::problem to_problem(const advised_problem& advised, const string& text) {
+  doctor_report::problem out = {cause_name(advised.what), text, ""};
+  fill_each(out.other_fixes, describe(advised.advice));
+  if (!out.other_fixes.empty()) {
+    out.fix = out.other_fixes.front();
+    out.other_fixes.erase(out.other_fixes.begin());
+  }
+  if (advised.next_step) out.next_step = describe(*advised.next_step);
+  return out;
+}
+
+inline doctor_report::problem to_problem(const unsupported_model& model) {
+  strings libraries;
+  for (const found_library& library : model.libraries) {
+    libraries.push_back(cat({title(library.name), " ", library.version}));
+  }
+  const found_device& gpu = model.gpu;
+  const string text = cat({"device ", gpu.index, " (", gpu.name, ", ", gpu.capability,
+                           ") cannot run ", join(libraries, ", ")});
+  return {to_string(cause::unsupported_device), printable(text), describe(*model.advice)};
+}
+
+inline void add_binary_problems(doctor_problems& out, const binary_examination& binary,
+                                const evidence& seen) {
+  for (std::size_t i = 0; i < binary.by_device.size(); ++i) {
+    if (!cannot_run(binary.by_device[i])) continue;
+    const code_verdict judged = to_verdict(binary.by_device[i]);
+    const found_device& gpu = seen.devices[i];
+    const string text = cat(
+        {"device ", gpu.index, " (", gpu.name, ") cannot run ", binary.path, ": ", judged.reason});
+    out.push_back({to_string(judged.verdict), printable(text), judged.fix});
+  }
+}
+
+/// Nobody rebuilds a package, so its own code has another fix than a file's.
+inline void add_code_problems(doctor_problems& out, const program_verdict& judged,
+                              const evidence& seen) {
+  for (const unsupported_model& model : judged.unsupported) out.push_back(to_problem(model));
+  if (!judged.without_code) return;
+  const std::size_t first = out.size();
+  add_binary_problems(out, *judged.without_code, seen);
+  const program& user = judged.predicted->user;
+  if (user.is_one_file || user.release.empty()) return;
+  for (std::size_t index = first; index < out.size(); ++index) {
+    out[index].other_fixes = {out[index].fix};
+    out[index].fix = describe(fix(fix_action::use_build_for_device, {user.name}));
+  }
+}
+
+/// The text of each starts with the program's name.
+inline doctor_problems problems_of(const doctor_plan& planned, const program_verdict& judged,
+                                   const evidence& seen) {
+  const predicted_program& predicted = *judged.predicted;
+  doctor_problems out;
+  if (judged.old_driver) {
+    evidence for_program = seen;
+    for_program.client = judged.client;
+    out.push_back({to_string(cause::driver_too_old), describe(judged.old_driver->what, for_program),
+                   describe(*judged.old_driver->advice)});
+  }
+  const os::loader_environment& environment = planned.list.world->environment;
+  for (const advised_problem& advised : judged.problems) {
+    out.push_back(
+        to_problem(advised, describe_with_origins(environment, predicted.outcome, advised.what)));
+  }
+  add_code_problems(out, judged, seen);
+  for (doctor_report::problem& item : out) {
+    item.program = predicted.user.name;
+    if (!predicted.user.is_one_file) item.text = cat({printable(item.program), ": ", item.text});
+  }
+  return out;
+}
+
+/// As `program::verdict`.
+constexpr const char* name_of(program_status status) {
+  switch (status) {
+    case program_status::ok: return "ok";
+    case program_status::problem: return "problem";
+    case program_status::no_cuda: return "no_cuda";
+    case program_status::unknown: break;
+  }
+  return "unknown";
+}
+
+inline doctor_report::program to_program(const program_verdict& judged,
+                                         const examination& examined) {
+  const program& user = judged.predicted->user;
+  const program_status status = status_of(judged, examined);
+  doctor_report::program out = {user.name, user.release, user.cuda, name_of(status), "", {}};
+  if (status == program_status::unknown) out.reason = describe(*doubt_about(judged, examined));
+  for (const found_library& library : judged.libraries) {
+    const found_file& found = *judged.predicted->outcome.find(library.path);
+    out.libraries.push_back(
+        {library.name, library.path, library.version, name_of(found), found.is_at_start});
+  }
+  return out;
+}
+
+CULOAD_END_DETAIL

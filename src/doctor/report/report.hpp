@@ -1,0 +1,175 @@
+// Fills in a doctor_report.
+#pragma once
+
+#include <cuload/detail/device_code/report.hpp>
+#include <cuload/detail/load_error/fixes.hpp>
+#include <cuload/detail/load_error/report.hpp>
+#include <cuload/detail/requests/plan_data.hpp>
+#include <cuload/detail/start/text/advice.hpp>
+#include <cuload/detail/start/text/causes.hpp>
+
+#include "doctor/actions.hpp"
+#include "doctor/machine/doctor.hpp"
+#include "machine.hpp"
+#include "programs.hpp"
+#include "text.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The headline of its load_error, and its first fix.
+inline void add_failed_plan(doctor_problems& out, const resolution& failed) {
+  out.push_back({cause_name(failed), headline(failed), ""});
+  const fixes advice = fixes_for(failed);
+  if (!advice.empty()) out.back().fix = describe(advice.front());
+}
+
+inline void add_broken_file(doctor_problems& out, const broken_file& broken) {
+  const problem& why = broken.rejected.why;
+  string text = describe(why);
+  if (subject_of(why).empty()) text = cat({printable(broken.rejected.path), " ", text});
+  out.push_back({to_string(reason_of(broken.rejected.why)), text, describe(broken.advice)});
+}
+
+/// Whether a broken file is one that something here would load, or that the user has pointed at.
+inline bool is_in_use(const doctor_plan& planned, const rejected_file& file) {
+  if (file.from == source::override || file.from == source::caller) return true;
+  if (planned.judges_programs() || planned.has_target) return false;
+  const cuda_range cuda = catalog::cuda_of(catalog::identify(os::file_name(file.path)));
+  const int chosen = planned.chosen.error ? 0 : planned.chosen.cuda;
+  const bool is_in_environment = file.from == source::site_packages || file.from == source::conda;
+  return is_in_environment || chosen == 0 || cuda.has_major(chosen);
+}
+
+inline bool is_told_of(const doctor_problems& problems, const doctor_plan& planned,
+                       const string& path) {
+  const vector<predicted_program>& programs = planned.list.programs;
+  return !problems.empty() && any_of(programs, [&](const auto& predicted) {
+    const vector<problem>& own = predicted.outcome.problems;
+    return any_of(own, [&](const problem& wrong) {
+      return wrong.file == path || (wrong.cause && wrong.cause->file == path);
+    });
+  });
+}
+
+/// What bears on no program becomes a note.
+inline void add_install_problems(doctor_report& report, const doctor_plan& planned) {
+  doctor_problems& out = report.problems;
+  if (const maybe_problem& cut_short = planned.surveyed.cut_short) {
+    out.push_back({std::string(invalid_request_cause), describe(*cut_short), ""});
+    return;
+  }
+  doctor_problems harmless;
+  const bool plan_matters = planned.names_libraries || !planned.judges_programs();
+  if (planned.chosen.error && plan_matters) add_failed_plan(out, planned.chosen);
+  for (const broken_file& broken : planned.surveyed.broken) {
+    if (is_told_of(out, planned, broken.rejected.path)) continue;
+    add_broken_file(is_in_use(planned, broken.rejected) ? out : harmless, broken);
+  }
+  for (const resolution& alone : planned.left_out) {
+    if (failure_is_a_defect(alone)) add_failed_plan(out, alone);
+  }
+  if (planned.nothing_to_plan) {
+    out.push_back({"not_found",
+                   describe(problem(problem_kind::nothing_installed)
+                                .saying("no CUDA library is on the search path")),
+                   describe(fix(fix_action::install_or_name_libraries))});
+  }
+  for (const doctor_report::problem& item : harmless) report.notes.push_back(item.text);
+}
+
+inline void add_driver_problems(doctor_problems& out, const examination& examined) {
+  const driver_failure failure = examined.options.earlier_try;
+  if (failure != driver_failure::none) out.push_back(stuck_driver_problem(failure, examined.seen));
+  if (machine_has_problem(examined))
+    out.push_back(machine_problem(examined.concluded, examined.seen));
+  if (const auto& incomplete = examined.incomplete_driver) {
+    out.push_back(to_problem(*incomplete, describe(incomplete->what)));
+  }
+}
+
+/// The gravest first.
+inline void list_problems(doctor_report& report, const doctor_plan& planned,
+                          const examination& examined) {
+  doctor_problems& out = report.problems;
+  add_driver_problems(out, examined);
+  bool binary_is_judged = false;
+  for (const program_verdict& judged : examined.programs) {
+    for (doctor_report::problem& item : problems_of(planned, judged, examined.seen)) {
+      out.push_back(std::move(item));
+    }
+    binary_is_judged = binary_is_judged || judged.without_code.has_value();
+  }
+  add_install_problems(report, planned);
+  for (const unsupported_model& model : examined.unsupported) out.push_back(to_problem(model));
+  if (examined.binary && !binary_is_judged)
+    add_binary_problems(out, *examined.binary, examined.seen);
+}
+
+inline bool is_of_setting(const problem& warning) {
+  using kind = problem_kind;
+  return is_one_of(
+      warning.kind,
+      {kind::setting_missing, kind::setting_misspelt, kind::setting_has_tilde,
+       kind::setting_has_wrong_separator, kind::setting_names_several, kind::setting_is_file,
+       kind::setting_unreadable, kind::setting_has_no_library, kind::setting_has_no_packages,
+       kind::setting_is_no_file, kind::setting_passed_over, kind::unknown_library_variable,
+       kind::unknown_variable, kind::more_unusable_settings, kind::directory_passed_over});
+}
+
+inline void add_once(std::vector<std::string>& remarks, const string& remark) {
+  if (!has_item(remarks, remark)) remarks.push_back(remark);
+}
+
+/// Of a plan that no program follows, only a mistaken setting needs action.
+inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
+  for (const problem& warning : planned.chosen.warnings) {
+    add_once(is_of_setting(warning) || planned.names_libraries ? report.warnings : report.notes,
+             describe(warning));
+  }
+  for (const predicted_program& predicted : planned.list.programs) {
+    const string label = printable(predicted.user.name) + ": ";
+    if (!predicted.outcome.problems.empty()) continue;
+    for (const problem& item : predicted.outcome.warnings)
+      add_once(report.warnings, label + describe(item));
+    for (const problem& item : predicted.outcome.notes)
+      add_once(report.notes, label + describe(item));
+  }
+  for (const problem& item : find_other_copies(planned.surveyed))
+    add_once(report.notes, describe(item));
+}
+
+inline void list_compiler_warnings(doctor_report& report, const examination& examined) {
+  for (const compiler_warning& warning : examined.compiler_warnings) {
+    const string label = warning.program.empty() ? "" : printable(warning.program) + ": ";
+    const string advice = warning.advice ? ". Fix: " + describe(*warning.advice) : "";
+    add_once(report.warnings, label + describe(warning.wrong) + advice);
+  }
+}
+
+inline void trace_searches(const doctor_plan& planned) {
+  trace_search(planned.chosen);
+  for (const resolution& alone : planned.left_out) trace_search(alone);
+}
+
+inline doctor_report to_doctor_report(const doctor_plan& planned, const examination& examined) {
+  doctor_report report;
+  for (const program_verdict& judged : examined.programs) {
+    report.programs.push_back(to_program(judged, examined));
+  }
+  list_problems(report, planned, examined);
+  list_remarks(report, planned);
+  list_compiler_warnings(report, examined);
+  fill(report.driver, examined.seen.driver);
+  report.devices = devices_of(examined.seen);
+  report.installs = planned.surveyed.installs;
+  if (!planned.chosen.error) report.chosen = to_plan(planned.chosen);
+  for (const broken_file& broken : planned.surveyed.broken) {
+    fill(report.rejected.emplace_back(), broken.rejected);
+  }
+  fill_each(report.conflicts, describe(examined.conflicts, examined.seen));
+  report.summary = write_summary(report, examined);
+  report.text = cat({report.summary, "\n", write_details(report, examined)});
+  return report;
+}
+
+CULOAD_END_DETAIL

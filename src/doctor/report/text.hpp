@@ -1,0 +1,170 @@
+// The doctor's report as text: a summary of the verdicts and of what needs action, and the details.
+#pragma once
+
+#include <cuload/detail/device_code/report.hpp>
+#include <cuload/detail/start/text/evidence.hpp>
+
+#include "doctor/machine/doctor.hpp"
+#include "install_rows.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline string verdict_text(const program_verdict& judged, const examination& examined) {
+  switch (status_of(judged, examined)) {
+    case program_status::ok: return "ok";
+    case program_status::problem: return "will not work on the GPU";
+    case program_status::no_cuda: return "built without CUDA: it runs only on the CPU";
+    case program_status::unknown: break;
+  }
+  return "unknown: " + describe(*doubt_about(judged, examined));
+}
+
+inline string name_and_release(const program& user) {
+  return printable(trim(cat({user.name, " ", user.release})));
+}
+
+inline void write_verdicts(page& out, const examination& examined) {
+  std::size_t width = 0;
+  for (const program_verdict& judged : examined.programs) {
+    width = (std::max)(width, name_and_release(judged.predicted->user).size());
+  }
+  for (const program_verdict& judged : examined.programs) {
+    const program& user = judged.predicted->user;
+    std::string name = name_and_release(user);
+    name.resize(width, ' ');
+    const string cuda = user.cuda == 0 ? "" : cat({"CUDA ", user.cuda, "  "});
+    out.line({name, "  ", cuda, verdict_text(judged, examined)});
+  }
+}
+
+inline bool has_same_fixes(const doctor_report::problem& a, const doctor_report::problem& b) {
+  return a.fix == b.fix && a.other_fixes == b.other_fixes && a.next_step == b.next_step;
+}
+
+/// Problems in a row that have one fix are followed by it once.
+inline void write_problems(page& out, const std::vector<doctor_report::problem>& problems) {
+  constexpr std::size_t most = 12;
+  const std::size_t shown = (std::min)(problems.size(), most);
+  out.line({"problems"});
+  for (std::size_t i = 0; i < shown; ++i) {
+    const doctor_report::problem& item = problems[i];
+    out.line({"  ", item.cause, ": ", item.text});
+    if (i + 1 < shown && has_same_fixes(item, problems[i + 1])) continue;
+    if (!item.fix.empty()) out.line({"    fix: ", item.fix});
+    for (const std::string& other : item.other_fixes) out.line({"     or: ", other});
+    if (!item.next_step.empty()) out.line({"   then: ", item.next_step});
+  }
+  if (problems.size() > most) out.line({"  ", rest_is_in_json(problems.size() - most)});
+}
+
+inline void write_list(page& out, string_view heading, const std::vector<std::string>& items,
+                       std::size_t most) {
+  if (items.empty()) return;
+  out.line({heading});
+  for (std::size_t i = 0; i < items.size() && i < most; ++i) out.line({"  ", items[i]});
+  if (items.size() > most) out.line({"  ", rest_is_in_json(items.size() - most)});
+}
+
+/// What could not be judged is not "no problem".
+inline void write_conclusion(page& out, const examination& examined) {
+  strings unjudged;
+  for (const program_verdict& judged : examined.programs) {
+    const bool is_unknown = status_of(judged, examined) == program_status::unknown;
+    if (is_unknown) unjudged.push_back(judged.predicted->user.name);
+  }
+  if (unjudged.empty()) return out.line({"no problem found"});
+  out.line({"nothing is known to be wrong, but ", join(unjudged, ", "), " could not be judged"});
+}
+
+inline string write_summary(const doctor_report& report, const examination& examined) {
+  constexpr std::size_t most_remarks = 5;
+  page out;
+  write_verdicts(out, examined);
+  if (!report.problems.empty()) write_problems(out, report.problems);
+  write_list(out, "warnings", report.warnings, most_remarks);
+  // Beside a problem, wheels that have overwritten each other have been named already.
+  if (report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
+  if (report.problems.empty()) write_conclusion(out, examined);
+  return out.str();
+}
+
+inline void write_predictions(page& out, const std::vector<doctor_report::program>& programs) {
+  for (const doctor_report::program& program : programs) {
+    if (!program.libraries.empty()) out.line({program.name, " maps"});
+    for (const doctor_report::mapped_library& library : program.libraries) {
+      const string release = library.version.known() ? cat({"  ", library.version}) : "";
+      out.row(library.rule, {library.path, release, library.at_start ? "" : "  (later)"});
+    }
+  }
+}
+
+inline void write_platform(page& out, const version& glibc) {
+  constexpr os::per_platform<string_view> system_name = {"Linux", "Windows"};
+  const version own{CULOAD_VERSION_MAJOR, CULOAD_VERSION_MINOR, CULOAD_VERSION_PATCH};
+  string text = cat({own, " on ", system_name.here(), " ", this_processor()});
+  if (glibc.known()) text += cat({", glibc ", glibc});
+  out.row("cuload", {text});
+}
+
+inline void write_driver_and_devices(page& out, const examination& examined) {
+  const evidence& seen = examined.seen;
+  if (!asks_driver(examined.options)) {
+    out.row("driver", {"not asked; kernel module ", seen.driver.kernel_module});
+    out.row("devices", {"unknown"});
+    return;
+  }
+  write_driver(out, seen.driver);
+  strings devices;
+  for (const found_device& gpu : seen.devices) devices.push_back(describe(gpu));
+  if (devices.empty()) devices.push_back("none");
+  out.rows("devices", devices, 8, "devices");
+}
+
+inline void write_variables(page& out, const vector<setting>& variables) {
+  strings rows;
+  for (const setting& variable : variables) {
+    rows.push_back(cat({variable.name, "=", variable.value.substr(0, longest_value_shown)}));
+    if (variable.value.size() > longest_value_shown) rows.back() += "...";
+  }
+  out.rows("variables", rows, 10, "variables");
+}
+
+/// What the binary has, and then a verdict for each device.
+inline void write_device_code(page& out, const binary_examination& binary, const evidence& seen) {
+  if (binary.unreadable) {
+    out.row("device code", {describe_unreadable_code(binary.path, *binary.unreadable)});
+    return;
+  }
+  strings rows = {cat({os::file_name(binary.path), " has ", describe(binary.contents)})};
+  for (std::size_t i = 0; i < binary.by_device.size(); ++i) {
+    const found_device& gpu = seen.devices[i];
+    rows.push_back(cat({gpu.index, "  ", gpu.name, "  ", to_string(binary.by_device[i].verdict)}));
+  }
+  out.rows("device code", rows, 9, "devices");
+}
+
+inline void write_machine(page& out, const examination& examined) {
+  out.line({"machine"});
+  write_platform(out, examined.glibc);
+  write_driver_and_devices(out, examined);
+  write_surroundings(out, examined.seen);
+  write_processes(out, examined.memory);
+  write_host_memory(out, examined.memory);
+  write_variables(out, examined.variables);
+  if (examined.binary) write_device_code(out, *examined.binary, examined.seen);
+}
+
+/// All that the summary leaves out.
+inline string write_details(const doctor_report& report, const examination& examined) {
+  constexpr std::size_t most_remarks = 20;
+  page out;
+  write_machine(out, examined);
+  write_predictions(out, report.programs);
+  write_installs(out, report.installs);
+  if (report.chosen) write_chosen_set(out, *report.chosen);
+  if (!report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
+  write_list(out, "notes", report.notes, most_remarks);
+  return out.str();
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,46 @@
+// Puts a program's library in the terms that the fixes of a failed load take.
+#pragma once
+
+#include <cuload/detail/load_error/actions.hpp>
+#include <cuload/detail/load_error/fixes.hpp>
+
+#include "advice/commands.hpp"
+#include "problems.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+struct advised_problem {
+  problem what;
+  fixes advice;
+  optional<fix> next_step = {};  // without which the program would not find what is installed
+};
+
+/// `copy` is null for a library that is not installed.
+inline blamed_library blame_for(search_context& search, const program& user,
+                                const library_name& name, library_file* copy) {
+  blamed_library blamed;
+  blamed.name = name;
+  blamed.releases = user.cuda == 0 ? catalog::cuda_of(name) : cuda_range::of_major(user.cuda);
+  blamed.cuda_was_given = user.cuda != 0;
+  blamed.prefers_conda = user.is_from_conda;
+  // An installer for wheels is given the pins themselves.
+  if (user.is_from_conda) blamed.rule.allowed = *constraint::parse(floor_for(user, name));
+  if (copy) {
+    blamed.path = copy->path;
+    blamed.origin = facts_of(search, *copy).origin;
+    const bool is_among_wheels = !site_packages_above(search.directories, copy->path).empty();
+    blamed.from = is_among_wheels ? source::site_packages : source::system;
+  }
+  string own_file = user.wheel ? user.wheel->directory : "";
+  if (!user.files.empty()) own_file = user.files.front()->path;
+  blamed.packages = read_advice(search, blamed, copy, own_file);
+  return blamed;
+}
+
+/// A program does not ask cuload where to look, so naming another copy would not help it.
+inline fixes for_unchanged_program(fixes advice) {
+  if (advice.size() > 1 && advice.back().action == fix_action::name_other_copy) advice.pop_back();
+  return advice;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,191 @@
+// The fixes that change no install: another LD_LIBRARY_PATH, or `cuload run`. Each is offered only
+// if a second prediction shows that it works.
+#pragma once
+
+#include <cuload/detail/load_error/fixes.hpp>
+#include <cuload/detail/requests/to_query.hpp>
+
+#include "doctor/actions.hpp"
+#include "problems.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline bool finds_driver(const program_outcome& outcome) {
+  return any_of(outcome.files, [](const found_file& found) {
+    return found.is_mapped && found.file->name.entry == &catalog::driver();
+  });
+}
+
+/// Whether no program has a problem in `environment` that it has not now, or loses a real driver.
+inline bool does_no_harm(const program_list& list, const os::loader_environment& environment) {
+  for (const predicted_program& predicted : list.programs) {
+    const vector<problem>& now = predicted.outcome.problems;
+    const program_outcome changed = predicted.predict_in(*list.world, environment);
+    const auto is_old = [&](const problem& wrong) { return has_problem(now, wrong); };
+    if (!all_of(changed.problems, is_old)) return false;
+    const bool has_stub =
+        any_of(now, [](const problem& wrong) { return wrong.kind == problem_kind::link_stub; });
+    if (finds_driver(predicted.outcome) && !finds_driver(changed) && !has_stub) return false;
+  }
+  return true;
+}
+
+/// The entry of LD_LIBRARY_PATH or LD_PRELOAD that brings a file in; empty if none does.
+inline string entry_of(const os::loader_environment& environment, const found_file& found) {
+  if (!found.is_preload) {
+    const bool is_from_path = found.rule == loader_rule::library_path;
+    return is_from_path ? entry_leading_to(environment.library_path, *found.file) : "";
+  }
+  for (const string_view entry : split(environment.preload, " :")) {
+    if (os::file_name(entry) == os::file_name(found.file->path)) return entry;
+  }
+  return {};
+}
+
+/// An environment with some entries less, and the command that makes it so.
+struct cleaned_environment {
+  os::loader_environment environment;
+  fix command;
+};
+
+inline cleaned_environment without(os::loader_environment environment, const strings& entries,
+                                   bool are_preloads) {
+  string& list = are_preloads ? environment.preload : environment.library_path;
+  list = without_entries(list, entries, are_preloads ? " :" : os::loader_path_separators);
+  fix command =
+      fix_for_variable(are_preloads ? "LD_PRELOAD" : os::loader_path_variable, list, entries);
+  return {std::move(environment), std::move(command)};
+}
+
+/// The files of NVIDIA's that a problem is about.
+inline vector<const found_file*> files_in(const program_outcome& outcome, const problem& wrong) {
+  vector<const found_file*> files;
+  for (const string* path : {&wrong.file, &wrong.other_file, &wrong.importer}) {
+    if (const found_file* found = outcome.find(*path)) files.push_back(found);
+  }
+  return files;
+}
+
+/// The entries that bring in a file which one of the program's problems is about.
+inline strings entries_at_fault(const os::loader_environment& environment,
+                                const program_outcome& outcome, bool are_preloads) {
+  strings entries;
+  for (const problem& wrong : outcome.problems) {
+    for (const found_file* found : files_in(outcome, wrong.cause ? *wrong.cause : wrong)) {
+      const string entry = found->is_preload == are_preloads ? entry_of(environment, *found) : "";
+      if (!entry.empty()) add_once(entries, entry);
+    }
+    if (wrong.kind != problem_kind::would_open_other_part || are_preloads) continue;
+    library_file other;
+    other.path = wrong.other_file;
+    const string entry = entry_leading_to(environment.library_path, other);
+    if (!entry.empty()) add_once(entries, entry);
+  }
+  return entries;
+}
+
+/// A command that edits a variable, and the problems that are left after it.
+struct variable_cure {
+  fix command;
+  vector<problem> remaining;
+};
+
+/// Taking one entry off may only uncover the next, as where two toolkits are on the path.
+inline optional<variable_cure> cure_by_removal(const program_list& list,
+                                               const predicted_program& predicted, strings entries,
+                                               bool are_preloads) {
+  constexpr int most_rounds = 4;
+  for (int round = 0; round < most_rounds; ++round) {
+    const cleaned_environment cleaned = without(list.world->environment, entries, are_preloads);
+    const program_outcome changed = predicted.predict_in(*list.world, cleaned.environment);
+    const bool helps = changed.problems.size() < predicted.outcome.problems.size();
+    if (helps && does_no_harm(list, cleaned.environment)) {
+      return variable_cure{cleaned.command, changed.problems};
+    }
+    const strings uncovered = entries_at_fault(cleaned.environment, changed, are_preloads);
+    if (uncovered.empty()) break;
+    entries.append(uncovered);
+  }
+  return std::nullopt;
+}
+
+/// The removal that leaves the fewest problems, and of those the smallest.
+inline optional<variable_cure> find_variable_cure(const program_list& list,
+                                                  const predicted_program& predicted) {
+  optional<variable_cure> best;
+  for (const bool are_preloads : {true, false}) {
+    const strings all = entries_at_fault(list.world->environment, predicted.outcome, are_preloads);
+    vector<strings> choices;
+    for (const string& entry : all) choices.push_back({entry});
+    if (all.size() > 1) choices.push_back(all);
+    for (const strings& entries : choices) {
+      optional<variable_cure> cure = cure_by_removal(list, predicted, entries, are_preloads);
+      if (cure && (!best || cure->remaining.size() < best->remaining.size()))
+        best = std::move(cure);
+    }
+  }
+  return best;
+}
+
+/// Puts the directories of `files` first on the loader's path, if that cures the program.
+inline optional<fix> cure_by_addition(const program_list& list, const predicted_program& predicted,
+                                      const vector<library_file*>& files) {
+  constexpr std::size_t most_directories = 2;  // more are better left to cuload run
+  strings directories;
+  for (const library_file* file : files) add_once(directories, file->directory());
+  if (directories.size() > most_directories) return std::nullopt;
+  const string added = join(directories, os::list_separator);
+  os::loader_environment environment = list.world->environment;
+  if (!environment.library_path.empty()) directories.push_back(environment.library_path);
+  environment.library_path = join(directories, os::list_separator);
+  if (!predicted.predict_in(*list.world, environment).problems.empty()) return std::nullopt;
+  if (!does_no_harm(list, environment)) return std::nullopt;
+  return fix(fix_action::extend_variable,
+             {os::loader_path_variable, environment.library_path, added});
+}
+
+/// What `cuload run` makes of a plan: ld.so is redirected, and on Windows PATH is all there is.
+inline os::loader_environment environment_under_run(os::loader_environment environment,
+                                                    const resolution& plan) {
+  constexpr os::per_platform<bool> can_redirect = {true, false};
+  strings directories;
+  vector<os::redirection> redirections = environment.redirections;
+  for (const planned_file& file : plan.files) {
+    add_once(directories, os::parent(file.info.path));
+    redirections.push_back({file.info.soname, file.info.path});
+  }
+  if (can_redirect.here()) {
+    environment.redirections = redirections;
+    return environment;
+  }
+  directories.push_back(environment.library_path);
+  environment.library_path = join(directories, os::list_separator);
+  return environment;
+}
+
+/// The command for that program, with the options that give it the doctor's own search path.
+inline fix run_command(simulation& world, const program& user) {
+  strings options = {"--for", user.name};
+  const string& python = world.environment.program;
+  const bool is_in_same_site = !user.site.empty() && starts_with(own_module_path(), user.site);
+  if (!python.empty() && !is_in_same_site) options.append(strings{"--python", python});
+  for (const search_step& step : access::data(world.paths)) {
+    if (step.directory.empty() || step.may_be_absent) continue;
+    options.push_back(step.from == source::site_packages ? "--site-packages" : "--path");
+    options.push_back(step.directory);
+  }
+  return fix(fix_action::run_with_cuload).with_arguments(options);
+}
+
+inline optional<fix> cure_by_run(const program_list& list, const predicted_program& predicted) {
+  simulation& world = *list.world;
+  request asked = request_for(world, predicted.user, predicted.outcome, {});
+  asked.fresh_process(world.environment.program);
+  const resolution plan = resolve_query(world.paths, to_query(access::data(asked)), {});
+  if (plan.error) return std::nullopt;
+  const os::loader_environment changed = environment_under_run(world.environment, plan);
+  if (!predicted.predict_in(world, changed).problems.empty()) return std::nullopt;
+  return run_command(world, predicted.user);
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,91 @@
+// The fixes for a file that a program would load, and that is wrong or damaged.
+#pragma once
+
+#include <cuload/detail/device_code/actions.hpp>
+#include <cuload/detail/load_error/actions.hpp>
+
+#include "advice/actions.hpp"
+#include "advice/wheel_fixes.hpp"
+#include "blame.hpp"
+#include "doctor/actions.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline fixes fixes_for_bundled_driver(const problem& wrong) {
+  const string soname = driver_soname();
+  if (wrong.library == soname || wrong.importer.empty()) {
+    return {fix(fix_action::remove_bundled_driver, {wrong.file})};
+  }
+  return {fix(fix_action::link_system_driver, {wrong.library, soname, wrong.importer})};
+}
+
+/// For one of the program's own files, or a library that is not NVIDIA's.
+inline fixes fixes_for_other_file(search_context& search, const program& user,
+                                  const problem& wrong) {
+  const string& path = wrong.cause ? wrong.cause->file : wrong.file;
+  if (is_absence(wrong)) return {fix(fix_action::install_provider, {wrong.library})};
+  if (reason_of(wrong) == reason::host_too_old) return {fix(fix_action::use_newer_system)};
+  // A wheel that has overwritten the program's file lists it too.
+  const bool is_own = user.wheel && has_recorded(search.directories, *user.wheel, path);
+  const optional<distribution> wheel = is_own ? user.wheel : owner_of(search.directories, path);
+  if (!wheel || user.is_from_conda || !user.wheel)
+    return {fix(fix_action::reinstall_provider, {path})};
+  const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
+  return {reinstall_wheel(known, wheel->name, wheel->release)};
+}
+
+inline bool has_wheel_for_cuda(search_context& search, const library_name& name, int cuda) {
+  library_file* usable = usable_copy(search, name, cuda);
+  return usable && facts_of(search, *usable).origin.manager == package_manager::pip;
+}
+
+/// For another CUDA's wheel that the program takes, though its own is installed in another
+/// directory.
+inline fixes fixes_for_shadowing_wheel(const blamed_library& blamed) {
+  const string& wheel = blamed.origin.name;
+  const pin* needed = first_pin_on(packaging_of(blamed), wheel);
+  if (!needed)
+    return {by(packaging_of(blamed).for_wheels, fix(fix_action::pip_uninstall, {wheel}))};
+  const string own = wheel_for(*blamed.name.entry, blamed.releases);
+  return {fix(fix_action::separate_environments, {needed->holder, wheel, own})};
+}
+
+inline fixes fixes_for_program_file(search_context& search, const program& user,
+                                    const problem& wrong) {
+  if (wrong.kind == problem_kind::driver_bundled) return fixes_for_bundled_driver(wrong);
+  if (wrong.kind == problem_kind::framework_has_other_cuda) {
+    return {fix(fix_action::use_build_for_cuda, {user.name, wrong.expected})};
+  }
+  if (wrong.file.empty()) return fixes_for_other_file(search, user, wrong);
+  library_file& file = search.files.open(wrong.file);
+  const library_name name = file.claimed_name().listed() ? file.claimed_name() : file.name;
+  if (!name.listed()) return fixes_for_other_file(search, user, wrong);
+  if (name.entry->is_driver && wrong.kind == problem_kind::missing_symbol) {
+    return {fix(fix_action::update_driver)};
+  }
+
+  if (user.cuda != 0 && wrong.kind == problem_kind::program_has_other_cuda &&
+      !catalog::cuda_of(name).has_major(user.cuda)) {
+    return {fix(fix_action::use_build_for_cuda, {user.name, user.cuda})};  // it links both majors
+  }
+
+  blamed_library blamed = blame_for(search, user, name, &file);
+  blamed.is_lost = wrong.kind == problem_kind::missing_from_wheel;
+  if (wrong.kind == problem_kind::too_old_to_link) {
+    blamed.rule.allowed = *constraint::parse(">=" + wrong.expected);
+  }
+  // An installer would take its own package for whole, whatever has been put in place of its file.
+  const bool is_packaged = blamed.origin.manager != package_manager::none;
+  const reason why = reason_of(wrong);
+  const bool was_replaced = why == reason::soname_mismatch || why == reason::stub ||
+                            facts_of(search, file).check >= claim_check::doubted;
+  if (is_packaged && was_replaced && blamed.origin.rivals.empty()) return {reinstall_fix(blamed)};
+  const bool shadows_own = wrong.kind == problem_kind::program_has_other_cuda &&
+                           blamed.origin.manager == package_manager::pip &&
+                           blamed.origin.rivals.empty() &&
+                           has_wheel_for_cuda(search, name, user.cuda);
+  if (shadows_own) return fixes_for_shadowing_wheel(blamed);
+  return for_unchanged_program(fixes_for(wrong, blamed));
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,124 @@
+// Gives each of a program's problems its fixes: chooses between an install, a change to a variable
+// and `cuload run`.
+#pragma once
+
+#include "advice/actions.hpp"
+#include "cures.hpp"
+#include "file_fixes.hpp"
+#include "install_fixes.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Whether the program finds a library that is installed into its own environment.
+inline bool reaches_environment(directory_cache& directories, const program& user) {
+  if (user.is_from_conda || user.files.empty()) return true;
+  if (user.framework) {
+    for (const catalog::step_row& step : user.framework->steps) {
+      const bool preloads = step.does >= catalog::step_kind::preload_first_match;
+      if (preloads && has_step(user, step)) return true;
+    }
+  } else if (may_preload(directories, user)) {
+    return true;
+  }
+  return has_wheels_on_rpath(user);
+}
+
+inline bool installs_wheels(const fix& advice) {
+  return advice.action == fix_action::pip_install || advice.action == fix_action::pip_upgrade ||
+         advice.action == fix_action::conda_install;
+}
+
+/// Whether a copy in the environment would be found in place of the files in a problem.
+inline bool outranks_environment(const vector<const found_file*>& files) {
+  return any_of(files, [](const found_file* found) {
+    return found->is_preload || found->rule == loader_rule::library_path;
+  });
+}
+
+inline bool still_has(search_context& search, const predicted_program& predicted,
+                      const vector<problem>& remaining, const problem& wrong) {
+  return any_of(remaining, [&](const problem& other) {
+    return is_same_problem(underlying_problem(search, predicted, other), wrong);
+  });
+}
+
+/// What has been worked out once for all of a program's problems.
+struct program_cures {
+  optional<variable_cure> by_variable;
+  optional<fix> by_run;
+  fix run_afterwards;  // for once the rest has been fixed
+  bool reaches_environment;
+};
+
+inline advised_problem advise_on_file(search_context& search, const predicted_program& predicted,
+                                      const program_cures& cures, const problem& wrong) {
+  const vector<const found_file*> files = files_in(predicted.outcome, wrong);
+  const bool is_cured_by_variable =
+      cures.by_variable && !files.empty() &&
+      !still_has(search, predicted, cures.by_variable->remaining, wrong);
+  if (is_cured_by_variable) return {wrong, {cures.by_variable->command}};
+
+  advised_problem advised = {wrong, fixes_for_program_file(search, predicted.user, wrong)};
+  if (files.empty() || !installs_wheels(advised.advice.front())) return advised;
+  const bool is_replaced =
+      facts_of(search, *files[0]->file).origin.manager != package_manager::none;
+  if (is_replaced || (cures.reaches_environment && !outranks_environment(files))) return advised;
+  // The program would not find a new copy. If cuload run works, there is a good one already.
+  if (cures.by_run) return {wrong, {}};
+  advised.next_step = cures.run_afterwards;
+  return advised;
+}
+
+inline advised_problem advise_on_unreached(const program_list& list,
+                                           const predicted_program& predicted,
+                                           const program_cures& cures,
+                                           const vector<library_file*>& files) {
+  strings names;
+  for (const library_file* file : files) {
+    const string_view family = file->name.entry->family;
+    add_once(names, family.empty() ? file->name.name : family);
+  }
+  advised_problem advised = {
+      problem_with(*files.front(), problem_kind::libraries_out_of_reach)
+          .saying("it needs {names:titles}, which it will not find: neither its RPATH or RUNPATH "
+                  "nor the system loader's path leads to {file}")
+          .with_names(names),
+      {}};
+  if (cures.by_run) advised.advice.push_back(*cures.by_run);
+  if (const auto cure = cure_by_addition(list, predicted, files)) advised.advice.push_back(*cure);
+  if (advised.advice.empty()) advised.next_step = cures.run_afterwards;
+  return advised;
+}
+
+inline vector<advised_problem> advise(const program_list& list,
+                                      const predicted_program& predicted) {
+  if (predicted.outcome.problems.empty()) return {};
+  search_context& search = list.world->search;
+  const program& user = predicted.user;
+  const sorted_problems sorted = sort_problems(search, predicted);
+  const program_cures cures = {find_variable_cure(list, predicted), cure_by_run(list, predicted),
+                               run_command(*list.world, user),
+                               reaches_environment(search.directories, user)};
+
+  vector<advised_problem> advised = advise_on_missing(search, user, sorted);
+  const bool would_miss = !cures.reaches_environment || outranks_environment(sorted.in_the_way);
+  for (advised_problem& item : advised) {
+    if (would_miss && installs_wheels(item.advice.front())) item.next_step = cures.run_afterwards;
+  }
+  for (const problem& wrong : sorted.of_files) {
+    advised.push_back(advise_on_file(search, predicted, cures, wrong));
+  }
+  for (advised_problem& item : advised) {
+    if (!cures.by_run) continue;
+    // A command comes before advice that is none.
+    const bool is_conflict =
+        !item.advice.empty() && item.advice[0].action == fix_action::separate_environments;
+    item.advice.insert(is_conflict ? 0 : item.advice.size(), *cures.by_run);
+  }
+  if (!sorted.out_of_reach.empty()) {
+    advised.push_back(advise_on_unreached(list, predicted, cures, sorted.out_of_reach));
+  }
+  return advised;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,128 @@
+// One program on this machine: its own problems, and whether the driver and the devices suit it.
+#pragma once
+
+#include <cuload/detail/start/causes/rules.hpp>
+
+#include "doctor/actions.hpp"
+#include "doctor/machine/device_support.hpp"
+#include "fixes.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+struct program_verdict {
+  const predicted_program* predicted;
+  vector<advised_problem> problems;
+  vector<found_library> libraries = {};  // that it maps, in the order of `outcome.files`
+  gpu_client client = {};
+  optional<rule_result> old_driver = {};
+  vector<unsupported_model> unsupported = {};
+  /// One of its own files, if some device can run none of them.
+  optional<binary_examination> without_code = {};
+
+  [[nodiscard]] bool has_problem() const {
+    return !problems.empty() || old_driver || !unsupported.empty() || without_code;
+  }
+};
+
+inline found_library info_of(snapshot& system, library_file& file) {
+  const library_name name = identify_renamed(file.name);
+  return {name.name, file.path, file.name.soname, facts_of(system, file).version};
+}
+
+/// `is_named` if the user has asked about this one, and so expects it to use the GPU.
+inline program_verdict judge_files(const program_list& list, const predicted_program& predicted,
+                                   bool is_named) {
+  program_verdict judged = {&predicted, advise(list, predicted)};
+  if (is_named && predicted.user.is_without_cuda) {
+    judged.problems.push_back({problem(problem_kind::built_without_cuda)
+                                   .saying("this build has no CUDA, and runs only on the CPU"),
+                               {fix(fix_action::use_build_for_cuda, {predicted.user.name})}});
+  }
+  for (const found_file& found : predicted.outcome.files) {
+    if (found.is_mapped) judged.libraries.push_back(info_of(list.world->search, *found.file));
+  }
+  return judged;
+}
+
+/// The files with a framework's or a package's own kernels.
+inline vector<library_file*> files_with_kernels(search_context& search, const program& user) {
+  vector<library_file*> files = user.framework ? user.files : files_to_load(user);
+  if (user.framework) {
+    const auto more = framework_files(search, user.site, user.framework->kernels);
+    if (!more.empty()) files = more;
+  }
+  const auto has_none = [&](const library_file* file) {
+    return file->error || !has_kernels(search.files, *file);
+  };
+  files.remove_if(has_none);
+  return files;
+}
+
+/// A package may have a file for each kind of device, so a device is unsupported only if it can run
+/// none of them.
+inline optional<binary_examination> find_file_without_code(search_context& search,
+                                                           const program& user,
+                                                           const evidence& seen) {
+  optional<binary_examination> largest;
+  for (const library_file* file : files_with_kernels(search, user)) {
+    const binary_examination next = examine_binary(file->path, seen, runs_on_every_device(seen));
+    if (next.unreadable) return std::nullopt;
+    if (!largest) largest = next;
+    vector<code_assessment>& verdicts = largest->by_device;
+    for (std::size_t index = 0; index < verdicts.size(); ++index) {
+      if (!cannot_run(next.by_device[index])) verdicts[index] = next.by_device[index];
+    }
+    if (none_of(verdicts, cannot_run)) return std::nullopt;
+  }
+  return largest;
+}
+
+inline void judge_on_machine(search_context& search, evidence seen, program_verdict& judged) {
+  const program& user = judged.predicted->user;
+  const program_outcome& outcome = judged.predicted->outcome;
+  if (user.cuda != 0) {
+    seen.client = judged.client = {client_kind::binary, user.name, version{user.cuda}};
+    rule_result too_old = causes::driver_too_old(seen);
+    if (too_old.state == rule_state::found) judged.old_driver = std::move(too_old);
+  }
+  // The code of files that have to be replaced does not matter.
+  if (seen.devices.empty() || !judged.problems.empty()) return;
+  vector<found_library> used;
+  for (const found_library& library : judged.libraries) {
+    const bool is_own = !judged.predicted->host || user.framework;
+    if (is_own && outcome.find(library.path)->is_used) used.push_back(library);
+  }
+  judged.unsupported = find_unsupported_models(used, seen);
+  judged.without_code = find_file_without_code(search, user, seen);
+}
+
+/// A driver that names its PTX compiler, which neither its directory nor the system loader has.
+inline optional<advised_problem> check_driver_is_whole(search_context& search, const string& path) {
+  if (path.empty() || !os::has_kernel_modules) return std::nullopt;
+  library_file& driver = search.files.open(path);
+  if (driver.error) return std::nullopt;
+  for (const auto& row : catalog::companions) {
+    if (row.library != driver.name.name || !row.warns_of_other_release) continue;
+    if (!own_companions(search, driver, row).empty()) continue;
+    const fix restore(fix_action::restore_driver_file, {row.file, driver.directory()});
+    if (maybe_problem mix = check_companion_release(search, {&driver}, row)) {
+      return advised_problem{std::move(*mix), {restore}};
+    }
+    if (file_opened_by(search, driver, row.file)) continue;
+    bool is_named = false;
+    reader& in = search.files.reader_of(*driver.contents);
+    in.scan(constants(in), row.file, row.file.size(), [&](std::uint64_t, string_view) {
+      is_named = true;
+      return false;
+    });
+    if (!is_named) continue;
+    return advised_problem{problem_with(driver, problem_kind::companion_missing)
+                               .saying("the driver {file} lacks {library}, so no PTX can be "
+                                       "compiled (CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)")
+                               .with_library(row.file),
+                           {restore}};
+  }
+  return std::nullopt;
+}
+
+CULOAD_END_DETAIL
