@@ -1,19 +1,16 @@
-// cuload stubs. cmake/cuload_link_stubs.cmake writes the same text, and a test compares the two.
+// cuload stubs.
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <cuload/detail/base/constraint.hpp>
-#include <cuload/detail/catalog/generated/stubs.hpp>
-#include <cuload/detail/catalog/statuses.hpp>
 #include <cuload/detail/components/names.hpp>
-#include <cuload/detail/files/snapshot.hpp>
+#include <cuload/detail/requests/to_query.hpp>
 #include <filesystem>
 #include <fstream>
-#include <set>
-#include "tool/export_lists.hpp"
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "tool/build_library.hpp"
+#include "tool/stub_source.hpp"
 
 namespace cli {
 namespace {
@@ -59,134 +56,9 @@ std::vector<stubbed_library> merge_arguments(const std::vector<library_argument>
   return merged;
 }
 
-struct library_to_read {
-  cuload::library_info info;
-  int cuda = 0;
-};
-
-/// A build machine often has a toolkit's stub in place of the driver, and lacks what a library
-/// needs. Such a file has the same exports.
-std::optional<library_to_read> unloadable_copy(const cuload::failure& failed,
-                                               const std::string& name) {
-  for (const cuload::rejection& file : failed.rejected) {
-    const bool has_its_exports =
-        file.reason == cuload::reason::stub || file.reason == cuload::reason::missing_dependency;
-    if (file.name != name || !has_its_exports) continue;
-    return library_to_read{{name, file.path, "", file.version, file.source}, failed.cuda};
-  }
-  return std::nullopt;
-}
-
-/// No search for the driver looks into a toolkit.
-cuload::search_path with_toolkit_stubs(cuload::search_path paths, const request_options& request) {
-  const auto runtime = cuload::resolver{paths}.try_resolve(
-      cuload::request{}.cuda(request.cuda).need(catalog::runtime().name).fresh_process());
-  if (!runtime) return paths;
-  const std::string directory(detail::os::parent(runtime->libraries().back().path));
-  return paths.append(detail::os::join(directory, "stubs"));
-}
-
-cuload::result<library_to_read> find_library(cuload::search_path paths, request_options request,
-                                             const library_argument& library) {
-  const auto parsed = catalog::parse_name(library.name);
-  const std::string name = parsed ? parsed->name.c_str() : library.name;
-  if (parsed && parsed->entry->is_driver) paths = with_toolkit_stubs(paths, request);
-  request.libraries = {library};
-  const cuload::result<cuload::plan> plan =
-      cuload::resolver{paths}.try_resolve(make_request(request));
-  if (!plan) {
-    if (auto copy = unloadable_copy(plan.error(), name)) return *copy;
-    return plan.forward();
-  }
-  const std::vector<cuload::library_info>& planned = plan->libraries();
-  const auto found =
-      std::find_if(planned.begin(), planned.end(),
-                   [&](const cuload::library_info& file) { return file.name == name; });
-  return library_to_read{found == planned.end() ? planned.back() : *found, plan->cuda()};
-}
-
-bool is_identifier_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
-bool gets_a_stub(const std::string& function) {
-  const auto prefixes = detail::split(catalog::stub_prefixes, " ");
-  return std::all_of(function.begin(), function.end(), is_identifier_character) &&
-         std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) {
-           return detail::starts_with(function, prefix);
-         });
-}
-
-/// Sorted, and empty if the file cannot be read. Also sets the library's SONAME.
-std::set<std::string> read_functions(cuload::library_info& library) {
-  const detail::process_view no_process;
-  detail::snapshot system(no_process);
-  detail::library_file& file = system.files.open(library.path);
-  if (file.error) return {};
-  library.soname = file.name.soname;
-  std::set<std::string> functions;
-  for (const auto& name :
-       detail::exported_functions(system.files.reader_of(*file.contents), file.contents->headers)) {
-    if (gets_a_stub(name)) functions.insert(name);
-  }
-  if (system.files.read_error(file)) return {};
-  return functions;
-}
-
-/// "(13, 1, 0)", or "()" where it is unknown.
-std::string in_parentheses(const cuload::version& release) {
-  return "(" + (release.known() ? detail::replaced(release.str(), ".", ", ") : "") + ")";
-}
-
-class stub_source {
- public:
-  explicit stub_source(failure_mode mode) : mode_(mode) {}
-
-  /// A function that an earlier library has keeps that stub.
-  void add(const library_to_read& library, const std::string& accepted,
-           const std::set<std::string>& functions) {
-    std::string id = library.info.name;
-    std::replace_if(
-        id.begin(), id.end(), [](char c) { return !is_identifier_character(c); }, '_');
-    std::string stubs;
-    for (const std::string& function : functions) {
-      if (stubbed_.insert(function).second)
-        stubs += detail::cat({"CULOAD_STUB(", id, ", ", function, ")\n"});
-    }
-    if (stubs.empty()) return;
-
-    // The version is compared with the loaded one only where the catalog knows how to read that.
-    const catalog::entry& entry = *catalog::identify(library.info.soname).entry;
-    const bool has_cuda = library.cuda != 0 && !entry.is_driver;
-    text_ += detail::cat(
-        {"\nCULOAD_STUB_LIBRARY(", id, ", \"", library.info.soname, "\", ",
-         in_parentheses(has_cuda ? cuload::version{library.cuda} : cuload::version{}), ", ",
-         in_parentheses(entry.has_version ? library.info.version : cuload::version{}), ", ",
-         accepted.empty() ? "nullptr" : '"' + accepted + '"', ", ",
-         mode_ == failure_mode::return_status ? "return_status" : "throw_error", ")\n", stubs});
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-  [[nodiscard]] std::size_t size() const { return stubbed_.size(); }
-
- private:
-  failure_mode mode_;
-  std::set<std::string> stubbed_;
-  std::string text_ =
-      "// Link stubs, written by cuload. Do not edit.\n#include <cuload/link_stubs.hpp>\n";
-};
-
-/// The SONAME goes into a string literal.
-bool is_plain_name(const std::string& soname) {
-  return std::all_of(soname.begin(), soname.end(), [](char c) {
-    return is_identifier_character(c) || c == '.' || c == '+' || c == '-';
-  });
-}
-
-/// Returns whether it succeeded. The first library sets the CUDA major of `request`.
-bool add_library(output& out, stub_source& source, const options& given,
-                 const cuload::search_path& paths, request_options& request,
-                 const stubbed_library& wanted) {
+/// Returns whether it succeeded. The first library sets the CUDA major of `given`.
+bool add_library(output& out, detail::stub_source& source, cuload::search_path paths,
+                 request_options& given, const stubbed_library& wanted) {
   if (!detail::constraint::parse(wanted.accepted)) {
     out.fail_with_usage_error("\"" + wanted.accepted +
                               "\" is not a version constraint, such as >=9.1");
@@ -196,33 +68,52 @@ bool add_library(output& out, stub_source& source, const options& given,
     out.fail_with_usage_error(wanted.library.name + " is no shared library");
     return false;
   }
-  cuload::result<library_to_read> library = find_library(paths, request, wanted.library);
-  if (!library) {
-    out.fail(library.error());
+  const auto parsed = catalog::parse_name(wanted.library.name);
+  if (parsed && parsed->entry->is_driver) paths = detail::with_toolkit_stubs(paths);
+  given.libraries = {wanted.library};
+  const cuload::request request = make_request(given);
+
+  const detail::process_view no_process;
+  detail::resolve_context search(paths, no_process, {});
+  detail::goal goal;
+  goal.lenient = given.lenient || detail::os::is_switched_on("CULOAD_LENIENT");
+  const bool is_valid = !detail::parse_query(detail::to_query(detail::access::data(request)), goal);
+  const auto chosen = is_valid ? detail::choose_for_build(search, goal) : detail::build_library();
+  if (!chosen.file) {
+    // A plan fails likewise, and says why.
+    const auto plan = cuload::resolver{paths}.try_resolve(request);
+    if (plan) {
+      out.fail_with_problem("no_functions",
+                            "cannot read " + cuload::printable(wanted.library.name));
+    } else {
+      out.fail(plan.error());
+    }
     return false;
   }
-  cuload::library_info& info = library->info;
-  const std::set<std::string> functions = read_functions(info);
-  if (functions.empty() || !is_plain_name(info.soname)) {
-    out.fail_with_problem("no_functions", cuload::printable(info.path) +
-                                              " has no C function of NVIDIA's to write a stub for");
-    return false;
-  }
-  if (given.stubs.mode == failure_mode::return_status && !catalog::statuses_of(info.name, {})) {
+
+  detail::library_file& file = *chosen.file;
+  const cuload::library_info info = {file.name.name, file.path, file.name.soname,
+                                     detail::facts_of(search, file).version, chosen.from};
+  const auto outcome = source.add(search, file, chosen.cuda, wanted.accepted);
+  if (outcome == detail::stub_source::outcome::no_status) {
     out.fail_with_usage_error(
         info.name +
         " has no error status to return. Give it stubs of its own, with --on-failure throw");
     return false;
   }
-  source.add(*library, wanted.accepted, functions);
+  if (outcome != detail::stub_source::outcome::added) {
+    out.fail_with_problem("no_functions", cuload::printable(info.path) +
+                                              " has no C function of NVIDIA's to write a stub for");
+    return false;
+  }
   out.data["libraries"].push_back(to_json(info));
   out.text += cuload::printable(info.name + " " + info.version.str() + " " + info.path) + "\n";
-  if (library->cuda != 0 && request.cuda.empty()) request.cuda = std::to_string(library->cuda);
-  if (library->cuda != 0) out.data["cuda"] = library->cuda;
+  if (chosen.cuda != 0 && given.cuda.empty()) given.cuda = std::to_string(chosen.cuda);
+  if (chosen.cuda != 0) out.data["cuda"] = chosen.cuda;
   return true;
 }
 
-void write_source(output& out, const std::string& path, const stub_source& source) {
+void write_source(output& out, const std::string& path, const detail::stub_source& source) {
   std::ofstream file(std::filesystem::u8path(path), std::ios::binary);
   file << source.text();
   file.close();
@@ -239,10 +130,10 @@ void write_source(output& out, const std::string& path, const stub_source& sourc
 
 exit_status run_stubs(const options& given, const cuload::search_path& paths) {
   output out;
-  stub_source source(given.stubs.mode);
+  detail::stub_source source(given.stubs.mode == failure_mode::return_status);
   request_options request = given.request;
   for (const stubbed_library& wanted : merge_arguments(given.request.libraries)) {
-    if (!add_library(out, source, given, paths, request, wanted)) return out.print(given.format);
+    if (!add_library(out, source, paths, request, wanted)) return out.print(given.format);
   }
   write_source(out, given.stubs.output, source);
   return out.print(given.format);

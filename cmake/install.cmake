@@ -21,20 +21,12 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cuload-config-version.cmake"
               cmake/compiled.cpp
               cmake/cuload-config.cmake
               cmake/cuload_api.cmake
-              cmake/cuload_catalog.cmake
-              cmake/cuload_catalog_tables.cmake
-              cmake/cuload_components.cmake
-              cmake/cuload_exports.cmake
-              cmake/cuload_find_file.cmake
-              cmake/cuload_find_library.cmake
-              cmake/cuload_headers.cmake
-              cmake/cuload_inspect.cmake
+              cmake/cuload_find.cmake
               cmake/cuload_link_stubs.cmake
-              cmake/cuload_locations.cmake
-              cmake/cuload_names.cmake
-              cmake/cuload_versions.cmake
+              cmake/cuload_tool.cmake
               cmake/hide_symbols.map
         DESTINATION "${cuload_config_directory}")
+install(DIRECTORY src DESTINATION "${cuload_config_directory}")  # a project builds what it uses of these
 
 file(RELATIVE_PATH cuload_to_prefix "/${CMAKE_INSTALL_DATADIR}/pkgconfig" /)
 list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE cuload_libraries)

@@ -1,17 +1,16 @@
 #!/usr/bin/env python3
-"""Generates the catalog's C++ and CMake tables from data/*.toml. It needs Python 3.11."""
+"""Generates the catalog's C++ tables from data/*.toml. It needs Python 3.11."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from catalog_generator import cmake, cpp
+from catalog_generator import cpp
 from catalog_generator.read import DataError, read_catalog
 from catalog_generator.validate import validate
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADER_DIRECTORY = ROOT / "include/cuload/detail/catalog/generated"
-CMAKE_FILE = ROOT / "cmake/cuload_catalog_tables.cmake"
 
 
 def generate() -> dict[Path, str]:
@@ -19,8 +18,7 @@ def generate() -> dict[Path, str]:
     catalog = read_catalog(ROOT / "data")
     validate(catalog)
     files = {HEADER_DIRECTORY / name: text for name, text in cpp.headers(catalog).items()}
-    files[CMAKE_FILE] = cmake.tables(catalog)
-    return files
+    return files | {ROOT / "src" / name: text for name, text in cpp.source_headers(catalog).items()}
 
 
 def is_current(path: Path, text: str) -> bool:
@@ -43,8 +41,8 @@ def main() -> int:
             name = path.relative_to(ROOT)
             print(f"{name} is stale: run scripts/generate_catalog.py", file=sys.stderr)
         return 1 if stale else 0
-    HEADER_DIRECTORY.mkdir(exist_ok=True)
     for path in stale:
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(files[path].encode())
         print(f"wrote {path.relative_to(ROOT)}")
     return 0

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "specifications/libc.hpp"
 #include "support/support.hpp"
 
 namespace {

@@ -55,15 +55,16 @@
   CULOAD_DETAIL_AS_BEFORE
 
 // Whether this translation unit sees the bodies of the CULOAD_API functions. With CULOAD_COMPILED
-// only the one file that also defines CULOAD_IMPLEMENTATION does.
-#if defined(CULOAD_COMPILED) && !defined(CULOAD_IMPLEMENTATION)
+// only the one file that also defines CULOAD_IMPLEMENTATION does. Nor does a compiler of device
+// code, which reads the file again for each architecture.
+#if (defined(CULOAD_COMPILED) && !defined(CULOAD_IMPLEMENTATION)) || defined(__CUDA_ARCH__)
 #define CULOAD_DETAIL_DEFINITIONS 0
 #else
 #define CULOAD_DETAIL_DEFINITIONS 1
 #endif
 
 // Marks a function whose body is seen only where CULOAD_DETAIL_DEFINITIONS is 1.
-#ifdef CULOAD_COMPILED
+#if defined(CULOAD_COMPILED) || defined(__CUDA_ARCH__)
 #define CULOAD_API CULOAD_HIDDEN
 #else
 #define CULOAD_API inline CULOAD_HIDDEN

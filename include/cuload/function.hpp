@@ -23,7 +23,7 @@
   static constexpr version built_with =                                                          \
       detail::tag_in_headers<detail::catalog::key(#library)>().built_with
 
-CULOAD_BEGIN_DETAIL
+CULOAD_BEGIN_HOT
 
 constexpr version version_from(const macro_version& macros) {
   return version{macros.first, macros.second, macros.third};
@@ -81,7 +81,7 @@ CULOAD_THROWS inline Pointer function_in(const loaded_library& library, const ch
   return reinterpret_cast<Pointer>(found);
 }
 
-CULOAD_END_DETAIL
+CULOAD_END_HOT
 
 #if CULOAD_DETAIL_DEFINITIONS
 

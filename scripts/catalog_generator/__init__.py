@@ -1,1 +1,1 @@
-"""The steps of scripts/generate_catalog.py: read, validate, then write C++ and CMake."""
+"""The steps of scripts/generate_catalog.py: read, validate, then write C++."""

@@ -88,7 +88,7 @@ def expect(value: Any, schema: type, where: str) -> None:
 
 
 def read_text(value: Any, pattern: str, description: str, where: str) -> Any:
-    """The patterns admit nothing that C++ or CMake would need escaped."""
+    """The patterns admit nothing that C++ would need escaped."""
     expect(value, str, where)
     if not re.fullmatch(pattern, value, re.ASCII):
         raise DataError(f"{where}: expected {description}, not {value!r}")

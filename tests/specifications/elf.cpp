@@ -223,11 +223,6 @@ SAME_FIELD(vda_next, vda_next);
 SAME_VALUE(elf::pf_x, PF_X);
 SAME_VALUE(elf::pf_w, PF_W);
 SAME_VALUE(elf::sht_symtab, SHT_SYMTAB);
-SAME_VALUE(cuload::detail::os::at_pagesz, AT_PAGESZ);
-SAME_VALUE(cuload::detail::os::at_platform, AT_PLATFORM);
-SAME_VALUE(cuload::detail::os::at_hwcap, AT_HWCAP);
-SAME_VALUE(cuload::detail::os::at_secure, AT_SECURE);
-SAME_VALUE(cuload::detail::os::at_execfn, AT_EXECFN);
 
 namespace check_dl_phdr_info {
 using ours = cuload::detail::os::module_info;

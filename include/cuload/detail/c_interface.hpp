@@ -3,6 +3,7 @@
 
 #include <cuload/check.hpp>
 #include <cuload/detail/os/linkage.hpp>
+#include <cuload/module.hpp>
 
 #include "module/last_error_text.hpp"
 

@@ -45,7 +45,7 @@
     using type = __VA_ARGS__;                \
   }
 
-CULOAD_BEGIN_DETAIL
+CULOAD_BEGIN_HOT
 
 using catalog::name_key;
 
@@ -135,4 +135,4 @@ CULOAD_THROWS inline Pointer optional_function(const char* name) {
   return reinterpret_cast<Pointer>(address);
 }
 
-CULOAD_END_DETAIL
+CULOAD_END_HOT

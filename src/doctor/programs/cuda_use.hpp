@@ -31,7 +31,7 @@ inline bool has_kernels(file_cache& files, const library_file& file) {
 }
 
 inline bool has_wheels_on_rpath(const library_file& file) {
-  const vector<string_view>& rpath = file.contents->rpath;
+  const strings& rpath = file.contents->rpath;
   return any_of(rpath, [](string_view entry) { return contains(entry, "/nvidia/"); });
 }
 

@@ -1,9 +1,9 @@
 // A program is whatever the doctor gives one verdict: a package, a directory or a file.
 #pragma once
 
-#include <cuload/detail/catalog/generated/frameworks.hpp>
 #include <cuload/detail/files/library_file.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
+#include "doctor/generated/frameworks.hpp"
 
 #include "advice/pins.hpp"
 

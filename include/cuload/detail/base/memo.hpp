@@ -110,10 +110,11 @@ class memo : public name_table {
 /// Keeps one copy of each text.
 class string_pool {
  public:
-  /// The entries of a search path, each once, as views of the pool's copies.
-  vector<string_view> distinct(string_view list, string_view separators) {
+  /// The entries of a search path, each once, as the pool's copies.
+  strings distinct(string_view list, string_view separators) {
     ++calls_;
-    vector<string_view> entries;
+    strings& entries = gathered_;
+    entries.clear();
     for_each_entry(list, separators, [&](string_view text) {
       pooled& known = texts_.of(text, [&](pooled& added) { added.text = text; });
       if (std::exchange(known.last_call, calls_) != calls_) entries.push_back(known.text);
@@ -128,6 +129,7 @@ class string_pool {
   };
 
   memo<pooled> texts_;
+  strings gathered_;  // kept, so that each result is a copy of just the right size
   std::size_t calls_ = 0;
 };
 

@@ -111,8 +111,8 @@ void for_each_entry(string_view list, string_view separators, Visit visit) {
   if (last_is_empty) visit(list);
 }
 
-inline vector<string_view> search_path_entries(string_view list, string_view separators) {
-  vector<string_view> entries;
+inline strings search_path_entries(string_view list, string_view separators) {
+  strings entries;
   for_each_entry(list, separators, [&](string_view entry) { entries.push_back(entry); });
   return entries;
 }

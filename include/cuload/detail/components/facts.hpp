@@ -47,6 +47,10 @@ inline version version_in_banner(reader& in) {
 }
 
 inline maybe_problem check_tool(reader& in, const string& path) {
+  // A cross build may want the tool for either machine.
+  if (os::is_for_build &&
+      (starts_with(first_bytes(in), elf::magic) || starts_with(first_bytes(in), pe::magic)))
+    return {};
   if (!os::may_execute(path))
     return problem(problem_kind::not_executable).saying("{subject}may not be executed");
   if (starts_with(first_bytes(in), "#!")) return {};

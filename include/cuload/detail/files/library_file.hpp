@@ -17,7 +17,7 @@ struct file_contents {
   maybe_problem error;
   vector<library_name> needed;  // its DT_NEEDED entries, less those that are built in
   /// The entries of its RUNPATH or else its RPATH, as written but each once. One may be empty.
-  vector<string_view> rpath;
+  strings rpath;
   memo<strings> imports;  // by the library that supplies them
   optional<cuda_range> marked_cuda;
 };

@@ -5,7 +5,7 @@
 
 #include "reader.hpp"
 
-CULOAD_BEGIN_DETAIL
+CULOAD_BEGIN_HOT
 namespace sha256 {
 
 using word = std::uint32_t;
@@ -94,4 +94,4 @@ inline string digest(reader& in) {
 }
 
 }  // namespace sha256
-CULOAD_END_DETAIL
+CULOAD_END_HOT

@@ -109,8 +109,9 @@ inline bool is_taken(snapshot& system, const loader_request& request, const libr
 
 /// Null if the loader goes on to its next list.
 inline library_file* find_in_list(snapshot& system, const loader_request& request,
-                                  span<string> entries) {
-  for (const string& entry : entries) {
+                                  const search_list& list) {
+  directories_in entries(system, list);
+  for (string entry = entries.next(); !entry.empty(); entry = entries.next()) {
     if (request.skips_working_directory && entry == ".") continue;
     const searched_directory& directory = system.loader.directories.of(
         entry, [&](searched_directory& added) { examine_directory(system, entry, added); });

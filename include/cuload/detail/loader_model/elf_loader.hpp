@@ -33,7 +33,9 @@ class elf_loader {
 
   static strings loader_path_directories(snapshot& system, string_view value) {
     const string program = has_tokens(value) ? os::real_path(program_of(system)) : "";
-    return expand_entries(system, split(value, os::loader_path_separators), {program, true});
+    strings entries = search_path_entries(value, os::loader_path_separators);
+    entries.remove_if([](const string& entry) { return entry.empty(); });
+    return expand_entries(system, entries, {program, true});
   }
 
   /// Secure mode allows no token in a DT_NEEDED entry.
@@ -150,9 +152,9 @@ class elf_loader {
                                     const search_list& list) {
     if (list.rule == loader_rule::ld_cache) return find_in_cache(system, request);
     if (list.rule == loader_rule::default_directory) {
-      return find_in_list(system, request, distinct_default_directories(system));
+      return find_in_list(system, request, {list.rule, distinct_default_directories(system)});
     }
-    return find_in_list(system, request, directories_in(system, list));
+    return find_in_list(system, request, list);
   }
 
   static bool is_needed_by_a_module(snapshot& system, const string& name) {

@@ -42,7 +42,8 @@ inline token_owner as_token_owner(const library_file& file) {
 
 /// Empty if the loader drops it. In secure mode $ORIGIN must be the whole first part of a path, and
 /// that of the program must lead into a default directory.
-inline string expand_for(snapshot& system, string_view text, const token_owner& owner) {
+inline string expand_for(snapshot& system, const string& text, const token_owner& owner) {
+  if (!contains(text, "$")) return text;
   string expanded = expand_tokens(text, os::parent(owner.path));
   const std::size_t origins = count_tokens(text, token_kind::origin);
   if (origins == 0 || !is_secure(system)) return expanded;
@@ -53,15 +54,17 @@ inline string expand_for(snapshot& system, string_view text, const token_owner& 
   return expanded;
 }
 
-/// An empty entry is the working directory, but musl ignores it.
-inline strings expand_entries(snapshot& system, const vector<string_view>& entries,
-                              const token_owner& owner) {
-  strings directories;
+/// Empty if the loader drops it. An empty entry is the working directory, but musl ignores it.
+inline string expand_entry(snapshot& system, const string& entry, const token_owner& owner) {
+  if (entry.empty() && !system.loader_settings().is_musl) return string::borrowed(".");
+  return expand_for(system, entry, owner);
+}
 
-  for (const string_view entry : entries) {
-    if (entry.empty() && !system.loader_settings().is_musl) directories.push_back(".");
-    string directory = expand_for(system, entry, owner);
-    if (!directory.empty()) directories.push_back(std::move(directory));
+inline strings expand_entries(snapshot& system, span<string> entries, const token_owner& owner) {
+  strings directories;
+  for (const string& entry : entries) {
+    const string directory = expand_entry(system, entry, owner);
+    if (!directory.empty()) directories.push_back(directory);
   }
   return directories;
 }
@@ -74,7 +77,7 @@ inline process_directories directories_of_running_process(snapshot& system) {
   if (settings.program_rpath.empty()) return {{}, added};
 
   const string program = os::executable_path();
-  const vector<string_view> entries = search_path_entries(settings.program_rpath, ":");
+  const strings entries = search_path_entries(settings.program_rpath, ":");
   process_directories found;
   const string* next = added.begin();
   for (const string& directory : expand_entries(system, entries, {program, true})) {
@@ -123,22 +126,43 @@ inline search_list rpath_list(const library_file& owner) {
   return {has_runpath ? loader_rule::runpath : loader_rule::rpath, {}, &owner};
 }
 
-/// A chain of importers may have thousands of entries on each RPATH, and the first usually serves.
-/// So a file's list is expanded only when a search comes to it.
-inline span<string> directories_in(snapshot& system, const search_list& list) {
-  if (!list.rpath_owner || !list.directories.empty()) return list.directories;
-  const library_file& owner = *list.rpath_owner;
-  if (owner.contents->rpath.empty()) return {};
-  return expand_entries(system, owner.contents->rpath, as_token_owner(owner));
-}
+/// The directories of a list, one at a time. A chain of importers may have thousands of entries on
+/// each RPATH, and the first usually serves, so an entry is expanded only when a search comes to
+/// it.
+class directories_in {
+ public:
+  directories_in(snapshot& system, const search_list& list)
+      : system_(system), entries_(list.directories) {
+    if (!list.rpath_owner || !entries_.empty()) return;
+    owner_ = list.rpath_owner;
+    entries_ = owner_->contents->rpath;
+  }
+
+  /// Empty past the last.
+  string next() {
+    while (position_ < entries_.size()) {
+      const string& entry = entries_[position_++];
+      const string directory =
+          owner_ ? expand_entry(system_, entry, as_token_owner(*owner_)) : entry;
+      if (!directory.empty()) return directory;
+    }
+    return {};
+  }
+
+ private:
+  snapshot& system_;
+  span<string> entries_;
+  const library_file* owner_ = nullptr;  // null if they are expanded already
+  std::size_t position_ = 0;
+};
 
 enum class rpath_entries { absolute, from_origin };
 
 /// Some of the directories on a file's RPATH or RUNPATH, were it opened as `path`.
 inline strings rpath_directories(snapshot& system, const library_file& file, string_view path,
                                  rpath_entries wanted) {
-  vector<string_view> entries;
-  for (const string_view entry : file.contents->rpath) {
+  strings entries;
+  for (const string& entry : file.contents->rpath) {
     const bool is_from_origin = leading_token(entry).kind == token_kind::origin;
     if (is_from_origin || (wanted == rpath_entries::absolute && os::is_absolute(entry))) {
       entries.push_back(entry);

@@ -8,7 +8,7 @@
 #include <intrin.h>
 #endif
 
-CULOAD_BEGIN_DETAIL
+CULOAD_BEGIN_HOT
 
 namespace os {
 
@@ -41,4 +41,4 @@ inline void store_release(void*& slot, void* value) { static_cast<void* volatile
 
 }  // namespace os
 
-CULOAD_END_DETAIL
+CULOAD_END_HOT

@@ -56,12 +56,14 @@ inline string join(string_view directory, string_view relative) {
   return path.finish();
 }
 
+inline constexpr bool ignores_case = windows || this_platform == platform::windows;
+
 /// The form in which file names compare equal.
-inline string folded(const string& name) { return windows ? lower(name) : name; }
+inline string folded(const string& name) { return ignores_case ? lower(name) : name; }
 
 /// Compares as the file system does: on Windows, without regard to case.
 constexpr bool same_name(string_view a, string_view b) {
-  return windows ? equal_ignoring_case(a, b) : a == b;
+  return ignores_case ? equal_ignoring_case(a, b) : a == b;
 }
 
 }  // namespace os

@@ -47,7 +47,9 @@ constexpr processor processor_named(string_view name) {
 }
 
 /// This process's processor. If CUDA does not support it, its name is empty and its numbers are 0.
-#if defined(__x86_64__) || defined(_M_X64)
+#if defined(CULOAD_DETAIL_FOR_PROCESSOR)  // as CULOAD_DETAIL_FOR_BUILD in platform.hpp
+inline constexpr processor cpu = processor_named(CULOAD_DETAIL_FOR_PROCESSOR);
+#elif defined(__x86_64__) || defined(_M_X64)
 inline constexpr processor cpu = processor_named("x86_64");
 #elif defined(__aarch64__) || defined(_M_ARM64)
 inline constexpr processor cpu = processor_named("aarch64");

@@ -6,8 +6,7 @@
 #ifdef _WIN32
 #include "windows/api.hpp"
 #else
-#include <pthread.h>
-#include <unistd.h>
+#include "posix/api.hpp"
 #endif
 
 CULOAD_BEGIN_DETAIL
@@ -22,19 +21,19 @@ struct [[maybe_unused]] cancellation_guard {};
 
 #else
 
-inline void sleep_milliseconds(unsigned count) { ::usleep(count * 1000); }
+inline void sleep_milliseconds(unsigned count) { libc::usleep(count * 1000); }
 
 /// Puts off pthread_cancel for as long as it lives. Cancelling a thread inside dlopen leaves the
 /// loader locked, and code that is built without exceptions would leak all that it has open.
 class cancellation_guard {
  public:
-  cancellation_guard() { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_state_); }
+  cancellation_guard() { libc::set_cancel_state(libc::cancel_disable, &earlier_state_); }
   cancellation_guard(const cancellation_guard&) = delete;
   cancellation_guard& operator=(const cancellation_guard&) = delete;
-  ~cancellation_guard() { ::pthread_setcancelstate(earlier_state_, nullptr); }
+  ~cancellation_guard() { libc::set_cancel_state(earlier_state_, nullptr); }
 
  private:
-  int earlier_state_ = PTHREAD_CANCEL_ENABLE;
+  int earlier_state_ = libc::cancel_enable;
 };
 
 using fork_handler = void (*)();
@@ -46,6 +45,9 @@ CULOAD_VISIBLE int register_atfork(fork_handler before, fork_handler in_parent,
                                    fork_handler in_child, void* module) noexcept
     __asm__("__register_atfork");
 extern CULOAD_HIDDEN void* this_module __asm__("__dso_handle");
+#else
+CULOAD_DETAIL_LIBC(int, pthread_atfork, pthread_atfork, fork_handler before, fork_handler in_parent,
+                   fork_handler in_child);
 #endif
 
 /// As pthread_atfork. The handlers are removed when this module is unloaded.
@@ -53,7 +55,7 @@ inline void at_fork(fork_handler before, fork_handler in_parent, fork_handler in
 #ifdef __GLIBC__
   register_atfork(before, in_parent, in_child, this_module);
 #else
-  ::pthread_atfork(before, in_parent, in_child);
+  os::pthread_atfork(before, in_parent, in_child);
 #endif
 }
 

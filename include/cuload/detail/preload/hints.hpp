@@ -2,7 +2,7 @@
 // library is preloaded if it is there, and its absence is no error.
 #pragma once
 
-#include <cuload/detail/catalog/generated/frameworks.hpp>
+#include <cuload/detail/catalog/generated/without_sonames.hpp>
 #include <cuload/detail/files/snapshot.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
@@ -36,7 +36,7 @@ inline void hint_wheel(goal& wanted, string_view directory) {
 }
 
 /// The wheels' directories on an RPATH, as JAX has "$ORIGIN/../nvidia/cublas/lib".
-inline void hint_from_rpath(goal& wanted, const vector<string_view>& rpath) {
+inline void hint_from_rpath(goal& wanted, span<string> rpath) {
   for (const string_view directory : rpath) {
     const string_view wheel = text_before(after(directory, "/nvidia/"), '/');
     if (!wheel.empty()) hint_wheel(wanted, wheel);

@@ -50,7 +50,9 @@ inline bool is_plainly_in_reach(snapshot& system, const candidate& driver,
   const string name(name_start(row));
   for (const search_list& list : loader_model::search_order(system, {name, file})) {
     if (is_from_cache && list.rule == loader_rule::ld_cache) break;
-    for (const string& directory : directories_in(system, list)) {
+    directories_in directories(system, list);
+    for (string directory = directories.next(); !directory.empty();
+         directory = directories.next()) {
       const string path = absolute_in_process(system, directory);
       const bool has_name = system.directories.list(path).has_name_starting_with(name);
       if (path == file.directory()) return has_name;

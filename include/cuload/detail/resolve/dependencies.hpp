@@ -83,7 +83,9 @@ class planning_walk : protected dependency_walk {
   bool is_loaded_by_cuload_ = true;  // the file at which the walk starts
 
  private:
-  void visit(const link_entry& entry) final { report_if(check_c_library(search_, *entry.file)); }
+  void visit(const link_entry& entry) final {
+    if (!os::is_for_build) report_if(check_c_library(search_, *entry.file));
+  }
 
   void report(const problem& wrong) final { report_if(wrong); }
 
@@ -103,6 +105,7 @@ class planning_walk : protected dependency_walk {
     }
     const std::size_t files_before = tree_.files.size();
     const dependency need = {importer.file, search_.files.identify(written)};
+    if (os::is_for_build && !need.library.listed()) return nullptr;
     report_if(need.library.listed() ? follow_listed(importer, need)
                                     : follow_unlisted(importer, need));
     return tree_.files.size() > files_before ? tree_.files.back() : nullptr;

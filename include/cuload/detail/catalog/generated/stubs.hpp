@@ -7,9 +7,6 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
-inline constexpr string_view stub_prefixes =
-    "cu nv nccl pnccl npp fftw bitcomp commondx mathdx NvEncodeAPI __cu __nv";
-
 inline constexpr result_row unusual_results[] = {
   {result_kind::status_name,
     "cuda*ErrorName cusparse*ErrorName custatevec*ErrorName *GetStatusName"},

@@ -2,12 +2,6 @@
 #pragma once
 #ifndef _WIN32
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <climits>
 #include <cstddef>
@@ -15,6 +9,7 @@
 #include <cstring>
 
 #include <cuload/detail/os/file.hpp>
+#include "api.hpp"
 
 CULOAD_BEGIN_DETAIL
 namespace os {
@@ -43,56 +38,57 @@ inline error last_error() {
   return {kind_of_errno(code), code};
 }
 
-inline identity identity_of(const struct stat& status) {
+inline identity identity_of(const libc::file_status& status) {
   constexpr std::uint64_t nanoseconds_per_second = 1'000'000'000;
   identity id;
-  id.volume = status.st_dev;
-  id.index = status.st_ino;
-  id.size = static_cast<std::uint64_t>(status.st_size);
-  id.modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * nanoseconds_per_second +
-                static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
+  id.volume = status.device;
+  id.index = status.inode;
+  id.size = static_cast<std::uint64_t>(status.size);
+  id.modified = static_cast<std::uint64_t>(status.modified.seconds) * nanoseconds_per_second +
+                static_cast<std::uint64_t>(status.modified.nanoseconds);
   return id;
 }
 
-inline file_type type_of(const struct stat& status) {
-  if (S_ISREG(status.st_mode)) return file_type::regular;
-  if (S_ISDIR(status.st_mode)) return file_type::directory;
+inline file_type type_of(const libc::file_status& status) {
+  if ((status.mode & libc::s_ifmt) == libc::s_ifreg) return file_type::regular;
+  if ((status.mode & libc::s_ifmt) == libc::s_ifdir) return file_type::directory;
   return file_type::special;
 }
 
 inline optional<identity> identify(const string& path) {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  libc::file_status status = {};
+  if (libc::stat(path.c_str(), &status) != 0) return std::nullopt;
   return identity_of(status);
 }
 
-inline bool may_execute(const string& path) { return ::access(path.c_str(), X_OK) == 0; }
+inline bool may_execute(const string& path) { return libc::access(path.c_str(), libc::x_ok) == 0; }
 
 /// A signal may interrupt an open on a network file system, and a stale NFS handle is often renewed
 /// by the next look-up. Returns -1 and sets errno on failure.
 inline int open_descriptor(const string& path, int flags) {
   constexpr int most_interruptions = 1000;
-  int descriptor = ::open(path.c_str(), flags);
+  int descriptor = libc::open(path.c_str(), flags);
   for (int tries = 0; descriptor < 0 && errno == EINTR && tries < most_interruptions; ++tries) {
-    descriptor = ::open(path.c_str(), flags);
+    descriptor = libc::open(path.c_str(), flags);
   }
-  if (descriptor < 0 && errno == ESTALE) descriptor = ::open(path.c_str(), flags);
+  if (descriptor < 0 && errno == ESTALE) descriptor = libc::open(path.c_str(), flags);
   return descriptor;
 }
 
 /// close(3) is a cancellation point, and a thread that is cancelled in a destructor aborts.
-inline void close_descriptor(int descriptor) { ::syscall(SYS_close, descriptor); }
+inline void close_descriptor(int descriptor) { libc::syscall(libc::sys_close, descriptor); }
 
 inline error file_ref::open(const string& path) {
   close();
-  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;  // a pipe must not block
-  int descriptor = open_descriptor(path, flags | O_NOFOLLOW);
+  constexpr int flags = libc::o_rdonly | libc::o_cloexec | libc::o_nonblock |
+                        libc::o_noctty;  // a pipe must not block
+  int descriptor = open_descriptor(path, flags | libc::o_nofollow);
   is_link = descriptor < 0 && errno == ELOOP;
   if (is_link) descriptor = open_descriptor(path, flags);
   if (descriptor < 0) return last_error();
   handle_ = descriptor;
-  struct stat status = {};
-  if (::fstat(descriptor, &status) != 0) return last_error();
+  libc::file_status status = {};
+  if (libc::fstat(descriptor, &status) != 0) return last_error();
   id = identity_of(status);
   type = type_of(status);
   return {};
@@ -106,8 +102,8 @@ inline std::size_t file_ref::read(std::uint64_t offset, void* into, std::size_t 
                                   error* failure) const {
   std::size_t done = 0;
   while (done < count) {
-    const ssize_t got = ::pread(static_cast<int>(handle_), static_cast<char*>(into) + done,
-                                count - done, static_cast<off_t>(offset + done));
+    const long got = libc::pread(static_cast<int>(handle_), static_cast<char*>(into) + done,
+                                 count - done, static_cast<long>(offset + done));
     if (got < 0 && errno == EINTR) continue;
     if (got < 0 && failure) *failure = last_error();
     if (got <= 0) break;
@@ -129,8 +125,8 @@ struct linux_dirent64 {
 /// with a dot are left out. It takes three or four system calls, where opendir takes five and
 /// 32 KiB of the heap.
 inline error list(const string& directory, string_builder& names) {
-  const int descriptor =
-      open_descriptor(directory, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_DIRECTORY);
+  const int descriptor = open_descriptor(
+      directory, libc::o_rdonly | libc::o_cloexec | libc::o_nonblock | libc::o_directory);
   if (descriptor < 0 && errno == ENOTDIR) return {error::not_a_directory, ENOTDIR};
   if (descriptor < 0) return last_error();
   const file closes_it(descriptor);
@@ -141,7 +137,7 @@ inline error list(const string& directory, string_builder& names) {
   linux_dirent64 entry = {};
   std::size_t count = 0;
   while (entry.d_off != last_position && count <= limits::directory_entries) {
-    const long got = ::syscall(SYS_getdents64, descriptor, buffer, sizeof buffer);
+    const long got = libc::syscall(libc::sys_getdents64, descriptor, buffer, sizeof buffer);
     if (got < 0 && errno == EINTR) continue;
     // ENOENT is for a directory that has been removed since it was opened.
     if (got < 0 && errno != ENOENT) return {error::listing_cut_off, errno};
@@ -160,16 +156,16 @@ inline error list(const string& directory, string_builder& names) {
 
 /// Where a symbolic link leads; empty if `path` is not one.
 inline string link_target(const string& path) {
-  char target[PATH_MAX];
-  const ssize_t length = ::readlink(path.c_str(), target, sizeof target);
+  char target[libc::path_max];
+  const long length = libc::readlink(path.c_str(), target, sizeof target);
   if (length <= 0) return {};
   return string_view(target, static_cast<std::size_t>(length));
 }
 
 /// `path` with every link resolved, or unchanged where that fails.
 inline string real_path(const string& path) {
-  char resolved[PATH_MAX];
-  return ::realpath(path.c_str(), resolved) ? string(resolved) : path;
+  char resolved[libc::path_max];
+  return libc::realpath(path.c_str(), resolved) ? string(resolved) : path;
 }
 
 /// `path` from the root, without doubled or trailing separators. Links stay as they are.

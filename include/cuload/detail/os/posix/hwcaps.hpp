@@ -21,7 +21,7 @@ inline constexpr legacy_hwcap legacy_hwcaps[] = {
 
 /// The kernel's name for the processor.
 inline string kernel_platform() {
-  const auto* name = reinterpret_cast<const char*>(::getauxval(at_platform));
+  const auto* name = reinterpret_cast<const char*>(libc::getauxval(libc::at_platform));
   return name ? name : "";
 }
 
@@ -71,8 +71,8 @@ inline x86_features usable_x86_features() {
     cpuid_registers active;
   };
   using leaf_function = const cpuid_feature* (*)(unsigned);
-  const auto leaf =
-      reinterpret_cast<leaf_function>(find_symbol(RTLD_DEFAULT, "__x86_get_cpuid_feature_leaf"));
+  const auto leaf = reinterpret_cast<leaf_function>(
+      find_symbol(libc::rtld_default, "__x86_get_cpuid_feature_leaf"));
   if (leaf) return {leaf(0)->active.ecx, leaf(1)->active.ebx, leaf(2)->active.ecx};
 
   x86_features features = {run_cpuid(1).ecx, 0, run_cpuid(0x80000001).ecx};
@@ -107,7 +107,7 @@ inline hardware_capabilities capabilities_of_processor() {
   hardware_capabilities found;
   found.platform = kernel_platform();
   constexpr unsigned long aarch64_atomics = 1UL << 8U;
-  if (cpu.elf == em_aarch64 && (::getauxval(at_hwcap) & aarch64_atomics) != 0) {
+  if (cpu.elf == em_aarch64 && (libc::getauxval(libc::at_hwcap) & aarch64_atomics) != 0) {
     found.legacy_names.push_back("atomics");
   }
   if (found.platform == "power10") found.glibc_hwcaps = {"power10", "power9"};

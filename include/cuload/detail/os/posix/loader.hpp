@@ -2,14 +2,8 @@
 #pragma once
 #ifndef _WIN32
 
-#include <dlfcn.h>
-
 #include "mapping.hpp"
 #include "process.hpp"
-
-#ifdef __GLIBC__
-#include <gnu/libc-version.h>
-#endif
 
 CULOAD_BEGIN_DETAIL
 namespace os {
@@ -23,7 +17,7 @@ struct literal_name {
 inline literal_name make_literal(const string& path) {
   const string directory(parent(path));
   if (!contains(directory, "$")) return {path};
-  const int descriptor = open_descriptor(directory, O_PATH | O_CLOEXEC);
+  const int descriptor = open_descriptor(directory, libc::o_path | libc::o_cloexec);
   if (descriptor < 0) return {path};
   const string alias = cat({"/proc/self/fd/", descriptor, "/", file_name(path)});
   if (identify(alias)) return {alias, descriptor};
@@ -33,17 +27,18 @@ inline literal_name make_literal(const string& path) {
 
 /// Binds every symbol at once: a set that lacks one would load lazily and die at the call.
 inline open_result open_library(const string& path, bool global) {
-  const int mode = RTLD_NOW | RTLD_NODELETE | (global ? RTLD_GLOBAL : RTLD_LOCAL);
+  const int mode =
+      libc::rtld_now | libc::rtld_nodelete | (global ? libc::rtld_global : libc::rtld_local);
   const literal_name name = make_literal(path);
   open_result result;
   errno = 0;
-  result.handle = ::dlopen(name.text.c_str(), mode);
+  result.handle = libc::dlopen(name.text.c_str(), mode);
   // On success the descriptor stays open, since the library's $ORIGIN leads through it.
   if (result.handle) return result;
 
   // errno shows a failed malloc. glibc's loader keeps the errno of a failed mmap to itself.
   const bool allocation_failed = errno == ENOMEM;
-  if (const char* text = ::dlerror()) result.system_text = text;
+  if (const char* text = libc::dlerror()) result.system_text = text;
   if (name.directory >= 0) close_descriptor(name.directory);
   result.mapping_failed =
       allocation_failed || find_mapping_obstacle(path).kind != mapping_obstacle::none;
@@ -51,17 +46,19 @@ inline open_result open_library(const string& path, bool global) {
 }
 
 inline void* find_symbol(void* handle, const char* name) {
-  void* address = ::dlsym(handle, name);
-  if (!address) ::dlerror();  // leave no stale error for the program's own next dlerror
+  void* address = libc::dlsym(handle, name);
+  if (!address) libc::dlerror();  // leave no stale error for the program's own next dlerror
   return address;
 }
 
-inline bool has_address_sanitizer() { return find_symbol(RTLD_DEFAULT, "__asan_init") != nullptr; }
+inline bool has_address_sanitizer() {
+  return find_symbol(libc::rtld_default, "__asan_init") != nullptr;
+}
 
 #ifdef __GLIBC__
 
 /// Unknown on musl.
-inline version glibc_version() { return leading_version(::gnu_get_libc_version()); }
+inline version glibc_version() { return leading_version(libc::glibc_release()); }
 
 #else
 

@@ -17,24 +17,24 @@ inline loader_environment inherited_environment() {
 }
 
 inline bool is_set_uid(const string& path) {
-  struct stat status = {};
-  return ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_ISUID) != 0;
+  libc::file_status status = {};
+  return libc::stat(path.c_str(), &status) == 0 && (status.mode & libc::s_isuid) != 0;
 }
 
-inline std::uint64_t page_size() { return ::getauxval(at_pagesz); }
+inline std::uint64_t page_size() { return libc::getauxval(libc::at_pagesz); }
 
 #ifdef __GLIBC__
 
 /// The search path of an open object, by the steps that dlinfo(3) gives.
 inline strings search_path_of(void* handle) {
-  Dl_serinfo sizes = {};
-  if (::dlinfo(handle, RTLD_DI_SERINFOSIZE, &sizes) != 0) return {};
-  auto* info = static_cast<Dl_serinfo*>(allocate(sizes.dls_size + sizeof sizes));
+  libc::search_info sizes = {};
+  if (libc::dlinfo(handle, libc::rtld_di_serinfosize, &sizes) != 0) return {};
+  auto* info = static_cast<libc::search_info*>(allocate(sizes.size + sizeof sizes));
   *info = sizes;
-  if (::dlinfo(handle, RTLD_DI_SERINFO, info) != 0) return {};
-  const Dl_serpath* paths = info->dls_serpath;
+  if (libc::dlinfo(handle, libc::rtld_di_serinfo, info) != 0) return {};
+  const libc::search_entry* paths = &info->first;
   strings directories;
-  for (unsigned i = 0; i < info->dls_cnt; ++i) directories.push_back(paths[i].dls_name);
+  for (unsigned i = 0; i < info->count; ++i) directories.push_back(paths[i].name);
   return directories;
 }
 
@@ -100,10 +100,10 @@ inline loader_settings read_loader_settings() {
 
   // The program's own search path has its RUNPATH too, which serves nobody else. ld.so has none.
   const char* name = settings.interpreter.empty() ? nullptr : settings.interpreter.c_str();
-  void* handle = ::dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  void* handle = libc::dlopen(name, libc::rtld_lazy | libc::rtld_noload);
   if (!handle) return settings;
   strings directories = search_path_of(handle);
-  ::dlclose(handle);
+  libc::dlclose(handle);
 
   const std::size_t defaults = count_default_directories(directories);
   settings.default_directories.append({directories.end() - defaults, defaults});

@@ -4,10 +4,6 @@
 #pragma once
 #ifndef _WIN32
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/statvfs.h>
-
 #include "api.hpp"
 #include "files.hpp"
 
@@ -49,9 +45,9 @@ inline optional<mapping_needs> read_mapping_needs(const file& library) {
 /// Makes a private mapping, and removes it again.
 inline bool can_map(std::uint64_t size, int protection, int flags, int descriptor) {
   const std::size_t length = at_most(size, SIZE_MAX);
-  void* address = ::mmap(nullptr, length, protection, MAP_PRIVATE | flags, descriptor, 0);
-  if (address == MAP_FAILED) return false;
-  ::munmap(address, length);
+  void* address = libc::mmap(nullptr, length, protection, libc::map_private | flags, descriptor, 0);
+  if (reinterpret_cast<std::intptr_t>(address) == libc::map_failed) return false;
+  libc::munmap(address, length);
   return true;
 }
 
@@ -59,22 +55,24 @@ inline bool can_map_memory(std::uint64_t size, int protection) {
   // The loader also needs room to align the library, and for the system libraries that it depends
   // on, such as libstdc++. A failed dlopen has unmapped those again.
   constexpr std::uint64_t margin = 16U << 20U;
-  return can_map(size + margin, protection, MAP_ANONYMOUS, -1);
+  return can_map(size + margin, protection, libc::map_anonymous, -1);
 }
 
 inline bool can_map_code(const file& library) {
-  return can_map(1, PROT_READ | PROT_EXEC, 0, static_cast<int>(library.native_handle()));
+  return can_map(1, libc::prot_read | libc::prot_exec, 0,
+                 static_cast<int>(library.native_handle()));
 }
 
 /// In bytes; 0 if there is none.
-template <class Resource>
-std::uint64_t limit_on(Resource resource) {
-  rlimit limit = {};
-  return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : 0;
+inline std::uint64_t limit_on(int resource) {
+  libc::resource_limit limit = {};
+  return libc::getrlimit(resource, &limit) == 0 && limit.current != libc::rlim_infinity
+             ? limit.current
+             : 0;
 }
 
 /// `ulimit -v`, likewise.
-inline std::uint64_t address_space_limit() { return limit_on(RLIMIT_AS); }
+inline std::uint64_t address_space_limit() { return limit_on(libc::rlimit_as); }
 
 /// The limit is the obstacle if there is one. Otherwise memory itself has run out.
 inline mapping_obstacle limit_or_memory(std::uint64_t limit, mapping_obstacle::kind_type kind) {
@@ -82,8 +80,8 @@ inline mapping_obstacle limit_or_memory(std::uint64_t limit, mapping_obstacle::k
 }
 
 inline bool is_on_noexec_mount(const string& path) {
-  struct statvfs mount = {};
-  return ::statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+  libc::mount_status mount = {};
+  return libc::statvfs(path.c_str(), &mount) == 0 && (mount.flags & libc::st_noexec) != 0;
 }
 
 /// None also where the file gives no evidence, as when it is absent.
@@ -92,10 +90,10 @@ inline mapping_obstacle find_mapping_obstacle(const string& path) {
   if (library.open(path) || library.type != file_type::regular) return {};
   const optional<mapping_needs> needs = read_mapping_needs(library);
   if (!needs) return {};
-  if (!can_map_memory(needs->span, PROT_NONE))
-    return limit_or_memory(limit_on(RLIMIT_AS), mapping_obstacle::address_space_limit);
-  if (!can_map_memory(needs->writable, PROT_READ | PROT_WRITE))
-    return limit_or_memory(limit_on(RLIMIT_DATA), mapping_obstacle::data_limit);
+  if (!can_map_memory(needs->span, libc::prot_none))
+    return limit_or_memory(limit_on(libc::rlimit_as), mapping_obstacle::address_space_limit);
+  if (!can_map_memory(needs->writable, libc::prot_read | libc::prot_write))
+    return limit_or_memory(limit_on(libc::rlimit_data), mapping_obstacle::data_limit);
   if (!needs->executable || can_map_code(library)) return {};
   return {is_on_noexec_mount(path) ? mapping_obstacle::noexec_mount
                                    : mapping_obstacle::execution_forbidden};

@@ -3,8 +3,6 @@
 #pragma once
 #ifndef _WIN32
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstddef>
 #include <cstring>
@@ -24,7 +22,7 @@ inline std::atomic<bool> watching_forks{false};
 inline void wait_for_none(const std::atomic<int>& threads) {
   constexpr int most_naps = 2000;
   constexpr unsigned nap_microseconds = 500;
-  for (int nap = 0; nap < most_naps && threads.load() != 0; ++nap) ::usleep(nap_microseconds);
+  for (int nap = 0; nap < most_naps && threads.load() != 0; ++nap) libc::usleep(nap_microseconds);
 }
 
 inline void before_fork() {
@@ -58,9 +56,9 @@ enum class walk_step { go_on, stop };
 /// Calls `visit(const module_info&)` for each loaded module, in load order, until it says to stop.
 template <class Visit>
 void walk_modules(Visit visit) {
-  const auto callback = [](dl_phdr_info* module, std::size_t, void* data) {
+  const auto callback = [](void* module, std::size_t, void* data) {
     module_info info = {};
-    std::memcpy(&info, static_cast<const void*>(module), sizeof info);
+    std::memcpy(&info, module, sizeof info);
     return (*static_cast<Visit*>(data))(info) == walk_step::stop ? 1 : 0;
   };
   // `visit` may throw std::bad_alloc, and a walk that never ended would stall every later fork.
@@ -69,7 +67,7 @@ void walk_modules(Visit visit) {
   };
   begin_walk();
   const walk_end at_return;
-  ::dl_iterate_phdr(callback, &visit);
+  libc::dl_iterate_phdr(callback, &visit);
 }
 
 }  // namespace os

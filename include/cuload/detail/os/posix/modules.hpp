@@ -61,7 +61,7 @@ inline string executable_path() {
   string path = link_target("/proc/self/exe");
   if (!path.empty()) return path;
   // Without /proc there is only the name that was given to exec, which the caller chose.
-  const auto* started_as = reinterpret_cast<const char*>(::getauxval(at_execfn));
+  const auto* started_as = reinterpret_cast<const char*>(libc::getauxval(libc::at_execfn));
   if (!started_as || is_privileged()) return {};
   return real_path(started_as);
 }
@@ -91,7 +91,7 @@ inline string module_path(const void* address) {
 /// The link in /proc to the file that is mapped at these addresses. Its name is the range of whole
 /// pages, in hexadecimal with no leading zeros.
 inline string map_files_link(std::uintptr_t start, std::uintptr_t size) {
-  const std::uintptr_t page_size = ::getauxval(at_pagesz);
+  const std::uintptr_t page_size = libc::getauxval(libc::at_pagesz);
   const auto page_of = [&](std::uintptr_t address) {
     const string padded = hex(address - address % page_size, 16);
     return padded.substr(leading(padded, "0").size());

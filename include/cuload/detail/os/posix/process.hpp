@@ -2,12 +2,8 @@
 #pragma once
 #ifndef _WIN32
 
-#include <sys/syscall.h>
-
 #include <atomic>
 #include <memory>
-
-#include <cuload/detail/os/unique_symbols.hpp>
 
 #include "api.hpp"
 #include "files.hpp"
@@ -19,17 +15,17 @@ namespace os {
 inline constexpr std::size_t one_value = 64;
 
 /// Whether the process is set-uid, set-gid or has file capabilities.
-inline bool is_privileged() { return ::getauxval(at_secure) != 0; }
+inline bool is_privileged() { return libc::getauxval(libc::at_secure) != 0; }
 
-inline bool is_root() { return ::geteuid() == 0; }
+inline bool is_root() { return libc::geteuid() == 0; }
 
-inline std::uint32_t user_id() { return ::geteuid(); }
+inline std::uint32_t user_id() { return libc::geteuid(); }
 
 /// Empty if there is no such file.
 inline optional<std::uint32_t> file_owner(const string& path) {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
-  return status.st_uid;
+  libc::file_status status = {};
+  if (libc::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return status.user;
 }
 
 /// The entries of a directory of the system, sorted; none if it cannot be listed.
@@ -52,13 +48,13 @@ inline optional<string> variable(const string& name) {
 
 inline strings variable_names(string_view prefix) {
   strings names;
-  for (char** entry = ::environ; entry && *entry; ++entry) {
+  for (char** entry = libc::environment; entry && *entry; ++entry) {
     if (starts_with(*entry, prefix)) names.push_back(text_before(*entry, '='));
   }
   return names;
 }
 
-inline std::uint32_t process_id() { return static_cast<std::uint32_t>(::getpid()); }
+inline std::uint32_t process_id() { return static_cast<std::uint32_t>(libc::getpid()); }
 
 inline string process_name(std::uint32_t pid) {
   return trim(read_text(cat({"/proc/", pid, "/comm"}), one_value));
@@ -78,7 +74,7 @@ inline version kernel_module_version() {
   return {};
 }
 
-inline bool is_main_thread() { return ::syscall(SYS_gettid) == ::getpid(); }
+inline bool is_main_thread() { return libc::syscall(libc::sys_gettid) == libc::getpid(); }
 
 // Two functions of the C++ ABI, under other names: <cxxabi.h> would take the global name `abi`.
 // The first runs `callback(argument)` when this thread ends, and until then keeps the module that

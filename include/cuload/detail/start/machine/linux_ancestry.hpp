@@ -50,7 +50,7 @@ inline inheritance library_inheritance(string_view name) {
   const bool is_fork = (flags & pf_forknoexec) != 0;
   if (flags != 0 && !is_fork) return inheritance::not_inherited;
 
-  const string parent = cat({"/proc/", ::getppid()});
+  const string parent = cat({"/proc/", libc::getppid()});
   const optional<bool> parent_has_it = file_contains(parent + "/maps", cat({"/", name}));
   if (!parent_has_it) return inheritance::unknown;
   if (is_fork && *parent_has_it) return inheritance::inherited;

@@ -10,7 +10,7 @@ CULOAD_BEGIN_DETAIL
 namespace os {
 
 /// A group's name in the text of /etc/group, or else its number.
-inline string group_name(string_view group_file, gid_t group) {
+inline string group_name(string_view group_file, std::uint32_t group) {
   const string number = cat({group});
   string name = number;
   for (const string_view line : lines(group_file)) {
@@ -30,16 +30,17 @@ inline device_node examine_node(const string& path, node_role role, string_view 
   device_node node;
   node.path = path;
   node.role = role;
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0) {
+  libc::file_status status = {};
+  if (libc::stat(path.c_str(), &status) != 0) {
     node.state = node_state::missing;
     return node;
   }
-  constexpr mode_t for_everyone = S_IROTH | S_IWOTH;
-  node.mode_admits_all = (status.st_mode & for_everyone) == for_everyone;
-  if (S_ISCHR(status.st_mode)) node.major_number = major_number_of(status.st_rdev);
-  node.group_id = status.st_gid;
-  node.group = group_name(group_file, status.st_gid);
+  constexpr std::uint32_t for_everyone = libc::s_iroth | libc::s_iwoth;
+  node.mode_admits_all = (status.mode & for_everyone) == for_everyone;
+  if ((status.mode & libc::s_ifmt) == libc::s_ifchr)
+    node.major_number = major_number_of(status.special_device);
+  node.group_id = status.group;
+  node.group = group_name(group_file, status.group);
   return node;
 }
 
@@ -85,10 +86,11 @@ constexpr node_state state_for_errno(int code) {
 inline void try_node(device_node& node) {
   if (node.state == node_state::missing) return;
   // Tegra's memory manager is read-only by design.
-  const int direction = node.path == "/dev/nvmap" ? O_RDONLY : O_RDWR;
+  const int direction = node.path == "/dev/nvmap" ? libc::o_rdonly : libc::o_rdwr;
   // With O_NONBLOCK the nvidia module starts a GPU in the background, and open hides its failure.
-  const int waiting = node.role == node_role::gpu ? 0 : O_NONBLOCK;
-  const int descriptor = open_descriptor(node.path, direction | waiting | O_CLOEXEC | O_NOCTTY);
+  const int waiting = node.role == node_role::gpu ? 0 : libc::o_nonblock;
+  const int descriptor =
+      open_descriptor(node.path, direction | waiting | libc::o_cloexec | libc::o_noctty);
   if (descriptor < 0) {
     node.failure = last_error();
     node.state = state_for_errno(node.failure.code);

@@ -41,14 +41,6 @@ struct framework_row {
   span<step_row> steps;
 };
 
-/// Files whose constants name none of NVIDIA's libraries, in the releases that were searched.
-struct without_sonames_row {
-  string_view wheel;
-  string_view files;
-  version since;
-  version below;
-};
-
 }  // namespace catalog
 
 CULOAD_END_DETAIL

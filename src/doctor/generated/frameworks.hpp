@@ -2,7 +2,7 @@
 // clang-format off
 #pragma once
 
-#include <cuload/detail/catalog/framework_rows.hpp>
+#include <doctor/programs/framework_rows.hpp>
 
 CULOAD_BEGIN_DETAIL
 namespace catalog {
@@ -56,13 +56,6 @@ inline constexpr framework_row frameworks[] = {
   {"cupy", "", "cupy-cuda* cupy cupy-core", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "cuda_fp16.h", "", cupy_steps},
   {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "", "onnxruntime.preload_dlls()", onnxruntime_steps},
   {"ctranslate2", "", "ctranslate2", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "torch", "", "", ctranslate2_steps},
-};
-
-inline constexpr without_sonames_row without_sonames[] = {
-  {"tensorflow", "libtensorflow_framework.so.2 libtensorflow_cc.so.2", version{2, 18}, version{2, 23}},
-  {"torch", "libtorch_cuda.so libtorch_cpu.so", version{2, 6}, version{2, 17}},
-  {"jax-cuda12-pjrt", "xla_cuda_plugin.so", version{0, 6}, version{0, 11}},
-  {"jax-cuda13-pjrt", "xla_cuda_plugin.so", version{0, 7}, version{0, 11}},
 };
 
 }  // namespace catalog
