@@ -21,7 +21,7 @@ from catalog_generator.model import Catalog, Version
 from catalog_generator.read import DataError, read_catalog
 
 ROOT = Path(__file__).resolve().parents[1]
-FATBIN_LAYOUT = ROOT / "include/cuload/detail/formats/fatbin_layout.hpp"
+FATBIN_LAYOUT = ROOT / "include/cuload/detail/formats/fatbin/layout.hpp"
 
 
 @dataclass

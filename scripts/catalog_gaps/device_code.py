@@ -32,7 +32,7 @@ class Target:
 
 
 def read_kinds(layout_header: Path) -> dict[str, int]:
-    """The kinds of entry that cuload reads, from their one list in fatbin_layout.hpp."""
+    """The kinds of entry that cuload reads, from their one list in fatbin/layout.hpp."""
     body = re.search(r"enum kind\b[^{]*\{([^}]*)\}", layout_header.read_text(encoding="utf-8"))
     if not body:
         raise DataError(f"{layout_header} has no enum kind")

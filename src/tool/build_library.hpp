@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuload/detail/resolve/any_wheel.hpp>
+#include <cuload/detail/resolve/plan_files.hpp>
 #include <cuload/detail/resolve/search_record.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -45,7 +46,7 @@ inline build_library choose_for_build(resolve_context& search, const goal& wante
   search.named_files = wanted.files;
   const best_attempt best = solve_with_any_wheel(search, wanted);
   build_library chosen;
-  chosen.cuda = best.terms.cuda_major;
+  chosen.cuda = cuda_of_plan(best);
   chosen.rejected = rejected_files(search, best);
   chosen.file = find_chosen(best.result.choices, library, best.terms.cuda).file;
   if (chosen.file) chosen.from = best.result.choices.front().copy.from;
@@ -59,6 +60,7 @@ inline build_library choose_for_build(resolve_context& search, const goal& wante
     const version& release = facts_of(search, file).version;
     if (rule_for(wanted, library).allowed.test(release) == answer::no) continue;
     if (chosen.cuda != 0 && !cuda_of(search, file).has_major(chosen.cuda)) continue;
+    if (chosen.cuda == 0) chosen.cuda = catalog::single_major(cuda_of(search, file));
     chosen.file = &file;
     chosen.from = refused.copy.from;
     chosen.plan = {&file};

@@ -12,6 +12,7 @@ BUILD = Path(os.environ["CULOAD_BUILD"])
 
 COMPILED = ["-std=c++17", "-DCULOAD_COMPILED", "-I", ROOT / "include"]
 LIBRARY = BUILD / "libcuload_compiled.a"
+SHARED_TOOL = f"-DCULOAD_TOOL_DIRECTORY={BUILD}/cuload_tool"  # so that it is built once
 NVCC13 = [CACHE / "nvcc13/nvidia/cu13/bin/nvcc", "-x", "cu", "-c"]
 
 

@@ -26,7 +26,7 @@ class Case(unittest.TestCase):
 
     def copy_of_tree(self):
         tree = self.scratch()
-        for name in ("cmake", "data", "include", "scripts"):
+        for name in ("data", "include", "scripts", "src"):
             shutil.copytree(ROOT / name, tree / name)
         return tree
 
@@ -68,7 +68,7 @@ class Generator(Case):
             done = run(*generator(tree), "--check")
             self.assertEqual(done.returncode, 1)
             self.assertIn("generated/libraries.hpp is stale", done.stderr)
-            self.assertIn("cuload_catalog_tables.cmake is stale", done.stderr)
+            self.assertIn("generated/text.hpp is stale", done.stderr)
         self.succeed(*generator(tree))
         self.succeed(*generator(tree), "--check")
 
@@ -117,6 +117,7 @@ void show(const char* library, cuload::version release, const char* enumerator, 
   std::printf("%%s %%d %%s %%s\\n", library, status, enumerator, name.empty() ? "-" : name.c_str());
 }
 int main() {
+  const cuload::detail::arena_scope memory;
 %s
 }
 """
@@ -242,13 +243,6 @@ foreach(written name IN ZIP_LISTS WRITTEN NAMES)
 endforeach()
 """
 
-# The resolver reads the CUDA major of these releases of cuDNN from their device code. CMake cannot,
-# and must leave it empty.
-DATED_ONLY_BY_PTX = ("7.6.5", "8.0.5")
-
-# This file's name has a year in place of a version, which the resolver reads from its code.
-VERSION_ONLY_IN_CODE = "libcupti.so.2020.2.1"
-
 
 def answer(path, soname, version, cuda):
     file = str(Path(path).resolve()) if path else ""
@@ -269,7 +263,7 @@ class RealLibraries(Case):
         (project / "CMakeLists.txt").write_text(FINDER % ROOT)
         lists = {"WRITTEN": names.keys(), "NAMES": names.values(), "ROOTS": roots}
         settings = [f"-D{key}={';'.join(map(str, items))}" for key, items in lists.items()]
-        text = self.succeed("cmake", "-S", project, "-B", project / "build", *settings)
+        text = self.succeed("cmake", "-S", project, "-B", project / "build", *settings, SHARED_TOOL)
         rows = [line.split("|") for line in text.splitlines() if line.startswith("-- found|")]
         return {row[1]: answer(*row[2:]) for row in rows}
 
@@ -279,10 +273,6 @@ class RealLibraries(Case):
         for written, name in names.items():
             with self.subTest(written):
                 expected = self.ask_resolver(written, name, roots)
-                if name.startswith("cudnn") and expected["version"] in DATED_ONLY_BY_PTX:
-                    expected["cuda"] = ""
-                if Path(expected["file"]).name == VERSION_ONLY_IN_CODE:
-                    expected["version"] = ""
                 self.assertEqual(from_cmake[written], expected)
 
     def test_cmake_and_the_resolver_agree_on_each_library(self):

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from common import BUILD, ROOT, fetched, run_alone, wheels
+from common import BUILD, ROOT, SHARED_TOOL, fetched, run_alone, wheels
 
 FACTS = ("FOUND", "FILE", "VERSION", "CUDA", "INCLUDE_DIRS")
 USUAL = ["ptxas", "libdevice", "cuda_fp16.h", "cuda/std/version", "libcudadevrt.a"]
@@ -31,7 +31,7 @@ class Project(unittest.TestCase):
             include("{ROOT}/cmake/cuload_api.cmake")
             {code}
         """)
-        options = [f"-DCMAKE_READELF={shutil.which('readelf')}"]
+        options = [SHARED_TOOL]
         if system:
             options += [f"-DCMAKE_SYSTEM_NAME={system}", "-DCMAKE_SYSTEM_PROCESSOR=AMD64"]
         directories = ["-S", self.directory, "-B", self.directory / "build"]

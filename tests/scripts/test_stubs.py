@@ -15,6 +15,7 @@ from common import (
     COMPILED,
     LIBRARY,
     ROOT,
+    SHARED_TOOL,
     CaseWithFolder,
     fetched,
     includes,
@@ -177,6 +178,7 @@ class Stubs(CaseWithFolder):
             self.passes(
                 run(
                     "cmake",
+                    SHARED_TOOL,
                     "-S",
                     project,
                     "-B",
@@ -199,7 +201,7 @@ class Stubs(CaseWithFolder):
         project = PROJECT.replace("NO_DEFAULT_PATH PATHS ${ROOTS}", "")
         (self.folder / "CMakeLists.txt").write_text(project % (ROOT, "cublas"))
         found = [f"-DCUDA_TOOLKIT_ROOT_DIR={fetched('cuda111')}", "-DCUDA_VERSION=11.1"]
-        line = ["cmake", "-S", self.folder, "-B", self.folder / "out", *found]
+        line = ["cmake", "-S", self.folder, "-B", self.folder / "out", SHARED_TOOL, *found]
         self.passes(run(*line, CULOAD_PATH=":".join(map(str, wheels("cu13")))))
         self.assertIn('"libcublas.so.11"', (self.folder / "out/user_stubs_cublas.cpp").read_text())
 
@@ -314,7 +316,7 @@ class Modes(CaseWithFolder):
         main = 'extern "C" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }'
         (self.folder / "main.cpp").write_text(main)
         out, roots = self.folder / "out", ";".join(map(str, wheels("cu13")))
-        settings = ["-GNinja", f"-DROOTS={roots}", "-DCMAKE_CXX_FLAGS=-DCULOAD_COMPILED"]
+        settings = ["-GNinja", SHARED_TOOL, f"-DROOTS={roots}", "-DCMAKE_CXX_FLAGS=-DCULOAD_COMPILED"]
         for mode in ("throw", "return"):
             self.passes(run("cmake", "-S", self.folder, "-B", out, *settings, f"-DMODE={mode}"))
             built = run("cmake", "--build", out)

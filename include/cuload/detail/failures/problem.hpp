@@ -1,4 +1,4 @@
-// The one record for "something is wrong". Code decides by its fields; only messages/ turns it into
+// The one record for "something is wrong". Code decides by its fields; only text/ turns it into
 // words.
 #pragma once
 

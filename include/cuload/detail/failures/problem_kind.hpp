@@ -1,4 +1,4 @@
-// Everything that can be wrong. messages/problem_text.hpp has one sentence for each kind, which
+// Everything that can be wrong. failures/text/problem_text.hpp has one sentence for each kind, which
 // also shows the fields of `problem` that the kind uses.
 #pragma once
 
@@ -227,7 +227,7 @@ enum class problem_kind {
   driver_did_not_answer,
   driver_crashed,
 
-  // Causes. Their sentences draw on the evidence, and are in messages/cause_text.hpp.
+  // Causes. Their sentences draw on the evidence, and are in start/text/causes.hpp.
   init_failed,  // and no rule knows why
   init_refused_arguments,
   init_did_not_complete,
@@ -342,7 +342,7 @@ enum class problem_kind {
   any_unsupported_device,
   any_device_memory,
 
-  // The reasons for a verdict on device code. Their sentences are in messages/code_text.hpp.
+  // The reasons for a verdict on device code. Their sentences are in device_code/reasons.hpp.
   code_is_native,
   code_needs_jit,
   code_missing,

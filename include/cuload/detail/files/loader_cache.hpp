@@ -1,4 +1,4 @@
-// What the model of ld.so, in linker/, works out once for each search.
+// What the model of ld.so, in loader_model/, works out once for each search.
 #pragma once
 
 #include "directory_cache.hpp"

@@ -1,4 +1,4 @@
-// An open file. posix_files.hpp and win32_files.hpp each define the three members that need the
+// An open file. posix/files.hpp and win32_files.hpp each define the three members that need the
 // system.
 #pragma once
 

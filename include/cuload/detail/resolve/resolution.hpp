@@ -1,4 +1,4 @@
-// The outcome of a request, as records: a plan for load/, or a failure for messages/.
+// The outcome of a request, as records: a plan for load/, or a failure for load_error/.
 #pragma once
 
 #include <cuload/detail/failures/fix.hpp>

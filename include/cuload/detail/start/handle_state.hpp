@@ -1,4 +1,4 @@
-// What one module knows of its handles. As in load/state.hpp, there is no lock.
+// What one module knows of its handles. As in module/state.hpp, there is no lock.
 #pragma once
 
 #include <atomic>

@@ -1,5 +1,5 @@
 // The machine code of link stubs for MinGW on x86-64, as text for the assembler. It is the code of
-// msvc_stub_code.hpp, whose form lld would not make executable here.
+// msvc_code.hpp, whose form lld would not make executable here.
 #pragma once
 
 // clang-format off

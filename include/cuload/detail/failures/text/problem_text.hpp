@@ -173,7 +173,7 @@ constexpr const char* pattern_of(problem_kind what) {
     case kind::driver_did_not_answer: return "the driver or NVML did not answer in time when it was loaded and started";
     case kind::driver_crashed: return "the driver or NVML crashed when it was called";
 
-    // The rest are in cause_text.hpp and code_text.hpp. A test checks that no kind is left out.
+    // The rest are in start/text/causes.hpp and device_code/reasons.hpp. A test checks that no kind is left out.
     default: break;
   }
   // clang-format on

@@ -1,7 +1,7 @@
 // From evidence to a cause: rules, tried in order.
 //
 // To add a rule, write it in the file of its topic and give it a row here. Its kinds go in
-// failures/problem_kind.hpp and their sentences in messages/cause_text.hpp.
+// failures/problem_kind.hpp and their sentences in start/text/causes.hpp.
 #pragma once
 
 #include <cuload/detail/start/actions.hpp>

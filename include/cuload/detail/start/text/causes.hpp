@@ -1,5 +1,5 @@
-// One sentence for each thing that the rules of diagnose/causes.hpp find. A slot names a field of
-// the problem, or a phrase of evidence_text.hpp.
+// One sentence for each thing that the rules of start/causes/rules.hpp find. A slot names a field of
+// the problem, or a phrase of evidence.hpp.
 #pragma once
 
 #include <cuload/detail/failures/text/problem_text.hpp>
