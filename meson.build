@@ -1,6 +1,6 @@
 # For use as a Meson subproject. CMake builds the command and the tests.
 project('cuload', 'cpp',
-  version: '0.2.0',  # as in include/cuload/config.hpp; a test compares them
+  version: '0.3.0',  # as in include/cuload/config.hpp; a test compares them
   license: 'MIT',
   meson_version: '>=0.63',
   default_options: ['cpp_std=c++17'])
@@ -23,3 +23,13 @@ cuload_compiled_dep = declare_dependency(
   link_with: compiled,
   dependencies: cuload_dep)
 meson.override_dependency('cuload-compiled', cuload_compiled_dep)
+
+# The doctor, and the installers' commands in a load error. It goes with either mode.
+doctor = static_library('cuload_doctor', 'src/doctor/doctor.cpp', 'src/advice/at_start.cpp',
+  cpp_args: '-DCULOAD_COMPILED',
+  include_directories: 'src',
+  dependencies: cuload_dep,
+  pic: true,
+  gnu_symbol_visibility: 'inlineshidden',
+  build_by_default: false)
+meson.override_dependency('cuload-doctor', declare_dependency(link_whole: doctor, dependencies: cuload_dep))

@@ -74,7 +74,7 @@ target_compile_definitions(bench_plans PRIVATE CACHE_DIRECTORY="${cuload_cache}"
 target_link_libraries(bench_probe PRIVATE cuload::compiled cuload_json)
 
 # table.py compiles these itself, to time that. Here they are built only to keep them compiling.
-add_library(bench_compiled OBJECT compile/ten_calls.cpp compile/one_format.cpp)
+add_library(bench_compiled OBJECT compile/ten_calls.cpp compile/one_format.cpp compile/readme.cpp)
 target_compile_definitions(bench_compiled PRIVATE TYPED)
 target_link_libraries(bench_compiled PRIVATE cuload::compiled cuload_fmt)
 set(includes "${PROJECT_SOURCE_DIR}/include" "${CULOAD_fmt_INCLUDE}" ${nvidia_headers})

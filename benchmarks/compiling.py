@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from bench import HERE, Bench, print_ratio, print_row
 from measuring import Command, interleave, output
 
 CUBLAS = "nvidia-cublas-cu12/nvidia/cublas/lib/libcublas.so.12"
-SIZE_GOAL_KIB = 300
+ARCHITECTURES = (80, 86, 90)
 
 
 def compiler(bench: Bench) -> list[str]:
@@ -26,27 +28,40 @@ def stripped_kib(bench: Bench, name: str, *arguments: object) -> int:
     return program.stat().st_size // 1024
 
 
+def print_size(work: str, kib: int, goal: int) -> None:
+    print_row(work, f"{kib} KiB", "", "", f"at most {goal} KiB", kib <= goal)
+
+
+def as_cuda_file(bench: Bench, source: Path) -> Command:
+    nvcc = [bench.cache / "nvcc129/bin/nvcc", "-ccbin", *compiler(bench), "-O2", "-x", "cu"]
+    targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in ARCHITECTURES]
+    return [bench.probe, "run", *nvcc, *targets, "-c", "-o", bench.programs / "cuda.o", source]
+
+
 def compile_and_link(bench: Bench) -> None:
-    ten_calls = HERE / "compile/ten_calls.cpp"
+    ten_calls, readme = HERE / "compile/ten_calls.cpp", HERE / "compile/readme.cpp"
     linked = timed_compile(bench, "linked", "-O2", ten_calls)
     thin = timed_compile(bench, "thin", "-O2", ten_calls, "-DTHIN")
     own, peer = interleave(11, thin, linked)
     print_ratio("Compile ten typed calls, thin header, `-O2`", own, "linked", peer, 1.3)
-    for level in ("-O0", "-O2"):
-        header_only = timed_compile(bench, "header_only", level, ten_calls, "-DTYPED")
+
+    typed = timed_compile(bench, "typed", "-O2", ten_calls, "-DTYPED")
+    lean = timed_compile(bench, "lean", "-O2", ten_calls, "-DTHIN", "-include", "cuload/function.hpp")
+    example = timed_compile(bench, "readme", "-O2", readme)
+    for work, level, goal, command in [
+        ("The same, header-only", "-O2", 2.5, typed),
+        ("The same, with only `function.hpp`", "-O2", 2.5, lean),
+        ("Compile the README's example, header-only", "-O2", 4, example),
+        ("The same", "-O0", 4, timed_compile(bench, "debug", "-O0", readme)),
+        ("The same, by nvcc for three architectures", "-O2", 6, as_cuda_file(bench, readme)),
+    ]:
         with_fmt = timed_compile(bench, "fmt", level, HERE / "compile/one_format.cpp")
-        own, peer = interleave(3, header_only, with_fmt, warm_up=False)
-        print_ratio(f"The same, header-only, `{level}`", own, "one `fmt::format`", peer, 2)
+        own, peer = interleave(3, command, with_fmt, warm_up=False)
+        print_ratio(f"{work}, `{level}`", own, "one `fmt::format`", peer, goal)
 
     baseline = stripped_kib(bench, "linked", bench.cache / "cu129" / CUBLAS)
     archive = bench.build / "libcuload_compiled.a"
-    compiled = stripped_kib(bench, "thin", archive, "-Wl,--gc-sections") - baseline
-    inlined = stripped_kib(bench, "header_only") - baseline
-    print_row(
-        "Added to the stripped program, compiled mode",
-        f"{compiled} KiB",
-        f"header-only, `-O2`: {inlined} KiB",
-        "",
-        f"under {SIZE_GOAL_KIB} KiB",
-        compiled < SIZE_GOAL_KIB,
-    )
+    compiled = stripped_kib(bench, "thin", archive, "-Wl,--gc-sections")
+    print_size("Added to the stripped program: typed calls, compiled mode", compiled - baseline, 300)
+    print_size("The same, header-only", stripped_kib(bench, "typed") - baseline, 300)
+    print_size("The same, the README's example", stripped_kib(bench, "readme") - baseline, 450)

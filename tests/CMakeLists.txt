@@ -115,7 +115,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_executable(packages_probe packages/probe.cpp)
   target_link_libraries(packages_probe PRIVATE cuload::cuload cuload_json cuload_warnings)
-  foreach(script IN ITEMS packages layers sentences compiling calls stubs run_time_compiler catalog opened_names
+  foreach(script IN ITEMS packages layers sentences weight compiling calls stubs run_time_compiler catalog opened_names
                           specifications newest find_file pathfinder)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")

@@ -36,7 +36,7 @@ END
 fi
 
 compile() {
-  clang-cl-19 /W4 /WX /permissive- /GS- /Zl -mcx16 -D_LIBCPP_NO_VCRUNTIME -D_LIBCPP_NO_AUTO_LINK \
+  clang-cl-19 /W4 /WX /GS- /Zl -mcx16 -D_LIBCPP_NO_VCRUNTIME -D_LIBCPP_NO_AUTO_LINK \
     -D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS "/I$root/include" /imsvc "$headers/msvcrt" /imsvc "$headers/windows" "$@"
 }
 compile_cpp() {

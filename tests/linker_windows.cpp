@@ -14,7 +14,7 @@ std::string files_of(const d::prediction& predicted) {
   if (!predicted.problems.empty()) return {};
   std::set<std::string> files;
   for (const d::library_file* file : predicted.files) files.insert(d::lower(file->path));
-  return d::join({files.begin(), files.end()}, " ");
+  return with_spaces(files);
 }
 
 d::prediction predict(d::snapshot& system, const install& made, d::load_time time) {

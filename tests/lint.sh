@@ -9,7 +9,7 @@ cd "$root"
 
 tidy() {
   file=$1
-  set -- -std=c++17 -Iinclude -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
+  set -- -std=c++17 -Iinclude -Isrc -Icli -DCULOAD_COMPILED -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
     '-DBUILD_DIRECTORY="/build"' '-DCACHE_DIRECTORY="/cache"' '-DEMULATOR=""' -DSANITIZED=false
   for directory in "$cache"/cu13-more/*/nvidia/*/include "$cache"/cu13/*/nvidia/*/include \
     "$cache"/cu13/*/nvidia/*/include/cccl \
@@ -50,6 +50,6 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 ruff check .
 ruff format --check .
 mypy --strict --ignore-missing-imports scripts benchmarks
-mypy --strict cmake/fetch.py python/src
+mypy --strict python/src
 git ls-files -z '*.cpp' '*.c' | xargs -0 -n 1 -P "$(nproc)" "$0"
 echo "lint: all clean"

@@ -1,6 +1,7 @@
 // What only Windows has. windows.h comes first here, with its min and max.
 #undef NOMINMAX
 #include <windows.h>
+#include <cuload/detail/load/native_loader.hpp>
 
 #include <cuload/detail/failures/text/system_text.hpp>
 

@@ -32,16 +32,32 @@
   }                \
   }
 
-// The private code runs once, so an optimised build compiles it for size. That takes a third less
-// time than -O2 does. The few loops that count are between CULOAD_BEGIN_HOT and CULOAD_END_HOT.
-#if defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
-#define CULOAD_DETAIL_FOR_SIZE \
-  _Pragma("GCC push_options") _Pragma("GCC optimize(\"Os,no-omit-frame-pointer\")")
-#define CULOAD_DETAIL_AS_BEFORE _Pragma("GCC pop_options")
-#else
+// The private code runs once, so an optimised build with g++ compiles it for size, and without the
+// passes that gain it nothing. That halves the time to compile it. A frame pointer makes its unwind
+// tables smaller. The few loops that count are between CULOAD_BEGIN_HOT and CULOAD_END_HOT.
+// clang-format off
+#define CULOAD_DETAIL_PRAGMA(text) _Pragma(#text)
+#define CULOAD_DETAIL_OPTIMIZE                                                                   \
+  _Pragma("GCC push_options")                                                                    \
+  CULOAD_DETAIL_PRAGMA(GCC optimize(                                                             \
+      "Os,no-omit-frame-pointer,no-expensive-optimizations,no-schedule-insns2,no-ipa-icf",       \
+      "no-tree-vrp,no-tree-dominator-opts,no-tree-pre,no-code-hoisting,no-tree-loop-optimize",   \
+      "no-gcse,no-rerun-cse-after-loop"))
+
+#if !defined(__OPTIMIZE__) || !defined(__GNUC__) || defined(__clang__) || defined(__EDG__) || \
+    (defined(__NVCC__) && !defined(__NVCC_DIAG_PRAGMA_SUPPORT__))
 #define CULOAD_DETAIL_FOR_SIZE
 #define CULOAD_DETAIL_AS_BEFORE
+#elif defined(__NVCC__)  // it passes the pragma on to g++, but warns that it does not know it
+#define CULOAD_DETAIL_FOR_SIZE                                   \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") \
+  CULOAD_DETAIL_OPTIMIZE _Pragma("nv_diagnostic pop")
+#define CULOAD_DETAIL_AS_BEFORE _Pragma("GCC pop_options")
+#else
+#define CULOAD_DETAIL_FOR_SIZE CULOAD_DETAIL_OPTIMIZE
+#define CULOAD_DETAIL_AS_BEFORE _Pragma("GCC pop_options")
 #endif
+// clang-format on
 
 #define CULOAD_BEGIN_HOT \
   CULOAD_BEGIN           \

@@ -31,7 +31,7 @@ class Cuload(ConanFile):
         self.version = ".".join(re.findall(r"#define CULOAD_VERSION_\w+ (\d+)", config))
 
     def export_sources(self) -> None:
-        patterns = ("LICENSE", "include/*", "cmake/cuload_*", "cmake/*.cpp", "cmake/*.map")
+        patterns = ("LICENSE", "include/*", "src/*", "cmake/cuload_*", "cmake/*.cpp", "cmake/*.map")
         for pattern in patterns:
             copy(self, pattern, self._checkout, self.export_sources_folder)
 
@@ -47,6 +47,7 @@ class Cuload(ConanFile):
         copy(self, "LICENSE", source, package / "licenses")
         copy(self, "*", source / "include", package / "include")
         copy(self, "*", source / "cmake", package / CMAKE_DIRECTORY)
+        copy(self, "*", source / "src", package / CMAKE_DIRECTORY / "src")
         copy(self, "cuload-conan.cmake", source, package / CMAKE_DIRECTORY)
 
     def package_info(self) -> None:

@@ -11,6 +11,8 @@
 #include <string>
 
 void* operator new(std::size_t size) { return std::malloc(size + 1); }
+void* operator new[](std::size_t size) { return operator new(size); }
+void operator delete[](void* memory) noexcept { std::free(memory); }
 void* operator new(std::size_t, std::align_val_t) { std::abort(); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }

@@ -17,9 +17,6 @@ sys.path += [str(ROOT / "scripts"), str(ROOT / "tests" / "frameworks")]
 import fetch  # noqa: E402
 import package  # noqa: E402
 
-# The source tree under test. The tests themselves always come from this checkout.
-SOURCE = Path(os.environ.get("CULOAD_SOURCE") or ROOT).resolve()
-
 WORK = Path(tempfile.mkdtemp(prefix="cuload-consumer-")).resolve()
 atexit.register(shutil.rmtree, WORK, ignore_errors=True)
 
@@ -100,11 +97,11 @@ def repository() -> Path:
 
     def left_out(directory: str, names: list[str]) -> list[str]:
         patterns = [".git", "__pycache__", ".*_cache"]
-        if Path(directory) == SOURCE:
+        if Path(directory) == ROOT:
             patterns.append("build*")
         return list(shutil.ignore_patterns(*patterns)(directory, names))
 
-    shutil.copytree(SOURCE, copy, ignore=left_out)
+    shutil.copytree(ROOT, copy, ignore=left_out)
     for words in ("init -q -b main", "add .", "-c user.name=t -c user.email=t@t commit -qm copy"):
         run("git", *words.split(), cwd=copy, GIT_CONFIG_GLOBAL=os.devnull)
     return copy
@@ -112,6 +109,7 @@ def repository() -> Path:
 
 def configure(source: Path, folder: Path, **settings: object) -> str:
     settings = {"CMAKE_BUILD_TYPE": "None", "CMAKE_CXX_FLAGS": WARNINGS, **settings}
+    settings.setdefault("CULOAD_TOOL_DIRECTORY", WORK / "tool")  # so that it is built once
     if shutil.which("ccache"):
         settings["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
     definitions = [f"-D{key}={value}" for key, value in settings.items()]
@@ -147,21 +145,17 @@ def python() -> Path:
     return interpreter
 
 
-def pip_install(
-    requirement: object, *options: str, cwd: Path = WORK, top_of_tree: str = "."
-) -> Path:
+def pip_install(requirement: object, *options: str, cwd: Path = WORK) -> Path:
     """Installs the package in place of any earlier one, and returns the interpreter.
 
-    `top_of_tree` leads from the directory of pyproject.toml to the top of the source tree. Every
-    route builds in the same place below it, so that ccache sees the same relative paths.
+    Every route builds in the same place in the source tree, so that ccache sees the same paths.
     """
     pip = [python(), "-m", "pip"]
     run(*pip, "uninstall", "--yes", "cuload")
     variables = {"TMPDIR": WORK, "CMAKE_BUILD_PARALLEL_LEVEL": 2}
     if shutil.which("ccache"):
         variables["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
-    build_directory = f"{top_of_tree}/build/python/objects"
-    options += ("--no-cache-dir", f"--config-settings=build-dir={build_directory}")
+    options += ("--no-cache-dir", "--config-settings=build-dir=build/python/objects")
     run(*pip, "install", *package.QUICK_BUILD, *options, requirement, cwd=cwd, **variables)
     # A CMake cache belongs to one source directory and one build environment.
     shutil.rmtree(repository() / "build/python", ignore_errors=True)

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 from subprocess import CompletedProcess
 
+import fixtures
 import support
 from support import fetched, library
 
@@ -30,8 +31,9 @@ def configure(code: str, name: str, prefix: Path, **variables: object) -> Comple
           message(STATUS "fact ${{fact}}=${{cuload_{name}_${{fact}}}}")
         endforeach()
     """)
-    package = f"-Dcuload_DIR={prefix}/share/cmake/cuload"
-    return support.call("cmake", "-GNinja", "-S.", "-Bbuild", package, cwd=workspace(), **variables)
+    options = [f"-Dcuload_DIR={prefix}/share/cmake/cuload"]
+    options.append(f"-DCULOAD_TOOL_DIRECTORY={support.WORK / 'tool'}")
+    return support.call("cmake", "-GNinja", "-S.", "-Bbuild", *options, cwd=workspace(), **variables)
 
 
 def facts(done: CompletedProcess) -> dict[str, str]:
@@ -108,7 +110,71 @@ class Toolkit(unittest.TestCase):
         self.assertEqual(found["INCLUDE_DIRS"], f"{fetched('cudnn80')}/include;{self.include}")
 
 
+class Locations(unittest.TestCase):
+    def test_a_whole_toolkit_wins_over_a_lone_library_before_it(self) -> None:
+        lone = support.scratch()
+        (lone / "libcublas.so.11").write_bytes(library("cu118", "libcublas.so.11").read_bytes())
+        found = find("cublas", 11, lone, fetched("cuda111"))
+        self.assertEqual(found["VERSION"], "11.3.0")
+        self.assertEqual(find("cublas", 11, lone)["LIBRARY"], str(lone / "libcublas.so.11"))
+
+    def test_it_searches_what_cmake_variables_name(self) -> None:
+        toolkit, site = fixtures.files() / "toolkit", fixtures.files() / "site-packages"
+        for name, directory in {
+            "CUDAToolkit_ROOT": toolkit,
+            "CMAKE_PREFIX_PATH": toolkit,
+            "Python_SITEARCH": site,
+            "Python3_SITEARCH": site,
+        }.items():
+            with self.subTest(name):
+                code = f"set({name} {directory})\ncuload_find_library(cudart CUDA 13)"
+                self.assertIn(directory, Path(evaluate(code, "cudart")["LIBRARY"]).parents)
+
+    def test_it_searches_what_the_environment_names(self) -> None:
+        toolkits = "CULOAD_PATH CMAKE_PREFIX_PATH CONDA_PREFIX CUDAToolkit_ROOT CUDA_HOME CUDA_PATH"
+        directories = dict.fromkeys([*toolkits.split(), "CUDNN_PATH"], fixtures.files() / "toolkit")
+        directories["PYTHONPATH"] = fixtures.files() / "site-packages"
+        directories["VIRTUAL_ENV"] = support.scratch()
+        site = directories["VIRTUAL_ENV"] / "lib/python3.12/site-packages"
+        fixtures.cudart_at(site / fixtures.CUDART_IN_SITE_PACKAGES)
+        for name, directory in directories.items():
+            with self.subTest(name):
+                code = "cuload_find_library(cudart CUDA 13)"
+                found = evaluate(code, "cudart", **{name: directory})
+                self.assertIn(directory, Path(found["LIBRARY"]).parents)
+
+    def test_a_directory_s_name_is_only_text(self) -> None:
+        directory = support.scratch() / 'é ${x} "[=[a]=]'
+        cudart = fixtures.cudart_at(directory / fixtures.CUDART)
+        code = f"cuload_find_library(cudart NO_DEFAULT_PATH PATHS [==[{directory}]==])"
+        self.assertEqual(evaluate(code, "cudart")["LIBRARY"], str(cudart))
+
+
+class Tool(unittest.TestCase):
+    def test_it_is_built_by_the_first_call_and_not_again(self) -> None:
+        source = support.scratch()
+        start = "cmake_minimum_required(VERSION 3.21)\nproject(p NONE)\nfind_package(cuload)\n"
+        line = ["cmake", "-GNinja", "-S", source, "-B", source / "build"]
+        line.append(f"-DCMAKE_PREFIX_PATH={support.installed()}")
+        built = []
+        for call in ("", *["cuload_find_library(cudart NO_DEFAULT_PATH)"] * 2):
+            (source / "CMakeLists.txt").write_text(start + call)
+            built.append("building its tool" in support.run(*line))
+        self.assertEqual(built, [False, True, False])
+
+    def test_a_compiler_that_does_not_work_is_named_with_the_fix(self) -> None:
+        code = "set(CULOAD_HOST_CXX /absent/c++)\ncuload_find_library(cudart)"
+        with self.assertRaisesRegex(AssertionError, "(?s)/absent/c.*fix: .*CULOAD_HOST_CXX"):
+            evaluate(code, "cudart")
+
+
 class Names(unittest.TestCase):
+    def test_each_name_is_known_and_an_absent_library_has_empty_variables(self) -> None:
+        for name in fixtures.LIBRARY_NAMES:
+            with self.subTest(name):
+                found = evaluate(f"cuload_find_library({name} NO_DEFAULT_PATH)", name)
+                self.assertEqual(found, {**dict.fromkeys(FACTS.split(), ""), "FOUND": "FALSE"})
+
     def find_as(self, written: str, name: str, *paths: object) -> dict[str, str]:
         return evaluate(f"cuload_find_library({written} {only(*paths)})", name)
 
@@ -248,6 +314,10 @@ class SplitWheels(unittest.TestCase):
         found = evaluate(code, "cublas")
         self.assertEqual((found["SONAME"], found["VERSION"]), ("libcublas.so.12", "12.9.2"))
         self.assertEqual(found["STATIC_CUDART"], str(library("cu129", "libcudart_static.a")))
+
+    def test_the_project_may_set_that_cuda_itself(self) -> None:
+        code = f"set(CULOAD_FOUND_CUDA 12)\ncuload_find_library(cudart {only(wheels('cu13'))})"
+        self.assertEqual(evaluate(code, "cudart")["FOUND"], "FALSE")
 
     def test_a_required_library_that_is_absent_stops_the_build(self) -> None:
         code = f"cuload_find_library(cublas CUDA 11 REQUIRED {only(wheels('cu129'))})"

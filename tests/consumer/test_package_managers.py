@@ -92,5 +92,5 @@ class PackageManagers(unittest.TestCase):
     def test_each_states_the_version_of_the_headers(self) -> None:
         for name in ("meson.build", "MODULE.bazel", "packaging/vcpkg/cuload/vcpkg.json"):
             with self.subTest(name):
-                stated = re.search(r"\bversion\W+([\d.]+)", (support.SOURCE / name).read_text())
+                stated = re.search(r"\bversion\W+([\d.]+)", (support.ROOT / name).read_text())
                 self.assertEqual(stated[1], support.version())

@@ -1,6 +1,7 @@
 """Each way to get the library gives a program that loads a real cudart."""
 
 import functools
+import re
 import tarfile
 import unittest
 from pathlib import Path
@@ -11,6 +12,14 @@ from support import WORK, run, version
 
 def files_below(folder: Path) -> set[str]:
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def options_that_are_on(build_directory: Path) -> set[str]:
+    """Raises KeyError if an option is gone."""
+    cache = (build_directory / "CMakeCache.txt").read_text()
+    values = dict(re.findall(r"^CULOAD_(\w+):BOOL=(.*)$", cache, re.MULTILINE))
+    options = ("CLI", "EXAMPLES", "TESTS", "BENCHMARKS", "INSTALL")
+    return {name for name in options if values[name] == "ON"}
 
 
 class Packaging(unittest.TestCase):
@@ -84,3 +93,29 @@ class Packaging(unittest.TestCase):
         folder = support.build("user", "fetched", FROM_URL=support.repository().as_uri())
         self.assert_loads_cudart(folder / "app")
         self.assertEqual([path.name for path in (folder / "_deps").glob("*-src")], ["cuload-src"])
+        self.assertEqual(options_that_are_on(folder), set())
+
+    def test_the_top_level_project_has_its_options(self) -> None:
+        folder = support.scratch()
+        support.configure(support.repository(), folder)
+        self.assertEqual(options_that_are_on(folder), {"CLI", "EXAMPLES", "INSTALL"})
+
+    def test_compiled_mode_needs_no_build_system_and_no_exceptions(self) -> None:
+        own = WORK / "implementation.cpp"
+        own.write_text("#define CULOAD_IMPLEMENTATION\n#include <cuload/cuload.hpp>\n")
+        main = support.project("user") / "main.cpp"
+        line = [*support.compiler("c++"), "-std=c++17", "-DCULOAD_COMPILED", "-c"]
+        line.append(f"-I{support.repository() / 'include'}")
+        for source, *flags in ([own], [support.repository() / "cmake/compiled.cpp", "-fno-exceptions"]):
+            with self.subTest(source.name):
+                run(*line, *flags, source, "-o", "implementation.o")
+                run(*line, *flags, main, "-o", "main.o")
+                run("c++", "main.o", "implementation.o", "-ldl", "-o", "by_hand")
+                self.assert_loads_cudart(WORK / "by_hand")
+
+    def test_only_the_doctor_s_target_gives_a_load_error_an_installer_s_command(self) -> None:
+        settings = {"CMAKE_PREFIX_PATH": support.installed()}
+        folder = support.build("advice", "advice", **settings)
+        in_words = "fix: install the wheel nvidia-cublas-cu12"
+        self.assertIn(in_words, run(folder / "alone"))
+        self.assertRegex(run(folder / "with_doctor"), "fix: .*pip install nvidia-cublas-cu12")

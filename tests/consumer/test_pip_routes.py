@@ -1,6 +1,6 @@
 """Each way to install the pip package gives one that loads a real cudart.
 
-Each pyproject.toml is built once in pip's isolated environment, which shows that it lists its build
+One route builds in pip's isolated environment, which shows that pyproject.toml lists its build
 requirements. The other routes share one environment, so that ccache has all of their objects.
 """
 
@@ -10,7 +10,6 @@ import unittest
 from pathlib import Path
 
 import support
-import tomllib
 from support import pip_install, repository, run
 
 SHARED_ENVIRONMENT = "--no-build-isolation"
@@ -43,13 +42,3 @@ class Routes(unittest.TestCase):
         run(support.python(), "-m", "build", *options, repository())
         (archive,) = dist.glob("cuload-*.tar.gz")
         self.assert_package_works(pip_install(archive, SHARED_ENVIRONMENT))
-
-    # tests/compat has the other route of cuload 0.1: pip install examples/python.
-    def test_a_git_url_with_the_old_subdirectory(self) -> None:
-        url = f"git+{repository().as_uri()}#subdirectory=examples/python"
-        self.assert_package_works(pip_install(url, top_of_tree="../.."))
-
-    def test_the_forwarder_differs_only_in_its_paths(self) -> None:
-        top = (repository() / "pyproject.toml").read_text()
-        forwarder = (repository() / "examples/python/pyproject.toml").read_text()
-        self.assertEqual(tomllib.loads(forwarder.replace("../../", "")), tomllib.loads(top))

@@ -1,19 +1,16 @@
-"""The single-header release, under the scenarios of tests/compat."""
+"""The single-header release, under the scenarios of projects/api."""
 
 from __future__ import annotations
 
 import functools
 import shutil
-import signal
 import sys
 import unittest
 from pathlib import Path
 
+import fixtures
 import support
 from support import run
-
-sys.path.append(str(support.ROOT / "tests/compat"))
-import fixtures
 
 
 @functools.cache
@@ -86,21 +83,11 @@ class Scenarios(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.wheels = support.wheels("cu13", "cu13-more")
         cls.programs = support.WORK / "single_header_api"
-        paths = [support.wheels("cu13", "cu13-more", separator=";"), str(fixtures.files() / "lib")]
-        support.configure(
-            fixtures.project("api"), cls.programs, CMAKE_PREFIX_PATH=prefix(), PATHS=";".join(paths)
-        )
+        fixtures.configure_api(cls.programs, prefix())
 
     def assert_scenarios_pass(self, program: str) -> None:
         fixtures.build(self.programs, program)
-        scenarios = run(self.programs / program).split()
-        self.assertIn("aborts_in_place_of_throwing", scenarios)
-        for scenario in scenarios:
-            with self.subTest(scenario):
-                variables = {"FIXTURES": fixtures.files(), "PYTHONPATH": self.wheels}
-                done = support.call(self.programs / program, scenario, **variables)
-                expected = -signal.SIGABRT if scenario.startswith("aborts_") else 0
-                self.assertEqual(done.returncode, expected, done.stderr)
+        fixtures.assert_scenarios_pass(self, self.programs / program)
 
     @support.slow
     def test_compiled_mode(self) -> None:

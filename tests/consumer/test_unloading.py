@@ -50,7 +50,7 @@ class HeaderOnly(unittest.TestCase):
 
     def test_with_no_flag_it_exports_no_unique_symbol(self) -> None:
         unique = [name for letter, name in exports(self.directory / "libplain.so") if letter == "u"]
-        self.assertEqual(unique, [], "libstdc++'s constants belong in detail/os/unique_symbols.hpp")
+        self.assertEqual(unique, [], "one of these keeps a library from being unloaded")
 
     def test_with_no_flag_it_exports_none_of_the_state(self) -> None:
         data = [

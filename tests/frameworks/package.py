@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import shutil
 import subprocess
@@ -29,6 +30,7 @@ def pip(python: Path, *arguments: str | Path) -> None:
     subprocess.run(command, env=build_environment(), check=True)
 
 
+@functools.cache
 def install() -> Path:
     """Returns the interpreter that has the package. Only what has changed is compiled again."""
     python = BUILD / "venv" / "bin" / "python"

@@ -14,7 +14,7 @@ fetch nvcc129
 work=$root/build/fuzz
 mkdir -p "$work" && cd "$work"
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -I "$root/include" "$root/tests/fuzz/fuzz.cpp" -o fuzz
+  -I "$root/include" -I "$root/src" "$root/tests/fuzz/fuzz.cpp" -o fuzz
 
 mkdir -p elf pe archive fatbin ld_cache metadata conda machine constraint
 echo 'int puts(const char*); int cublasCreate_v2(void) { return puts(""); }' >seed.c

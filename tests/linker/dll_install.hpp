@@ -11,6 +11,13 @@
 
 namespace generated {
 
+template <class Range>
+std::string with_spaces(const Range& words) {
+  std::string text;
+  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
+  return text;
+}
+
 namespace d = cuload::detail;
 namespace fs = std::filesystem;
 
@@ -46,7 +53,7 @@ class install {
     }
     const strings needed = {need(0), need(0)};
     write(root, tiny::dll_bytes(name_of(root), needed));
-    description += "the root needs " + d::join(needed, " ") + '\n';
+    description += "the root needs " + with_spaces(needed) + '\n';
     // Windows does not define the order of several added directories.
     if (roll_.percent(60)) {
       const std::string added = roll_.one_of(own_directories());
@@ -64,7 +71,7 @@ class install {
 
   /// Gives this process the install's working directory and PATH.
   void enter() const {
-    fs::current_path(fs::u8path(environment.working_directory));
+    fs::current_path(fs::u8path(environment.working_directory.c_str()));
     set_variable("PATH", environment.library_path);
   }
 
@@ -98,7 +105,7 @@ class install {
     if (kind == "valid") write(path, tiny::dll_bytes(name, needed));
     if (kind == "32-bit") write(path, tiny::dll_bytes<IMAGE_NT_HEADERS32>(name, needed));
     if (kind == "text") write(path, std::string(200, 'x'));
-    description += path + ": " + kind + ' ' + d::join(needed, " ") + '\n';
+    description += path + ": " + kind + ' ' + with_spaces(needed) + '\n';
   }
 
   dice roll_;
@@ -133,7 +140,7 @@ inline std::string load_for_real(const install& made, DWORD flags) {
     while (HMODULE left = GetModuleHandleW(fs::u8path(path).c_str())) FreeLibrary(left);
   }
   fs::current_path(fs::u8path(at()).root_path());
-  return module ? d::join({files.begin(), files.end()}, " ") : "";
+  return module ? with_spaces(files) : "";
 }
 
 }  // namespace generated

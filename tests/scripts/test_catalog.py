@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 import tomllib
-from common import BUILD, CACHE, ROOT, includes, run, wheels
+from common import BUILD, CACHE, ROOT, SHARED_TOOL, includes, run, wheels
 
 COMMAND = BUILD / "bin/cuload"
 DATA = "data/libraries.toml"

@@ -20,7 +20,8 @@ class Compiling(CaseWithFolder):
         if not NVCC12[0].exists():
             self.skipTest("it needs NVIDIA's files: scripts/fetch.py nvcc129")
         line = [*NVCC12, "-std=c++17", "-I", ROOT / "include", *includes("cu129")]
-        result = run(*line, ROOT / "examples/versions.cpp", "-arch=sm_80", "-o", self.folder / "o")
+        line += ["-O2", "-arch=sm_80"]
+        result = run(*line, ROOT / "examples/versions.cpp", "-o", self.folder / "o")
         self.passes(result)
         self.assertNotIn("include/cuload", result.stderr)
 

@@ -1,27 +1,32 @@
-"""Every problem and every fix has its words. The tables are split, so no compiler checks this."""
+"""Every problem has its words, in a table or where it is found. No compiler checks this."""
 
 import re
 import unittest
 
-from common import HEADERS
+from common import HEADERS, ROOT
+
+SOURCES = [*HEADERS.rglob("*.hpp"), *(ROOT / "src").rglob("*.?pp")]
 
 
-def enumerators(header: str, enumeration: str) -> list[str]:
-    text = re.sub(r"//.*", "", (HEADERS / "detail" / "failures" / header).read_text())
-    body = text.split(f"enum class {enumeration} {{")[1].split("};")[0]
+def kinds_of_problem():
+    text = re.sub(r"//.*", "", (HEADERS / "detail/failures/problem_kind.hpp").read_text())
+    body = text.split("enum class problem_kind {")[1].split("};")[0]
     return re.findall(r"^\s*(\w+)", body, re.MULTILINE)
 
 
-def rows(alias: str) -> list[str]:
-    tables = sorted((HEADERS / "detail" / "messages").glob("*_text.hpp"))
-    return [
-        name for path in tables for name in re.findall(rf"case {alias}::(\w+):", path.read_text())
-    ]
-
-
 class Sentences(unittest.TestCase):
-    def test_each_kind_of_problem_has_one_sentence(self) -> None:
-        self.assertCountEqual(rows("kind"), enumerators("problem_kind.hpp", "problem_kind"))
+    def setUp(self):
+        self.code = "".join(path.read_text() for path in SOURCES)
+        self.in_tables = re.findall(r'case kind::(\w+):(?=(?:\s+case kind::\w+:)*\s+return ")', self.code)
 
-    def test_each_fix_has_one_sentence(self) -> None:
-        self.assertCountEqual(rows("action"), enumerators("fix.hpp", "fix_action"))
+    def test_no_kind_of_problem_has_two_sentences_in_the_tables(self):
+        self.assertCountEqual(self.in_tables, set(self.in_tables) & set(kinds_of_problem()))
+
+    def test_each_other_kind_is_given_its_sentence_wherever_it_is_made(self):
+        statements = re.sub(r'"(\\.|[^"\\\n])*"|//.*', "", self.code).split(";")
+        for kind in set(kinds_of_problem()) - set(self.in_tables):
+            makes_it = rf"(problem|problem_with|mismatch)\(([^()]*, *)?\s*problem_kind::{kind}\b"
+            made = [statement for statement in statements if re.search(makes_it, statement)]
+            self.assertTrue(made, kind)
+            for statement in made:
+                self.assertIn(".saying(", statement, kind)

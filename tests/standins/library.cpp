@@ -33,6 +33,9 @@ struct statics {
   volatile bool alive = true;
 } state;
 
+int live_handles = 0;
+void* last_stream = nullptr;
+
 /// What a failed create does with the handle. The real cusolverDnCreate writes it all the same.
 enum class on_failure { leaves_handle, writes_handle };
 
@@ -42,6 +45,7 @@ Status create(Handle* handle, on_failure behaviour) {
   if (status == 0 || behaviour == on_failure::writes_handle) {
     *handle = reinterpret_cast<Handle>(&state);
   }
+  if (status == 0) __atomic_add_fetch(&live_handles, 1, __ATOMIC_RELAXED);
   standin::log(status == 0 ? "create" : "failed create");
   return static_cast<Status>(status);
 }
@@ -54,6 +58,18 @@ Status log_call(const char* event, int status = 0) {
 }
 
 template <class Status>
+Status destroy() {
+  __atomic_sub_fetch(&live_handles, 1, __ATOMIC_RELAXED);
+  return log_call<Status>("destroy");
+}
+
+template <class Status>
+Status set_stream(void* stream) {
+  __atomic_store_n(&last_stream, stream, __ATOMIC_RELAXED);
+  return log_call<Status>("stream", standin::number(setting::set_stream_status));
+}
+
+template <class Status>
 Status get_property(int field, int* value) {
   *value = release_number(field);
   return Status{};
@@ -61,14 +77,15 @@ Status get_property(int field, int* value) {
 
 }  // namespace
 
+extern "C" int standin_live_handles() { return live_handles; }
+extern "C" void* standin_last_stream() { return last_stream; }
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 #define HANDLE(status, type, create_name, destroy_name, behaviour)                           \
   status create_name(type* handle) { return create<status>(handle, on_failure::behaviour); } \
-  status destroy_name(type) { return log_call<status>("destroy"); }
-#define STREAM(status, type, name)                                                  \
-  status name(type, cudaStream_t) {                                                 \
-    return log_call<status>("stream", standin::number(setting::set_stream_status)); \
-  }
+  status destroy_name(type) { return destroy<status>(); }
+#define STREAM(status, type, name) \
+  status name(type, cudaStream_t stream) { return set_stream<status>(stream); }
 #define PROPERTY(status, name) \
   status name(libraryPropertyType field, int* value) { return get_property<status>(field, value); }
 // NOLINTEND(bugprone-macro-parentheses)

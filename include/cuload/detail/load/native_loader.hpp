@@ -7,14 +7,17 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline opened_library open_natively(const std::string& path, bool global) {
-  const arena_scope scope;
-  const os::open_result result = os::open_library(path, global);
+inline opened_library to_opened_library(const os::open_result& result) {
   opened_library opened;
   opened.handle = result.handle;
   opened.out_of_memory = result.mapping_failed;
   if (!result.handle) opened.error = describe(result);
   return opened;
+}
+
+inline opened_library open_natively(const std::string& path, bool global) {
+  const arena_scope scope;
+  return to_opened_library(os::open_library(path, global));
 }
 
 /// It lists its modules without the public type.

@@ -1,41 +1,24 @@
-"""Builds projects/api against an install, and runs its programs."""
+"""Each name in the manual's C++ API: builds projects/api against an install, and runs it."""
 
-import signal
 import unittest
 
 import fixtures
-from fixtures import support
+import support
 
 
 class Api(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
         cls.wheels = support.wheels("cu13", "cu13-more")
-        paths = [support.wheels("cu13", "cu13-more", separator=";"), str(fixtures.files() / "lib")]
         cls.programs = support.WORK / "api"
-        support.configure(
-            fixtures.project("api"),
-            cls.programs,
-            CMAKE_PREFIX_PATH=support.installed(),
-            PATHS=";".join(paths),
-        )
+        fixtures.configure_api(cls.programs, support.installed())
         fixtures.build(cls.programs)
 
-    def assert_scenarios_pass(self, program: str) -> None:
-        scenarios = support.run(self.programs / program).split()
-        self.assertIn("aborts_in_place_of_throwing", scenarios)
-        for scenario in scenarios:
-            with self.subTest(scenario):
-                variables = {"FIXTURES": fixtures.files(), "PYTHONPATH": self.wheels}
-                done = support.call(self.programs / program, scenario, **variables)
-                expected = -signal.SIGABRT if scenario.startswith("aborts_") else 0
-                self.assertEqual(done.returncode, expected, done.stderr)
-
     def test_compiled_mode(self) -> None:
-        self.assert_scenarios_pass("compiled")
+        fixtures.assert_scenarios_pass(self, self.programs / "compiled")
 
     def test_header_only_mode(self) -> None:
-        self.assert_scenarios_pass("header_only")
+        fixtures.assert_scenarios_pass(self, self.programs / "header_only")
 
     def test_the_macro_names_the_inline_namespace(self) -> None:
         symbols = support.run("nm", "-C", self.programs / "header_only")

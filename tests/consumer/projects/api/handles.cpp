@@ -8,8 +8,8 @@
 
 #include "scenario.hpp"
 
-extern "C" int stand_in_live_handles();
-extern "C" void* stand_in_last_stream();
+extern "C" int standin_live_handles();
+extern "C" void* standin_last_stream();
 
 namespace {
 
@@ -19,7 +19,7 @@ void expect_ownership() {
   static_assert(std::is_nothrow_move_constructible_v<Handle>);
   static_assert(std::is_nothrow_move_assignable_v<Handle>);
   const cuload::library<Tag> library = cuload::load<Tag>();
-  const auto live_handles = CULOAD_FN_IN(library, stand_in_live_handles);
+  const auto live_handles = CULOAD_FN_IN(library, standin_live_handles);
   {
     Handle first;
     Handle second{library};
@@ -43,7 +43,7 @@ void expect_ownership() {
 template <class Handle, class Tag>
 void expect_streams() {
   const cuload::library<Tag> library = cuload::load<Tag>();
-  const auto last_stream = CULOAD_FN_IN(library, stand_in_last_stream);
+  const auto last_stream = CULOAD_FN_IN(library, standin_last_stream);
   EXPECT(Handle{cudaStreamPerThread} && last_stream() == cudaStreamPerThread);
   EXPECT(Handle{library, cudaStreamLegacy} && last_stream() == cudaStreamLegacy);
   EXPECT(Handle::try_create(cudaStreamPerThread) && last_stream() == cudaStreamPerThread);
@@ -79,7 +79,7 @@ SCENARIO(a_handle_takes_a_stream) {
   expect_streams<cuload::cusolver_sp_handle, cuload::cusolver>();
   expect_streams<cuload::cusparse_handle, cuload::cusparse>();
 
-  setenv("STAND_IN_STREAM_STATUS", "7", 1);
+  setenv("STANDIN_STREAM", "7", 1);
   const auto refused =
       thrown_by<cuload::status_error>([] { return cuload::cublas_handle{cudaStreamLegacy}; });
   EXPECT(refused.status() == CUBLAS_STATUS_INVALID_VALUE);
@@ -87,8 +87,8 @@ SCENARIO(a_handle_takes_a_stream) {
 
 SCENARIO(a_failed_create_has_a_diagnosis) {
   cuload::configure(stand_ins());
-  setenv("STAND_IN_GPU_IS_FULL", "1", 1);
-  setenv("STAND_IN_CREATE_STATUS", "1", 1);
+  setenv("STANDIN_GPU_FREE_MIB_0", "96", 1);
+  setenv("STANDIN_CREATE", "1", 1);
   const auto error = thrown_by<cuload::init_error>([] { return cuload::cublas_handle{}; });
   EXPECT_TYPE(error.memory(), const cuload::memory_state&);
   EXPECT_TYPE(error.diagnosis(), const cuload::diagnosis&);
@@ -111,15 +111,15 @@ SCENARIO(a_failed_create_has_a_diagnosis) {
 
 SCENARIO(memory_hooks_report_and_release) {
   cuload::configure(stand_ins());
-  setenv("STAND_IN_GPU_IS_FULL", "1", 1);
-  setenv("STAND_IN_CREATE_STATUS", "1", 1);
+  setenv("STANDIN_GPU_FREE_MIB_0", "96", 1);
+  setenv("STANDIN_CREATE", "1", 1);
   const auto report = [] { return std::vector<cuload::memory_figure>{{"reserved", 123}}; };
   cuload::set_memory_hooks({report, {}});
   const cuload::failure failure = cuload::cublas_handle::try_create().error();
   EXPECT(failure.memory.value().framework.at(0).label == "reserved");
   EXPECT(failure.memory.value().framework.at(0).bytes == 123);
 
-  cuload::set_memory_hooks({report, [] { unsetenv("STAND_IN_CREATE_STATUS"); }});
+  cuload::set_memory_hooks({report, [] { unsetenv("STANDIN_CREATE"); }});
   EXPECT(cuload::cublas_handle::try_create());
 }
 
@@ -141,7 +141,7 @@ SCENARIO(check_turns_a_status_into_an_error) {
   EXPECT(invalid.details().cause == "status" && invalid.details().call == "call");
   EXPECT(cuload::try_check(CUBLAS_STATUS_ALLOC_FAILED).error().memory);
 
-  setenv("STAND_IN_GPU_IS_FULL", "1", 1);
+  setenv("STANDIN_GPU_FREE_MIB_0", "96", 1);
   const auto create =
       thrown_by<cuload::init_error>([] { cuload::check_create(CUBLAS_STATUS_NOT_INITIALIZED, 0); });
   EXPECT(create.cause() == cuload::cause::out_of_memory);

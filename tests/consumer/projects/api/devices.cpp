@@ -13,7 +13,7 @@ SCENARIO(devices_are_listed_and_found) {
   const cuload::device gpu = cuload::devices().at(0);
   EXPECT(gpu.index == 0 && gpu.name == "NVIDIA RTX A4000");
   EXPECT(gpu.capability == cuload::version{8, 6});
-  EXPECT(gpu.uuid == "GPU-11111111-1111-1111-1111-111111111111");
+  EXPECT(gpu.uuid == "GPU-00010203-0405-0607-0809-0a0b0c0d0e00");
   EXPECT(gpu.memory.total == 8ULL << 30U && !gpu.memory.shared_with_host);
   EXPECT(cuload::find_devices("rtx a4000").size() == 1);
   EXPECT(cuload::find_devices("A400").empty());
@@ -26,7 +26,7 @@ SCENARIO(devices_are_listed_and_found) {
 
 SCENARIO(a_survey_with_no_device_gives_the_cause) {
   cuload::configure(stand_ins());
-  setenv("STAND_IN_INIT_STATUS", "803", 1);
+  setenv("STANDIN_INIT", "803", 1);
   EXPECT(cuload::try_survey(stand_ins()).error().cause == "driver_mismatch");
   EXPECT(cuload::devices().empty());
 }
@@ -57,10 +57,13 @@ SCENARIO(device_code_is_listed_and_judged) {
   EXPECT(absent.details().cause == "unreadable");
 }
 
+#ifdef WITH_DOCTOR
 SCENARIO(the_doctor_reports) {
   const cuload::search_path paths = stand_ins().append(fixture("broken"));
   const cuload::request cudart = cuload::request{}.need("cudart");
-  EXPECT(cuload::try_doctor(paths, cudart, false).value().devices.empty());
+  cuload::doctor_options without_driver;
+  without_driver.ask_driver = false;
+  EXPECT(cuload::try_doctor(paths, cudart, without_driver).value().devices.empty());
   EXPECT(cuload::try_doctor(paths, cudart).value().chosen.value().cuda() == 13);
   EXPECT(!cuload::try_doctor(paths, cuload::request{}.need("no such name")));
 
@@ -73,3 +76,4 @@ SCENARIO(the_doctor_reports) {
                      [](const auto& problem) { return problem.cause == "not_a_library"; }));
   EXPECT(!report.text.empty());
 }
+#endif

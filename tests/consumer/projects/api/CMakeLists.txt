@@ -1,7 +1,7 @@
 # A project that uses an installed cuload. PATHS lists the CUDA 13 wheels, and an NVML.
 cmake_minimum_required(VERSION 3.21)
 project(api LANGUAGES CXX)
-find_package(cuload 0.1 REQUIRED)
+find_package(cuload 0.3 REQUIRED)
 
 set(where CUDA 13 PATHS ${PATHS} NO_DEFAULT_PATH)
 add_library(nvidia_headers INTERFACE)
@@ -19,7 +19,8 @@ foreach(program IN ITEMS compiled header_only)
   # A struct may gain fields, which a user's brace initialiser then leaves out.
   target_compile_options(${program} PRIVATE -Wno-missing-field-initializers)
 endforeach()
-target_link_libraries(compiled PRIVATE cuload::compiled nvidia_headers)
+target_link_libraries(compiled PRIVATE cuload::compiled cuload::doctor nvidia_headers)
+target_compile_definitions(compiled PRIVATE WITH_DOCTOR)
 target_link_libraries(header_only PRIVATE cuload::cuload nvidia_headers)
 target_compile_definitions(header_only PRIVATE CULOAD_NAMESPACE=vendored)
 

@@ -6,7 +6,7 @@
 
 #include "scenario.hpp"
 
-extern "C" int acme_add_one(int number);
+extern "C" int acme_answer();
 extern "C" int acme_absent();
 
 namespace {
@@ -86,7 +86,7 @@ SCENARIO(a_resolver_loads_a_plan) {
   EXPECT(cudart.version() == cuload::version{13, 0, 96});
   EXPECT(cudart.source() == cuload::source::caller);
   EXPECT(cudart.warnings() == loaded.warnings());
-  EXPECT(cudart.symbol("stand_in_live_handles") && !cudart.symbol("absent"));
+  EXPECT(cudart.symbol("cudaRuntimeGetVersion") && !cudart.symbol("absent"));
 }
 
 SCENARIO(a_module_is_configured_before_its_first_load) {
@@ -105,9 +105,9 @@ SCENARIO(a_module_is_configured_before_its_first_load) {
 SCENARIO(symbols_are_global_only_on_request) {
   cuload::configure(stand_ins());
   cuload::load(cuload::request{}.need("cudart").global(false));
-  EXPECT(!dlsym(RTLD_DEFAULT, "stand_in_live_handles"));
+  EXPECT(!dlsym(RTLD_DEFAULT, "cudaRuntimeGetVersion"));
   cuload::load(cuload::request{}.need("cudart").global());
-  EXPECT(dlsym(RTLD_DEFAULT, "stand_in_live_handles"));
+  EXPECT(dlsym(RTLD_DEFAULT, "cudaRuntimeGetVersion"));
 }
 
 SCENARIO(preload_for_lets_a_framework_open) {
@@ -133,8 +133,8 @@ SCENARIO(a_tag_of_ones_own_loads_any_library) {
   EXPECT_TYPE(cuload::try_load<acme>(), cuload::result<cuload::library<acme>>);
   const cuload::library<acme> library = cuload::load<acme>();
   EXPECT(library.version() == cuload::version{2, 4, 0});
-  EXPECT_TYPE(CULOAD_FN_IN(library, acme_add_one), int (*)(int));
-  EXPECT(CULOAD_FN_IN(library, acme_add_one)(1) == 2);
+  EXPECT_TYPE(CULOAD_FN_IN(library, acme_answer), int (*)());
+  EXPECT(CULOAD_FN_IN(library, acme_answer)() == 42);
 
   static_assert(std::is_base_of_v<cuload::error, cuload::symbol_error>);
   const auto absent =

@@ -130,7 +130,7 @@ SCENARIO(a_search_path_takes_site_packages) {
 SCENARIO(a_search_path_can_start_beside_an_address) {
   const cuload::opened_library acme =
       cuload::system_loader::open(fixture("lib/libacme.so.2"), false);
-  void* address = cuload::system_loader::find_symbol(acme.handle, "acme_add_one");
+  void* address = cuload::system_loader::find_symbol(acme.handle, "acme_answer");
   const auto function = reinterpret_cast<int (*)(int)>(address);
   EXPECT(cudart_on(search_path::beside(address)) == fixture("lib/libcudart.so.13"));
   EXPECT(cudart_on(search_path::beside(function)) == fixture("lib/libcudart.so.13"));

@@ -1,4 +1,4 @@
-"""The environment variables of the released manual, seen through the command."""
+"""The environment variables of the manual, seen through the command."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import unittest
 from pathlib import Path
 
 import fixtures
-from fixtures import CUDART, library_in, report, support
+import support
+from fixtures import CUDART, library_in, report
 
 IN_TOOLKIT = f"lib64/{CUDART}"
 IN_SITE_PACKAGES = fixtures.CUDART_IN_SITE_PACKAGES

@@ -7,7 +7,8 @@ import unittest
 from typing import Any
 
 import fixtures
-from fixtures import CUDART, library_in, report, support
+import support
+from fixtures import CUDART, library_in, report
 
 MIB = 1 << 20
 
@@ -205,7 +206,7 @@ class Command(unittest.TestCase):
         self.assertEqual(found["devices"][0]["memory"]["total"], 8192 * MIB)
 
     def test_init_reports_a_handle_that_fails(self) -> None:
-        full_gpu = {"STAND_IN_GPU_IS_FULL": 1, "STAND_IN_CREATE_STATUS": 1}
+        full_gpu = {"STANDIN_GPU_FREE_MIB_0": 96, "STANDIN_CREATE": 1}
         found = report("init", "cublas", *self.stand_ins, status=1, **full_gpu)
         self.assert_report(found, ok=False, error=HANDLE_ERROR, driver=DRIVER, devices=[DEVICE])
         error = found["error"]

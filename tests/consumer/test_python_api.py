@@ -1,11 +1,13 @@
-"""The Python package, installed by the released route. Each test runs in a new interpreter."""
+"""Each name in the manual's Python API. Each test runs in a new interpreter."""
 
 import json
 import textwrap
 import unittest
 
 import fixtures
-from fixtures import support
+import support
+
+import package  # isort: skip
 
 PREAMBLE = """
 import ctypes, os, pathlib, sys, cuload
@@ -24,9 +26,7 @@ def raised(kind, call, *arguments, **keywords):
 class Package(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
-        cls.python = support.pip_install(
-            "examples/python", "--no-build-isolation", cwd=support.repository(), top_of_tree="../.."
-        )
+        cls.python = package.install()
 
     def assert_passes(self, code: str) -> None:
         script = support.scratch() / "script.py"
@@ -120,7 +120,7 @@ class Package(unittest.TestCase):
             self.assert_passes(f"""
                 for is_global in (False, True):
                     {start}, paths=lib, global_=is_global)
-                    assert hasattr(ctypes.CDLL(None), "stand_in_live_handles") == is_global
+                    assert hasattr(ctypes.CDLL(None), "cudaRuntimeGetVersion") == is_global
             """)
 
     def test_each_call_searches_sys_path(self) -> None:
