@@ -160,7 +160,9 @@ class vector : public vector_base {
 
   void resize(std::size_t count, const T& filling = T()) {
     truncate(count);
-    while (size() < count) push_back(filling);
+    const std::size_t before = size();
+    extend(count - before, item_size);
+    for (std::size_t index = before; index < count; ++index) new (begin() + index) T(filling);
   }
 
   template <class Predicate>

@@ -20,10 +20,13 @@ struct searched_directory {
   bool ends_list = false;            // the loader gives up the rest of the search path here
 };
 
+struct search_list;
+
 struct loader_cache {
   optional<process_directories> process;
   memo<searched_directory> directories;  // by the entry's text
   optional<strings> distinct_defaults;
+  vector<search_list>* search_order = nullptr;  // the latest
 };
 
 CULOAD_END_DETAIL

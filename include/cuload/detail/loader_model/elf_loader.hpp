@@ -9,9 +9,13 @@ CULOAD_BEGIN_DETAIL
 
 class elf_loader {
  public:
-  static vector<search_list> search_order(snapshot& system, const loader_request& request) {
-    if (system.loader_settings().is_musl) return musl_search_order(system, request);
-    return glibc_search_order(system, request);
+  /// Valid until the next call. A long chain of importers would fill the arena with such lists.
+  static span<search_list> search_order(snapshot& system, const loader_request& request) {
+    if (!system.loader.search_order) system.loader.search_order = make<vector<search_list>>();
+    vector<search_list>& lists = *system.loader.search_order;
+    lists.clear();
+    (system.loader_settings().is_musl ? add_musl_lists : add_glibc_lists)(system, request, lists);
+    return lists;
   }
 
   static loader_answer search(snapshot& system, const loader_request& request) {

@@ -1,6 +1,7 @@
 // The lists of directories that ld.so searches for a name, in order.
 #pragma once
 
+#include <cuload/detail/base/function_ref.hpp>
 #include "lookup.hpp"
 #include "tokens.hpp"
 
@@ -173,28 +174,29 @@ inline strings rpath_directories(snapshot& system, const library_file& file, str
   return directories;
 }
 
-/// The importer, the file that first asked for that one, and so on.
-inline vector<const library_file*> chain_of_importers(const loader_request& request) {
-  vector<const library_file*> chain = {&request.importer};
+/// Visits the importer, the file that first asked for that one, and so on. Returns the last.
+inline const library_file& visit_importers(const loader_request& request,
+                                           function_ref<void(const library_file&)> visit) {
+  const library_file* last = &request.importer;
+  visit(*last);
   for (const link_entry* entry = request.led_by; entry; entry = entry->importer) {
-    chain.push_back(entry->file);
+    last = entry->file;
+    visit(*last);
   }
-  return chain;
+  return *last;
 }
 
 /// The RPATH of each importer, and then the program's.
-inline vector<search_list> rpath_lists(snapshot& system, const loader_request& request) {
-  vector<search_list> lists;
-  const vector<const library_file*> chain = chain_of_importers(request);
-  for (const library_file* file : chain) {
-    if (file->contents->headers.rpath_is_inherited) lists.push_back(rpath_list(*file));
-  }
+inline void add_rpath_lists(snapshot& system, const loader_request& request,
+                            vector<search_list>& lists) {
+  const library_file& first = visit_importers(request, [&](const library_file& file) {
+    if (file.contents->headers.rpath_is_inherited) lists.push_back(rpath_list(file));
+  });
   const library_file* program = fresh_program(system);
   const strings& program_rpath = directories_of_process(system).program_rpath;
-  if (chain.back() != program && !program_rpath.empty()) {
+  if (&first != program && !program_rpath.empty()) {
     lists.push_back({loader_rule::rpath, program_rpath, program});
   }
-  return lists;
 }
 
 /// In secure mode a preload comes from no cache, and must be set-uid.
@@ -203,30 +205,26 @@ inline bool is_secure_preload(const snapshot& system, const loader_request& requ
 }
 
 /// The order of ld.so(8). A RUNPATH serves only its own file's needs, and turns off every RPATH.
-inline vector<search_list> glibc_search_order(snapshot& system, const loader_request& request) {
+inline void add_glibc_lists(snapshot& system, const loader_request& request,
+                            vector<search_list>& lists) {
   const image& importer = request.importer.contents->headers;
-  vector<search_list> lists;
-  if (!importer.has_runpath) lists = rpath_lists(system, request);
+  if (!importer.has_runpath) add_rpath_lists(system, request, lists);
   lists.push_back({loader_rule::library_path, directories_of_process(system).library_path});
   if (importer.has_runpath) lists.push_back(rpath_list(request.importer));
   if (!is_secure_preload(system, request)) lists.push_back({loader_rule::ld_cache});
   if (!importer.skips_default_directories) {
     lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
   }
-  return lists;
 }
 
 /// musl has no cache, puts LD_LIBRARY_PATH first, and lets a RUNPATH be inherited too.
-inline vector<search_list> musl_search_order(snapshot& system, const loader_request& request) {
-  vector<search_list> lists = {
-      {loader_rule::library_path, directories_of_process(system).library_path}};
-  for (const library_file* file : chain_of_importers(request)) {
-    lists.push_back(rpath_list(*file));
-  }
+inline void add_musl_lists(snapshot& system, const loader_request& request,
+                           vector<search_list>& lists) {
+  lists.push_back({loader_rule::library_path, directories_of_process(system).library_path});
+  visit_importers(request, [&](const library_file& file) { lists.push_back(rpath_list(file)); });
   const library_file& program = system.files.open(program_of(system));
   if (!program.error) lists.push_back(rpath_list(program));
   lists.push_back({loader_rule::default_directory, system.loader_settings().default_directories});
-  return lists;
 }
 
 CULOAD_END_DETAIL

@@ -124,10 +124,11 @@ inline string python_join(string_view directory, string_view path) {
   }
   string_builder whole;
   whole += directory;
-  for (const string_view part : split(path, os::separators)) {
+  while (!path.empty()) {
+    const string_view part = take_until(path, os::separators);
     if (part == "..") {
       whole.truncate(os::parent(whole.view()).size());
-    } else if (part != ".") {
+    } else if (!part.empty() && part != ".") {
       if (whole.empty() || !os::is_separator(whole.view().back())) whole += os::separators[0];
       whole += part;
     }

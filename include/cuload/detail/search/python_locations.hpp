@@ -18,8 +18,9 @@ inline void add_site_packages(location_list& locations, const string& site) {
   }
 }
 
-inline bool is_absent(const string& path) {
-  return os::file().open(path).kind == os::error::missing;
+inline bool is_absent(const string& site, string_view path) {
+  const arena_scope scratch;
+  return os::file().open(python_join(site, path)).kind == os::error::missing;
 }
 
 /// Python passes over a directory that does not exist. Here that is a location like any other, so
@@ -30,9 +31,8 @@ inline void add_pth_file(location_list& locations, source from, const string& si
   const vector<string_view> paths = pth_lines(text);
   if (paths.size() > limits::locations) return locations.give_up();
   for (const string_view path : paths) {
-    const string directory = python_join(site, path);
-    if (paths.size() > most_reported && is_absent(directory)) continue;
-    locations.add(from, layout::wheels, directory);
+    if (paths.size() > most_reported && is_absent(site, path)) continue;
+    locations.add(from, layout::wheels, python_join(site, path));
   }
 }
 

@@ -54,7 +54,8 @@ inline void add_directories_with(const library_name& library, const strings& pat
 /// Whether the name of a wheel, such as "nvidia_libnvcomp_cu13", has that of a library among its
 /// words. Both are in lower case.
 inline bool has_library_as_word(string_view wheel, string_view library) {
-  for (const string_view word : split(wheel, "_.")) {
+  while (!wheel.empty()) {
+    const string_view word = take_until(wheel, "_.");
     if (word == library || (starts_with(word, "lib") && word.substr(3) == library)) return true;
   }
   return false;
