@@ -1,4 +1,4 @@
-// The one template behind cublas_handle and its kin.
+// The one template behind cublas_handle and the other handles.
 #pragma once
 
 #include <atomic>

@@ -1,4 +1,4 @@
-// A request for components, and what comes of it.
+// A request for components, and its result.
 #pragma once
 
 #include <cuload/detail/files/library_file.hpp>

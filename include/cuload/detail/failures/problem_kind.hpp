@@ -1,5 +1,5 @@
-// Everything that can be wrong. failures/text/problem_text.hpp has one sentence for each kind, which
-// also shows the fields of `problem` that the kind uses.
+// Everything that can be wrong. failures/text/problem_text.hpp has one sentence for each kind,
+// which also shows the fields of `problem` that the kind uses.
 #pragma once
 
 #include <cuload/enums.hpp>
@@ -255,7 +255,7 @@ enum class problem_kind {
   driver_lacks_feature,
   forked_after_start,
   may_have_forked,
-  context_spoilt,
+  sticky_context_error,
   service_not_running,
   mps_unreachable,
   mps_refused_user,

@@ -36,8 +36,8 @@ inline maybe_problem check_linked_code(const catalog::linked_code_row& row,
       .with_expected(least);
 }
 
-inline file_with_version with_version(candidate_source& world, library_file& file) {
-  return {file, world.version_of(file)};
+inline file_with_version with_version(candidate_source& installed, library_file& file) {
+  return {file, installed.version_of(file)};
 }
 
 /// Whether the row applies to a linker that is chosen for this demand. One that is only another
@@ -63,20 +63,20 @@ struct linking_clash {
 };
 
 /// A producer that is loaded counts too: a program often loads its compiler, and then its linker.
-inline optional<linking_clash> clash_of_linker(candidate_source& world,
+inline optional<linking_clash> clash_of_linker(candidate_source& installed,
                                                const vector<choice>& choices,
                                                const catalog::linked_code_row& row,
                                                library_file& linker) {
   chosen_file producer = find_chosen_head(choices, row.producer);
-  if (!producer.file) producer.file = world.loaded_copy(row.producer);
+  if (!producer.file) producer.file = installed.loaded_copy(row.producer);
   if (!producer.file) return std::nullopt;
-  maybe_problem wrong =
-      check_linked_code(row, with_version(world, *producer.file), with_version(world, linker));
+  maybe_problem wrong = check_linked_code(row, with_version(installed, *producer.file),
+                                          with_version(installed, linker));
   if (!wrong) return std::nullopt;
   return linking_clash{std::move(*wrong), producer.level};
 }
 
-inline optional<linking_clash> clash_of_producer(candidate_source& world,
+inline optional<linking_clash> clash_of_producer(candidate_source& installed,
                                                  const vector<choice>& choices,
                                                  const catalog::linked_code_row& row,
                                                  library_file& producer) {
@@ -85,22 +85,22 @@ inline optional<linking_clash> clash_of_producer(candidate_source& world,
   if (!applies_to_linker(row, choices[static_cast<std::size_t>(linker.level)].asked)) {
     return std::nullopt;
   }
-  maybe_problem wrong =
-      check_linked_code(row, with_version(world, producer), with_version(world, *linker.file));
+  maybe_problem wrong = check_linked_code(row, with_version(installed, producer),
+                                          with_version(installed, *linker.file));
   if (!wrong) return std::nullopt;
   return linking_clash{std::move(*wrong), linker.level};
 }
 
 /// The first rule that `file` would break if it were chosen for `asked`, after `choices`.
-inline optional<linking_clash> find_linking_clash(candidate_source& world,
+inline optional<linking_clash> find_linking_clash(candidate_source& installed,
                                                   const vector<choice>& choices,
                                                   const demand& asked, library_file& file) {
   for (const auto& row : catalog::linked_code) {
     optional<linking_clash> clash;
     if (file.name.name == row.producer) {
-      clash = clash_of_producer(world, choices, row, file);
+      clash = clash_of_producer(installed, choices, row, file);
     } else if (file.name.name == row.linker && applies_to_linker(row, asked)) {
-      clash = clash_of_linker(world, choices, row, file);
+      clash = clash_of_linker(installed, choices, row, file);
     }
     if (clash) return clash;
   }

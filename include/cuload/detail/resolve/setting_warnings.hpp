@@ -1,5 +1,5 @@
 // Warns of each explicit setting that cannot be used, whether or not the search came to it. Without
-// this, a slip in one would give another CUDA in silence.
+// this, a typo in one would silently give another CUDA.
 //
 // What a program merely passes on is not explicit: sys.path, PYTHONPATH and the loader's search
 // path have entries that do not exist on most machines.
@@ -156,7 +156,7 @@ inline maybe_problem check_library_variable(directory_cache& directories, const 
   return problem(problem_kind::unknown_library_variable).with_symbol(variable).with_expected(meant);
 }
 
-/// A variable that is a slip away from one of cuload's. Others may be a build's or a program's own.
+/// A variable that is a typo away from one of cuload's. Others may be a build's or a program's own.
 inline maybe_problem check_other_variable(const string& variable) {
   constexpr string_view known_variables[] = {path_variable, "CULOAD_LENIENT", "CULOAD_DEBUG"};
   constexpr string_view short_prefix = "CULOAD_LIB_";
@@ -192,8 +192,8 @@ inline bool was_passed_over(const location& where, const resolution& outcome) {
   });
 }
 
-/// CUDA_HOME and its kin are set for other programs too, and are often stale. So a wrong one counts
-/// only where it may have changed the plan.
+/// Variables such as CUDA_HOME are set for other programs too, and are often stale. So a wrong one
+/// counts only where it may have changed the plan.
 inline void warn_of_toolkit_variables(search_context& search, resolution& outcome) {
   for (const location* where : search.locations.reached().all()) {
     if (where->variable.empty() || !search.directories.error_of(where->path)) continue;

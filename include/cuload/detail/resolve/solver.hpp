@@ -22,8 +22,8 @@ enum class linking_rules {
 
 class solver {
  public:
-  solver(candidate_source& world, cuda_range cuda, linking_rules rules)
-      : source_(world), cuda_(cuda), rules_(rules) {}
+  solver(candidate_source& installed, cuda_range cuda, linking_rules rules)
+      : source_(installed), cuda_(cuda), rules_(rules) {}
 
   [[nodiscard]] bool has_enforced_a_rule() const { return has_enforced_a_rule_; }
 
@@ -348,12 +348,12 @@ class solver {
 };
 
 /// `cuda` chooses among the file names of a library that is demanded without a SONAME.
-inline solution solve(candidate_source& world, const vector<demand>& demands, cuda_range cuda) {
-  solver strict(world, cuda, linking_rules::enforced);
+inline solution solve(candidate_source& installed, const vector<demand>& demands, cuda_range cuda) {
+  solver strict(installed, cuda, linking_rules::enforced);
   solution result = strict.solve(demands);
   if (!result.unmet || !strict.has_enforced_a_rule()) return result;
   // Such a set loads, and works for a program that links nothing, so it is not refused.
-  return solver(world, cuda, linking_rules::preferred).solve(demands);
+  return solver(installed, cuda, linking_rules::preferred).solve(demands);
 }
 
 CULOAD_END_DETAIL

@@ -38,7 +38,7 @@ inline string_view nearest_entry(const listing& entries, string_view name) {
   return nearest;
 }
 
-/// An existing path that differs from `path` by a slip in one part; empty if there is none.
+/// An existing path that differs from `path` by a typo in one part; empty if there is none.
 inline string corrected_spelling(directory_cache& directories, const string& path) {
   string_view missing = path;
   while (os::parent(missing) != missing && !os::identify(os::parent(missing))) {

@@ -48,7 +48,7 @@ inline void add_install_named_by(location_list& locations, const install_variabl
   locations.add(source::toolkit, layout::install, os::variable_text(variable.name), variable);
 }
 
-/// Adds the installs that NCCL_HOME and its kin name.
+/// Adds the installs that variables such as NCCL_HOME name.
 inline void add_product_locations(location_list& locations) {
   const vector<string_view> suffixes = split(catalog::product_variable_suffixes, " ");
   for (const catalog::product_row& product : catalog::products) {

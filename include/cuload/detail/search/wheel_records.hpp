@@ -23,8 +23,12 @@ inline void read_every_record(search_context& search) {
   for (const location* where : locations_with_wheels(search)) {
     strings& recorded = where->recorded_libraries;
     for (const distribution& wheel : distributions(search.directories, where->path, "")) {
-      const strings paths = libraries_of(search.directories, wheel);
-      recorded.append(paths);
+      arena scratch;  // an environment may have thousands
+      const auto read = [&] {
+        const arena_scope scope(scratch);
+        return libraries_of(search.directories, wheel);
+      };
+      for (const string& path : read()) recorded.push_back(path.copied());
     }
   }
   search.forget_candidates();

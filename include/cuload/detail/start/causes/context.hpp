@@ -24,7 +24,7 @@ inline rule_result earlier_error(const evidence& seen) {
   if (catalog::is_sticky(seen.context_status)) {
     // The hardware or MPS, not a kernel, is to blame for one that has a row.
     if (row_of_status(seen)) return cannot_tell();
-    return found(kind::context_spoilt, action::find_failed_kernel);
+    return found(kind::sticky_context_error, action::find_failed_kernel);
   }
   if (seen.context_status == cu::success || has_no_context(seen)) {
     return ruled_out(kind::any_earlier_error);

@@ -40,7 +40,7 @@ inline bool gpu_is_full(const evidence& seen) {
   return all_are_full(seen.installed);
 }
 
-/// Once CUDA has started, little room on the host is the cause only for want of a better one.
+/// Once CUDA has started, little room on the host is the cause only as a last resort.
 inline bool is_otherwise_unexplained(const evidence& seen) {
   return cuda_started(seen) && !gpu_is_full(seen) && !catalog::is_sticky(seen.context_status);
 }

@@ -19,7 +19,7 @@ struct host_memory {
   std::optional<std::uint64_t> address_space_used;
   std::optional<std::uint64_t> container_limit;
   std::optional<std::uint64_t> container_used;
-  std::optional<std::uint64_t> container_tmpfs;  // the part of that in /dev/shm and its kin
+  std::optional<std::uint64_t> container_tmpfs;  // the part of that in a tmpfs, such as /dev/shm
 };
 
 /// Whether the driver has a kernel module, which a user can load, unload and read the version of.

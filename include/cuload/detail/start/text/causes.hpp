@@ -1,5 +1,5 @@
-// One sentence for each thing that the rules of start/causes/rules.hpp find. A slot names a field of
-// the problem, or a phrase of evidence.hpp.
+// One sentence for each thing that the rules of start/causes/rules.hpp find. A slot names a field
+// of the problem, or a phrase of evidence.hpp.
 #pragma once
 
 #include <cuload/detail/failures/text/problem_text.hpp>
@@ -41,7 +41,7 @@ constexpr const char* cause_pattern_of(problem_kind what) {
 
     case kind::forked_after_start: return "this process was forked from one that had loaded CUDA, and the driver gives CUDA_ERROR_NOT_INITIALIZED (3)";
     case kind::may_have_forked: return "a fork from a process that had started CUDA, which cuload could not check";
-    case kind::context_spoilt: return "earlier work on this context failed with {context_status}, and every later call fails too";
+    case kind::sticky_context_error: return "earlier work on this context failed with {context_status}, and every later call fails too";
 
     case kind::service_not_running: return "the system is not ready for CUDA, as when a service is not running: {driver_error}. With NVSwitch that is Fabric Manager";
     case kind::mps_unreachable: return "the MPS service in {file} cannot be reached: {driver_error}";
