@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import tempfile
+import time
 from pathlib import Path
 
 from bench import HERE, Bench, print_ratio, print_row
@@ -46,7 +48,9 @@ def compile_and_link(bench: Bench) -> None:
     print_ratio("Compile ten typed calls, thin header, `-O2`", own, "linked", peer, 1.3)
 
     typed = timed_compile(bench, "typed", "-O2", ten_calls, "-DTYPED")
-    lean = timed_compile(bench, "lean", "-O2", ten_calls, "-DTHIN", "-include", "cuload/function.hpp")
+    lean = timed_compile(
+        bench, "lean", "-O2", ten_calls, "-DTHIN", "-include", "cuload/function.hpp"
+    )
     example = timed_compile(bench, "readme", "-O2", readme)
     for work, level, goal, command in [
         ("The same, header-only", "-O2", 2.5, typed),
@@ -62,6 +66,29 @@ def compile_and_link(bench: Bench) -> None:
     baseline = stripped_kib(bench, "linked", bench.cache / "cu129" / CUBLAS)
     archive = bench.build / "libcuload_compiled.a"
     compiled = stripped_kib(bench, "thin", archive, "-Wl,--gc-sections")
-    print_size("Added to the stripped program: typed calls, compiled mode", compiled - baseline, 300)
+    print_size(
+        "Added to the stripped program: typed calls, compiled mode", compiled - baseline, 300
+    )
     print_size("The same, header-only", stripped_kib(bench, "typed") - baseline, 300)
     print_size("The same, the README's example", stripped_kib(bench, "readme") - baseline, 450)
+    configure(bench)
+
+
+def configure(bench: Bench) -> None:
+    """What one cuload_find_library adds to a run of CMake."""
+    wheels = " ".join(f'"{path}"' for path in sorted((bench.cache / "cu129").iterdir()))
+    start = "cmake_minimum_required(VERSION 3.21)\nproject(timed CXX)\n"
+    start += f'add_subdirectory("{HERE.parent}" cuload)\n'
+    seconds = []
+    for call in ("", f"cuload_find_library(cusolver REQUIRED NO_DEFAULT_PATH PATHS {wheels})"):
+        with tempfile.TemporaryDirectory() as project:
+            Path(project, "CMakeLists.txt").write_text(start + call)
+            for _ in ("first", "next"):
+                began = time.monotonic()
+                output(["cmake", "-GNinja", "-S", project, "-B", f"{project}/build"])
+                seconds.append(time.monotonic() - began)
+    first, later = seconds[2] - seconds[0], seconds[3] - seconds[1]
+    work = "Added to CMake's first run by `cuload_find_library`"
+    print_row(
+        work, f"{first:.1f} s", f"to the next: {later:.2f} s", "", "at most 10 s", first <= 10
+    )

@@ -93,6 +93,9 @@ function(cuload_link_stubs target)
 
   set(request "action=write_stubs\nmode=${mode}\n")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_stubs")
+  if(mode STREQUAL "return_status")
+    string(APPEND source _returning)  # a call with the other mode must not overwrite it
+  endif()
   set(includes "")
   set(directories "")
   set(stubbed "")

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <sys/stat.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <cstddef>
@@ -335,4 +336,44 @@ TEST_CASE("a file whose relocations or initialisers point outside it is skipped"
     ++tried;
   }
   CHECK(tried >= 10);
+}
+
+namespace {
+
+ucontext_t scheduler;
+ucontext_t* running_fiber = nullptr;
+int finished_fibers = 0;
+
+struct yielding_loader : cuload::system_loader {
+  static cuload::opened_library open(const std::string& path, bool global) {
+    swapcontext(running_fiber, &scheduler);
+    return system_loader::open(path, global);
+  }
+};
+
+void load_in_fiber() {
+  const cuload::basic_resolver<yielding_loader> resolver{directories({at("lib")})};
+  if (resolver.try_load(resolver.resolve(request{}.need("cudart")))) ++finished_fibers;
+}
+
+}  // namespace
+
+TEST_CASE("a loader of one's own may switch to another fiber that is loading") {
+  if (SANITIZED) skip("the sanitizers do not follow swapcontext");
+  put("cudart12", at("lib"), "12.9.0");
+  constexpr std::size_t stack_size = 1U << 20U;
+  std::vector<char> stacks(2 * stack_size);
+  ucontext_t fibers[2];
+  for (std::size_t index = 0; index < 2; ++index) {
+    getcontext(&fibers[index]);
+    fibers[index].uc_stack = {&stacks[index * stack_size], 0, stack_size};
+    fibers[index].uc_link = &scheduler;
+    makecontext(&fibers[index], load_in_fiber, 0);
+  }
+  // Each stops once, inside its loader. The first then ends while the second is still there.
+  for (const int index : {0, 1, 0, 1}) {
+    running_fiber = &fibers[index];
+    swapcontext(&scheduler, running_fiber);
+  }
+  CHECK(finished_fibers == 2);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+#include "detail/base/arena.hpp"
 
 #include "loader_types.hpp"
 
@@ -21,9 +22,18 @@ struct system_loader {
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 
+/// A user's loader may switch to another fiber that is in cuload. The scope gives each its own
+/// arena back.
+template <auto Function, class... Arguments>
+auto call_apart(Arguments... arguments) {
+  const arena_scope apart;
+  return Function(arguments...);
+}
+
 template <class Loader>
 constexpr loader_functions functions_of() {
-  return {&Loader::open, &Loader::find_symbol, &Loader::mapped};
+  return {call_apart<&Loader::open, const std::string&, bool>,
+          call_apart<&Loader::find_symbol, void*, const char*>, call_apart<&Loader::mapped>};
 }
 
 CULOAD_END_DETAIL

@@ -82,7 +82,7 @@ class Code(str):
 
 
 class TextPool:
-    """The strings of the packed tables, each once. A row has offsets, and so needs no relocation."""
+    """The strings of the packed tables, each once. A row has offsets, which need no relocation."""
 
     def __init__(self) -> None:
         self.offsets = {"": 0}
@@ -415,7 +415,9 @@ def layouts_header(catalog: Catalog, pool: TextPool) -> str:
                 "string_view", "toolkit_variables", long_string(" ".join(layouts.toolkit_variables))
             ),
             constant("string_view", "product_variable_suffixes", layouts.product_variable_suffixes),
-            pool.array("product_row", "products", [(r.prefixes, r.libraries) for r in layouts.products]),
+            pool.array(
+                "product_row", "products", [(r.prefixes, r.libraries) for r in layouts.products]
+            ),
             constant("string_view", "toolkit_mark", layouts.toolkit_mark),
             constant("string_view", "apart_in_toolkit", layouts.apart_in_toolkit),
             platform_words("toolkit_directories", layouts.toolkit_directories),

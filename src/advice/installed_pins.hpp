@@ -14,7 +14,7 @@ inline constexpr string_view toolkit_wheel = "cuda-toolkit";
 inline optional<distribution> installed_wheel(search_context& search, string_view name) {
   for (const location* where : locations_with_wheels(search)) {
     for (distribution& wheel : distributions(search.directories, where->path, "")) {
-      if (canonical_name(wheel.name) == name) return std::move(wheel);
+      if (canonical_name(wheel.name) == name) return wheel;
     }
   }
   return std::nullopt;

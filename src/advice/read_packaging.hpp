@@ -29,7 +29,7 @@ inline string recorded_installer(search_context& search, const python_environmen
                                  const packaging& known) {
   vector<distribution> wheels = known.wheels;
   for (const pin& held : known.pins) {
-    if (auto holder = installed_wheel(search, held.holder)) wheels.push_back(std::move(*holder));
+    if (auto holder = installed_wheel(search, held.holder)) wheels.push_back(*holder);
   }
   for (const distribution& wheel : wheels) {
     if (!starts_with(wheel.directory, python.prefix)) continue;
@@ -62,7 +62,7 @@ inline packaging read_packaging(search_context& search, const blamed_library& bl
   }
   for (const location* where : locations_with_wheels(search)) {
     for (distribution& wheel : wheels_of(directories, where->path, library)) {
-      known.wheels.push_back(std::move(wheel));
+      known.wheels.push_back(wheel);
     }
   }
 

@@ -21,7 +21,7 @@ class Layouts(unittest.TestCase):
         self.root = support.scratch()
 
     def test_a_toolkit_of_the_hpc_sdk_leads_to_its_math_libraries(self) -> None:
-        (self.root / "cuda/13.0").mkdir(parents=True)
+        (self.root / "cuda/13.0/bin").mkdir(parents=True)
         install("libnvtiff.so.0", "products", self.root / "math_libs/13.1/lib64")
         expected = install("libnvtiff.so.0", "products", self.root / "math_libs/13.0/lib64")
         self.assertEqual(find("nvtiff", 13, self.root / "cuda/13.0")["LIBRARY"], str(expected))

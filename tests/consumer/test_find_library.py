@@ -33,7 +33,9 @@ def configure(code: str, name: str, prefix: Path, **variables: object) -> Comple
     """)
     options = [f"-Dcuload_DIR={prefix}/share/cmake/cuload"]
     options.append(f"-DCULOAD_TOOL_DIRECTORY={support.WORK / 'tool'}")
-    return support.call("cmake", "-GNinja", "-S.", "-Bbuild", *options, cwd=workspace(), **variables)
+    return support.call(
+        "cmake", "-GNinja", "-S.", "-Bbuild", *options, cwd=workspace(), **variables
+    )
 
 
 def facts(done: CompletedProcess) -> dict[str, str]:
@@ -219,7 +221,7 @@ class Names(unittest.TestCase):
         headers = list((prefix / "include/cuload/detail/catalog").rglob("*.hpp"))
         self.assertTrue(headers)
         for header in headers:
-            header.write_text(header.read_text().replace('", ', '",\n      ').replace(" = ", "="))
+            header.write_text(header.read_text().replace("}, {", "},\n{").replace(" = ", "="))
         code = f"cuload_find_library(cudart CUDA 12 REQUIRED {only(wheels('cu13', 'cu129'))})"
         self.assertEqual(facts(configure(code, "cudart", prefix)), evaluate(code, "cudart"))
 

@@ -25,7 +25,7 @@ class Gcc(unittest.TestCase):
         cls.build(
             *support.WARNINGS.split(),
             *(f"-isystem{directory}" for directory in includes),
-            *("-I", support.SOURCE / "include", "-fPIC", "-c"),
+            *("-I", support.ROOT / "include", "-fPIC", "-c"),
             support.project("unloading") / "plugin.cpp",
         )
 

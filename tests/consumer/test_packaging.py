@@ -106,7 +106,10 @@ class Packaging(unittest.TestCase):
         main = support.project("user") / "main.cpp"
         line = [*support.compiler("c++"), "-std=c++17", "-DCULOAD_COMPILED", "-c"]
         line.append(f"-I{support.repository() / 'include'}")
-        for source, *flags in ([own], [support.repository() / "cmake/compiled.cpp", "-fno-exceptions"]):
+        for source, *flags in (
+            [own],
+            [support.repository() / "cmake/compiled.cpp", "-fno-exceptions"],
+        ):
             with self.subTest(source.name):
                 run(*line, *flags, source, "-o", "implementation.o")
                 run(*line, *flags, main, "-o", "main.o")

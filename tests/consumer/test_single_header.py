@@ -17,7 +17,7 @@ from support import run
 def prefix() -> Path:
     """An install whose headers are those of the single-header release."""
     copy = shutil.copytree(support.installed(), support.WORK / "single_header")
-    shutil.rmtree(copy / "include")
+    (copy / "include").rename(copy / "share/cmake/cuload/include")  # for CMake's tool alone
     run(sys.executable, support.repository() / "scripts/single_header.py", copy / "include")
     return copy
 

@@ -17,7 +17,9 @@ def kinds_of_problem():
 class Sentences(unittest.TestCase):
     def setUp(self):
         self.code = "".join(path.read_text() for path in SOURCES)
-        self.in_tables = re.findall(r'case kind::(\w+):(?=(?:\s+case kind::\w+:)*\s+return ")', self.code)
+        self.in_tables = re.findall(
+            r'case kind::(\w+):(?=(?:\s+case kind::\w+:)*\s+return ")', self.code
+        )
 
     def test_no_kind_of_problem_has_two_sentences_in_the_tables(self):
         self.assertCountEqual(self.in_tables, set(self.in_tables) & set(kinds_of_problem()))

@@ -316,9 +316,22 @@ class Modes(CaseWithFolder):
         main = 'extern "C" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }'
         (self.folder / "main.cpp").write_text(main)
         out, roots = self.folder / "out", ";".join(map(str, wheels("cu13")))
-        settings = ["-GNinja", SHARED_TOOL, f"-DROOTS={roots}", "-DCMAKE_CXX_FLAGS=-DCULOAD_COMPILED"]
+        settings = [
+            "-GNinja",
+            SHARED_TOOL,
+            f"-DROOTS={roots}",
+            "-DCMAKE_CXX_FLAGS=-DCULOAD_COMPILED",
+        ]
         for mode in ("throw", "return"):
             self.passes(run("cmake", "-S", self.folder, "-B", out, *settings, f"-DMODE={mode}"))
             built = run("cmake", "--build", out)
             self.assertEqual(built.returncode == 0, mode == "throw", built.stdout)
         self.assertIn("all_throw_or_all_return", built.stdout)
+
+    def test_cmake_keeps_both_files_if_one_target_is_given_both_modes(self):
+        call = "cuload_link_stubs(user cublas ON_FAILURE return NO_DEFAULT_PATH PATHS ${ROOTS})"
+        (self.folder / "CMakeLists.txt").write_text(PROJECT % (ROOT, "cublas") + call)
+        out, roots = self.folder / "out", ";".join(map(str, wheels("cu13")))
+        self.passes(run("cmake", "-S", self.folder, "-B", out, SHARED_TOOL, f"-DROOTS={roots}"))
+        text = "".join(path.read_text() for path in out.glob("user_stubs_*.cpp"))
+        self.assertCountEqual(re.findall(r"nullptr, (\w+)", text), ["throw_error", "return_status"])

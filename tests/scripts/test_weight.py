@@ -67,7 +67,10 @@ class Weight(CaseWithFolder):
         for compiler in filter(shutil.which, ("g++", "x86_64-w64-mingw32-g++-posix")):
             listed = [
                 self.passes(run(compiler, *HEADER_ONLY, "-dM", "-E", "-xc++", "-", text=text))
-                for text in ("#include <cuload/link_stubs.hpp>\n#include <cuload/cuload.hpp>", standard)
+                for text in (
+                    "#include <cuload/link_stubs.hpp>\n#include <cuload/cuload.hpp>",
+                    standard,
+                )
             ]
             ours, theirs = (set(re.findall(r"#define (\w+)", text)) for text in listed)
             self.assertEqual({name for name in ours - theirs if "CULOAD_" not in name}, set())

@@ -37,7 +37,7 @@ inline void check_nvrtc_headers(search_context& search, const component_terms& t
                       .with_file(nvrtc->path)
                       .with_library(catalog::usual_nvrtc_header)
                       .with_cause(lack->unmet.why);
-  warnings.push_back({program, std::move(wrong), fixes_for(*lack).front()});
+  warnings.push_back({program, wrong, fixes_for(*lack).front()});
 }
 
 inline void check_run_time_compiler(search_context& search, const program_verdict& judged,
@@ -61,7 +61,7 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
             .with_library(name)
             .with_expected(user.cuda)
             .with_cause(lack->unmet.why);
-    warnings.push_back({user.name, std::move(wrong), fixes_for(*lack).front()});
+    warnings.push_back({user.name, wrong, fixes_for(*lack).front()});
   }
 }
 

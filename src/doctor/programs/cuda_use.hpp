@@ -41,7 +41,7 @@ inline vector<library_name> names_it_may_open(snapshot& system, const library_fi
   vector<library_name> names;
   for (library_name& name : sonames_in_constants(system, file)) {
     const bool is_linked = contains(file.contents->headers.needed, name.soname);
-    if (!name.entry->is_driver && !is_linked) names.push_back(std::move(name));
+    if (!name.entry->is_driver && !is_linked) names.push_back(name);
   }
   return names;
 }

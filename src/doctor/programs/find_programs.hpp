@@ -30,7 +30,7 @@ inline vector<distribution> visible_wheels(search_context& search) {
   memo<bool> is_seen;
   for (const location* where : locations_with_wheels(search)) {
     for (distribution& wheel : distributions(search.directories, where->path, "")) {
-      if (is_seen.get(canonical_name(wheel.name)).added) wheels.push_back(std::move(wheel));
+      if (is_seen.get(canonical_name(wheel.name)).added) wheels.push_back(wheel);
     }
   }
   return wheels;

@@ -19,7 +19,7 @@ inline library_name likeliest_name(search_context& search, const catalog::entry&
   for (std::size_t next = 1; next < abis.size(); ++next) {
     library_name older = with_abi(library, abis[next]);
     if (!catalog::cuda_of(older).overlaps(releases) || has_valid_copy(search, likeliest)) break;
-    likeliest = std::move(older);
+    likeliest = older;
   }
   return likeliest;
 }

@@ -134,7 +134,7 @@ inline program_outcome predict_program(simulation& world, const program& user,
   program_outcome outcome;
   if (user.is_without_cuda) return outcome;
   if (maybe_problem wrong = user.damage ? user.damage : check_major_of_host(user, given.host)) {
-    outcome.problems.push_back(std::move(*wrong));
+    outcome.problems.push_back(*wrong);
     return outcome;
   }
   outcome = predict_with(world, user, given);

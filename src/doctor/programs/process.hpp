@@ -107,8 +107,7 @@ class predicted_process {
   }
 
   predicted_file& add(link_entry entry) {
-    predicted_file& added =
-        files_.get(cat({order_.size()}), predicted_file{std::move(entry)}).value;
+    predicted_file& added = files_.get(cat({order_.size()}), predicted_file{entry}).value;
     added.is_at_start = is_starting;
     order_.push_back(&added);
     return added;
@@ -138,7 +137,7 @@ class predicted_process {
     // Whether the driver is new enough for the program's work is judged by its version.
     if (name.entry->is_driver && !is_starting) return;
     if (maybe_problem error = check_link(search_, *need.importer, need.name, *file)) {
-      result.problems.push_back(std::move(*error));
+      result.problems.push_back(*error);
     }
   }
 

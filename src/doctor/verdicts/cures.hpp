@@ -54,7 +54,7 @@ inline cleaned_environment without(os::loader_environment environment, const str
   list = without_entries(list, entries, are_preloads ? " :" : os::loader_path_separators);
   fix command =
       fix_for_variable(are_preloads ? "LD_PRELOAD" : os::loader_path_variable, list, entries);
-  return {std::move(environment), std::move(command)};
+  return {environment, command};
 }
 
 /// The files of NVIDIA's that a problem is about.

@@ -87,7 +87,7 @@ inline vector<advised_problem> advise_on_missing(search_context& search, const p
                           .with_names({name.name});
     if (user.cuda != 0) missing.expected = cat({user.cuda});
     if (sorted.other_cuda != 0) missing.found = cat({sorted.other_cuda});
-    advised.push_back({std::move(missing), std::move(advice)});
+    advised.push_back({missing, std::move(advice)});
   }
   const bool is_one_install =
       advised.size() == 1 && advised[0].advice[0].action == fix_action::pip_install;

@@ -83,7 +83,7 @@ inline void judge_on_machine(search_context& search, evidence seen, program_verd
   if (user.cuda != 0) {
     seen.client = judged.client = {client_kind::binary, user.name, version{user.cuda}};
     rule_result too_old = causes::driver_too_old(seen);
-    if (too_old.state == rule_state::found) judged.old_driver = std::move(too_old);
+    if (too_old.state == rule_state::found) judged.old_driver = too_old;
   }
   // The code of files that have to be replaced does not matter.
   if (seen.devices.empty() || !judged.problems.empty()) return;
@@ -106,7 +106,7 @@ inline optional<advised_problem> check_driver_is_whole(search_context& search, c
     if (!own_companions(search, driver, row).empty()) continue;
     const fix restore(fix_action::restore_driver_file, {row.file, driver.directory()});
     if (maybe_problem mix = check_companion_release(search, {&driver}, row)) {
-      return advised_problem{std::move(*mix), {restore}};
+      return advised_problem{*mix, {restore}};
     }
     if (file_opened_by(search, driver, row.file)) continue;
     bool is_named = false;

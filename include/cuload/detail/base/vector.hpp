@@ -114,6 +114,7 @@ class vector : public vector_base {
   vector(span<T> items) { append(items); }
   vector(const vector& other) : vector_base() { append(other); }
   vector(vector&&) noexcept = default;
+  // NOLINTNEXTLINE(cert-oop54-cpp): it copies first
   vector& operator=(const vector& other) { return *this = vector(other); }
   vector& operator=(vector&&) noexcept = default;
   ~vector() = default;

@@ -37,8 +37,7 @@ class component_chooser {
     install_roots roots;
     const auto add_install_of = [&](const found_library* library) {
       if (!library || library->name == catalog::driver().name) return;
-      for (install_root& root : roots_around(search_.directories, *library))
-        roots.push_back(std::move(root));
+      for (install_root& root : roots_around(search_.directories, *library)) roots.push_back(root);
     };
     add_install_of(terms_.find(*wanted.library));
     const bool is_for_nvvm = wanted.row.rule == catalog::component_rule::read_by_nvvm;
@@ -73,7 +72,7 @@ class component_chooser {
       last_unmet_.wanted_release = model->version;
     optional<component_file> doubtful;
     maybe_problem first_doubt;
-    for (install_root& root : roots_near(asked.wanted)) first.push_back(std::move(root));
+    for (install_root& root : roots_near(asked.wanted)) first.push_back(root);
     component_cursor cursor(search_, asked.wanted, std::move(first));
     for (optional<component_file> copy = asked.file ? named_copy(asked) : cursor.next(); copy;
          copy = asked.file ? std::nullopt : cursor.next()) {
@@ -114,7 +113,7 @@ class component_chooser {
                             copy.release, copy.root.from,  {}};
     if (wanted.row.kind == file_kind::header)
       info.include_directories = include_directories(wanted, copy);
-    result_.files.push_back(std::move(info));
+    result_.files.push_back(info);
   }
 
   [[nodiscard]] strings headers_included_by(const component& wanted) const {

@@ -12,7 +12,7 @@ using install_roots = vector<install_root>;
 inline void add_wheel_roots(directory_cache& directories, const string& site, source from,
                             install_roots& roots) {
   for (string& root : expand_patterns(directories, site, catalog::wheel_roots)) {
-    roots.push_back({std::move(root), site, from});
+    roots.push_back({root, site, from});
   }
 }
 
@@ -22,7 +22,7 @@ inline void add_root(directory_cache& directories, string_view path, source from
   // CUDA_HOME may name a wheel's nvidia/cu13.
   const bool may_be_in_wheel = contains(path, "nvidia") || !named_site_packages_above(path).empty();
   string site = may_be_in_wheel ? site_packages_above(directories, os::join(path, "*")) : "";
-  roots.push_back({path, std::move(site), from});
+  roots.push_back({path, site, from});
 }
 
 inline install_roots roots_of(directory_cache& directories, const location& where) {

@@ -75,7 +75,7 @@ inline maybe_problem add_component(vector<component_demand>& demands, const quer
   if (!error) error = add_constraint(rule, item.constraint);
   if (!error && item.file) error = check_path(*item.file);
   if (error) return error;
-  component_demand asked = {std::move(parsed), rule.allowed, !item.is_optional};
+  component_demand asked = {parsed, rule.allowed, !item.is_optional};
   if (item.file) asked.file = os::absolute(*item.file);
   for (component_demand& earlier : demands) {
     if (earlier.wanted.name != asked.wanted.name) continue;
@@ -84,7 +84,7 @@ inline maybe_problem add_component(vector<component_demand>& demands, const quer
     if (asked.file) earlier.file = asked.file;
     return {};
   }
-  demands.push_back(std::move(asked));
+  demands.push_back(asked);
   return {};
 }
 

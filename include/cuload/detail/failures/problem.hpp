@@ -61,7 +61,7 @@ struct problem {
   problem& with_symbol(const string& name) { return set(symbol, name); }
   problem& with_found(piece value) { return set(found, cat({value})); }
   problem& with_expected(piece value) { return set(expected, cat({value})); }
-  problem& with_names(strings list) { return set(names, span<string>(list)); }
+  problem& with_names(const strings& list) { return set(names, span<string>(strings(list))); }
   problem& saying(const char* sentence) { return set(pattern, sentence); }
   problem& with_cuda(cuda_range releases) { return set(cuda, releases); }
   problem& with_error(os::error from_system) { return set(error, from_system); }

@@ -143,7 +143,7 @@ struct library_file {
       string target = os::link_target(os::join(directory(), file_name));
       if (target.empty() && followed > 0) return file_name;
       if (target.empty() || os::file_name(target) != target) break;
-      file_name = std::move(target);
+      file_name = target;
     }
     return {};
   }

@@ -95,7 +95,7 @@ inline vector<process_module> added_since(const vector<process_module>& before,
   vector<process_module> added;
   for (process_module& module : now) {
     const auto is_same = [&](const process_module& old) { return old.path == module.path; };
-    if (none_of(before, is_same)) added.push_back(std::move(module));
+    if (none_of(before, is_same)) added.push_back(module);
   }
   return added;
 }

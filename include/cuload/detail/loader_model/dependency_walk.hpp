@@ -39,16 +39,6 @@ class dependency_walk {
   dependency_walk(snapshot& system, load_time time) : map_(system, time) {}
   ~dependency_walk() = default;
 
-  /// Called for each file, before its needs.
-  virtual void visit(const link_entry& /*file*/) {}
-
-  /// Deals with one name that `importer` asks for. Returns the file that is mapped for it, if any.
-  virtual const library_file* follow(const link_entry& importer, const string& written,
-                                     absence if_absent) = 0;
-
-  /// Takes in a problem, and may end the walk.
-  virtual void report(const problem& wrong) = 0;
-
   /// Maps a valid file, whose needs will then have their turn.
   const link_entry& enter(const link_entry& entry) {
     queue_.push_back(&map_.add(entry));
@@ -78,6 +68,16 @@ class dependency_walk {
   bool has_ended_ = false;
 
  private:
+  /// Called for each file, before its needs.
+  virtual void visit(const link_entry& /*file*/) {}
+
+  /// Deals with one name that `importer` asks for. Returns the file that is mapped for it, if any.
+  virtual const library_file* follow(const link_entry& importer, const string& written,
+                                     absence if_absent) = 0;
+
+  /// Takes in a problem, and may end the walk.
+  virtual void report(const problem& wrong) = 0;
+
   /// The needs of a filtee come next, ahead of all that were waiting. `position` is the filter's.
   void follow_filtees(std::size_t position) {
     const link_entry& filter = *queue_[position];

@@ -107,7 +107,7 @@ inline prediction predict_start(snapshot& system, library_file& program) {
 /// A process as it is when its program starts in `environment`. If the program is unknown, or is no
 /// binary, it has only its preloads.
 inline process_view view_of_fresh_process(os::loader_environment environment) {
-  process_view view = {{}, {}, std::move(environment)};
+  process_view view = {{}, {}, environment};
   snapshot system(view);
   os::file no_file;
   file_contents no_contents("", no_file);

@@ -41,7 +41,7 @@ inline maybe_problem accept_range(const tag_info& tag, const string& constraint)
 inline query_item with_accepted_ranges(query_item item) {
   demand parsed;
   if (!item.is_tag || !accepted_ranges.first() || parse_item(item, parsed)) return item;
-  if (auto own = range_accepted_for(family_name(parsed.library))) item.accepted = std::move(own);
+  if (auto own = range_accepted_for(family_name(parsed.library))) item.accepted = own;
   item.accepted_runtime = range_accepted_for(catalog::runtime().name);
   return item;
 }

@@ -33,7 +33,7 @@ inline vector<distribution> wheels_of(directory_cache& directories, const string
   if (library.package.empty()) return {};
   vector<distribution> wheels;
   for (distribution& wheel : distributions(directories, site, wheel_prefix(library))) {
-    if (catalog::cuda_of_package(library, wheel.name) != 0) wheels.push_back(std::move(wheel));
+    if (catalog::cuda_of_package(library, wheel.name) != 0) wheels.push_back(wheel);
   }
   return wheels;
 }

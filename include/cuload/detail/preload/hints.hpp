@@ -77,7 +77,7 @@ inline vector<library_name> sonames_in_constants(snapshot& system, const library
       library_name library = catalog::identify(name);
       if (!library.listed() || library.abi.empty()) return true;
       seen.push_back(name);
-      libraries.push_back(std::move(library));
+      libraries.push_back(library);
       return libraries.size() < limits::plan;
     });
   }

@@ -130,7 +130,7 @@ inline answer evaluate_comparison(const marker_comparison& test,
 
   optional<string> value = value_of(*variable, test.relation, other.literal, environment);
   if (!value) return answer::unknown;
-  string left = std::move(*value);
+  string left = *value;
   string right(other.literal);
   if (variable->kind == marker_kind::extra) right = canonical_name(right);
   if (!variable_is_left) std::swap(left, right);

@@ -12,7 +12,7 @@ inline maybe_problem add_import(goal& wanted, const dependency& need) {
   demand imported = demand::of(need.library, is_driver ? necessity::wanted : necessity::required);
   imported.importer = need.importer;
   imported.only_file = need.only_file;
-  wanted.demands.push_back(std::move(imported));
+  wanted.demands.push_back(imported);
 
   const cuda_range releases = catalog::mixable_with(catalog::cuda_of(need.library));
   return state_cuda(
@@ -32,7 +32,7 @@ inline maybe_problem state_cuda_of_renamed_copies(const dependency_tree& needs,
       if (requested.overlaps(releases) && !wanted.cuda.overlaps(releases)) continue;
       problem statement = problem_with(dependency{importer, library}, problem_kind::cuda_of_import)
                               .with_found(catalog::newest_major(releases));
-      if (maybe_problem error = state_cuda(wanted, releases, std::move(statement))) return error;
+      if (maybe_problem error = state_cuda(wanted, releases, statement)) return error;
     }
   }
   return {};

@@ -24,7 +24,7 @@ inline vector<distribution> required_wheels(directory_cache& directories, const 
   installed.get(canonical_name(root.name), root);
   for (const string& site : sites) {
     for (distribution& wheel : distributions(directories, site, "")) {
-      installed.get(canonical_name(wheel.name), std::move(wheel));
+      installed.get(canonical_name(wheel.name), wheel);
     }
   }
 

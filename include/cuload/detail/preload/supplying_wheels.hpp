@@ -29,7 +29,7 @@ inline vector<distribution> supplying_wheels(directory_cache& directories,
   vector<distribution> wheels;
   for (const string& site : sites) {
     for (distribution& wheel : distributions(directories, site, "")) {
-      wheels.push_back(std::move(wheel));
+      wheels.push_back(wheel);
     }
   }
   return wheels;
@@ -49,7 +49,7 @@ inline void read_supplying_records(search_context& search, framework_wheels& sup
     if (!site) continue;  // the framework's own is not on the search path
     strings& recorded = (*site)->recorded_libraries;
     recorded.append(paths);
-    suppliers.wheels.push_back({std::move(wheel), std::move(paths)});
+    suppliers.wheels.push_back({wheel, std::move(paths)});
   }
   search.forget_candidates();
 }

@@ -80,7 +80,7 @@ struct inspection {
       result.warnings.push_back(problem(problem_kind::waived).with_cause(*wrong));
       return true;
     }
-    result.error = std::move(wrong);
+    result.error = wrong;
     result.culprit = &culprit;
     return false;
   }
@@ -158,7 +158,7 @@ inline bool has_allowed_version(inspection& item, library_file& file) {
     result.doubt = mismatch;
     result.warnings.push_back(*mismatch);
   }
-  return item.tolerates(file, std::move(error));
+  return item.tolerates(file, error);
 }
 
 inline bool has_allowed_versions(inspection& item) {

@@ -137,7 +137,7 @@ inline void add_companions_of_row(snapshot& system, const candidate& opener,
   const vector<companion> found = own_companions(system, *opener.file, row);
   if (found.empty() || system.loaded_module(row.file)) {
     if (maybe_problem mix = check_companion_release(system, opener, row)) {
-      plan.warnings.push_back(std::move(*mix));
+      plan.warnings.push_back(*mix);
     }
     return;
   }

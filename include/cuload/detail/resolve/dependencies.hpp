@@ -76,13 +76,13 @@ class planning_walk : protected dependency_walk {
  protected:
   ~planning_walk() = default;
 
-  /// For a dependency that is not in the catalog, and that the system loader would not find.
-  virtual supplier supplier_of_missing(const dependency& /*need*/) { return supplier::cuload(); }
-
   search_context& search_;
   bool is_loaded_by_cuload_ = true;  // the file at which the walk starts
 
  private:
+  /// For a dependency that is not in the catalog, and that the system loader would not find.
+  virtual supplier supplier_of_missing(const dependency& /*need*/) { return supplier::cuload(); }
+
   void visit(const link_entry& entry) final {
     if (!os::is_for_build) report_if(check_c_library(search_, *entry.file));
   }

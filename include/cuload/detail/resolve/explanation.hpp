@@ -13,7 +13,7 @@ inline unmet_demand not_found(const demand& asked) {
               .with_importer(asked.importer->path)
               .with_library(asked.library.soname);
   }
-  unmet_demand unmet = {std::move(why), {}, asked.raised_at, asked.library, asked.library, {}};
+  unmet_demand unmet = {why, {}, asked.raised_at, asked.library, asked.library, {}};
   unmet.blame(asked.raised_at);
   return unmet;
 }
@@ -35,7 +35,7 @@ inline problem as_seen_by_importer(const demand& asked, const problem& wrong) {
 
 /// The failure of a demand, given that `culprit` has the problem `wrong`.
 inline unmet_demand failure_of_copy(const demand& asked, const candidate& culprit, problem wrong) {
-  return {std::move(wrong), {}, asked.raised_at, asked.library, asked.library, culprit};
+  return {wrong, {}, asked.raised_at, asked.library, asked.library, culprit};
 }
 
 /// The first failure is the most useful one, with two exceptions: a copy for another CUDA, and a

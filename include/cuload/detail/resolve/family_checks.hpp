@@ -222,7 +222,7 @@ inline void check_one_release(snapshot& system, family& group) {
     if (group.problems.empty()) check_built_together(system, group);
   }
   if (maybe_problem error = check_parts_opened_by_version(system, group)) {
-    group.problems.push_back(std::move(*error));
+    group.problems.push_back(*error);
   }
 }
 

@@ -94,7 +94,7 @@ inline bool add_member(snapshot& system, family& group, const library_name& name
   }
   if (!own) return false;
   if (maybe_problem error = check_member_file(system, *own, name)) {
-    group.problems.push_back(std::move(*error));
+    group.problems.push_back(*error);
   } else {
     group.members.push_back({own});
   }

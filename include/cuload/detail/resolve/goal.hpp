@@ -38,7 +38,7 @@ struct demand {
 
   static demand of(library_name library, necessity need) {
     demand made;
-    made.library = std::move(library);
+    made.library = library;
     made.need = need;
     return made;
   }
@@ -76,13 +76,13 @@ inline maybe_problem state_cuda(goal& wanted, cuda_range stated, problem stateme
   if (!wanted.cuda.whole_majors().overlaps(stated.whole_majors())) {
     problem disagreement = std::move(statement).with_cause(*wanted.cuda_statement);
     if (!wanted.lenient) return disagreement;
-    wanted.warnings.push_back(std::move(disagreement));
+    wanted.warnings.push_back(disagreement);
     return {};
   }
   const cuda_range before = wanted.cuda;
   wanted.cuda = stated & (before.overlaps(stated) ? before : before.whole_majors());
   if (wanted.cuda.first != before.first || wanted.cuda.last != before.last) {
-    wanted.cuda_statement = std::move(statement);
+    wanted.cuda_statement = statement;
   }
   return {};
 }

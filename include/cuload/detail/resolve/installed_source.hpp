@@ -35,7 +35,7 @@ inline void add_always_preloaded(assessment& result, const attempt& terms,
   }
   demand raised = demand::of(catalog::named(*catalog::find(row.opens)), necessity::wanted);
   raised.opener = row.library;
-  result.demands.push_back(std::move(raised));
+  result.demands.push_back(raised);
 }
 
 /// Adds the demand for a library that is preloaded only if the system loader would miss it.
@@ -49,7 +49,7 @@ inline void add_preloaded_if_missed(snapshot& system, assessment& result, const 
   demand raised = demand::of(*library, necessity::opened_by_name);
   raised.opener = row.library;
   raised.opener_gets = file_opened_by(system, opener, library->soname);
-  result.demands.push_back(std::move(raised));
+  result.demands.push_back(raised);
 }
 
 /// Adds the libraries that one member of a family opens by name once it runs on a GPU.
@@ -69,7 +69,7 @@ inline void add_demands(snapshot& system, assessment& result, const attempt& ter
   for (const family_member& member : result.group->members) {
     for (const dependency& need : member.needs->to_plan) {
       optional<demand> raised = demand_for(*result.group, member, need);
-      if (raised) result.demands.push_back(std::move(*raised));
+      if (raised) result.demands.push_back(*raised);
     }
   }
   for (const family_member& member : result.group->members) {

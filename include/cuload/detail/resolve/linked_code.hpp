@@ -73,7 +73,7 @@ inline optional<linking_clash> clash_of_linker(candidate_source& installed,
   maybe_problem wrong = check_linked_code(row, with_version(installed, *producer.file),
                                           with_version(installed, linker));
   if (!wrong) return std::nullopt;
-  return linking_clash{std::move(*wrong), producer.level};
+  return linking_clash{*wrong, producer.level};
 }
 
 inline optional<linking_clash> clash_of_producer(candidate_source& installed,
@@ -88,7 +88,7 @@ inline optional<linking_clash> clash_of_producer(candidate_source& installed,
   maybe_problem wrong = check_linked_code(row, with_version(installed, producer),
                                           with_version(installed, *linker.file));
   if (!wrong) return std::nullopt;
-  return linking_clash{std::move(*wrong), linker.level};
+  return linking_clash{*wrong, linker.level};
 }
 
 /// The first rule that `file` would break if it were chosen for `asked`, after `choices`.

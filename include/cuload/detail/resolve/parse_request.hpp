@@ -41,7 +41,7 @@ inline maybe_problem check_spelling(string_view name) {
 inline maybe_problem parse_library(string_view name, library_name& library) {
   if (maybe_problem error = check_spelling(name)) return error;
   if (optional<library_name> parsed = catalog::parse_name(name)) {
-    library = std::move(*parsed);
+    library = *parsed;
     return {};
   }
   const string_view nearest = catalog::nearest_name(name);
@@ -121,7 +121,7 @@ inline maybe_problem state_cuda_of_item(goal& wanted, const query_item& item,
   if (item.cuda.known()) {
     problem statement = problem(problem_kind::cuda_of_headers).with_found(item.cuda);
     const cuda_range releases = cuda_for_headers(item, library);
-    if (maybe_problem error = state_cuda(wanted, releases, std::move(statement))) return error;
+    if (maybe_problem error = state_cuda(wanted, releases, statement)) return error;
   }
   if (item.is_optional || library.soname.empty()) return {};
   const cuda_range releases = catalog::mixable_with(catalog::cuda_of(library));
@@ -177,7 +177,7 @@ inline maybe_problem add_item(goal& wanted, const query_item& item) {
     wanted.rules.push_back(parsed);
     parsed.rule = {};
   }
-  wanted.demands.push_back(std::move(parsed));
+  wanted.demands.push_back(parsed);
   return {};
 }
 

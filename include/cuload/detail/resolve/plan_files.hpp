@@ -88,7 +88,7 @@ inline vector<planned_file> plan_files(snapshot& system, const goal& wanted,
       if (needs(node, in_order[earlier])) needed.push_back(earlier);
     }
     planned.needs = needed;
-    files.push_back(std::move(planned));
+    files.push_back(planned);
   }
   return files;
 }

@@ -70,7 +70,7 @@ inline resolution resolve_query(const search_path& paths, const query& asked,
   if (!outcome.error) choose_files(search, wanted, outcome);
 
   if (maybe_problem gap = find_search_gap(search, outcome)) {
-    outcome.error = std::move(gap);
+    outcome.error = gap;
     outcome.blamed.reset();
     outcome.lacking.reset();
   }

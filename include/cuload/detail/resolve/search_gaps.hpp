@@ -26,7 +26,7 @@ inline maybe_problem first_unread_directory(const directory_cache& directories,
         problem(problem_kind::search_interrupted).with_file(unread.path).with_error(unread.error);
     if (unread.error.kind == os::error::listing_cut_off) return gap;
     gap.kind = problem_kind::directory_passed_over;
-    warnings.push_back(std::move(gap));
+    warnings.push_back(gap);
   }
   return {};
 }

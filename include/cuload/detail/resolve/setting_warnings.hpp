@@ -61,7 +61,7 @@ inline void warn_of_named_directories(directory_cache& directories, resolution& 
       // The rest are counted only if the search has listed them, so a long path stays cheap.
       if (directories.error_of(os::absolute(named.setting.written))) ++unexplained;
     } else if (maybe_problem wrong = check_named_directory(directories, named)) {
-      outcome.warnings.push_back(std::move(*wrong));
+      outcome.warnings.push_back(*wrong);
       ++explained;
     }
   }
@@ -179,7 +179,7 @@ inline void warn_of_variables(directory_cache& directories, resolution& outcome)
     const bool names_library = starts_with(to_env_name(variable), library_variable_prefix);
     maybe_problem wrong = names_library ? check_library_variable(directories, variable, outcome)
                                         : check_other_variable(variable);
-    if (wrong) outcome.warnings.push_back(std::move(*wrong));
+    if (wrong) outcome.warnings.push_back(*wrong);
   }
 }
 
@@ -201,7 +201,7 @@ inline void warn_of_toolkit_variables(search_context& search, resolution& outcom
     const string value = os::variable_text(where->variable);
     const path_setting setting = {where->variable, unquoted(value)};
     maybe_problem wrong = check_directory(search.directories, setting, where->path);
-    if (wrong) outcome.warnings.push_back(std::move(*wrong));
+    if (wrong) outcome.warnings.push_back(*wrong);
   }
 }
 

@@ -34,11 +34,11 @@ class solver {
       outcome unmet = meet(*asked);
       while (unmet && !leave_out(*asked, *unmet)) {
         if (levels_.empty()) {
-          result_.unmet = std::move(unmet);
+          result_.unmet = unmet;
           return std::move(result_);
         }
         asked = levels_.back().asked;
-        unmet = go_back(std::move(*unmet));
+        unmet = go_back(*unmet);
       }
     }
     return std::move(result_);
@@ -96,7 +96,7 @@ class solver {
     library.version = source_.version_of(file);
     // Only a wanted library has a rule of its own here, and that never undoes a required choice.
     if (maybe_problem mismatch = check_version(asked.rule, *file.name.entry, library)) {
-      result_.warnings.push_back(std::move(*mismatch));
+      result_.warnings.push_back(*mismatch);
     }
     if (const auto clash = find_linking_clash(source_, result_.choices, asked, file)) {
       warn_once(clash->why);
@@ -104,8 +104,7 @@ class solver {
     maybe_problem wrong = check_link(asked, file);
     if (!wrong) return {};
     const candidate culprit = copy_at(provider.level).with_file(&file);
-    unmet_demand unmet =
-        failure_of_copy(asked, culprit, noting_if_loaded(culprit, std::move(*wrong)));
+    unmet_demand unmet = failure_of_copy(asked, culprit, noting_if_loaded(culprit, *wrong));
     unmet.root_library = file.name;
     unmet.blame(provider.level);
     unmet.blame(asked.raised_at);
@@ -127,7 +126,7 @@ class solver {
       }
       if (try_candidate(top, *copy)) return {};
     }
-    unmet_demand unmet = std::move(top.failures.unmet);
+    unmet_demand unmet = top.failures.unmet;
     levels_.pop_back();
     return unmet;
   }
@@ -247,7 +246,7 @@ class solver {
       if (raised.need == necessity::wanted && top.asked->need == necessity::opened_by_name) {
         raised.need = necessity::opened_by_name;
       }
-      queue_.push(std::move(raised));
+      queue_.push(raised);
     }
   }
 
@@ -278,7 +277,7 @@ class solver {
     if (asked.need == necessity::required || result_.hit_limit) return false;
     const bool is_chosen_anyway = chosen(asked.library).file != nullptr;
     if (maybe_problem warning = left_out_warning(asked, unmet, is_chosen_anyway)) {
-      result_.warnings.push_back(std::move(*warning));
+      result_.warnings.push_back(*warning);
     }
     return true;
   }
@@ -317,9 +316,9 @@ class solver {
     const auto [index, is_new] = refusal_indices_.get(copy.file->path, result_.refused.size());
     refused_candidate refused = {copy, top.asked->library.name, wrong, false};
     if (is_new) {
-      result_.refused.push_back(std::move(refused));
+      result_.refused.push_back(refused);
     } else {
-      result_.refused[index] = std::move(refused);
+      result_.refused[index] = refused;
     }
   }
 

@@ -95,7 +95,7 @@ inline strings nested_directories(directory_cache& directories, const string& ro
   strings found;
   for (const string& install : installs_around(directories, root)) {
     for (string& directory : expand_patterns(directories, install, catalog::install_layouts)) {
-      found.push_back(std::move(directory));
+      found.push_back(directory);
     }
   }
   return found;

@@ -27,7 +27,7 @@ class search_locations {
       : steps_(access::data(paths)),
         system_(system),
         directories_(system.directories),
-        binary_(std::move(binary)),
+        binary_(binary),
         scope_(scope),
         list_(scope) {}
 

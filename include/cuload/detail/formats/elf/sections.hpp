@@ -90,7 +90,7 @@ inline vector<section> sections(reader& in, extent whole) {
     if (type != sht_progbits && type != sht_nobits) continue;
     optional<section> next = read_section(in, whole, tables->names, whole.offset + at);
     if (!next) return {};
-    found.push_back(std::move(*next));
+    found.push_back(*next);
   }
   return found;
 }

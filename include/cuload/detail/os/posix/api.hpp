@@ -10,6 +10,11 @@
 
 #include <cuload/detail/os/elf_layout.hpp>
 
+#if !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__) || \
+                            defined(__powerpc64__) || defined(__riscv) || defined(__loongarch__))
+#error "cuload knows the system calls of 64-bit x86, Arm, POWER, RISC-V and LoongArch only"
+#endif
+
 /// Declares the C function `symbol`.
 #define CULOAD_DETAIL_LIBC(result, name, symbol, ...) \
   CULOAD_VISIBLE result name(__VA_ARGS__) __asm__(#symbol)

@@ -51,7 +51,7 @@ inline vector<process_module> mapped_modules() {
   vector<process_module> modules;
   walk_modules([&](const module_info& module) {
     string path = copy_name(module.dlpi_name);
-    if (!path.empty()) modules.push_back({std::move(path), mapped_soname(module)});
+    if (!path.empty()) modules.push_back({path, mapped_soname(module)});
     return walk_step::go_on;
   });
   return modules;
