@@ -10,7 +10,8 @@ find_package(Threads REQUIRED)
 
 # Named by path, since the examples' cuload::cublas_headers may be of another CUDA.
 set(nvidia_headers cublas-cu12/nvidia/cublas cuda-runtime-cu12/nvidia/cuda_runtime
-  cuda-nvcc-cu12/nvidia/cuda_nvcc cuda-cccl-cu12/nvidia/cuda_cccl)
+  cuda-nvcc-cu12/nvidia/cuda_nvcc cuda-cccl-cu12/nvidia/cuda_cccl
+  cusolver-cu12/nvidia/cusolver cusparse-cu12/nvidia/cusparse)
 list(TRANSFORM nvidia_headers REPLACE ".+" "${cuload_cache}/cu129/nvidia-\\0/include")
 set(cublas_wheel "${cuload_cache}/cu129/nvidia-cublas-cu12")
 include_directories(SYSTEM ${nvidia_headers})
