@@ -52,6 +52,7 @@ inline vector<recorded_file> recorded_files(directory_cache& directories, const 
 /// Whether the RECORD of `wheel` lists the file at `path`.
 inline bool has_recorded(directory_cache& directories, const distribution& wheel,
                          string_view path) {
+  const arena_scope scratch;  // this may be asked of thousands
   const vector<recorded_file> rows = recorded_files(directories, wheel, os::file_name(path));
   return any_of(rows, [&](const recorded_file& row) {
     return os::same_name(python_join(wheel.site(), row.path), path);

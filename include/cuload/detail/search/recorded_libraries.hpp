@@ -26,13 +26,19 @@ inline string installed_path(const string& site, const recorded_file& row) {
 /// The paths of the shared libraries that `wheel` has installed, less its stubs for linking.
 inline strings libraries_of(directory_cache& directories, const distribution& wheel) {
   constexpr os::per_platform<string_view> extension = {".so", ".dll"};
-  const string site = wheel.site();
-  strings paths;
-  for (const recorded_file& row : recorded_files(directories, wheel, extension.here())) {
-    const bool is_stub = os::file_name(os::parent(row.path)) == "stubs";
-    const bool is_valid = row.path.size() <= os::longest_path && row.path.find('\0') == npos;
-    if (is_valid && !is_stub) paths.push_back(installed_path(site, row));
+  arena scratch;  // an environment may have thousands of wheels, and few have a library
+  strings found;
+  {
+    const arena_scope scope(scratch);
+    const string site = wheel.site();
+    for (const recorded_file& row : recorded_files(directories, wheel, extension.here())) {
+      const bool is_stub = os::file_name(os::parent(row.path)) == "stubs";
+      const bool is_valid = row.path.size() <= os::longest_path && row.path.find('\0') == npos;
+      if (is_valid && !is_stub) found.push_back(installed_path(site, row));
+    }
   }
+  strings paths;
+  for (const string& path : found) paths.push_back(path.copied());
   return paths;
 }
 

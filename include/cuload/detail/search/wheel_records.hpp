@@ -23,12 +23,7 @@ inline void read_every_record(search_context& search) {
   for (const location* where : locations_with_wheels(search)) {
     strings& recorded = where->recorded_libraries;
     for (const distribution& wheel : distributions(search.directories, where->path, "")) {
-      arena scratch;  // an environment may have thousands
-      const auto read = [&] {
-        const arena_scope scope(scratch);
-        return libraries_of(search.directories, wheel);
-      };
-      for (const string& path : read()) recorded.push_back(path.copied());
+      recorded.append(libraries_of(search.directories, wheel));
     }
   }
   search.forget_candidates();
