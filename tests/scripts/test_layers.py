@@ -24,7 +24,9 @@ def layer_of(path):
 
 
 def code_of(path):
-    return re.sub(r'^\s*#include.*|("(?:\\.|[^"\\\n])*")|//.*', r"\1", path.read_text(), flags=re.M)
+    return re.sub(
+        r'^\s*#(?:include|error).*|("(?:\\.|[^"\\\n])*")|//.*', r"\1", path.read_text(), flags=re.M
+    )
 
 
 def strings_of(path):

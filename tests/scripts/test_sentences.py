@@ -27,7 +27,7 @@ class Sentences(unittest.TestCase):
     def test_each_other_kind_is_given_its_sentence_wherever_it_is_made(self):
         statements = re.sub(r'"(\\.|[^"\\\n])*"|//.*', "", self.code).split(";")
         for kind in set(kinds_of_problem()) - set(self.in_tables):
-            makes_it = rf"(problem|problem_with|mismatch)\(([^()]*, *)?\s*problem_kind::{kind}\b"
+            makes_it = rf"(problem|problem_with|mismatch)\(([^()]|\(\))*kind::{kind}\b"
             made = [statement for statement in statements if re.search(makes_it, statement)]
             self.assertTrue(made, kind)
             for statement in made:
