@@ -14,6 +14,13 @@ const cuload::loaded_set& stand_ins() {
   return loaded;
 }
 
+cuload::handle_pool<cuload::cublas_handle>& warm_pool() {
+  static cuload::handle_pool<cuload::cublas_handle> pool;
+  static_cast<void>(stand_ins());
+  REQUIRE(pool.borrow().device() == 1);
+  return pool;
+}
+
 }  // namespace
 
 TEST_CASE("a handle that is created does no work for the diagnosis") {
@@ -40,5 +47,21 @@ TEST_CASE("create and destroy a handle") {
       return destroy(handle);
     };
     BENCHMARK("owned") { return cuload::cublas_handle{blas}.device(); };
+  }
+}
+
+TEST_CASE("a warm borrow makes no allocation") {
+  auto& pool = warm_pool();
+  mark();
+  const counts used = counts_of([&] { const auto lease = pool.borrow(); });
+  mark();
+  CHECK(used.allocations == 0);
+  CHECK(used.locks == 0);
+}
+
+TEST_CASE("borrow a handle and give it back") {
+  auto& pool = warm_pool();
+  for (int round = 0; round < rounds; ++round) {
+    BENCHMARK("borrowed") { return pool.borrow().get(); };
   }
 }

@@ -91,6 +91,9 @@ def handle(bench: Bench) -> None:
     work = "Create and destroy a stand-in's handle"
     print_row(work, own, f"raw calls: {times['raw']}", "", "no work for the diagnosis", True)
     bench.traces["Create and destroy a handle"] = Trace.between_marks([program, "*no work*"])
+    own = f"{times['borrowed']}; no lock or allocation"
+    print_row("Borrow a stand-in's handle and give it back", own, "", "", "no allocation", True)
+    bench.traces["A warm borrow"] = Trace.between_marks([program, "*warm borrow*"])
 
 
 def archs(bench: Bench) -> None:

@@ -98,7 +98,10 @@ cuload::failure with_hint_at_package(cuload::failure failure, const options& giv
   const std::string& name = given.request.libraries.front().name;
   const bool may_be_file = name.find_first_of("./\\") != std::string::npos;
   if (!may_be_file && cuload::try_find_programs(paths, cuload::request{}.for_binary(name))) {
-    failure.message += "\nfix: for the package, run cuload doctor --for " + cuload::printable(name);
+    // The last line is cuload's version.
+    failure.message.insert(
+        failure.message.rfind('\n'),
+        "\nfix: for the package, run cuload doctor --for " + cuload::printable(name));
   }
   return failure;
 }

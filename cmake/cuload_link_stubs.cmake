@@ -58,6 +58,19 @@ function(_cuload_add_to_build_rpath target scope directories)
   endif()
 endfunction()
 
+# Files with kernels call the runtime before main, so cudart has no stubs for that. The runtime that
+# CMake links for them takes the place of the other stubs too, unless the project has turned it off.
+function(_cuload_check_runtime_of_kernels target)
+  get_target_property(runtime ${target} CUDA_RUNTIME_LIBRARY)
+  get_target_property(sources ${target} SOURCES)
+  string(TOLOWER "${runtime}" runtime)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  if(sources AND runtime STREQUAL "none")
+    message(FATAL_ERROR "cuload_link_stubs(${target}): its kernels call cudart before main, which no stub can serve\n"
+                        "fix: set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Static)")
+  endif()
+endfunction()
+
 function(_cuload_check_stub_platform)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     message(FATAL_ERROR "cuload_link_stubs adds a C++ source: name CXX among the languages in project()")
@@ -128,6 +141,10 @@ function(cuload_link_stubs target)
   endforeach()
   file(CONFIGURE OUTPUT "${source}.cpp" @ONLY NEWLINE_STYLE UNIX CONTENT "${answer_TEXT}")
   _cuload_attach(${target} ${scope} "${source}.cpp" "${includes}")
+  if(cudart IN_LIST stubbed)
+    # Later, since sources may still be added.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuload_check_runtime_of_kernels ${target})")
+  endif()
   if(MSVC AND mode STREQUAL "throw_error")
     # The usual /EHsc takes every extern "C" function for noexcept, and drops the caller's handlers.
     target_compile_options(${target} ${scope} $<$<COMPILE_LANGUAGE:CXX>:/EHc->)

@@ -9,7 +9,7 @@ endif()
 add_library(nvidia_headers INTERFACE)
 target_include_directories(nvidia_headers SYSTEM INTERFACE ${includes})
 
-set(files solver requests searching layouts settings choosing advice loading preloading packages handles causes cause_rules
+set(files solver requests searching layouts settings choosing advice loading preloading packages handles handle_pool messages causes cause_rules
   adoption c_interface components)
 if(TARGET cuload_cli)
   list(APPEND files command)
@@ -24,7 +24,8 @@ if(WIN32)
     list(APPEND files linker_interfaces_windows)
   endif()
 else()
-  list(APPEND files linux already_loaded broken_machines shared_machines reported_machines directory_names threads generated framework_habits)
+  list(APPEND files linux already_loaded broken_machines shared_machines reported_machines directory_names threads generated framework_habits
+    unlinked_imports)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   list(APPEND files arm)
@@ -115,7 +116,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_executable(packages_probe packages/probe.cpp)
   target_link_libraries(packages_probe PRIVATE cuload::cuload cuload_json cuload_warnings)
-  foreach(script IN ITEMS packages layers sentences weight compiling calls stubs run_time_compiler catalog opened_names
+  foreach(script IN ITEMS packages layers sentences weight compiling calls stubs stub_traps handles run_time_compiler catalog opened_names
                           specifications newest find_file pathfinder)
     add_test(NAME "script: ${script}" COMMAND Python3::Interpreter -B -m unittest -v test_${script}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/scripts")

@@ -313,8 +313,11 @@ TEST_CASE("the fix for a full device names whoever fills it") {
   expect(seen, cause::out_of_memory, kind::device_full, action::free_device_memory);
   seen.live_handles = 32;
   expect(seen, cause::out_of_memory, kind::device_full, action::reuse_handles);
-  seen.devices[0].memory.processes =
-      d::vector<d::process_use>{other_process("{0} [x]", 7 * gibibyte)};
+  d::process_use other = other_process("{0} [x]", 7 * gibibyte);
+  seen.devices[0].memory.processes = d::vector<d::process_use>{other};
+  expect(seen, cause::out_of_memory, kind::device_full, action::wait_for_process);
+  other.is_of_this_user = true;
+  seen.devices[0].memory.processes = d::vector<d::process_use>{other};
   expect(seen, cause::out_of_memory, kind::device_full, action::stop_process);
   CHECK(d::starts_with(d::describe(d::diagnose(seen).advice), "stop {0} [x] (pid 4242)"));
 }

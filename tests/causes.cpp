@@ -185,10 +185,11 @@ TEST_CASE("an old driver, a stopped Fabric Manager and a sticky error each get t
 TEST_CASE("the fix for a full device depends on which process is known to fill it") {
   put_machine({test_gpu{}.with_free_mib(96)});
   set_standin(setting::other_processes, 1);
-  check_cause("out_of_memory", {"fix: stop process (pid 4200042), or"});
+  // No process has that pid, so it is not known to be this user's.
+  check_cause("out_of_memory", {"fix: wait for process (pid 4200042), or"});
   // This process has a context, yet NVML does not list its pid: the pids are the host's.
   set_standin(setting::context_device, 0);
-  check_cause("out_of_memory", {"fix: free device memory", "unless that is this one"});
+  check_cause("out_of_memory", {"fix: free device memory", "; or wait for process"});
   reset_standin(setting::context_device);
   set_standin(setting::other_process_mib, 4);
   CHECK_FALSE(has(check_cause("out_of_memory").message, "stop"));
@@ -215,7 +216,7 @@ TEST_CASE("hundreds of processes are all counted, and few are printed") {
   put_machine({test_gpu{}.with_free_mib(10)});
   set_standin(setting::other_processes, 300);
   const cuload::failure failure =
-      check_cause("out_of_memory", {"296 more processes", "fix: stop process (pid 4200042)"});
+      check_cause("out_of_memory", {"296 more processes", "fix: wait for process (pid 4200042)"});
   CHECK(failure.memory->processes.size() == 300);
 }
 

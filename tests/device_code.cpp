@@ -144,7 +144,7 @@ TEST_CASE("a plug-in picks the devices it runs on, and its errors are explained"
     // On a device that has code, there is nothing to add to the status.
     set_standin(setting::context_device, 2);
     explain(status, &message);
-    CHECK_FALSE(has(message, "\n"));
+    CHECK(message.substr(message.find('\n')) == message_ending());
   }
   CHECK_HAS(run("bin/cuload", {"doctor", "--for", path}).text,
             "cannot_run: device 1 (Quadro GP100)");

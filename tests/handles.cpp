@@ -75,6 +75,96 @@ TEST_CASE("a handle is destroyed on its own device, and the thread keeps the one
   }
 }
 
+TEST_CASE("a handle is created on a named device, and the thread keeps the one that it had") {
+  put_machine({test_gpu{}, test_gpu{}.with_name("B")});
+  for (const int current : {-1, 0, 1}) {
+    set_standin(setting::context_device, current);
+    write_file(at("log"), "");
+    const cuload::cublas_handle handle{cuload::on_device{1}};
+    CHECK(handle.device() == 1);
+    CHECK(logged("push another device") == (current == 1 ? 0 : 1));
+    CHECK(logged("pop") == logged("push another device"));
+    CHECK(cuload::cudnn_handle{}.device() == (std::max)(current, 0));
+  }
+}
+
+TEST_CASE("a named device is served though the driver is only on the loader's path") {
+#ifdef _WIN32
+  skip("it starts again with LD_LIBRARY_PATH");
+#else
+  restart_with_loader_path(at("driver"));
+  put("driver", at("driver"));
+  set_gpus({test_gpu{}, test_gpu{}});
+  cuload::configure(directories({put_solver(at("a"), 13)}));
+  CHECK(cuload::cublas_handle{cuload::on_device{1}}.device() == 1);
+#endif
+}
+
+TEST_CASE("a failure on a named device is about that device, whichever is current") {
+  put_machine({test_gpu{}, test_gpu{}.with_name("B").with_free_mib(96)});
+  set_standin(setting::context_device, 0);
+  const auto failure_on = [](int device) {
+    return cuload::cusolver_dn_handle::try_create(cuload::on_device{device}).error();
+  };
+  CHECK(failure_on(2).cause == "no_device");
+  CHECK_HAS(failure_on(2).message, "choose a device from 0 to 1");
+  CHECK(failure_on(-1).cause == "invalid_request");
+
+  for (const char* failing : {setting::create_status, setting::retain_result}) {
+    set_standin(failing, 2);
+    const cuload::failure failure = failure_on(1);
+    CHECK(failure.cause == "out_of_memory");
+    CHECK(failure.diagnosis->device->name == "B");
+    CHECK(failure.memory->free == 96 * mebibyte);
+  }
+  CHECK(failure_on(1).status_name == "CUDA_ERROR_OUT_OF_MEMORY");
+  CHECK(logged("pop") == logged("push another device"));
+
+  set_release_hook([] {
+    reset_standin(setting::create_status);
+    reset_standin(setting::retain_result);
+  });
+  CHECK(cuload::cusolver_dn_handle{cuload::on_device{1}}.device() == 1);
+}
+
+TEST_CASE("a handle takes another stream, or the default one") {
+  put_machine({test_gpu{}});
+  int storage = 0;
+  cuload::cublas_handle handle;
+  auto* last_stream = reinterpret_cast<void* (*)()>(handle.library().symbol("standin_last_stream"));
+  handle.set_stream(reinterpret_cast<cudaStream_t>(&storage));
+  CHECK(last_stream() == &storage);
+  handle.set_stream(nullptr);
+  CHECK(last_stream() == nullptr);
+
+  set_standin(setting::set_stream_status, CUBLAS_STATUS_INVALID_VALUE);
+  CHECK_THROWS_AS(handle.set_stream(nullptr), cuload::status_error);
+  CHECK(handle.release() != nullptr);
+  CHECK(handle.try_set_stream(nullptr).error().cause == "invalid_request");
+}
+
+TEST_CASE("check explains a create that failed on a full GPU, whatever vague status it gave") {
+  put_machine({test_gpu{}.with_free_mib(96)});
+  for (const int status : {CUSOLVER_STATUS_NOT_INITIALIZED, CUSOLVER_STATUS_INTERNAL_ERROR,
+                           CUSOLVER_STATUS_ALLOC_FAILED}) {
+    set_standin(setting::create_status, status);
+    cusolverDnHandle_t handle = nullptr;
+    try {
+      cuload::check(CULOAD_FN(cusolverDnCreate)(&handle));
+      FAIL("no exception");
+    } catch (const cuload::status_error& error) {
+      CHECK(error.status() == status);
+      CHECK(error.diagnosis()->cause == cuload::cause::out_of_memory);
+      CHECK(error.memory()->free == 96 * mebibyte);
+      check_has_all(error.what(), {"out_of_memory", "96 MiB free of 8.00 GiB", "\nfix: "});
+    }
+  }
+  CHECK(logged("retain") == 0);
+  set_standin(setting::cuinit_result, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
+  CHECK(cuload::try_check(CUDNN_STATUS_NOT_INITIALIZED).error().diagnosis->cause ==
+        cuload::cause::driver_mismatch);
+}
+
 TEST_CASE("a handle that a failed cusolverDnCreate wrote is not destroyed") {
   put_machine({test_gpu{}});
   set_standin(setting::create_status, CUSOLVER_STATUS_INTERNAL_ERROR);
@@ -125,7 +215,7 @@ TEST_CASE("check names a status, and a failed allocation carries the memory stat
   put_machine({test_gpu{}.with_free_mib(96)});
   CHECK(cuload::try_check(CUBLAS_STATUS_SUCCESS).has_value());
   const cuload::failure failure = cuload::try_check(CUSOLVER_STATUS_INVALID_VALUE, "getrf").error();
-  CHECK(failure.message == "getrf failed: CUSOLVER_STATUS_INVALID_VALUE (3)");
+  CHECK(failure.message == "getrf failed: CUSOLVER_STATUS_INVALID_VALUE (3)" + message_ending());
   CHECK_FALSE(failure.memory.has_value());
   try {
     cuload::check(cudaErrorMemoryAllocation);

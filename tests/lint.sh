@@ -23,6 +23,7 @@ tidy() {
   *.c) shift && clang-tidy-22 --quiet "$file" -- -std=c99 "$@" ;;
   # It defines the standard library's own names, and only against libc++'s headers for MSVC.
   tests/clang_cl/runtime.cpp) ;;
+  examples/extension/*) clang-tidy-22 --quiet "$file" -- "$@" '-DRIDGE_VERSION="1"' ;;
   *windows.cpp) clang-tidy-22 --quiet "$file" -- "$@" $windows ;;
   tests/standins/library.cpp)
     for part in CUDART CUBLASLT CUBLAS NVJITLINK CUSPARSE CUSOLVER CUDNN CUDNN_PART NCCL; do

@@ -72,6 +72,29 @@ TEST_CASE("a .pth file adds its directories, and its code is not run") {
   CHECK(chosen_cudart().path == path);
 }
 
+TEST_CASE("a .pth file's addsitedir adds a site with its own .pth files, and no circle") {
+  const auto literal = [](const std::string& path) {
+    std::string text = "\"";
+    for (const char c : path)
+      text += c == '\\' || c == '\'' ? std::string{'\\', c} : std::string{c};
+    return text + '"';
+  };
+  set_variable("VIRTUAL_ENV", at("venv"));
+  const std::string own = at("venv/" + site);
+  const std::string overlay = at("it's; (here)");
+  put_cudart(at("conditional"));
+  write_file(join(own, "overlay.pth"), "import site; False and site.addsitedir(" +
+                                           literal(at("conditional")) + "); site.addsitedir(" +
+                                           literal(own) + "); site.addsitedir(" + literal(overlay) +
+                                           ")");
+  write_file(join(overlay, "more.pth"), "import site;site.addsitedir(r'" + at("deep") +
+                                            "'); site.addsitedir(" + literal(own) + ")\r\n");
+  const std::string deep = put_cudart(at("deep"));
+  CHECK(chosen_cudart().path == deep);
+  const std::string nearer = put_cudart(overlay);
+  CHECK(chosen_cudart().path == nearer);
+}
+
 TEST_CASE("a long .pth file is followed to its end, and one past the limit is refused") {
   set_variable("VIRTUAL_ENV", at("venv"));
   const std::string path = put_cudart(at("extra"));

@@ -31,9 +31,10 @@ CULOAD_END_DETAIL
 
 CULOAD_BEGIN
 
-/// Fails with `status_error` unless the status is success. A failed allocation carries the memory
-/// state. An error that a missing architecture causes is explained, where this module's device
-/// code bears that out. `call` names the call in the message.
+/// Fails with `status_error` unless the status is success. One that a failed create gives
+/// carries the cause and the memory state, and a failed allocation the memory state. An error that
+/// a missing architecture causes is explained, where this module's device code bears that out.
+/// `call` names the call in the message.
 template <class Code, class Tag = typename detail::tag_of_status<Code>::type>
 CULOAD_HIDDEN inline result<void> try_check(Code status, const char* call = nullptr) {
   const int number = detail::error_in(status);

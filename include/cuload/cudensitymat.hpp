@@ -11,6 +11,9 @@ struct cudensitymat {
   CULOAD_DETAIL_TAG(cudensitymat);
 };
 
+using cudensitymat_handle =
+    basic_handle<cudensitymat, cudensitymatHandle_t, detail::catalog::cudensitymat_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

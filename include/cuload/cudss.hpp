@@ -11,6 +11,8 @@ struct cudss {
   CULOAD_DETAIL_TAG(cudss);
 };
 
+using cudss_handle = basic_handle<cudss, cudssHandle_t, detail::catalog::cudss_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

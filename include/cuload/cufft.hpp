@@ -11,6 +11,9 @@ struct cufft {
   CULOAD_DETAIL_TAG(cufft);
 };
 
+/// A plan, for cufftMakePlan1d or one like it to fill in.
+using cufft_handle = basic_handle<cufft, cufftHandle, detail::catalog::cufft_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

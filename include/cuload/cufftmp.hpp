@@ -11,4 +11,7 @@ struct cufftmp {
   CULOAD_DETAIL_TAG(cufftmp);
 };
 
+/// With this header, use it in place of `cufft_handle`.
+using cufftmp_handle = basic_handle<cufftmp, cufftHandle, detail::catalog::cufftmp_kind>;
+
 CULOAD_END

@@ -88,6 +88,9 @@ typedef void (*cuload_logger)(cuload_log_level level, const char* message, void*
  * run on several at once. */
 CULOAD_DETAIL_C_API int cuload_set_logger(cuload_logger logger, void* context);
 
+/* Ends each of this module's later messages with `text`. NULL or "" removes the note. */
+CULOAD_DETAIL_C_API int cuload_set_error_note(const char* text);
+
 /* The whole message of this thread's last failure, or "". It is valid until the thread's next
  * failure. Success does not clear it. */
 CULOAD_DETAIL_C_API const char* cuload_last_error(void);

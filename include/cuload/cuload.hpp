@@ -10,6 +10,7 @@
 #include "doctor.hpp"
 #include "function.hpp"
 #include "handle.hpp"
+#include "handle_pool.hpp"
 #include "module.hpp"
 #include "programs.hpp"
 #include "resolver.hpp"

@@ -11,6 +11,9 @@ struct cupauliprop {
   CULOAD_DETAIL_TAG(cupauliprop);
 };
 
+using cupauliprop_handle =
+    basic_handle<cupauliprop, cupaulipropHandle_t, detail::catalog::cupauliprop_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -11,6 +11,9 @@ struct curand {
   CULOAD_DETAIL_TAG(curand);
 };
 
+/// A generator of the type CURAND_RNG_PSEUDO_DEFAULT. `adopt` takes one of any type.
+using curand_handle = basic_handle<curand, curandGenerator_t, detail::catalog::curand_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -11,6 +11,9 @@ struct custabilizer {
   CULOAD_DETAIL_TAG(custabilizer);
 };
 
+using custabilizer_handle =
+    basic_handle<custabilizer, custabilizerHandle_t, detail::catalog::custabilizer_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

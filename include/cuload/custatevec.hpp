@@ -11,6 +11,9 @@ struct custatevec {
   CULOAD_DETAIL_TAG(custatevec);
 };
 
+using custatevec_handle =
+    basic_handle<custatevec, custatevecHandle_t, detail::catalog::custatevec_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

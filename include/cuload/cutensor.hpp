@@ -11,6 +11,10 @@ struct cutensor {
   CULOAD_DETAIL_TAG(cutensor);
 };
 
+#if CUTENSOR_MAJOR >= 2
+using cutensor_handle = basic_handle<cutensor, cutensorHandle_t, detail::catalog::cutensor_kind>;
+#endif
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -11,6 +11,9 @@ struct cutensornet {
   CULOAD_DETAIL_TAG(cutensornet);
 };
 
+using cutensornet_handle =
+    basic_handle<cutensornet, cutensornetHandle_t, detail::catalog::cutensornet_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -45,9 +45,13 @@ class CULOAD_VISIBLE status_error : public error {
   using error::error;
   [[nodiscard]] int status() const noexcept { return details().status; }
   [[nodiscard]] const std::string& status_name() const noexcept { return details().status_name; }
-  /// Present when the status says that an allocation failed.
+  /// Present for a failed allocation, and wherever `diagnosis` is.
   [[nodiscard]] const std::optional<memory_state>& memory() const noexcept {
     return details().memory;
+  }
+  /// Present for a status that a failed create gives, such as "not initialized".
+  [[nodiscard]] const std::optional<cuload::diagnosis>& diagnosis() const noexcept {
+    return details().diagnosis;
   }
 };
 

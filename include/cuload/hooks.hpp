@@ -25,7 +25,8 @@ struct memory_hooks {
 enum class log_level {
   info,     ///< A library has been loaded.
   warning,  ///< As in `loaded_set::warnings`.
-  error,    ///< A link stub has returned an error status, since it could not be bound.
+  error,    ///< A link stub has returned an error status: it could not be bound, or its create
+            ///< failed.
 };
 
 struct log_record {

@@ -31,6 +31,10 @@ CULOAD_BEGIN
 /// already; a path is as the file system has it.
 CULOAD_API std::string printable(std::string_view text);
 
+/// Ends each of this module's later messages with `text`, such as its version and where to report
+/// a bug. Empty text removes the note. It never fails.
+CULOAD_API void set_error_note(std::string_view text);
+
 /// Replaces `search_path::defaults()` for this module. Fails with `error` after its first load.
 CULOAD_HIDDEN inline result<void> try_configure(const search_path& paths) {
   return detail::set_paths(paths);
@@ -110,6 +114,10 @@ CULOAD_BEGIN
 CULOAD_API std::string printable(std::string_view text) {
   const detail::arena_scope scope;
   return detail::printable(text);
+}
+
+CULOAD_API void set_error_note(std::string_view text) {
+  detail::error_notes.add(detail::lasting(text));
 }
 
 CULOAD_END

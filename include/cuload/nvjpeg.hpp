@@ -11,6 +11,8 @@ struct nvjpeg {
   CULOAD_DETAIL_TAG(nvjpeg);
 };
 
+using nvjpeg_handle = basic_handle<nvjpeg, nvjpegHandle_t, detail::catalog::nvjpeg_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

@@ -11,6 +11,8 @@ struct nvjpeg2k {
   CULOAD_DETAIL_TAG(nvjpeg2k);
 };
 
+using nvjpeg2k_handle = basic_handle<nvjpeg2k, nvjpeg2kHandle_t, detail::catalog::nvjpeg2k_kind>;
+
 CULOAD_END
 CULOAD_BEGIN_DETAIL
 

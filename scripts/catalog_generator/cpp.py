@@ -309,9 +309,9 @@ def handles_header(catalog: Catalog) -> str:
     for library in catalog.libraries:
         for handle in library.handles:
             enumerators += f"  {handle.name}_kind,\n"
-            set_stream = handle.set_stream or Code("nullptr")
-            has_stream = bool(handle.set_stream)
-            rows.append((library.name, handle.create, handle.destroy, set_stream, has_stream))
+            functions = (handle.create, handle.destroy, handle.set_stream)
+            habits = (handle.argument, handle.is_integer, handle.is_lazy)
+            rows.append((library.name, *functions, *habits))
     enumeration = f"enum handle_index : unsigned {{\n{enumerators}  handle_kind_count\n}};"
     return header("call_rows.hpp", [enumeration, array("handle_kind", "handle_kinds", rows)])
 
@@ -345,7 +345,14 @@ def statuses_header(catalog: Catalog, pool: TextPool) -> str:
 
 def stubs_header(catalog: Catalog) -> str:
     rows = [(row.kind, long_string(" ".join(row.functions))) for row in catalog.stubs.result]
-    return header("rows.hpp", [array("result_row", "unusual_results", rows)])
+    return header(
+        "rows.hpp",
+        [
+            constant("string_view", "registering_functions", catalog.stubs.registrations),
+            constant("string_view", "releasing_functions", catalog.stubs.releases),
+            array("result_row", "unusual_results", rows),
+        ],
+    )
 
 
 def tool_header(catalog: Catalog) -> str:

@@ -98,6 +98,7 @@ class Meaning(Enum):
     mismatch = auto()
     missing_code = auto()
     start_up = auto()
+    vague = auto()
 
 
 @dataclass
@@ -223,6 +224,9 @@ class Handle:
     create: Word  # int f(void**)
     destroy: Word  # int f(void*)
     set_stream: Word = NO_WORD  # left out where each call takes its own stream
+    argument: int = 0  # the create's second, if it has one
+    is_integer: bool = False  # the handle is an int, and not a pointer
+    is_lazy: bool = False  # the create succeeds on a machine with no GPU
 
 
 @dataclass
@@ -489,6 +493,8 @@ class Stubs:
     """stubs.toml, whose comments explain the fields."""
 
     prefixes: list[Word]
+    registrations: list[Word]
+    releases: list[Word]
     result: list[Result]
 
 

@@ -97,6 +97,21 @@ class installer_advice final : public package_advice {
     return install_wheel(known_, fix_action::pip_install, wheel.name, wheel.allowed);
   }
 
+  bool merge(fix& first, const fix& second) const override {
+    const bool takes_many = first.action == fix_action::pip_install ||
+                            first.action == fix_action::conda_install ||
+                            first.action == fix_action::apt_install;
+    const bool is_one_toolkit = first.action == fix_action::conda_install_toolkit;
+    if (first.action != second.action || !(takes_many || is_one_toolkit)) return false;
+    strings arguments = first.arguments;
+    // conda's first argument is the CUDA major.
+    const std::size_t start = first.action == fix_action::conda_install || is_one_toolkit ? 1 : 0;
+    for (std::size_t i = start; i < second.arguments.size(); ++i)
+      add_once(arguments, second.arguments[i]);
+    first.arguments = arguments;
+    return true;
+  }
+
   [[nodiscard]] optional<fix> reinstall(const package_origin& origin,
                                         const string& path) const override {
     if (origin.manager == package_manager::pip)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cuload/detail/base/constraint.hpp>
+#include <cuload/detail/catalog/directory_names.hpp>
+#include <cuload/detail/catalog/generated/stubs.hpp>
 #include <cuload/detail/catalog/statuses.hpp>
 #include <cuload/detail/packages/release_facts.hpp>
 
@@ -55,6 +57,7 @@ class stub_source {
  private:
   static bool gets_a_stub(string_view function) {
     return all_of(function, is_identifier_character) &&
+           !catalog::matches_one_of(catalog::registering_functions, function) &&
            any_of(split(catalog::stub_prefixes, " "),
                   [&](string_view prefix) { return starts_with(function, prefix); });
   }

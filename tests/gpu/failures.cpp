@@ -161,3 +161,14 @@ void thresholds(const strings& arguments) {
   });
   require(is_diagnosed, "the cause of each failure is out_of_memory");
 }
+
+void pool_on_full_card(const strings& /*arguments*/) {
+  constexpr std::size_t most_leases = 10000;
+  cuload::handle_pool<cuload::cusolver_dn_handle> solvers;
+  std::vector<decltype(solvers)::lease> leases;
+  leases.push_back(solvers.borrow());
+  std::optional<ballast> full(std::in_place);
+  cuload::set_memory_hooks({{}, [&] { full.reset(); }});
+  while (full && leases.size() < most_leases) leases.push_back(solvers.borrow());
+  require(!full, "a create fails on the full card, and succeeds after the release hook");
+}

@@ -21,6 +21,9 @@ const std::map<std::string, test>& all_tests() {
   static const std::map<std::string, test> tests = {
       {"handles", {handles}},
       {"product", {product}},
+      {"named_devices", {named_devices}},
+      {"pool", {pool}},
+      {"pool_on_full_card", {pool_on_full_card}},
       {"doctor_and_init", {doctor_and_init}},
       {"split_wheels", {split_wheels}},
       {"full_card", {full_card}},

@@ -12,8 +12,9 @@ deadline=$(($(date +%s) + 460))
 build_tests() {
   # The headers of cuDNN's wheel come first, since that is the cuDNN which is tested.
   cudnn=$(python3 -c 'import nvidia.cudnn as m; print(list(m.__path__)[0])' 2>/dev/null || echo "$work")
-  for source in "$root/cmake/compiled.cpp" "$root"/tests/gpu/*.cpp; do
-    "$nvcc" -std=c++17 -DCULOAD_COMPILED -I "$root/include" -I "$cudnn/include" -c "$source" \
+  for source in "$root/cmake/compiled.cpp" "$root/src/doctor/doctor.cpp" "$root/src/advice/at_start.cpp" \
+    "$root"/tests/gpu/*.cpp; do
+    "$nvcc" -std=c++17 -DCULOAD_COMPILED -I "$root/include" -I "$root/src" -I "$cudnn/include" -c "$source" \
       -o "$work/$(basename "$source").o" &
   done
   for arch in $("$nvcc" --list-gpu-code | sed 's/sm_//') 90a 100a 100f 120f; do
@@ -26,7 +27,7 @@ build_tests() {
   wait
   # Without them the tests of kernels would all be skipped.
   ls "$work"/sm_*.fatbin "$work"/compute_*.fatbin >/dev/null || return 1
-  "$nvcc" -cudart=none "$work"/*.o -o "$work/gpu_tests" -ldl
+  "$nvcc" -cudart=none "$work"/*.o -o "$work/gpu_tests" -ldl -lpthread
 }
 
 # Status 77 is a skip. A crash or a time-out prints no line of its own.
@@ -55,8 +56,8 @@ run_tests() {
     echo "FAILED build"
     return
   fi
-  for name in doctor_and_init handles product verdicts driver_off_the_path sticky_error fork \
-    full_card full_card_without_context; do
+  for name in doctor_and_init handles product named_devices pool verdicts driver_off_the_path \
+    sticky_error fork pool_on_full_card full_card full_card_without_context; do
     run_one "$name" 60 "$work/gpu_tests" "$name" "$work"
   done
   if command -v python3 >/dev/null; then

@@ -38,7 +38,12 @@ void doctor_and_init(const strings& arguments);
 void split_wheels(const strings& arguments);
 void print_prediction(const strings& arguments);
 
+// pools.cpp
+void named_devices(const strings& arguments);
+void pool(const strings& arguments);
+
 // failures.cpp
+void pool_on_full_card(const strings& arguments);
 void full_card(const strings& arguments);
 void full_card_without_context(const strings& arguments);
 void fork_after_init(const strings& arguments);

@@ -1,5 +1,7 @@
-// The driver. It has no function that creates a context, so a diagnosis cannot create one.
+// The driver. The one function that creates a context logs "retain".
 #include <cuda.h>
+
+#include <atomic>
 
 #include "gpus.hpp"
 
@@ -8,11 +10,12 @@ namespace {
 constexpr int no_gpu = -1;
 
 /// The process that called cuInit. As with the real driver, its forked children cannot use CUDA.
-int initialized_pid = 0;
+std::atomic<int> initialized_pid{0};
 
 char contexts[64];
+std::atomic<int> retains[64];
 /// The device of the context that cuCtxPushCurrent has put over the test's.
-int pushed_device = no_gpu;
+thread_local int pushed_device = no_gpu;
 
 /// Entry `ordinal` of CUDA_VISIBLE_DEVICES. As in CUDA, an invalid entry ends the list.
 int visible_device(char* list, int ordinal) {
@@ -72,6 +75,7 @@ CUresult cuDeviceGetCount(int* count) {
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  if (ordinal < 0 || bus_index(ordinal) == no_gpu) return CUDA_ERROR_INVALID_DEVICE;
   *device = ordinal;
   return CUDA_SUCCESS;
 }
@@ -117,6 +121,25 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
   CUdevice device = 0;
   const bool has_one = cuCtxGetDevice(&device) == CUDA_SUCCESS;
   *context = has_one ? reinterpret_cast<CUcontext>(&contexts[device]) : nullptr;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  standin::log("retain");
+  if (const int status = standin::number(setting::retain_result))
+    return static_cast<CUresult>(status);
+  ++retains[device];
+  *context = reinterpret_cast<CUcontext>(&contexts[device]);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  --retains[device];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* /*flags*/, int* active) {
+  *active = retains[device] != 0 || standin::number(setting::context_device, no_gpu) == device;
   return CUDA_SUCCESS;
 }
 

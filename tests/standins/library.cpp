@@ -35,6 +35,9 @@ struct statics {
 
 int live_handles = 0;
 void* last_stream = nullptr;
+/// A handle is the address of one of these.
+char handles[4096];
+unsigned handles_created = 0;
 
 /// What a failed create does with the handle. The real cusolverDnCreate writes it all the same.
 enum class on_failure { leaves_handle, writes_handle };
@@ -43,7 +46,8 @@ template <class Status, class Handle>
 Status create(Handle* handle, on_failure behaviour) {
   const int status = standin::number(setting::create_status);
   if (status == 0 || behaviour == on_failure::writes_handle) {
-    *handle = reinterpret_cast<Handle>(&state);
+    const unsigned index = __atomic_fetch_add(&handles_created, 1, __ATOMIC_RELAXED);
+    *handle = reinterpret_cast<Handle>(&handles[index % sizeof handles]);
   }
   if (status == 0) __atomic_add_fetch(&live_handles, 1, __ATOMIC_RELAXED);
   standin::log(status == 0 ? "create" : "failed create");

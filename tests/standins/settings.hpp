@@ -28,6 +28,8 @@ constexpr const char* cuinit_crashes = "STANDIN_INIT_CRASHES";
 constexpr const char* driver_cuda_version = "STANDIN_CUDA";
 /// The device of the current context. Unset means that there is no context.
 constexpr const char* context_device = "STANDIN_CONTEXT";
+/// The CUresult that cuDevicePrimaryCtxRetain returns.
+constexpr const char* retain_result = "STANDIN_RETAIN";
 /// The CUresult that an earlier kernel left in that context.
 constexpr const char* sticky_error = "STANDIN_STICKY";
 /// If 1, the last GPU on the bus is the fastest, so CUDA numbers the GPUs in reverse.

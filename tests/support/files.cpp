@@ -94,3 +94,8 @@ void check_has_all(const std::string& text, const strings& parts) {
 bool has(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
+
+std::string message_ending() {
+  const cuload::version own{CULOAD_VERSION_MAJOR, CULOAD_VERSION_MINOR, CULOAD_VERSION_PATCH};
+  return "\n(reported by cuload " + own.str() + ")";
+}

@@ -94,6 +94,8 @@ void remove_path(const std::string& path);
 void patch(const std::string& path, const std::string& from, const std::string& to);
 bool has(const std::string& text, const std::string& part);
 bool begins_with(const std::string& text, const std::string& prefix);
+/// What follows the last line of every message.
+std::string message_ending();
 void check_has_all(const std::string& text, const strings& parts);
 
 /// The tests of these files call private functions, and so run in an arena. The others run in none,

@@ -205,6 +205,13 @@ CULOAD_DETAIL_ALWAYS_EMITTED int cuload_set_logger(cuload_logger callback, void*
   });
 }
 
+CULOAD_DETAIL_ALWAYS_EMITTED int cuload_set_error_note(const char* text) {
+  return without_throwing(c_interface::failed, [&] {
+    set_error_note(c_interface::text(text));
+    return 0;
+  });
+}
+
 CULOAD_DETAIL_ALWAYS_EMITTED const char* cuload_last_error() { return this_thread_error().message; }
 
 CULOAD_DETAIL_ALWAYS_EMITTED const char* cuload_last_cause() { return this_thread_error().cause; }

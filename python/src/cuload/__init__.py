@@ -50,9 +50,26 @@ __all__ = [
     "archs",
     "doctor",
     "find",
+    "get_cmake_dir",
+    "get_include",
     "load",
     "preload_for",
 ]
+
+
+def get_include() -> str:
+    """The directory of the C++ headers, for the compiler's -I."""
+    import os
+
+    return os.path.join(os.path.dirname(__file__), "include")
+
+
+def get_cmake_dir() -> str:
+    """The directory of the CMake package, for cuload_DIR."""
+    import os
+
+    return os.path.join(os.path.dirname(__file__), "share", "cmake", "cuload")
+
 
 if not TYPE_CHECKING:
 

@@ -16,13 +16,18 @@ struct function_prefix {
   followed_by next;
 };
 
-/// A kind of handle. Every create is int(void**), every destroy int(void*).
+/// A kind of handle. Its functions are create(&handle), destroy(handle) and
+/// set_stream(handle, stream).
 struct handle_kind {
-  const char* library;
-  const char* create;
-  const char* destroy;
-  const char* set_stream;  // null unless `has_stream`
-  bool has_stream;         // if not, each call takes its own stream
+  char library[16];
+  char create[24];
+  char destroy[24];
+  char set_stream[24];  // empty if each call takes its own stream
+  int argument;         // the create's second, if it has one
+  bool is_integer;      // the handle is an int, and not a pointer
+  bool is_lazy;         // the create succeeds on a machine with no GPU
+
+  [[nodiscard]] constexpr bool has_stream() const { return set_stream[0] != '\0'; }
 };
 
 }  // namespace catalog

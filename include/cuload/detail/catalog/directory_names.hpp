@@ -36,6 +36,14 @@ inline optional<string_view> match_name(string_view pattern, string_view name) {
   return std::nullopt;
 }
 
+/// `list` has patterns, with spaces between them.
+inline bool matches_one_of(string_view list, string_view name) {
+  while (!list.empty()) {
+    if (match_name(take_until(list, " "), name)) return true;
+  }
+  return false;
+}
+
 struct path_match {
   string_view root;    // what precedes the parts that matched
   string_view number;  // what '#' stood for

@@ -153,6 +153,7 @@ enum class meaning {
   mismatch,      // the driver's library and its kernel module differ
   missing_code,  // what a binary with no code for the device gets; it has other causes too
   start_up,      // CUDA did not start, or lost its device; the driver's number says no more
+  vague,         // a create gives it whatever is wrong with the machine, and so do other calls
 };
 
 struct meaning_row {

@@ -27,6 +27,7 @@ struct fix {
   action_id action;
   span<string> arguments;     ///< Paths, names and versions, unquoted.
   const fix* then = nullptr;  ///< The step that follows, for an action that has one.
+  const fix* also = nullptr;  ///< The fix for another fault, which is needed as well.
 
   // For an action that installs or removes packages: who does it, and what spells {tool:verb}.
   const installer* tool = nullptr;

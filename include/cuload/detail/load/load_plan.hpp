@@ -123,7 +123,7 @@ inline load_outcome load_files(const load_order& plan, const loader_functions& l
     if (load.error) return load;
   }
   for (loading_file& file : load.files) {
-    open_file(load, file, loader, plan.global);
+    open_file(load, file, loader, plan.global || file.planned->is_global);
     if (load.error) return load;
   }
   for (loading_file& file : load.files) {

@@ -85,6 +85,11 @@ inline constexpr char do_without[] = "do without {0:title}: NVIDIA builds none f
 inline constexpr char load_earlier[] = CULOAD_DETAIL_BY_PLATFORM(
     "load {0:title} through cuload before the code that brings in the other copy; check LD_PRELOAD too",
     "load {0:title} through cuload before the code that brings in the other copy");
+/// [package], CUDA release, library
+inline constexpr char match_other_to_request[] = "install the CUDA {1} build of the package that loaded {2:title}[, which is {0}]";
+/// [package], CUDA major
+inline constexpr char match_request_to_other[] = "install the CUDA {1} build of the package that fails here[, which is {0}]";
+inline constexpr char use_two_processes[] = "use the two in separate processes";
 inline constexpr char resolve_again[] = "resolve the request again: the files or the process have changed since the plan was made";
 inline constexpr char load_in_parts[] = "load some of those libraries first, in a request of their own";
 inline constexpr char load_from_one_path[] = "load CUDA's libraries once, or with one search path, before other threads and plug-ins start";

@@ -133,6 +133,44 @@ inline bool is_leftover_link(const problem& wrong, const blamed_library& blamed)
          naming::is_link_name(catalog::identify(os::file_name(blamed.path)));
 }
 
+/// "torch" for a file of that package; otherwise the path.
+inline string package_or_file(const string& path) {
+  const string site = named_site_packages_above(path);
+  string_view inside = string_view(path).substr(site.size());
+  if (site.empty()) return path;
+  inside.remove_prefix(1);
+  return text_before(take_until(inside, os::separators), '.');
+}
+
+/// Whether some other code has loaded a copy for another CUDA, and no setting is to blame.
+inline bool is_other_major_in_process(const problem& wrong, const blamed_library& blamed) {
+  return wrong.kind == problem_kind::wrong_cuda && blamed.soname_is_loaded &&
+         blamed.loader_path_entry.empty() && blamed.variable.empty() && !blamed.is_requested_file;
+}
+
+/// One SONAME cannot serve both, and whoever meets this can seldom change the order of loading.
+inline fixes fixes_for_two_majors(const problem& wrong, const resolution& failed) {
+  const blamed_library& blamed = *failed.blamed;
+  return {fix(fix_action::match_other_to_request,
+              {package_or_file(blamed.loaded_by), release_to_install(blamed.releases),
+               blamed.name.name}),
+          fix(fix_action::match_request_to_other,
+              {package_or_file(failed.binary), catalog::newest_major(wrong.cuda)}),
+          fix(fix_action::use_two_processes)};
+}
+
+/// Extends the first fix to the other libraries that are not there.
+inline void add_absent(fix& first, span<blamed_library> others) {
+  fix* last = &first;
+  for (const blamed_library& other : others) {
+    const fix install = fixes_for(problem(problem_kind::not_found), other).front();
+    if (other.packages && other.packages->merge(first, install)) continue;
+    fix* added = make<fix>(install);
+    last->also = added;
+    last = added;
+  }
+}
+
 /// For a valid request that failed. Never empty.
 inline fixes fixes_for(const resolution& failed) {
   if (failed.lacking) return failed.lacking->advice;
@@ -143,7 +181,9 @@ inline fixes fixes_for(const resolution& failed) {
   if (!failed.blamed) return {fix(action_without_library(root), {root.file})};
   if (const action_id action = action_for_kind(root.kind)) return {fix(action)};
   if (is_leftover_link(root, *failed.blamed)) return fresh_install_fixes(*failed.blamed);
+  if (is_other_major_in_process(root, *failed.blamed)) return fixes_for_two_majors(root, failed);
   fixes advice = fixes_for(root, *failed.blamed);
+  add_absent(advice.front(), failed.also_absent);
   if (is_waivable(root) && !failed.lenient && !failed.blamed->is_lost) {
     advice.push_back(fix(fix_action::set_lenient));
   }

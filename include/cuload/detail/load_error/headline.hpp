@@ -54,6 +54,14 @@ inline string name_of_request(const resolution& failed) {
   return failed.requested.empty() ? "anything" : title(failed.requested);
 }
 
+/// ", nor were cuBLAS and NCCL"; empty if there are no others.
+inline string others_not_found(span<blamed_library> others) {
+  strings names;
+  for (const blamed_library& other : others) names.push_back(other.name.name);
+  if (names.empty()) return {};
+  return cat({", nor ", names.size() == 1 ? "was " : "were ", printable(list_of_titles(names))});
+}
+
 /// For a valid request that failed.
 inline string headline(const resolution& failed) {
   const problem& wrong = *failed.error;
@@ -64,7 +72,8 @@ inline string headline(const resolution& failed) {
   const string cuda =
       failed.cuda == 0 ? "" : " for CUDA " + release_to_install(failed.blamed->releases);
   return cat({start, cuda, ": ", printable(name_of_blamed(failed)), " ",
-              complaint_about(*failed.blamed, root_cause(wrong))});
+              complaint_about(*failed.blamed, root_cause(wrong)),
+              others_not_found(failed.also_absent)});
 }
 
 CULOAD_END_DETAIL

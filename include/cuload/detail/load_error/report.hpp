@@ -53,7 +53,10 @@ inline string cause_name(const resolution& failed) {
 
 inline void write_absence(page& out, const resolution& failed) {
   const blamed_library& blamed = *failed.blamed;
-  if (!blamed.name.base.empty()) out.row("looked for", {join(blamed.file_names, ", ")});
+  strings names;
+  if (!blamed.name.base.empty()) names.append(blamed.file_names);
+  for (const blamed_library& other : failed.also_absent) names.append(other.file_names);
+  write_wrapped(out, "looked for", "", names, ",");
   const string& importer = root_cause(*failed.error).importer;
   if (!importer.empty() && !is_shown_by_a_row(failed)) out.row("needed by", {importer});
 }
@@ -66,6 +69,8 @@ inline failure_ptr to_failure(const resolution& failed) {
   const bool was_search =
       failed.blamed || failed.lacking || failed.error->kind == problem_kind::search_limit;
   if (was_search) write_search(out, failed);
+  if (failed.blamed && !failed.blamed->loaded_by.empty())
+    out.row("loaded for", {failed.blamed->loaded_by});
   out.fix(describe(fixes_for(failed)));
 
   const auto data = make_failure(failure::category::load, cause_name(failed), out.str());

@@ -1,6 +1,7 @@
 // The public `failure` for the errors that need only a line or two.
 #pragma once
 
+#include <cuload/detail/base/published.hpp>
 #include <cuload/detail/failures/text/fix_text.hpp>
 #include <cuload/detail/failures/text/page.hpp>
 #include <cuload/detail/failures/text/problem_text.hpp>
@@ -17,13 +18,27 @@ using failure_ptr = std::shared_ptr<const failure>;
 inline constexpr string_view invalid_request_cause = "invalid_request";
 inline constexpr string_view not_found_cause = "not_found";
 
+/// What `set_error_note` was given. The first is the current one.
+inline published<string> error_notes;
+
+/// The last lines of every message.
+inline string message_ending() {
+  page out;
+  out.line({"(reported by cuload ", CULOAD_VERSION_MAJOR, ".", CULOAD_VERSION_MINOR, ".",
+            CULOAD_VERSION_PATCH, ")"});
+  if (const auto* note = error_notes.first()) {
+    for (const string_view line : split(note->value, "\r\n")) out.line({line});
+  }
+  return out.str();
+}
+
 /// A failure to fill in further. The message must be printable.
 inline std::shared_ptr<failure> make_failure(failure::category kind, string_view cause,
                                              string_view message) {
   auto data = new_shared<failure>();
   data->kind = kind;
   fill(data->cause, cause);
-  fill(data->message, message);
+  fill(data->message, cat({message, "\n", message_ending()}));
   return data;
 }
 

@@ -55,8 +55,11 @@ inline maybe_problem check_symbol_versions(const library_file& importer, const s
 }
 
 /// The first symbol that `importer` takes from `soname` and that `provider` lacks; or empty.
+/// With no SONAME, the importer does not link the library.
 inline string first_missing_import(snapshot& system, const library_file& importer,
                                    const string& soname, const library_file& provider) {
+  if (soname.empty())
+    return loader_model::missing_unbound_import(system, importer, soname, provider);
   const strings& bound = system.files.imports(*importer.contents, soname);
   for (const string& symbol : bound) {
     if (!system.files.has_export(*provider.contents, symbol)) return symbol;

@@ -15,10 +15,6 @@ struct accepted_range {
 inline published<accepted_range> accepted_ranges;
 
 /// A family has one version, so a range for cuBLAS is also one for cuBLASLt.
-inline string family_name(const library_name& library) {
-  return library.entry->family.empty() ? library.name : string(library.entry->family);
-}
-
 inline optional<string> range_accepted_for(string_view family) {
   for (const auto* node = accepted_ranges.first(); node; node = node->next) {
     if (node->value.family == family) return node->value.constraint;

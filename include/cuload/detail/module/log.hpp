@@ -31,14 +31,6 @@ inline void log_loaded(const library_info& library) {
   write_to_log({log_level::info, printable(words), &library});
 }
 
-/// The program may do no more than fall back, so CULOAD_DEBUG prints this too.
-inline void log_unbound_stub(const string& message) {
-  if (is_tracing()) {
-    for (const string_view line : split(message, "\n")) trace({line});
-  }
-  write_to_log({log_level::error, message, nullptr});
-}
-
 inline void log_warning(const string& warning) {
   write_to_log({log_level::warning, warning, nullptr});
 }

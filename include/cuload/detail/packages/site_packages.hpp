@@ -57,22 +57,57 @@ inline version python_version_of_site(string_view site) {
   return python_version_in_name(os::file_name(os::parent(site)));
 }
 
+/// Takes a Python string off the start of `code`, and returns its value. Empty if there is none.
+inline string take_python_string(string_view& code) {
+  const bool is_raw = starts_with(code, "r");
+  const std::size_t quote = is_raw ? 1 : 0;
+  if (quote >= code.size() || (code[quote] != '"' && code[quote] != '\'')) return {};
+  string_builder value;
+  for (std::size_t at = quote + 1; at < code.size(); ++at) {
+    if (code[at] == code[quote]) {
+      code.remove_prefix(at + 1);
+      return value.finish();
+    }
+    if (code[at] == '\\' && !is_raw && at + 1 < code.size()) ++at;  // a backslash or a quote
+    value += code[at];
+  }
+  code = {};
+  return {};
+}
+
+struct pth_entry {
+  string_view path;
+  bool is_site = false;  // Python reads its `.pth` files too
+};
+
 /// The directories in the text of a `.pth` file, each once, and no more than one over
-/// limits::locations. Its lines of code are skipped, never run.
-inline vector<string_view> pth_lines(string_view text) {
+/// limits::locations. Its code is never run. Of that, only a statement `site.addsitedir("...")` is
+/// understood, which is how uv lays one environment over another.
+inline vector<pth_entry> pth_lines(string_view text) {
   constexpr string_view blanks = " \t\f\v";
-  vector<string_view> paths;
+  constexpr string_view call = "site.addsitedir(";
+  vector<pth_entry> entries;
   memo<bool> is_seen;
+  const auto add = [&](string_view path, bool is_site) {
+    if (entries.size() > limits::locations || path.empty() || !is_seen.get(path).added) return;
+    entries.push_back({path, is_site});
+  };
   line_reader reader(text);
   for (string_view line = reader.next(); !line.empty(); line = reader.next()) {
-    const bool is_code = starts_with(line, "import ") || starts_with(line, "import\t");
-    if (is_code || line[0] == '#' || only(line, blanks)) continue;
-    // Python keeps the blanks at the start.
-    const string_view path = line.substr(0, line.find_last_not_of(blanks) + 1);
-    if (is_seen.get(path).added) paths.push_back(path);
-    if (paths.size() > limits::locations) break;
+    if (entries.size() > limits::locations) break;
+    if (!starts_with(line, "import ") && !starts_with(line, "import\t")) {
+      // Python keeps the blanks at the start.
+      if (line[0] != '#') add(line.substr(0, line.find_last_not_of(blanks) + 1), false);
+      continue;
+    }
+    while (!(line = trim(after(line, ";"))).empty()) {
+      if (!starts_with(line, call)) continue;
+      line.remove_prefix(call.size());
+      const string path = take_python_string(line);
+      if (starts_with(line, ")")) add(path, true);
+    }
   }
-  return paths;
+  return entries;
 }
 
 /// The paths of the `.pth` files in `site`, in Python's order.

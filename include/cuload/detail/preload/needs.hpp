@@ -3,6 +3,7 @@
 
 #include "framework_walk.hpp"
 #include "requirement_hints.hpp"
+#include "unlinked_imports.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -59,6 +60,7 @@ inline maybe_problem add_framework_needs(search_context& search, const string& p
   for (library_file* file : needs.files) {
     if (file == &framework || may_have_hints(*file)) with_hints.push_back(file);
   }
+  for (library_file* file : with_hints) add_unlinked_imports(search, needs, *file, wanted);
   // The firmest evidence of a CUDA major comes first.
   const vector<required_library> uncertain = hint_from_metadata(search.directories, wanted, path);
   hint_from_contents(search, wanted, with_hints);

@@ -68,7 +68,59 @@ inline bool prefers_conda(const search_context& search) {
          search.locations.includes(source::conda);
 }
 
-inline void write_failure(search_context& search, const goal& wanted, const best_attempt& best,
+/// The file that a loaded library is in the process for: the first that links it, or that links
+/// another of NVIDIA's which does. Empty if there is none, as after a dlopen.
+inline string loader_of(search_context& search, string soname) {
+  for (std::size_t steps = 0; steps < limits::plan; ++steps) {
+    const library_file* within_cuda = nullptr;
+    for (const process_module& module : search.process.mapped) {
+      const library_file& file = search.file_of(module);
+      if (!file.contents || !contains(file.contents->headers.needed, soname)) continue;
+      if (!file.name.listed()) return file.path;
+      within_cuda = &file;
+    }
+    if (!within_cuda) break;
+    soname = within_cuda->name.soname;
+  }
+  return {};
+}
+
+/// All but the copy at fault, and the advice.
+inline blamed_library blame_library(search_context& search, const goal& wanted,
+                                    const best_attempt& best, const library_name& library) {
+  blamed_library blamed;
+  blamed.name = library;
+  blamed.rule = rule_for(wanted, library);
+  blamed.releases = best.terms.cuda;
+  blamed.cuda_was_given = best.major_was_given;
+  blamed.prefers_conda = prefers_conda(search);
+  blamed.file_names = file_names_of(library, best.terms.cuda);
+  return blamed;
+}
+
+/// The solver stops at the first library that is not there. This finds the others.
+inline vector<blamed_library> other_absent_libraries(resolve_context& search, const goal& wanted,
+                                                     const best_attempt& best,
+                                                     const resolution& failed) {
+  vector<library_name> absent;
+  installed_source installed(search, wanted, best.terms);
+  solver past_absences(installed, best.terms.cuda, linking_rules::preferred);
+  past_absences.collect_absent(absent);
+  past_absences.solve(wanted.demands);
+
+  vector<blamed_library> others;
+  strings families = {family_name(failed.blamed->name)};
+  for (const library_name& library : absent) {
+    if (contains(families, family_name(library))) continue;
+    families.push_back(family_name(library));
+    blamed_library blamed = blame_library(search, wanted, best, library);
+    blamed.packages = advice_for(search, blamed, nullptr, failed.binary);
+    others.push_back(blamed);
+  }
+  return others;
+}
+
+inline void write_failure(resolve_context& search, const goal& wanted, const best_attempt& best,
                           resolution& failed) {
   const unmet_demand& unmet = *best.result.unmet;
   const library_name& library = unmet.root_library;
@@ -76,14 +128,7 @@ inline void write_failure(search_context& search, const goal& wanted, const best
   failed.error = unmet.why;
   failed.cuda = best.terms.cuda_major;
   failed.requested = unmet.library.name;
-
-  blamed_library& blamed = failed.blamed.emplace();
-  blamed.name = library;
-  blamed.rule = rule_for(wanted, library);
-  blamed.releases = cuda;
-  blamed.cuda_was_given = best.major_was_given;
-  blamed.prefers_conda = prefers_conda(search);
-  blamed.file_names = file_names_of(library, cuda);
+  blamed_library& blamed = failed.blamed.emplace(blame_library(search, wanted, best, library));
 
   const vector<candidate> lost = lost_files_before(search, nullptr, library, cuda);
   for (const candidate& copy : lost) failed.rejected.push_back(rejection_of_lost(copy, library));
@@ -92,8 +137,12 @@ inline void write_failure(search_context& search, const goal& wanted, const best
   blamed.is_lost = !lost.empty() && (!why || why == reason::wrong_cuda);
   const candidate& culprit = blamed.is_lost ? lost.front() : unmet.root_copy;
   if (culprit.file) blame_copy(search, culprit, why, blamed);
-  if (blamed.soname_is_loaded) blamed.loader_path_entry = entry_to_blame(search, unmet.why);
+  if (blamed.soname_is_loaded) {
+    blamed.loader_path_entry = entry_to_blame(search, unmet.why);
+    blamed.loaded_by = loader_of(search, culprit.file->name.soname);
+  }
   blamed.packages = advice_for(search, blamed, culprit.file, failed.binary);
+  if (!culprit.file) failed.also_absent = other_absent_libraries(search, wanted, best, failed);
 }
 
 CULOAD_END_DETAIL

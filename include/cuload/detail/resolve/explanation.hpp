@@ -5,13 +5,18 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// An importer that does not link the library knows no SONAME of it.
+inline const string& name_for_importer(const demand& asked) {
+  return asked.library.soname.empty() ? asked.library.name : asked.library.soname;
+}
+
 /// The failure of a demand before any candidate has been seen.
 inline unmet_demand not_found(const demand& asked) {
   problem why(problem_kind::not_found);
   if (asked.importer) {
     why = problem(problem_kind::dependency_not_found)
               .with_importer(asked.importer->path)
-              .with_library(asked.library.soname);
+              .with_library(name_for_importer(asked));
   }
   unmet_demand unmet = {why, {}, asked.raised_at, asked.library, asked.library, {}};
   unmet.blame(asked.raised_at);
@@ -29,7 +34,7 @@ inline problem as_seen_by_importer(const demand& asked, const problem& wrong) {
   if (!asked.importer || wrong.importer == asked.importer->path) return wrong;
   return problem(problem_kind::dependency_unusable)
       .with_importer(asked.importer->path)
-      .with_library(asked.library.soname)
+      .with_library(name_for_importer(asked))
       .with_cause(wrong);
 }
 

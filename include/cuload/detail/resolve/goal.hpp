@@ -49,6 +49,7 @@ struct goal {
   /// The version rules of the required libraries, which apply wherever those come into the plan.
   vector<demand> rules;
   vector<named_file> files;
+  strings global_libraries;  // whose symbols a file uses without linking them
   component_search* components = nullptr;
   /// Why each of some libraries, its `file`, is passed over: no copy of a component matches it.
   vector<problem> excluded;
@@ -58,6 +59,11 @@ struct goal {
   bool lenient = false;
   vector<problem> warnings;
 };
+
+/// The name of the library that it is a part of, or else its own.
+inline string family_name(const library_name& library) {
+  return library.entry->family.empty() ? library.name : string(library.entry->family);
+}
 
 inline version_rule rule_for(const goal& wanted, const library_name& library) {
   version_rule combined;

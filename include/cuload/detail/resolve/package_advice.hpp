@@ -23,6 +23,9 @@ class package_advice {
                                       install_goal aim) const = 0;
   [[nodiscard]] virtual optional<fix> install(const blamed_component& blamed) const = 0;
 
+  /// Makes the command `first` do what `second` does too, if one command can.
+  virtual bool merge(fix& first, const fix& second) const = 0;
+
   /// Restores the package of a file. Empty if it is in none.
   [[nodiscard]] virtual optional<fix> reinstall(const package_origin& origin,
                                                 const string& path) const = 0;

@@ -61,6 +61,7 @@ inline planned_file plan_file(snapshot& system, const goal& wanted, const plan_n
   planned.name = file.name;
   if (!file.name.listed()) planned.name.name = asked.library.name;
   planned.is_optional = node.is_optional;
+  planned.is_global = contains(wanted.global_libraries, planned.name.name);
   planned.rule = rule_for(wanted, planned.name);
   if (planned.name.name == asked.library.name) planned.rule.narrow(asked.rule);
 

@@ -19,6 +19,7 @@ struct planned_file {
   string loaded_as;           // the loader's name for it, if it is
   version_rule rule;
   bool is_optional = false;
+  bool is_global = false;    // whatever the request says
   bool is_in_doubt = false;  // it may not be of the release that it is installed as
   span<std::size_t> needs;   // the earlier files of the plan that it cannot do without
 };
@@ -49,6 +50,7 @@ struct blamed_library {
   string variable;  // the CULOAD_LIBRARY_<NAME> that named it
   bool is_requested_file = false;
   bool soname_is_loaded = false;
+  string loaded_by;                          // the file that brought a loaded copy in, if known
   string loader_path_entry;                  // that brought in a loaded copy which is at fault
   const package_advice* packages = nullptr;  // null unless cuload::doctor is linked
   bool is_lost = false;                      // its wheel lists it, and it is gone
@@ -81,8 +83,9 @@ struct resolution : load_order {
 
   // On failure.
   maybe_problem error;
-  string requested;                 // the library of the request that was stopped
-  optional<blamed_library> blamed;  // empty if the failure is no library's
+  string requested;                  // the library of the request that was stopped
+  optional<blamed_library> blamed;   // empty if the failure is no library's
+  span<blamed_library> also_absent;  // if no copy of that one was found: the others like it
   optional<lacking_component> lacking;
 };
 

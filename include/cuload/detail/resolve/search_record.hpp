@@ -6,13 +6,19 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// Python has such entries in sys.path: python312.zip, and the placeholder of an editable install.
+inline bool is_for_python_importer(string_view path) {
+  return ends_with(path, ".zip") || ends_with(path, ".__path_hook__");
+}
+
 inline vector<searched_location> searched_locations(const search_context& search) {
   vector<searched_location> searched;
   const auto add = [&](const location& where) {
     const bool is_for_other_libraries = !where.only_for.empty() && !where.cached_entries;
     if (where.is_indirect() || is_for_other_libraries) return;
-    searched.push_back(
-        {where.from, where.path, where.why_skipped, search.directories.error_of(where.path)});
+    const os::error error = search.directories.error_of(where.path);
+    if (error && is_for_python_importer(where.path)) return;
+    searched.push_back({where.from, where.path, where.why_skipped, error});
   };
   const location_list& general = search.locations.reached();
   for (const location* where : general.all()) add(*where);

@@ -27,6 +27,9 @@ class solver {
 
   [[nodiscard]] bool has_enforced_a_rule() const { return has_enforced_a_rule_; }
 
+  /// Makes `solve` go on without a required library of which there is no copy, and add it here.
+  void collect_absent(vector<library_name>& absent) { absent_ = &absent; }
+
   /// Call it once.
   solution solve(const vector<demand>& demands) {
     for (const demand& asked : demands) queue_.push(asked);
@@ -274,7 +277,12 @@ class solver {
 
   /// Returns false if the demand is required.
   bool leave_out(const demand& asked, const unmet_demand& unmet) {
-    if (asked.need == necessity::required || result_.hit_limit) return false;
+    if (result_.hit_limit) return false;
+    if (asked.need == necessity::required) {
+      if (!absent_ || unmet.root_copy.file) return false;
+      absent_->push_back(unmet.root_library);
+      return true;
+    }
     const bool is_chosen_anyway = chosen(asked.library).file != nullptr;
     if (maybe_problem warning = left_out_warning(asked, unmet, is_chosen_anyway)) {
       result_.warnings.push_back(*warning);
@@ -289,6 +297,7 @@ class solver {
     const tally& failures = top.failures;
     if (!failures.is_independent || !failures.is_explained || !asked.importer || asked.only_file)
       return;
+    if (asked.library.soname.empty()) return;
     known_failures_.get(asked.library.soname).value = {failures, asked.importer->path};
   }
 
@@ -338,6 +347,7 @@ class solver {
   cuda_range cuda_;
   linking_rules rules_;
   bool has_enforced_a_rule_ = false;
+  vector<library_name>* absent_ = nullptr;
   demand_queue queue_;
   vector<level> levels_;  // one for each choice, and one more while a choice is being made
   solution result_;

@@ -23,28 +23,35 @@ inline bool is_absent(const string& site, string_view path) {
   return os::file().open(python_join(site, path)).kind == os::error::missing;
 }
 
-/// Python passes over a directory that does not exist. Here that is a location like any other, so
-/// that a report shows it, unless the file is too long for anyone to read such a report.
-inline void add_pth_file(location_list& locations, source from, const string& site,
-                         string_view text) {
+/// Adds `site`, followed by the directories in its `.pth` files. Those may add other sites.
+inline void add_site(location_list& locations, directory_cache& directories, source from,
+                     const string& site, memo<bool>& is_read, int depth = 0) {
   constexpr std::size_t most_reported = 1000;
-  const vector<string_view> paths = pth_lines(text);
-  if (paths.size() > limits::locations) return locations.give_up();
-  for (const string_view path : paths) {
-    if (paths.size() > most_reported && is_absent(site, path)) continue;
-    locations.add(from, layout::wheels, python_join(site, path));
+  constexpr int deepest = 64;
+  locations.add(from, layout::wheels, site);
+  if (depth == deepest || !is_read.get(site).added) return;
+  for (const string& file : pth_files(directories, site)) {
+    const std::string text = directories.text_once(file);
+    const vector<pth_entry> entries = pth_lines(text);
+    if (entries.size() > limits::locations) return locations.give_up();
+    for (const pth_entry& entry : entries) {
+      // Python passes over a directory that does not exist. Here that is a location like any other,
+      // so that a report shows it, unless the file is too long for anyone to read such a report.
+      if (entries.size() > most_reported && is_absent(site, entry.path)) continue;
+      const string path = python_join(site, entry.path);
+      if (entry.is_site) {
+        add_site(locations, directories, from, path, is_read, depth + 1);
+      } else {
+        locations.add(from, layout::wheels, path);
+      }
+    }
   }
 }
 
-/// Adds each of `sites`, followed by the directories in its `.pth` files.
 inline void add_sites(location_list& locations, directory_cache& directories, source from,
                       span<string> sites) {
-  for (const string& site : sites) {
-    locations.add(from, layout::wheels, site);
-    for (const string& path : pth_files(directories, site)) {
-      add_pth_file(locations, from, site, directories.text_once(path));
-    }
-  }
+  memo<bool> is_read;
+  for (const string& site : sites) add_site(locations, directories, from, site, is_read);
 }
 
 inline void add_python_environment(location_list& locations, directory_cache& directories,

@@ -190,13 +190,11 @@ inline constexpr char free_device_memory[] = "free device memory: let the framew
 inline constexpr char reuse_handles[] = "reuse handles, or destroy them: {0} are alive, and each takes device memory[; or {then}]";
 /// pid, [name]
 inline constexpr char stop_process[] = "stop {1:or_process} (pid {0}), or choose another device with CUDA_VISIBLE_DEVICES";
-/// pid, [name]
-inline constexpr char stop_process_unless_self[] = "stop {1:or_process} (pid {0}) unless that is this one, or choose another device with CUDA_VISIBLE_DEVICES";
 /// then, as an alternative
 inline constexpr char allocate_less[] = "ask for less at once; or {then}";
 inline constexpr char check_free_memory[] = "see what is free with nvidia-smi";
 /// pid, [name]
-inline constexpr char wait_for_process[] = "wait for {1:or_process} (pid {0}), stop it if it is yours, or ask for a GPU that no other job shares";
+inline constexpr char wait_for_process[] = "wait for {1:or_process} (pid {0}), or use a GPU that no other job shares";
 inline constexpr char use_larger_device[] = "use a device, a MIG instance or a vGPU profile with more memory";
 /// then
 inline constexpr char uncache_files[] = "drop the large files that you have read from the cache (dd if=FILE iflag=nocache count=0); or {then}";

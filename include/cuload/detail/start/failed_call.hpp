@@ -1,6 +1,8 @@
 // Diagnoses the status of any call. The public `status_error` is the result in words.
 #pragma once
 
+#include <cuload/detail/catalog/handles.hpp>
+
 #include "failed_start.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -23,6 +25,8 @@ struct status_diagnosis {
   conclusion concluded;
   optional<unserved_device> unserved;  ///< For a status that missing code gives.
   optional<memory_report> memory;      ///< For a failed allocation.
+  /// In place of those, for a status that a failed create gives.
+  const start_diagnosis* as_create = nullptr;
 };
 
 /// What a function such as cudaGetErrorName says; empty if it does not know the status.
@@ -94,6 +98,13 @@ inline catalog::meaning meaning_of_call(const tag_info& tag, int status) {
   return catalog::meaning::start_up;
 }
 
+/// A status does not say which call gave it.
+inline bool may_be_from_create(string_view library, catalog::meaning meaning) {
+  return meaning == catalog::meaning::vague ||
+         any_of(catalog::handle_kinds,
+                [&](const catalog::handle_kind& kind) { return library == kind.library; });
+}
+
 inline status_diagnosis diagnose_status(const tag_info& tag, int status) {
   status_diagnosis diagnosed;
   diagnosed.library = tag.name;
@@ -102,6 +113,10 @@ inline status_diagnosis diagnose_status(const tag_info& tag, int status) {
   record_own_words(diagnosed);
   const catalog::meaning meaning = meaning_of_call(tag, status);
   if (meaning == catalog::meaning::nothing) return diagnosed;
+  if (may_be_from_create(tag.name, meaning)) {
+    diagnosed.as_create = make<start_diagnosis>(diagnose_users_create(tag, status, 0));
+    return diagnosed;
+  }
 
   evidence& seen = diagnosed.seen;
   seen = survey(paths_to_driver(paths_of(tag.name)));

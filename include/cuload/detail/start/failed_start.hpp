@@ -13,6 +13,7 @@ CULOAD_BEGIN_DETAIL
 
 enum class attempt_kind {
   call,          ///< Of a function that is known by name.
+  driver_call,   ///< The same, where the function and the status are the driver's.
   users_create,  ///< A create call that the user made.
   start,         ///< Of a library that has no function to try. There is no status.
   survey,        ///< cuInit. Its status is an error only if it is positive.
@@ -25,9 +26,16 @@ struct start_attempt {
   found_library library;  ///< The path is empty where it is not known, or is linked statically.
   version cuda;
   const search_path* paths = &configured_paths();
-  int default_device = 0;
+  device_to_report device;
   vector<problem> notes;  ///< What else is known, such as the library's own last error.
 };
+
+/// A function of the driver that could not be called has a negative status.
+inline bool has_error_status(const start_attempt& attempt) {
+  const bool is_drivers =
+      attempt.kind == attempt_kind::survey || attempt.kind == attempt_kind::driver_call;
+  return is_drivers ? attempt.status > 0 : attempt.status != 0;
+}
 
 struct start_diagnosis {
   start_attempt attempt;
@@ -121,16 +129,18 @@ inline start_diagnosis diagnose_start(start_attempt failed) {
   const found_library& library = attempt.library;
 
   evidence& seen = diagnosed.seen;
-  seen = survey(paths_to_driver(*attempt.paths), attempt.default_device);
+  seen = survey(paths_to_driver(*attempt.paths), attempt.device);
   seen.client = {client_kind::library, library.name, attempt.cuda};
   if (optional<code_assessment> code = assess_library_code(library, seen))
     seen.client_code = make<code_assessment>(std::move(*code));
   seen.live_handles = live_handles.load();
-  if (attempt.status != 0) {
-    const version release = release_of(library);
-    diagnosed.status_name = catalog::status_name(library.name, release, attempt.status);
-    record_failed_call(attempt.status, catalog::meaning_of(library.name, release, attempt.status),
-                       seen);
+  if (has_error_status(attempt)) {
+    const bool is_drivers = attempt.kind == attempt_kind::driver_call;
+    const string_view owner =
+        is_drivers ? catalog::driver().name.view() : string_view(library.name);
+    const version release = is_drivers ? version{} : release_of(library);
+    diagnosed.status_name = catalog::status_name(owner, release, attempt.status);
+    record_failed_call(attempt.status, catalog::meaning_of(owner, release, attempt.status), seen);
   }
   diagnosed.concluded = diagnose(seen);
   diagnosed.memory = memory_of(seen);
@@ -147,7 +157,7 @@ inline start_diagnosis diagnose_users_create(const tag_info& tag, int status, in
   attempt.library.source = source::process;
   attempt.cuda = tag.cuda;
   attempt.paths = &paths_of(tag.name);
-  attempt.default_device = default_device;
+  attempt.device.index = default_device;
   return diagnose_start(std::move(attempt));
 }
 

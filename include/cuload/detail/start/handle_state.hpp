@@ -44,6 +44,7 @@ struct context_functions {
   int (*get_current)(void**);
   int (*push)(void*);
   int (*pop)(void**);
+  void* driver;  // the library's handle
 };
 
 inline published<context_functions> found_context_functions;
@@ -62,7 +63,8 @@ inline context_functions find_context_functions() {
     const context_functions found = {reinterpret_cast<int (*)(int*)>(find("cuCtxGetDevice")),
                                      reinterpret_cast<int (*)(void**)>(find("cuCtxGetCurrent")),
                                      reinterpret_cast<int (*)(void*)>(find("cuCtxPushCurrent_v2")),
-                                     reinterpret_cast<int (*)(void**)>(find("cuCtxPopCurrent_v2"))};
+                                     reinterpret_cast<int (*)(void**)>(find("cuCtxPopCurrent_v2")),
+                                     handle};
     if (found.get_device) return found_context_functions.add(found).value;
   }
   return {};
@@ -81,7 +83,7 @@ inline void* current_context(const context_functions& driver) {
 }
 
 /// Makes a context current for a while, unless it is null. NVIDIA's libraries require that a handle
-/// be destroyed on the device that it was created on.
+/// be used on the device that it was created on.
 class context_scope {
  public:
   explicit context_scope(void* context) {

@@ -1,6 +1,7 @@
 // Creates handles, and tries whether a library starts.
 #pragma once
 
+#include <cuload/detail/base/function_ref.hpp>
 #include <cuload/detail/catalog/handles.hpp>
 
 #include "failed_start.hpp"
@@ -40,22 +41,27 @@ inline start_attempt attempt_in(const loaded_library& library, const char* funct
   return attempt;
 }
 
-using create_function = int (*)(void**);
+/// Returns the status. A create with one parameter ignores the second, in each ABI here.
+inline int call_create(const catalog::handle_kind& kind, void* create, void*& native) {
+  int number = 0;
+  void* out = kind.is_integer ? static_cast<void*>(&number) : static_cast<void*>(&native);
+  const int status = reinterpret_cast<int (*)(void*, int)>(create)(out, kind.argument);
+  if (kind.is_integer) native = to_pointer(number);
+  return status;
+}
 
-/// For a create that gave `status`. If memory may be the cause, runs the release hook and tries
-/// once more. Empty if that succeeded, and `native` is then the handle.
-inline optional<start_diagnosis> retry_or_diagnose(const loaded_library& library, const char* name,
-                                                   create_function create, int status,
-                                                   void*& native) {
-  start_diagnosis first = diagnose_start(attempt_in(library, name, status));
+/// If memory may be the cause of `attempt`'s failure, runs the release hook and tries once more.
+/// Empty if that succeeded.
+inline optional<start_diagnosis> retry_or_diagnose(start_attempt attempt,
+                                                   function_ref<int()> try_again) {
+  start_diagnosis first = diagnose_start(attempt);
   if (!more_device_memory_may_help(first.concluded) || !run_release_hook()) return first;
-  const int second_status = create(&native);
-  if (second_status == 0) return std::nullopt;
-  start_attempt second = attempt_in(library, name, second_status);
-  second.notes.push_back(
+  attempt.status = try_again();
+  if (attempt.status == 0) return std::nullopt;
+  attempt.notes.push_back(
       problem(problem_kind::second_try_failed)
           .saying("the framework released its cache, and a second try failed too"));
-  return diagnose_start(std::move(second));
+  return diagnose_start(std::move(attempt));
 }
 
 /// The kinds of handle to try, as indices of `catalog::handle_kinds`. Only the first is required:
@@ -84,7 +90,8 @@ inline optional<start_diagnosis> diagnose_if_failed(const loaded_library& librar
   return diagnose_start(attempt_in(library, function, status));
 }
 
-/// For a library that has no handles. Empty if it starts, as far as can be told.
+/// For a library that has no handle whose create uses the device. Empty if it starts, as far as can
+/// be told.
 inline optional<start_diagnosis> check_start(const loaded_library& library) {
   const catalog::entry* listed = catalog::find(library.name());
   const exported code = exports_of(library);

@@ -35,42 +35,68 @@ CULOAD_END_DETAIL
 
 #if CULOAD_DETAIL_DEFINITIONS
 
-#include <cuload/detail/module/last_error_text.hpp>
-
-#include "replacements.hpp"
+#include "creates.hpp"
+#include "repeated_failures.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): CULOAD_API is inline, or one file compiles this
 CULOAD_BEGIN_DETAIL
 
-/// Sets the thread's last error and returns null if it fails.
+inline std::atomic<bool> a_stub_has_thrown{false};
+inline std::atomic<bool> kernels_are_unregistered{false};
+
+/// Null if it fails, and `call` then has the failure.
 inline void* find_stubbed_function(const stub_slot& slot, unbound_call& call) {
+  repeated_failure& earlier = repeated_failure_of(slot.library);
+  call.failed = earlier.still_standing();
+  if (call.failed) return nullptr;
+
   query_item item = item_of_tag(slot.library->tag);
   if (slot.library->accepted) item.accepted = string(slot.library->accepted);
   const result<const loaded_library*> library = library_for_calls(item);
   if (!library) {
     call.failed = &keep_failure(library.forward());
+    earlier.note(*call.failed);
     return nullptr;
   }
+  earlier.forget();
   call.has_library = true;
   call.release = (*library)->version();
-  void* address = find_function(**library, slot.name);
-  if (!address) call.failed = &keep_failure(missing_function(**library, slot.name));
-  return address;
+  if (void* address = find_function(**library, slot.name))
+    return target_of_stub(**library, slot.name, address);
+  call.failed = &keep_failure(missing_function(**library, slot.name));
+  return nullptr;
+}
+
+inline bool registers_kernels(const stub_slot& slot) {
+  return catalog::matches_one_of(catalog::registering_functions, slot.name);
+}
+
+/// An exception from a destructor, or from before main, would end the process.
+inline bool may_throw(const stub_slot& slot) {
+  if (slot.library->mode != on_failure::throw_error) return false;
+  if (std::uncaught_exceptions() != 0 || registers_kernels(slot)) return false;
+  return !a_stub_has_thrown.load() ||
+         !catalog::matches_one_of(catalog::releasing_functions, slot.name);
 }
 
 CULOAD_API void* bind_stub(stub_slot& slot) {
+  // A runtime that is loaded later must not be given the null handle of that registration.
+  if (registers_kernels(slot) && kernels_are_unregistered.load())
+    return reinterpret_cast<void*>(&replacement::zero);
+
   const arena_scope scope;
   const tag_info& tag = slot.library->tag;
+  const bool throws = may_throw(slot);
   unbound_call call;
   call.release = tag.built_with;
   void* address = without_throwing<void*>(nullptr, [&] {
     call.library = catalog::identify(tag.name).entry;
     void* found = find_stubbed_function(slot, call);
     if (found) return found;
-    set_last_error(*call.failed);
-    if (slot.library->mode == on_failure::return_status && !describes_a_status(slot.name)) {
-      log_unbound_stub((*call.failed)->message);
-      set_last_error(*call.failed);  // the logger may have called other stubs
+    if (throws || describes_a_status(slot.name)) {
+      set_last_error(*call.failed);
+    } else {
+      report_from_stub(*call.failed);
     }
     return found;
   });
@@ -79,7 +105,9 @@ CULOAD_API void* bind_stub(stub_slot& slot) {
     return address;
   }
   current_unbound_call() = call;
-  return slot.library->mode == on_failure::return_status ? replacement_for(slot.name) : nullptr;
+  if (registers_kernels(slot) && !call.has_library) kernels_are_unregistered.store(true);
+  if (throws) a_stub_has_thrown.store(true);
+  return throws ? nullptr : replacement_for(slot.name);
 }
 
 CULOAD_API std::shared_ptr<const failure> stub_failure() {

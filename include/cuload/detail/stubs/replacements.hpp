@@ -6,6 +6,7 @@
 #include <cuload/detail/catalog/generated/stubs.hpp>
 #include <cuload/detail/catalog/statuses.hpp>
 #include <cuload/detail/module/last_error.hpp>
+#include <cuload/detail/module/log.hpp>
 
 CULOAD_BEGIN_DETAIL
 
@@ -17,6 +18,17 @@ inline const std::shared_ptr<const failure>& keep_failure(std::shared_ptr<const 
     if (node->value->message == failed->message) return node->value;
   }
   return kept_failures.add(std::move(failed)).value;
+}
+
+/// For a stub that returns an error status. The program may do no more than fall back, so
+/// CULOAD_DEBUG prints the message too.
+inline void report_from_stub(const std::shared_ptr<const failure>& failed) {
+  if (is_tracing()) {
+    for (const string_view line : split(failed->message, "\n")) trace({line});
+  }
+  set_last_error(failed);
+  write_to_log({log_level::error, failed->message, nullptr});
+  set_last_error(failed);  // the logger may have called other stubs
 }
 
 struct unbound_call {
@@ -86,9 +98,7 @@ inline void* large_struct(void* memory) { return memory; }
 
 inline catalog::result_kind result_of(string_view function) {
   for (const catalog::result_row& row : catalog::unusual_results) {
-    for (string_view patterns = row.functions; !patterns.empty();) {
-      if (catalog::match_name(take_until(patterns, " "), function)) return row.kind;
-    }
+    if (catalog::matches_one_of(row.functions, function)) return row.kind;
   }
   return catalog::result_kind::status;
 }

@@ -8,22 +8,46 @@ CULOAD_BEGIN_DETAIL
 namespace catalog {
 
 enum handle_index : unsigned {
+  nvjpeg2k_kind,
+  cudensitymat_kind,
+  cutensornet_kind,
+  custatevec_kind,
+  cupauliprop_kind,
+  custabilizer_kind,
+  cutensor_kind,
+  cudss_kind,
+  cufftmp_kind,
   cudnn_kind,
   cusolver_dn_kind,
   cusolver_sp_kind,
   cusparse_kind,
   cublas_kind,
   cublaslt_kind,
+  cufft_kind,
+  curand_kind,
+  nvjpeg_kind,
   handle_kind_count
 };
 
 inline constexpr handle_kind handle_kinds[] = {
-  {"cudnn", "cudnnCreate", "cudnnDestroy", "cudnnSetStream", true},
-  {"cusolver", "cusolverDnCreate", "cusolverDnDestroy", "cusolverDnSetStream", true},
-  {"cusolver", "cusolverSpCreate", "cusolverSpDestroy", "cusolverSpSetStream", true},
-  {"cusparse", "cusparseCreate", "cusparseDestroy", "cusparseSetStream", true},
-  {"cublas", "cublasCreate_v2", "cublasDestroy_v2", "cublasSetStream_v2", true},
-  {"cublaslt", "cublasLtCreate", "cublasLtDestroy", nullptr, false},
+  {"nvjpeg2k", "nvjpeg2kCreateSimple", "nvjpeg2kDestroy", "", 0, false, true},
+  {"cudensitymat", "cudensitymatCreate", "cudensitymatDestroy", "", 0, false, false},
+  {"cutensornet", "cutensornetCreate", "cutensornetDestroy", "", 0, false, true},
+  {"custatevec", "custatevecCreate", "custatevecDestroy", "custatevecSetStream", 0, false, false},
+  {"cupauliprop", "cupaulipropCreate", "cupaulipropDestroy", "", 0, false, false},
+  {"custabilizer", "custabilizerCreate", "custabilizerDestroy", "", 0, false, true},
+  {"cutensor", "cutensorCreate", "cutensorDestroy", "", 0, false, false},
+  {"cudss", "cudssCreate", "cudssDestroy", "cudssSetStream", 0, false, false},
+  {"cufftmp", "cufftCreate", "cufftDestroy", "cufftSetStream", 0, true, false},
+  {"cudnn", "cudnnCreate", "cudnnDestroy", "cudnnSetStream", 0, false, false},
+  {"cusolver", "cusolverDnCreate", "cusolverDnDestroy", "cusolverDnSetStream", 0, false, false},
+  {"cusolver", "cusolverSpCreate", "cusolverSpDestroy", "cusolverSpSetStream", 0, false, false},
+  {"cusparse", "cusparseCreate", "cusparseDestroy", "cusparseSetStream", 0, false, false},
+  {"cublas", "cublasCreate_v2", "cublasDestroy_v2", "cublasSetStream_v2", 0, false, false},
+  {"cublaslt", "cublasLtCreate", "cublasLtDestroy", "", 0, false, false},
+  {"cufft", "cufftCreate", "cufftDestroy", "cufftSetStream", 0, true, false},
+  {"curand", "curandCreateGenerator", "curandDestroyGenerator", "curandSetStream", 100, false, false},
+  {"nvjpeg", "nvjpegCreateSimple", "nvjpegDestroy", "", 0, false, false},
 };
 
 }  // namespace catalog

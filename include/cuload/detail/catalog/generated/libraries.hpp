@@ -530,6 +530,7 @@ constexpr entry cufftw_entry() {
   library.package = {4172, 12 /* nvidia-cufft */};
   library.header = {4185, 8 /* cufftw.h */};
   library.stub_text = {1584, 33 /* running using the stub version of */};
+  library.never_hinted = true;
   library.follows_cuda = true;
   library.file_names = {22, 7};
   return library;

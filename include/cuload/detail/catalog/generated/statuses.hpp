@@ -12,83 +12,165 @@ inline constexpr meaning_row nvimgcodec_meanings_0[] = {
 };
 
 inline constexpr meaning_row nvtiff_meanings_0[] = {
+  {1, meaning::vague},
+  {5, meaning::vague},
+  {6, meaning::vague},
   {7, meaning::architecture},
+  {8, meaning::vague},
 };
 
 inline constexpr meaning_row nvjpeg2k_meanings_0[] = {
+  {1, meaning::vague},
+  {5, meaning::vague},
+  {6, meaning::vague},
   {7, meaning::architecture},
+  {8, meaning::vague},
 };
 
 inline constexpr meaning_row cudensitymat_meanings_0[] = {
+  {1, meaning::vague},
   {3, meaning::device_memory},
   {8, meaning::architecture},
+  {13, meaning::vague},
+  {14, meaning::vague},
+  {17, meaning::vague},
+  {18, meaning::vague},
   {20, meaning::old_driver},
+  {24, meaning::vague},
+  {25, meaning::vague},
+  {29, meaning::vague},
 };
 
 inline constexpr meaning_row cutensornet_meanings_0[] = {
+  {1, meaning::vague},
   {3, meaning::device_memory},
   {8, meaning::architecture},
+  {11, meaning::vague},
+  {13, meaning::vague},
+  {14, meaning::vague},
+  {17, meaning::vague},
+  {18, meaning::vague},
   {20, meaning::old_driver},
+  {25, meaning::vague},
+  {29, meaning::vague},
 };
 
 inline constexpr meaning_row custatevec_meanings_0[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
   {4, meaning::architecture},
+  {5, meaning::vague},
+  {6, meaning::vague},
+  {18, meaning::vague},
+};
+
+inline constexpr meaning_row cupauliprop_meanings_0[] = {
+  {1, meaning::vague},
+  {3, meaning::vague},
+  {5, meaning::vague},
 };
 
 inline constexpr meaning_row custabilizer_meanings_0[] = {
+  {1, meaning::vague},
+  {2, meaning::vague},
   {5, meaning::device_memory},
+  {6, meaning::vague},
+  {8, meaning::vague},
 };
 
 inline constexpr meaning_row cutensor_meanings_0[] = {
+  {1, meaning::vague},
   {3, meaning::device_memory},
   {8, meaning::architecture},
+  {11, meaning::vague},
+  {13, meaning::vague},
+  {14, meaning::vague},
+  {17, meaning::vague},
+  {18, meaning::vague},
   {20, meaning::old_driver},
 };
 
 inline constexpr meaning_row cudss_meanings_0[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
+  {5, meaning::vague},
+  {6, meaning::vague},
 };
 
 inline constexpr meaning_row cublasmp_meanings_0[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
   {4, meaning::architecture},
+  {5, meaning::vague},
+  {6, meaning::vague},
 };
 
 inline constexpr meaning_row cudnn_meanings_0[] = {
+  {1001, meaning::vague},
   {3005, meaning::old_driver},
   {3007, meaning::architecture},
+  {4000, meaning::vague},
   {4003, meaning::host_memory},
   {4004, meaning::device_memory},
+  {5000, meaning::vague},
+  {5001, meaning::vague},
+  {5002, meaning::vague},
+  {5003, meaning::vague},
 };
 
 inline constexpr meaning_row cudnn_meanings_1[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
+  {4, meaning::vague},
   {6, meaning::architecture},
+  {7, meaning::vague},
+  {8, meaning::vague},
 };
 
 inline constexpr meaning_row cusolver_meanings_0[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
   {4, meaning::architecture},
+  {5, meaning::vague},
+  {6, meaning::vague},
+  {7, meaning::vague},
 };
 
 inline constexpr meaning_row cusparse_meanings_0[] = {
+  {1, meaning::vague},
   {2, meaning::device_memory},
   {4, meaning::architecture},
+  {5, meaning::vague},
+  {6, meaning::vague},
+  {7, meaning::vague},
+  {11, meaning::vague},
 };
 
 inline constexpr meaning_row cublas_meanings_0[] = {
+  {1, meaning::vague},
   {3, meaning::device_memory},
   {8, meaning::architecture},
+  {11, meaning::vague},
+  {13, meaning::vague},
+  {14, meaning::vague},
 };
 
 inline constexpr meaning_row cufft_meanings_0[] = {
   {2, meaning::device_memory},
+  {5, meaning::vague},
+  {6, meaning::vague},
+  {7, meaning::vague},
+  {11, meaning::vague},
 };
 
 inline constexpr meaning_row curand_meanings_0[] = {
+  {101, meaning::vague},
   {102, meaning::device_memory},
+  {201, meaning::vague},
+  {202, meaning::vague},
+  {203, meaning::vague},
   {204, meaning::architecture},
+  {999, meaning::vague},
 };
 
 inline constexpr meaning_row nppc_meanings_0[] = {
@@ -100,7 +182,11 @@ inline constexpr meaning_row nppc_meanings_1[] = {
 };
 
 inline constexpr meaning_row nvjpeg_meanings_0[] = {
+  {1, meaning::vague},
+  {5, meaning::vague},
+  {6, meaning::vague},
   {7, meaning::architecture},
+  {8, meaning::vague},
 };
 
 inline constexpr meaning_row cupti_meanings_0[] = {
@@ -230,7 +316,7 @@ inline constexpr status_table status_tables[] = {
     "10=NO_DEVICE_ALLOCATOR 11=DEVICE_ALLOCATOR_ERROR 12=COMMUNICATOR_ERROR "
     "13=LOADING_LIBRARY_FAILED 14=INVALID_CONFIGURATION 15=ALREADY_INITIALIZED 16=INVALID_WIRE "
     "17=SYSTEM_ERROR 18=CUDA_ERROR 19=NUMERICAL_ERROR 20=RESOURCES_NOT_ACCESSIBLE"},
-  {{2665, 11 /* cupauliprop */}, version{}, {7530, 19 /* CUPAULIPROP_STATUS_ */}, 1, 4, {},
+  {{2665, 11 /* cupauliprop */}, version{}, {7530, 19 /* CUPAULIPROP_STATUS_ */}, 1, 4, cupauliprop_meanings_0,
     " 1=NOT_INITIALIZED 2=INVALID_VALUE 3=INTERNAL_ERROR 4=NOT_SUPPORTED 5=CUDA_ERROR "
     "6=DISTRIBUTED_FAILURE 7=MANDATORY_MEMORY_OVERFLOWED 8=INSUFFICIENT_WORKSPACE "
     "9=INSUFFICIENT_OUT_EXPANSION 10=INSUFFICIENT_DEVICE_PROPERTY"},

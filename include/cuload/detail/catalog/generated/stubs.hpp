@@ -7,6 +7,10 @@
 CULOAD_BEGIN_DETAIL
 namespace catalog {
 
+inline constexpr string_view registering_functions = "__cudaRegister* __cudaUnregister*";
+
+inline constexpr string_view releasing_functions = "*Destroy* *Free* *Release* *Close* *Unregister* *Unload* *Shutdown*";
+
 inline constexpr result_row unusual_results[] = {
   {result_kind::status_name,
     "cuda*ErrorName cusparse*ErrorName custatevec*ErrorName *GetStatusName"},

@@ -44,7 +44,10 @@ inline string fix_value(const fix& advice, string_view field, string_view style)
   return printable(argument);
 }
 
-inline string describe(const fix& advice) { return fill_pattern<fix_value>(advice.action, advice); }
+inline string describe(const fix& advice) {
+  const string text = fill_pattern<fix_value>(advice.action, advice);
+  return advice.also ? cat({text, "; and ", describe(*advice.also)}) : text;
+}
 
 inline strings describe(const fixes& alternatives) {
   strings lines;

@@ -3,6 +3,8 @@
 
 #include <cuload/detail/base/escape.hpp>
 
+#include "short_paths.hpp"
+
 CULOAD_BEGIN_DETAIL
 
 class page {
@@ -29,7 +31,11 @@ class page {
   }
 
   /// The last lines. `advice` has one alternative on each line.
+  /// People paste these, so their paths stay whole. Those of the evidence above are shortened.
   void fix(const strings& advice) {
+    const string evidence = with_short_paths(text_.view());
+    text_.clear();
+    text_ += evidence;
     for (const string& item : advice) line({&item == advice.begin() ? "fix: " : " or: ", item});
   }
 

@@ -51,6 +51,12 @@ inline void* find_symbol(void* handle, const char* name) {
   return address;
 }
 
+/// Whether a library that is loaded now would get it from the process.
+inline bool is_global_symbol(const char* name) {
+  void* process = libc::dlopen(nullptr, libc::rtld_now);
+  return process && find_symbol(process, name) != nullptr;
+}
+
 inline bool has_address_sanitizer() {
   return find_symbol(libc::rtld_default, "__asan_init") != nullptr;
 }

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <memory>
 
+#include <cuload/detail/os/threads.hpp>
+
 #include "api.hpp"
 #include "files.hpp"
 
@@ -55,6 +57,19 @@ inline strings variable_names(string_view prefix) {
 }
 
 inline std::uint32_t process_id() { return static_cast<std::uint32_t>(libc::getpid()); }
+
+inline std::atomic<std::uint32_t> known_process_id{0};
+
+inline void note_process_id() { known_process_id.store(process_id(), std::memory_order_relaxed); }
+
+/// The same, with no system call after the first.
+inline std::uint32_t cached_process_id() {
+  if (known_process_id.load(std::memory_order_relaxed) == 0) {
+    at_fork(nullptr, nullptr, note_process_id);
+    note_process_id();
+  }
+  return known_process_id.load(std::memory_order_relaxed);
+}
 
 inline string process_name(std::uint32_t pid) {
   return trim(read_text(cat({"/proc/", pid, "/comm"}), one_value));

@@ -36,6 +36,9 @@ inline mapping_obstacle find_mapping_obstacle(const string& /*path*/) { return {
 
 inline std::uint64_t address_space_limit() { return 0; }
 
+/// Every import names its DLL.
+inline bool is_global_symbol(const char* /*name*/) { return false; }
+
 inline bool has_address_sanitizer() { return false; }
 
 inline version glibc_version() { return {}; }

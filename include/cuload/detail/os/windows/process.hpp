@@ -12,7 +12,7 @@ namespace os {
 inline bool is_privileged() { return false; }
 inline bool is_root() { return false; }
 
-// Only MPS, which Windows lacks, makes a file's owner matter.
+// Only the owners of MPS's pipe and of /proc/PID matter, and Windows has neither.
 inline std::uint32_t user_id() { return 0; }
 inline optional<std::uint32_t> file_owner(const string& /*path*/) { return std::nullopt; }
 
@@ -43,6 +43,7 @@ inline strings variable_names(string_view prefix) {
 inline version kernel_module_version() { return {}; }
 
 inline std::uint32_t process_id() { return ::GetCurrentProcessId(); }
+inline std::uint32_t cached_process_id() { return process_id(); }
 
 inline string process_name(std::uint32_t pid) {
   void* process = ::OpenProcess(win32::process_query_limited_information, 0, pid);

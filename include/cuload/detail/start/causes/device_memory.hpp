@@ -69,13 +69,11 @@ inline fix free_own_memory(const evidence& seen) {
 inline fix make_room_on(const gpu_state& gpu, const evidence& seen) {
   const process_use* other = process_worth_stopping(gpu.memory);
   if (!other) return free_own_memory(seen);
-  // On a cluster's node the process may be another user's.
-  if (seen.where.scheduler && !is_listed_under_other_id(gpu)) {
-    return fix(action::wait_for_process, {other->pid, other->name});
-  }
-  if (!is_listed_under_other_id(gpu)) return fix(action::stop_process, {other->pid, other->name});
-  return free_own_memory(seen).followed_by(
-      fix(action::stop_process_unless_self, {other->pid, other->name}));
+  const bool may_be_self = is_listed_under_other_id(gpu);
+  const bool may_be_stopped = other->is_of_this_user && !may_be_self;
+  const fix advice(may_be_stopped ? action::stop_process : action::wait_for_process,
+                   {other->pid, other->name});
+  return may_be_self ? free_own_memory(seen).followed_by(advice) : advice;
 }
 
 /// Where cuInit itself has failed, a call only passes on its status, and has allocated nothing.

@@ -29,6 +29,7 @@ inline process_use read_process(const char* bytes) {
   process.name = os::process_name(row.pid);
   if (row.bytes != nv::value_not_available) process.bytes = row.bytes;
   process.is_self = row.pid == os::process_id();
+  process.is_of_this_user = os::file_owner(cat({"/proc/", row.pid})) == os::user_id();
   return process;
 }
 

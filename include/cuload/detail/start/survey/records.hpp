@@ -20,6 +20,7 @@ struct process_use {
   string name;
   std::optional<std::uint64_t> bytes;
   bool is_self = false;
+  bool is_of_this_user = false;  // false where that is not known
 };
 
 struct gpu_memory {

@@ -74,7 +74,6 @@ inline void record_if_sticky(int status, evidence& seen) {
 inline void survey_devices(const exported& driver, const nvml_session& nvml, evidence& seen) {
   int count = 0;
   const int count_status = driver.call("cuDeviceGetCount", &count);
-  seen.current_device = read_current_device(driver).value_or(seen.current_device);
   seen.context_status = read_context_status(driver);
   record_if_sticky(count_status, seen);
   if (count_status != cu::success) return;
@@ -94,14 +93,20 @@ inline os::inheritance read_driver_origin() {
   return os::library_inheritance(cat({text_before(driver_soname(), '.'), "."}));
 }
 
-/// `default_device` is the one to report on where no context is current; 0 if it is negative.
-inline evidence survey(const search_path& paths, int default_device = 0) {
+struct device_to_report {
+  int index = 0;          // 0 if it is negative
+  bool is_named = false;  // if not, it yields to the device of the thread's context
+};
+
+inline evidence survey(const search_path& paths, device_to_report device = {}) {
   const bool had_driver = is_in_process(driver_soname());
   const driver_library driver = open_driver_library(catalog::driver(), paths);
   const int init_status = driver.code.call("cuInit", 0U);
   evidence seen = survey_host();  // after cuInit, which may load the module and make the nodes
   seen.init_status = init_status;
-  seen.current_device = (std::max)(default_device, 0);
+  seen.current_device = (std::max)(device.index, 0);
+  if (cuda_started(seen) && !device.is_named)
+    seen.current_device = read_current_device(driver.code).value_or(seen.current_device);
   record_if_sticky(init_status, seen);
   record_driver(driver, seen);
   if (init_failed(seen)) survey_failed_init(seen);

@@ -31,14 +31,10 @@ inline string call_name(const start_attempt& attempt) {
     case attempt_kind::users_create: return "creating a handle of " + title(attempt.library.name);
     case attempt_kind::start: return "starting " + title(attempt.library.name);
     case attempt_kind::call:
+    case attempt_kind::driver_call:
     case attempt_kind::survey: break;
   }
   return attempt.function;
-}
-
-inline bool has_error_status(const start_attempt& attempt) {
-  if (attempt.kind == attempt_kind::survey) return attempt.status > 0;
-  return attempt.status != 0;
 }
 
 inline void write_other_devices(page& out, const evidence& seen) {
@@ -58,14 +54,8 @@ inline void write_libraries_in_process(page& out, span<found_library> libraries)
   out.rows("libraries", rows, 5, "files");
 }
 
-/// `failed` has all but its message.
-inline string write_init_error(const failure& failed, const start_diagnosis& diagnosed) {
-  const diagnosis& found = *failed.diagnosis;
-  page out;
-  out.line({failed.call, " failed: ", found.evidence});
-  out.row("cause", {to_string(found.cause)});
-  if (!failed.status_name.empty())
-    out.row("status", {failed.status_name, " (", failed.status, ")"});
+/// All that follows the cause and the status.
+inline void write_diagnosis(page& out, const start_diagnosis& diagnosed) {
   if (const gpu_state* gpu = device_in_use(diagnosed.seen)) out.row("device", {describe(*gpu)});
   write_memory(out, diagnosed.memory);
   write_other_devices(out, diagnosed.seen);
@@ -76,21 +66,31 @@ inline string write_init_error(const failure& failed, const start_diagnosis& dia
   out.rows("suspect", describe(diagnosed.concluded.suspects, diagnosed.seen), 4, "suspects");
   write_wrapped(out, "ruled out", "", describe(diagnosed.concluded.ruled_out, diagnosed.seen), ";");
   out.fix(describe_advice(diagnosed.concluded));
-  return out.str();
+}
+
+inline void add_diagnosis(failure& failed, const start_diagnosis& diagnosed) {
+  fill(failed.diagnosis.emplace(), diagnosed);
+  fill(failed.memory.emplace(), diagnosed.memory);
+  if (diagnosed.attempt.cuda.known()) failed.cuda = diagnosed.attempt.cuda[0];
 }
 
 inline failure_ptr to_failure(const start_diagnosis& diagnosed) {
   const start_attempt& attempt = diagnosed.attempt;
-  auto failed = make_failure(failure::category::init, to_string(diagnosed.concluded.cause), "");
-  fill(failed->diagnosis.emplace(), diagnosed);
-  fill(failed->memory.emplace(), diagnosed.memory);
-  if (attempt.cuda.known()) failed->cuda = attempt.cuda[0];
-  fill(failed->call, call_name(attempt));
+  const conclusion& concluded = diagnosed.concluded;
+  const string call = call_name(attempt);
+  const string status_name =
+      has_error_status(attempt) ? name_or_number(diagnosed.status_name, attempt.status) : "";
+  page out;
+  out.line({call, " failed: ", describe(concluded.what, diagnosed.seen)});
+  out.row("cause", {to_string(concluded.cause)});
+  if (!status_name.empty()) out.row("status", {status_name, " (", attempt.status, ")"});
+  write_diagnosis(out, diagnosed);
+
+  auto failed = make_failure(failure::category::init, to_string(concluded.cause), out.str());
+  add_diagnosis(*failed, diagnosed);
+  fill(failed->call, call);
   failed->status = attempt.status;
-  if (has_error_status(attempt)) {
-    fill(failed->status_name, name_or_number(diagnosed.status_name, attempt.status));
-  }
-  fill(failed->message, write_init_error(*failed, diagnosed));
+  fill(failed->status_name, status_name);
   return failed;
 }
 

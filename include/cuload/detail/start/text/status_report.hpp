@@ -4,9 +4,7 @@
 #include <cuload/detail/device_code/report.hpp>
 #include <cuload/detail/start/failed_call.hpp>
 
-#include "advice.hpp"
-#include "causes.hpp"
-#include "machine_rows.hpp"
+#include "start_report.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -38,6 +36,12 @@ inline void write_cause_of_status(page& out, const status_diagnosis& diagnosed) 
 inline string write_status_error(const status_diagnosis& diagnosed, const char* call) {
   page out;
   out.line({status_headline(diagnosed, call)});
+  if (const start_diagnosis* start = diagnosed.as_create) {
+    const conclusion& concluded = start->concluded;
+    out.row("cause", {to_string(concluded.cause), ": ", describe(concluded.what, start->seen)});
+    write_diagnosis(out, *start);
+    return out.str();
+  }
   if (diagnosed.unserved) write_unserved_device(out, *diagnosed.unserved);
   if (diagnosed.memory) {
     if (const gpu_state* gpu = device_in_use(diagnosed.seen)) out.row("device", {describe(*gpu)});
@@ -56,6 +60,7 @@ inline failure_ptr to_failure(const status_diagnosis& diagnosed, const char* cal
   if (call) fill(failed->call, call);
   failed->status = diagnosed.status;
   fill(failed->status_name, name_or_number(diagnosed.status_name, diagnosed.status));
+  if (diagnosed.as_create) add_diagnosis(*failed, *diagnosed.as_create);
   if (diagnosed.memory) fill(failed->memory.emplace(), *diagnosed.memory);
   return failed;
 }
