@@ -93,6 +93,13 @@ TEST_CASE("a .pth file's addsitedir adds a site with its own .pth files, and no 
   CHECK(chosen_cudart().path == deep);
   const std::string nearer = put_cudart(overlay);
   CHECK(chosen_cudart().path == nearer);
+
+  std::string bytes = literal(at("a"));
+  bytes.insert(bytes.size() - 1, "\\xc3\\xa9");
+  write_file(join(own, "overlay.pth"),
+             "import site; site.addsitedir(__import__(\"os\").fsdecode(b" + bytes + "))");
+  const std::string decoded = put_cudart(at("a\xc3\xa9"));
+  CHECK(chosen_cudart().path == decoded);
 }
 
 TEST_CASE("a long .pth file is followed to its end, and one past the limit is refused") {

@@ -35,9 +35,10 @@ struct handle_data {
 CULOAD_END
 
 CULOAD_BEGIN_DETAIL
-/// A null `device` is the current one.
 CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
-                                             const on_device* device, void* stream);
+                                             void* stream);
+CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
+                                             on_device device, void* stream);
 CULOAD_API handle_data adopt_handle(const loaded_library& library, std::size_t kind, void* native);
 CULOAD_API result<void> bind_stream(const loaded_library& library, std::size_t kind,
                                     const handle_data& handle, void* stream);
@@ -86,28 +87,26 @@ class CULOAD_PROTECTED basic_handle {
       : basic_handle(try_create(from, device, stream).value()) {}
 
   /// The same eight, which return the failure.
-  static result<basic_handle> try_create() { return create(try_load<Tag>(), nullptr, nullptr); }
-  static result<basic_handle> try_create(const library_type& from) {
-    return create(from, nullptr, nullptr);
-  }
+  static result<basic_handle> try_create() { return create(try_load<Tag>(), nullptr); }
+  static result<basic_handle> try_create(const library_type& from) { return create(from, nullptr); }
   static result<basic_handle> try_create(stream_type stream) {
-    return create(try_load<Tag>(), nullptr, settable(stream));
+    return create(try_load<Tag>(), settable(stream));
   }
   static result<basic_handle> try_create(const library_type& from, stream_type stream) {
-    return create(from, nullptr, settable(stream));
+    return create(from, settable(stream));
   }
   static result<basic_handle> try_create(on_device device) {
-    return create(try_load<Tag>(), &device, nullptr);
+    return create(try_load<Tag>(), device, nullptr);
   }
   static result<basic_handle> try_create(const library_type& from, on_device device) {
-    return create(from, &device, nullptr);
+    return create(from, device, nullptr);
   }
   static result<basic_handle> try_create(on_device device, stream_type stream) {
-    return create(try_load<Tag>(), &device, settable(stream));
+    return create(try_load<Tag>(), device, settable(stream));
   }
   static result<basic_handle> try_create(const library_type& from, on_device device,
                                          stream_type stream) {
-    return create(from, &device, settable(stream));
+    return create(from, device, settable(stream));
   }
 
   /// Takes over a handle that `from` created successfully, or null. It never fails.
@@ -178,10 +177,10 @@ class CULOAD_PROTECTED basic_handle {
     return stream;
   }
 
-  static result<basic_handle> create(const result<library_type>& from, const on_device* device,
-                                     void* stream) {
+  template <class... Where>
+  static result<basic_handle> create(const result<library_type>& from, Where... where) {
     if (!from) return from.forward();
-    const result<detail::handle_data> made = detail::create_handle(*from, Kind, device, stream);
+    const result<detail::handle_data> made = detail::create_handle(*from, Kind, where...);
     if (!made) return made.forward();
     return basic_handle{*from, *made};
   }
@@ -276,15 +275,10 @@ CULOAD_API result<void> bind_stream(const loaded_library& library, std::size_t k
 }
 
 CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
-                                             const on_device* device, void* stream) {
+                                             void* stream) {
   const catalog::handle_kind& names = catalog::handle_kinds[kind];
   void* create = bound(library, names.create, create_bindings[kind]);
   if (!create) return missing_function(library, names.create);
-  void* context = nullptr;
-  if (device) {
-    if (failure_ptr failed = find_context_of(device->index, library, context)) return failed;
-  }
-  const context_scope on_named_device(context);
 
   // Ownership follows the status: a failed cusolverDnCreate writes a handle that may not be
   // destroyed.
@@ -304,11 +298,19 @@ CULOAD_API result<handle_data> create_handle(const loaded_library& library, std:
   return has_stream.forward();
 }
 
+CULOAD_API result<handle_data> create_handle(const loaded_library& library, std::size_t kind,
+                                             on_device device, void* stream) {
+  void* context = nullptr;
+  if (failure_ptr failed = find_context_of(device.index, library, context)) return failed;
+  const context_scope on_that_device(context);
+  return create_handle(library, kind, stream);
+}
+
 CULOAD_API result<void> start_library(const loaded_library& library) {
   const arena_scope scope;
   bool has_used_device = false;
   for (const std::size_t kind : handle_kinds_of(library)) {
-    result<handle_data> handle = create_handle(library, kind, nullptr, nullptr);
+    result<handle_data> handle = create_handle(library, kind, nullptr);
     if (!handle) return handle.forward();
     destroy_handle(*handle);
     if (!catalog::handle_kinds[kind].is_lazy) has_used_device = true;

@@ -317,8 +317,14 @@ def handles_header(catalog: Catalog) -> str:
 
 
 def status_names(table: Statuses) -> Code:
-    named = [f" {number}={code.name}" for number, code in table.codes.items() if code.name]
-    return long_string("".join(named))
+    """As in a C enum, a name has a number only where that does not follow from the one before."""
+    words = []
+    following = None
+    for number, code in table.codes.items():
+        if code.name:
+            words.append(code.name if number == following else f"{number}={code.name}")
+            following = number + 1
+    return long_string(" ".join(words))
 
 
 def statuses_header(catalog: Catalog, pool: TextPool) -> str:

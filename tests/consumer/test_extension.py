@@ -71,7 +71,8 @@ class Extension(unittest.TestCase):
         self.assertEqual(self.printed(extended + MAPPED, PYTHONPATH=self.site), solver)
 
     def test_it_imports_with_the_wheels_together_and_under_uv_run_with(self) -> None:
-        project = support.scratch()
+        project = support.scratch() / "l'été"  # which uv writes with escapes
+        project.mkdir()
         uv = [self.tools / "bin/uv", "--system-certs", "--cache-dir", project / "cache"]
         run(*uv, "venv", "--python", sys.executable, cwd=project)
         run(*uv, "pip", "install", "--no-deps", self.wheel, cwd=project)

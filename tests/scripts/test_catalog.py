@@ -211,7 +211,7 @@ class Statuses(Case):
         tree = self.copy_of_tree()
         start = (
             'prefix = "CUBLAS_STATUS_"\nwithout_library = 1\nwithout_function = 15\n'
-            '[library.statuses.codes]\n1 = "%s"\n3 = { name = "%s"'
+            '[library.statuses.codes]\n1 = { name = "%s", means = "vague" }\n3 = { name = "%s"'
         )
         old, new = start % ("NOT_INITIALIZED", "ALLOC_FAILED"), start % ("ALLOC_FAILED", "BANANA")
         self.edit(tree / DATA, old, new)
@@ -221,7 +221,7 @@ class Statuses(Case):
     def test_wrong_names_in_the_generated_table_are_noticed(self):
         tree = self.copy_of_tree()
         table = tree / GENERATED / "statuses.hpp"
-        start = ' cublas_meanings_0,\n    " 1=%s 3=%s'
+        start = ' cublas_meanings_0,\n    "1=%s 3=%s'
         old, new = start % ("NOT_INITIALIZED", "ALLOC_FAILED"), start % ("ALLOC_FAILED", "BANANA")
         self.edit(table, old, new)
         self.assert_cublas_is_wrong(tree)

@@ -1,7 +1,9 @@
 """Each handle of the catalog, against NVIDIA's own header and library."""
 
+import re
+
 import tomllib
-from common import CACHE, COMPILED, LIBRARY, ROOT, CaseWithFolder, includes, run, run_alone, wheels
+from common import COMPILED, LIBRARY, ROOT, CaseWithFolder, fetched, includes, run, run_alone, wheels
 
 SETS = ("cu13", "cu13-more", "cu13-rest", "products")
 HANDLES = [
@@ -42,6 +44,8 @@ def signature_checks(handle):
 
 
 class Handles(CaseWithFolder):
+    maxDiff = None
+
     def program(self, source, *options):
         line = ["g++", *COMPILED, "-w", *options, *includes(*SETS), "-xc++", "-", "-xnone", LIBRARY]
         self.passes(run(*line, "-o", self.folder / "program", text=source))
@@ -49,17 +53,22 @@ class Handles(CaseWithFolder):
 
     def test_without_a_gpu_each_create_is_explained_or_is_lazy_and_none_starts(self):
         path = ":".join(map(str, wheels(*SETS)))
+        # cuStateVec links NVML. This one answers that no driver is loaded.
+        nvml = self.folder / "libnvidia-ml.so.1"
+        (custatevec,) = fetched("cu13-rest").glob("*/*/lib/libcustatevec.so.1")
+        names = re.findall(r"U (nvml\w+)", self.passes(run("nm", "-D", custatevec)))
+        code = "".join(f"int {name}(void) {{ return 9; }}" for name in names)
+        line = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{nvml.name},--no-as-needed", "-xc", "-"]
+        self.passes(run(*line, "-lc", "-o", nvml, text=code))
         # cuFFTMp has a cufft.h of its own.
-        (own,) = (CACHE / "cu13-rest").glob("*/nvidia/cufftmp/*/include")
+        (own,) = fetched("cu13-rest").glob("*/nvidia/cufftmp/*/include")
         for options in ([], ["-isystem", own]):
             handles = [h for h in HANDLES if (h["library"] == "cufftmp") == bool(options)]
             source = "".join(f"#include <cuload/{h['library']}.hpp>\n" for h in handles)
             source += REPORT + "".join(map(signature_checks, handles))
             calls = "".join(f'report<cuload::{h["name"]}_handle>("{h["name"]}");' for h in handles)
             program = self.program(f"{source} int main() {{ {calls} }}", *options)
-            # cuStateVec links NVML.
-            nvml = LIBRARY.parent / "tests/standins/nvml"
-            said = run_alone(program, PYTHONPATH=path, CUDA_VISIBLE_DEVICES="", CULOAD_PATH=nvml)
+            said = run_alone(program, PYTHONPATH=path, CUDA_VISIBLE_DEVICES="", LD_PRELOAD=nvml)
             expected = [
                 f"{h['name']} {'created' if 'is_lazy' in h else 'explained'} 0" for h in handles
             ]

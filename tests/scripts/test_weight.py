@@ -63,7 +63,7 @@ class Weight(CaseWithFolder):
 
     def test_the_headers_define_no_macro_but_their_own_and_the_standard_library_s(self):
         headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h*"))
-        standard = "".join(set(re.findall(r"#include <\w+>\n", headers)))
+        standard = "".join(sorted(set(re.findall(r"#include <\w+>\n", headers))))
         for compiler in filter(shutil.which, ("g++", "x86_64-w64-mingw32-g++-posix")):
             listed = [
                 self.passes(run(compiler, *HEADER_ONLY, "-dM", "-E", "-xc++", "-", text=text))

@@ -144,7 +144,7 @@ struct builder {
 };
 
 /// What a status says by itself.
-enum class meaning {
+enum class meaning : std::uint8_t {
   nothing,
   device_memory,
   host_memory,
@@ -157,7 +157,7 @@ enum class meaning {
 };
 
 struct meaning_row {
-  int status;
+  std::int16_t status;
   meaning means;
 };
 
@@ -169,7 +169,8 @@ struct status_table {
   int without_library;   // what a link stub returns if the library cannot be loaded
   int without_function;  // and if the loaded release lacks the function
   span<meaning_row> meanings;
-  string_view names;  // " 1=NAME 2=NAME": one string needs one relocation, not one for each name
+  /// "1=ONE TWO 7=SEVEN", numbered as a C enum is. One string needs only one relocation.
+  string_view names;
 };
 
 /// What a function gives back, which a link stub that cannot be bound has to imitate.

@@ -2,6 +2,8 @@
 // a static cudart cannot be asked, and the command is built with no CUDA header.
 #pragma once
 
+#include <cstdlib>
+
 #include <cuload/detail/catalog/generated/statuses.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -20,9 +22,16 @@ inline const status_table* statuses_of(string_view library, const version& relea
 inline string status_name(string_view library, const version& release, int status) {
   const status_table* statuses = statuses_of(library, release);
   if (!statuses) return {};
-  const string_view rest = after(statuses->names, cat({" ", status, "="}));
-  if (rest.empty()) return {};
-  return cat({statuses->prefix, rest.substr(0, rest.find(' '))});
+  int number = 0;
+  for (string_view names = statuses->names; !names.empty(); ++number) {
+    string_view name = take_until(names, " ");
+    if (contains(name, "=")) {
+      number = std::atoi(name.data());  // NOLINT(bugprone-*,cert-*): the table's numbers are valid
+      name = after(name, "=");
+    }
+    if (number == status) return cat({statuses->prefix, name});
+  }
+  return {};
 }
 
 inline meaning meaning_of(string_view library, const version& release, int status) {

@@ -1,6 +1,8 @@
 // What can be known of Python's directories without running Python.
 #pragma once
 
+#include <cstdlib>
+
 #include <cuload/detail/files/directory_cache.hpp>
 
 #include "record.hpp"
@@ -57,21 +59,34 @@ inline version python_version_of_site(string_view site) {
   return python_version_in_name(os::file_name(os::parent(site)));
 }
 
-/// Takes a Python string off the start of `code`, and returns its value. Empty if there is none.
+/// Takes what follows a backslash in a Python literal, and returns the character that it stands
+/// for.
+inline char take_escaped(string_view& code) {
+  const char letter = code.front();
+  code.remove_prefix(1);
+  const std::size_t control = string_view("nrt").find(letter);
+  if (control != npos) return "\n\r\t"[control];
+  if (letter != 'x' || code.size() < 2) return letter;
+  const char hex_digits[] = {code[0], code[1], '\0'};
+  code.remove_prefix(2);
+  return static_cast<char>(std::strtol(hex_digits, nullptr, 16));
+}
+
+/// Takes a Python string or bytes off the start of `code`, and returns its value. Empty if there is
+/// none.
 inline string take_python_string(string_view& code) {
-  const bool is_raw = starts_with(code, "r");
-  const std::size_t quote = is_raw ? 1 : 0;
-  if (quote >= code.size() || (code[quote] != '"' && code[quote] != '\'')) return {};
+  const string_view prefix = leading(code, "rb");
+  const string_view quote = code.substr(prefix.size(), 1);
+  if (quote != "\"" && quote != "'") return {};
+  code.remove_prefix(prefix.size() + 1);
   string_builder value;
-  for (std::size_t at = quote + 1; at < code.size(); ++at) {
-    if (code[at] == code[quote]) {
-      code.remove_prefix(at + 1);
-      return value.finish();
-    }
-    if (code[at] == '\\' && !is_raw && at + 1 < code.size()) ++at;  // a backslash or a quote
-    value += code[at];
+  while (!code.empty()) {
+    const char next = code.front();
+    code.remove_prefix(1);
+    if (next == quote[0]) return value.finish();
+    const bool is_escape = next == '\\' && !contains(prefix, "r") && !code.empty();
+    value += is_escape ? take_escaped(code) : next;
   }
-  code = {};
   return {};
 }
 
@@ -86,6 +101,7 @@ struct pth_entry {
 inline vector<pth_entry> pth_lines(string_view text) {
   constexpr string_view blanks = " \t\f\v";
   constexpr string_view call = "site.addsitedir(";
+  constexpr string_view decoding = "__import__(\"os\").fsdecode(";  // around bytes
   vector<pth_entry> entries;
   memo<bool> is_seen;
   const auto add = [&](string_view path, bool is_site) {
@@ -103,6 +119,7 @@ inline vector<pth_entry> pth_lines(string_view text) {
     while (!(line = trim(after(line, ";"))).empty()) {
       if (!starts_with(line, call)) continue;
       line.remove_prefix(call.size());
+      if (starts_with(line, decoding)) line.remove_prefix(decoding.size());
       const string path = take_python_string(line);
       if (starts_with(line, ")")) add(path, true);
     }
