@@ -103,6 +103,13 @@ TEST_CASE("the first line names every absent dependency, and no library that was
   CHECK_FALSE(has(first_line(failure.message), "cuDNN"));
 }
 
+TEST_CASE("a file that links a part of an absent family is said to lack the family") {
+  if (on_windows) skip("the stand-in is built for Linux");
+  const std::string user = put("cudnn_cnn_user", at("framework"));
+  const cuload::failure failure = failure_of(search_path{}, request{}.for_binary(user));
+  CHECK(ends_with(first_line(failure.message), ": cuDNN was not found"));
+}
+
 TEST_CASE("a copy for another CUDA is traced to the package that it was loaded for") {
   const std::string package = put_solver(at("lib/python3.12/site-packages/acme"), 12);
   load_from(directories({package}), request{}.need("cusolver"));

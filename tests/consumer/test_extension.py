@@ -30,7 +30,12 @@ class Extension(unittest.TestCase):
         (own,) = (package.BUILD / "dist").glob("*.whl")
         (dist / "constraints.txt").write_text(f"cuload @ {own.as_uri()}")
         source = support.repository() / "examples/extension"
-        options = ["--no-deps", "--wheel-dir", dist, "--config-settings=cmake.define.CMAKE_CUDA_ARCHITECTURES=80"]
+        options = [
+            "--no-deps",
+            "--wheel-dir",
+            dist,
+            "--config-settings=cmake.define.CMAKE_CUDA_ARCHITECTURES=80",
+        ]
         run(*pip, "wheel", *options, source, PIP_CONSTRAINT=dist / "constraints.txt")
         (cls.wheel,) = dist.glob("ridge-*.whl")
         zipfile.ZipFile(cls.wheel).extractall(cls.site)
@@ -99,5 +104,6 @@ print(ridge.is_available(), ridge.why_unavailable().split(":")[0])
 try: ridge.fit([1, 2], [2, 4])
 except ridge.CudaError as error: print(error.cause, error.free_memory)"""
         self.assertRegex(
-            self.printed(code), r"^False cusolverDnCreate failed\n(no_driver|no_device|stub_driver) None$"
+            self.printed(code),
+            r"^False cusolverDnCreate failed\n(no_driver|no_device|stub_driver) None$",
         )

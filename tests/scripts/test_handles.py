@@ -3,7 +3,17 @@
 import re
 
 import tomllib
-from common import COMPILED, LIBRARY, ROOT, CaseWithFolder, fetched, includes, run, run_alone, wheels
+from common import (
+    COMPILED,
+    LIBRARY,
+    ROOT,
+    CaseWithFolder,
+    fetched,
+    includes,
+    run,
+    run_alone,
+    wheels,
+)
 
 SETS = ("cu13", "cu13-more", "cu13-rest", "products")
 HANDLES = [

@@ -52,10 +52,20 @@ class Traps(CaseWithFolder):
           std::printf("%d %d %s|%s", status, !handle, cuload_last_cause(), cuload_last_error());
         }"""
         # Each stand-in reports the version that is written into it.
-        for key in "driver nvml cusolver13 cusparse13 cublas13 cublaslt13 nvjitlink13".split():
+        for key in [
+            "driver",
+            "nvml",
+            "cusolver13",
+            "cusparse13",
+            "cublas13",
+            "cublaslt13",
+            "nvjitlink13",
+        ]:
             (built,) = (STAND_INS / key).iterdir()
             release = b"12.00.04.13" if key.startswith("cus") else b"13.01.00.13"
-            (self.folder / built.name).write_bytes(built.read_bytes().replace(b"00.00.00.00", release))
+            (self.folder / built.name).write_bytes(
+                built.read_bytes().replace(b"00.00.00.00", release)
+            )
         machine = {"CULOAD_PATH": self.folder}
         machine |= {"STANDIN_GPU_COUNT": 1, "STANDIN_GPU_TOTAL_MIB_0": 8192}
         machine |= {"STANDIN_GPU_FREE_MIB_0": 96, "STANDIN_GPU_MAJOR_0": 8}

@@ -19,6 +19,11 @@ struct library_name {
   [[nodiscard]] bool listed() const { return entry != &catalog::unlisted; }
 };
 
+/// The name of the library that it is a part of, or else its own.
+inline string family_name(const library_name& library) {
+  return library.entry->family.empty() ? library.name : string(library.entry->family);
+}
+
 namespace catalog {
 
 inline library_name named(const entry& library) {

@@ -43,7 +43,7 @@ inline string_view complaint_about(const blamed_library& blamed, const problem& 
 /// "it", "its cuBLAS" or "the NVIDIA driver".
 inline string name_of_blamed(const resolution& failed) {
   const library_name& library = failed.blamed->name;
-  if (!failed.binary.empty()) return title(library.name);
+  if (!failed.binary.empty()) return title(failed.blamed->shown_name());
   if (library.name == failed.requested) return "it";
   if (library.entry->title_takes_article) return title(library.name);
   return library.listed() ? "its " + title(library.name) : "its dependency " + library.soname;
@@ -57,7 +57,7 @@ inline string name_of_request(const resolution& failed) {
 /// ", nor were cuBLAS and NCCL"; empty if there are no others.
 inline string others_not_found(span<blamed_library> others) {
   strings names;
-  for (const blamed_library& other : others) names.push_back(other.name.name);
+  for (const blamed_library& other : others) names.push_back(other.shown_name());
   if (names.empty()) return {};
   return cat({", nor ", names.size() == 1 ? "was " : "were ", printable(list_of_titles(names))});
 }

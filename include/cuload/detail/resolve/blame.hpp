@@ -99,25 +99,27 @@ inline blamed_library blame_library(search_context& search, const goal& wanted,
 }
 
 /// The solver stops at the first library that is not there. This finds the others.
-inline vector<blamed_library> other_absent_libraries(resolve_context& search, const goal& wanted,
-                                                     const best_attempt& best,
-                                                     const resolution& failed) {
+inline void add_other_absences(resolve_context& search, const goal& wanted,
+                               const best_attempt& best, resolution& failed) {
   vector<library_name> absent;
   installed_source installed(search, wanted, best.terms);
   solver past_absences(installed, best.terms.cuda, linking_rules::preferred);
   past_absences.collect_absent(absent);
   past_absences.solve(wanted.demands);
 
-  vector<blamed_library> others;
+  const auto has_no_family = [&](const library_name& part) {
+    return any_of(absent, [&](const library_name& head) { return head.name == family_name(part); });
+  };
+  failed.blamed->has_no_family = has_no_family(failed.blamed->name);
   strings families = {family_name(failed.blamed->name)};
   for (const library_name& library : absent) {
     if (contains(families, family_name(library))) continue;
     families.push_back(family_name(library));
     blamed_library blamed = blame_library(search, wanted, best, library);
+    blamed.has_no_family = has_no_family(library);
     blamed.packages = advice_for(search, blamed, nullptr, failed.binary);
-    others.push_back(blamed);
+    failed.also_absent.push_back(blamed);
   }
-  return others;
 }
 
 inline void write_failure(resolve_context& search, const goal& wanted, const best_attempt& best,
@@ -142,7 +144,7 @@ inline void write_failure(resolve_context& search, const goal& wanted, const bes
     blamed.loaded_by = loader_of(search, culprit.file->name.soname);
   }
   blamed.packages = advice_for(search, blamed, culprit.file, failed.binary);
-  if (!culprit.file) failed.also_absent = other_absent_libraries(search, wanted, best, failed);
+  if (!culprit.file) add_other_absences(search, wanted, best, failed);
 }
 
 CULOAD_END_DETAIL

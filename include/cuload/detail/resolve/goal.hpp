@@ -60,11 +60,6 @@ struct goal {
   vector<problem> warnings;
 };
 
-/// The name of the library that it is a part of, or else its own.
-inline string family_name(const library_name& library) {
-  return library.entry->family.empty() ? library.name : string(library.entry->family);
-}
-
 inline version_rule rule_for(const goal& wanted, const library_name& library) {
   version_rule combined;
   for (const demand& stated : wanted.rules) {

@@ -53,7 +53,11 @@ struct blamed_library {
   string loaded_by;                          // the file that brought a loaded copy in, if known
   string loader_path_entry;                  // that brought in a loaded copy which is at fault
   const package_advice* packages = nullptr;  // null unless cuload::doctor is linked
-  bool is_lost = false;                      // its wheel lists it, and it is gone
+  bool has_no_family = false;  // it is a part, and there is no copy of the rest either
+  bool is_lost = false;        // its wheel lists it, and it is gone
+
+  /// For a headline.
+  [[nodiscard]] string shown_name() const { return has_no_family ? family_name(name) : name.name; }
 };
 
 /// How to report a component that cannot be had.
@@ -83,9 +87,9 @@ struct resolution : load_order {
 
   // On failure.
   maybe_problem error;
-  string requested;                  // the library of the request that was stopped
-  optional<blamed_library> blamed;   // empty if the failure is no library's
-  span<blamed_library> also_absent;  // if no copy of that one was found: the others like it
+  string requested;                    // the library of the request that was stopped
+  optional<blamed_library> blamed;     // empty if the failure is no library's
+  vector<blamed_library> also_absent;  // if no copy of that one was found: the others like it
   optional<lacking_component> lacking;
 };
 
