@@ -103,7 +103,7 @@ class CULOAD_PROTECTED handle_pool {
   }
 
  private:
-  shelf* first() const noexcept { return first_.load(std::memory_order_acquire); }
+  [[nodiscard]] shelf* first() const noexcept { return first_.load(std::memory_order_acquire); }
 
   std::optional<lease> take_idle(const detail::handle_place& here, stream_type stream) {
     for (shelf* at = first(); at; at = at->next) {

@@ -37,7 +37,7 @@ STAND_INS = {
         int cufftSetStream(int plan, void* stream) { printf("%d on %p, ", plan, stream); return 0; }
         int cufftDestroy(int plan) { printf("destroy %d, ", plan); return 0; }""",
     "libcurand.so.10": """
-        int curandCreateGenerator(void** out, int type) { *out = out; return !printf("%d, ", type); }
+        int curandCreateGenerator(void** g, int type) { *g = g; return !printf("%d, ", type); }
         int curandDestroyGenerator(void* generator) { return !generator; }""",
 }
 
@@ -95,7 +95,8 @@ class Handles(CaseWithFolder):
           cuload::curand_handle generator;
           cuload::cufft_handle first, second{reinterpret_cast<cudaStream_t>(8)};
           const auto adopted = cuload::cufft_handle::adopt(first.release());
-          std::printf("%d %d %d %d, ", CURAND_RNG_PSEUDO_DEFAULT, first.get(), adopted.get(), !adopted);
+          std::printf("%d ", CURAND_RNG_PSEUDO_DEFAULT);
+          std::printf("%d %d %d, ", first.get(), adopted.get(), !adopted);
         }""")
         said = self.passes(run(program, self.folder))
         self.assertEqual(said, "100, 1 on 0x8, 100 -1 0 0, destroy 0, destroy 1, ")

@@ -139,7 +139,8 @@ class Traps(CaseWithFolder):
         #include <stdexcept>
         extern "C" int __real_main();
         extern "C" int __wrap_main() {
-          try { return __real_main(); } catch (const std::exception& error) { std::puts(error.what()); }
+          try { return __real_main(); }
+          catch (const std::exception& error) { std::puts(error.what()); }
           return 0;
         }""")
         ran = self.nvcc(stubs, self.folder / "catch.cpp", "-cudart=none", "-Xlinker=--wrap=main")

@@ -95,7 +95,7 @@ class CULOAD_PROTECTED shelf {
     for (slot* at = first(); at;) delete std::exchange(at, at->next);
   }
 
-  slot* first() const noexcept { return first_.load(std::memory_order_acquire); }
+  [[nodiscard]] slot* first() const noexcept { return first_.load(std::memory_order_acquire); }
 
   bool reserve() noexcept {
     std::size_t idle = idle_.load(std::memory_order_acquire);
