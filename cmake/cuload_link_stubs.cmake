@@ -59,13 +59,14 @@ function(_cuload_add_to_build_rpath target scope directories)
 endfunction()
 
 # Files with kernels call the runtime before main, so cudart has no stubs for that. The runtime that
-# CMake links for them takes the place of the other stubs too, unless the project has turned it off.
+# CMake links for them takes the place of the other stubs too, unless the project has chosen another.
 function(_cuload_check_runtime_of_kernels target)
   get_target_property(runtime ${target} CUDA_RUNTIME_LIBRARY)
   get_target_property(sources ${target} SOURCES)
+  get_target_property(libraries ${target} LINK_LIBRARIES)
   string(TOLOWER "${runtime}" runtime)
   list(FILTER sources INCLUDE REGEX "\\.cu$")
-  if(sources AND runtime STREQUAL "none")
+  if(sources AND runtime MATCHES "^(none|shared)$" AND NOT libraries MATCHES "cudart_static")
     message(FATAL_ERROR "cuload_link_stubs(${target}): its kernels call cudart before main, which no stub can serve\n"
                         "fix: set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Static)")
   endif()

@@ -95,6 +95,13 @@ TEST_CASE("the first line names every library that is absent, and the fix instal
   CHECK(count_of(fix_of(failure.message), " install ") == 1);
 }
 
+TEST_CASE("a damaged library does not hide the absent ones after it") {
+  write_file(join(at("a"), standin_name("cublas12")), "damaged");
+  const request asked = request{}.cuda(12).need("cudnn").need("cublas").need("cudart");
+  check_has_all(first_line(failure_of(directories({at("a")}), asked).message),
+                {"cuDNN", "the CUDA runtime"});
+}
+
 TEST_CASE("the first line names every absent dependency, and no library that was only wanted") {
   put("cusolver12", at("a"));
   const cuload::failure failure =

@@ -52,11 +52,19 @@ TEST_CASE("a function that only has a name like NVIDIA's asks for no library") {
 
 TEST_CASE("a function that the file's own dependency or the process has asks for no library") {
   const std::string user = put_user("unlinked_user");
-  const std::string own = put("own_function", at("framework"));
+  const std::string own = put("own_function", at("elsewhere"));
   load_directly(own);
   CHECK(cuload::preload_for(put("own_function_user", at("framework"))).libraries().empty());
 
   REQUIRE(dlopen(own.c_str(), RTLD_NOW | RTLD_GLOBAL));
   CHECK(cuload::preload_for(user).libraries().size() == 1);
+  CHECK(loads(user));
+}
+
+TEST_CASE("a function of a neighbour that the framework loads later asks for no library") {
+  const std::string user = put_user("unlinked_user");
+  const std::string own = put("own_function", at("framework"));
+  CHECK(cuload::preload_for(user).libraries().size() == 1);
+  REQUIRE(dlopen(own.c_str(), RTLD_NOW | RTLD_GLOBAL));
   CHECK(loads(user));
 }

@@ -310,7 +310,7 @@ def handles_header(catalog: Catalog) -> str:
         for handle in library.handles:
             enumerators += f"  {handle.name}_kind,\n"
             functions = (handle.create, handle.destroy, handle.set_stream)
-            habits = (handle.argument, handle.is_integer, handle.is_lazy)
+            habits = (handle.argument, handle.is_integer, handle.is_optional, handle.is_lazy)
             rows.append((library.name, *functions, *habits))
     enumeration = f"enum handle_index : unsigned {{\n{enumerators}  handle_kind_count\n}};"
     return header("call_rows.hpp", [enumeration, array("handle_kind", "handle_kinds", rows)])
@@ -351,11 +351,12 @@ def statuses_header(catalog: Catalog, pool: TextPool) -> str:
 
 def stubs_header(catalog: Catalog) -> str:
     rows = [(row.kind, long_string(" ".join(row.functions))) for row in catalog.stubs.result]
+    releases = long_string(" ".join(catalog.stubs.releases))
     return header(
         "rows.hpp",
         [
             constant("string_view", "registering_functions", catalog.stubs.registrations),
-            constant("string_view", "releasing_functions", catalog.stubs.releases),
+            constant("string_view", "releasing_functions", releases),
             array("result_row", "unusual_results", rows),
         ],
     )

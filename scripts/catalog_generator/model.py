@@ -226,6 +226,7 @@ class Handle:
     set_stream: Word = NO_WORD  # left out where each call takes its own stream
     argument: int = 0  # the create's second, if it has one
     is_integer: bool = False  # the handle is an int, and not a pointer
+    is_optional: bool = False  # some releases lack its create
     is_lazy: bool = False  # the create succeeds on a machine with no GPU
 
 

@@ -36,7 +36,8 @@ class Extension(unittest.TestCase):
             dist,
             "--config-settings=cmake.define.CMAKE_CUDA_ARCHITECTURES=80",
         ]
-        run(*pip, "wheel", *options, source, PIP_CONSTRAINT=dist / "constraints.txt")
+        names = ("PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT")  # before pip 26.2, and since
+        run(*pip, "wheel", *options, source, **dict.fromkeys(names, dist / "constraints.txt"))
         (cls.wheel,) = dist.glob("ridge-*.whl")
         zipfile.ZipFile(cls.wheel).extractall(cls.site)
         (cls.module,) = cls.site.glob("*.so")

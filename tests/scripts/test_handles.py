@@ -84,6 +84,18 @@ class Handles(CaseWithFolder):
             ]
             self.assertEqual(self.passes(said).splitlines(), expected)
 
+    def test_a_release_from_before_its_create_is_judged_by_the_machine(self):
+        library = self.folder / "libcutensor.so.1"
+        line = ["gcc", "-shared", f"-Wl,-soname,{library.name}", "-xc", "-", "-o", library]
+        self.passes(run(*line, text="int cutensorInit(void* handle) { return !handle; }"))
+        program = self.program("""#include <cuload/cuload.hpp>
+        int main(int, char** argv) {
+          const auto loaded = cuload::load(cuload::request{}.file("libcutensor.so.1", argv[1]));
+          std::printf("%s", cuload::try_start(loaded.get("cutensor")).error().call.c_str());
+        }""")
+        said = self.passes(run_alone(program, library, CUDA_VISIBLE_DEVICES=""))
+        self.assertEqual(said, "starting cuTENSOR")
+
     def test_a_plan_may_be_0_and_a_generator_has_the_default_type(self):
         for name, code in STAND_INS.items():
             line = ["gcc", "-shared", "-fPIC", f"-Wl,-soname,{name}", "-include", "stdio.h"]

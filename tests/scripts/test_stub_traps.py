@@ -153,10 +153,13 @@ class Traps(CaseWithFolder):
             add_library(ext MODULE)
             cuload_link_stubs(ext PRIVATE cudart NO_DEFAULT_PATH PATHS "{fetched("nvcc13")}")
             target_sources(ext PRIVATE kernel.cu)
+            target_link_libraries(ext PRIVATE ${{LINKED}})
             set_target_properties(ext PROPERTIES CUDA_RUNTIME_LIBRARY ${{RUNTIME}})""")
         (self.folder / "kernel.cu").write_text(KERNEL)
         line = ["cmake", "-S", self.folder, "-B", self.folder / "out", SHARED_TOOL]
-        refused = run(*line, "-DRUNTIME=None")
-        self.assertNotEqual(refused.returncode, 0)
-        self.assertIn("PROPERTIES CUDA_RUNTIME_LIBRARY Static)", " ".join(refused.stderr.split()))
+        for runtime in ("None", "Shared"):
+            refused = run(*line, f"-DRUNTIME={runtime}")
+            self.assertNotEqual(refused.returncode, 0)
+            self.assertIn("CUDA_RUNTIME_LIBRARY Static)", " ".join(refused.stderr.split()))
         self.passes(run(*line, "-DRUNTIME=Static"))
+        self.passes(run(*line, "-DRUNTIME=None", "-DLINKED=cudart_static"))

@@ -25,6 +25,7 @@ struct handle_kind {
   char set_stream[24];  // empty if each call takes its own stream
   int argument;         // the create's second, if it has one
   bool is_integer;      // the handle is an int, and not a pointer
+  bool is_optional;     // some releases lack its create
   bool is_lazy;         // the create succeeds on a machine with no GPU
 
   [[nodiscard]] constexpr bool has_stream() const { return set_stream[0] != '\0'; }

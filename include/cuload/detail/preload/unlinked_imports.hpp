@@ -23,15 +23,30 @@ inline bool has_copy_that_exports(search_context& search, const catalog::entry& 
   return false;
 }
 
+/// Whether a library beside `importer` has it. The framework may load that one globally later.
+inline bool has_neighbour_that_exports(search_context& search, const library_file& importer,
+                                       string_view symbol) {
+  const string directory = importer.directory();
+  return any_of(search.directories.list(directory), [&](string_view name) {
+    if (!contains(name, ".so")) return false;  // a DLL has no such imports
+    const library_file& file = search.files.open(os::join(directory, name));
+    return !file.error && search.files.has_export(*file.contents, symbol);
+  });
+}
+
 /// The library that has to supply `symbol`, whose prefix is `head`'s. Null if it may be anyone's.
-inline const catalog::entry* owner_of(search_context& search, const catalog::entry& head,
-                                      string_view symbol) {
-  for (const string_view name : split(head.functions_also_in, " ")) {
-    const catalog::entry* other = catalog::find(name);
-    if (has_copy_that_exports(search, *other, symbol)) return other;
+inline const catalog::entry* owner_of(search_context& search, const library_file& importer,
+                                      const catalog::entry& head, string_view symbol) {
+  const bool looks_like_its_own = is_in_camel_case(symbol);
+  if (!looks_like_its_own && head.never_hinted) return nullptr;
+  for (const string_view name : split(cat({head.name, " ", head.functions_also_in}), " ")) {
+    const catalog::entry* library = catalog::find(name);
+    if (has_copy_that_exports(search, *library, symbol)) return library;
   }
-  if (is_in_camel_case(symbol)) return &head;
-  return !head.never_hinted && has_copy_that_exports(search, head, symbol) ? &head : nullptr;
+  // The library is absent or too old, or else the name only looks like NVIDIA's.
+  const bool is_lacking =
+      looks_like_its_own && !has_neighbour_that_exports(search, importer, symbol);
+  return is_lacking ? &head : nullptr;
 }
 
 /// Whether the file will get `symbol` from the process, or from a library that it leads to.
@@ -63,8 +78,9 @@ inline void add_unlinked_imports(search_context& search, const dependency_tree& 
   strings added;
   for (const string& symbol : search.files.imports(*importer.contents, "")) {
     const string_view head = catalog::library_of_function(symbol.c_str());
-    if (head.empty() || links(importer, head) || is_supplied(search, needs, symbol)) continue;
-    const catalog::entry* owner = owner_of(search, *catalog::find(head), symbol);
+    if (head.empty() || links(importer, head) || contains(added, head)) continue;
+    if (is_supplied(search, needs, symbol)) continue;
+    const catalog::entry* owner = owner_of(search, importer, *catalog::find(head), symbol);
     if (!owner || contains(added, owner->name) || links(importer, owner->name)) continue;
     added.push_back(owner->name);
     // As for a linked one, whether there is a driver is for the framework to find out.

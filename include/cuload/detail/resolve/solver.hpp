@@ -27,7 +27,7 @@ class solver {
 
   [[nodiscard]] bool has_enforced_a_rule() const { return has_enforced_a_rule_; }
 
-  /// Makes `solve` go on without a required library of which there is no copy, and add it here.
+  /// Makes `solve` go on past each unmet demand, and add here the libraries that have no copy.
   void collect_absent(vector<library_name>& absent) { absent_ = &absent; }
 
   /// Call it once.
@@ -279,9 +279,8 @@ class solver {
   bool leave_out(const demand& asked, const unmet_demand& unmet) {
     if (result_.hit_limit) return false;
     if (asked.need == necessity::required) {
-      if (!absent_ || unmet.root_copy.file) return false;
-      absent_->push_back(unmet.root_library);
-      return true;
+      if (absent_ && !unmet.root_copy.file) absent_->push_back(unmet.root_library);
+      return absent_ != nullptr;
     }
     const bool is_chosen_anyway = chosen(asked.library).file != nullptr;
     if (maybe_problem warning = left_out_warning(asked, unmet, is_chosen_anyway)) {

@@ -64,14 +64,13 @@ inline optional<start_diagnosis> retry_or_diagnose(start_attempt attempt,
   return diagnose_start(std::move(attempt));
 }
 
-/// The kinds of handle to try, as indices of `catalog::handle_kinds`. Only the first is required:
-/// NVIDIA has deprecated cuSOLVER's sparse half, so a release may lack it.
+/// The kinds of handle to try, as indices of `catalog::handle_kinds`.
 inline vector<std::size_t> handle_kinds_of(const loaded_library& library) {
   vector<std::size_t> kinds;
   for (std::size_t kind = 0; kind < catalog::handle_kind_count; ++kind) {
     const catalog::handle_kind& names = catalog::handle_kinds[kind];
     if (library.name() != names.library) continue;
-    if (kinds.empty() || library.symbol(names.create)) kinds.push_back(kind);
+    if (!names.is_optional || library.symbol(names.create)) kinds.push_back(kind);
   }
   return kinds;
 }

@@ -9,7 +9,9 @@ namespace catalog {
 
 inline constexpr string_view registering_functions = "__cudaRegister* __cudaUnregister*";
 
-inline constexpr string_view releasing_functions = "*Destroy* *Free* *Release* *Close* *Unregister* *Unload* *Shutdown*";
+inline constexpr string_view releasing_functions =
+    "*Destroy* *Free* *Release* *Close* *Unregister* *Deregister* *Unload* *Shutdown* *Abort* "
+    "*Synchronize*";
 
 inline constexpr result_row unusual_results[] = {
   {result_kind::status_name,

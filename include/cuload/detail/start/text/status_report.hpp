@@ -38,7 +38,9 @@ inline string write_status_error(const status_diagnosis& diagnosed, const char* 
   out.line({status_headline(diagnosed, call)});
   if (const start_diagnosis* start = diagnosed.as_create) {
     const conclusion& concluded = start->concluded;
-    out.row("cause", {to_string(concluded.cause), ": ", describe(concluded.what, start->seen)});
+    // The call may not have been a create, and a framework's GPU is often full.
+    out.row("likely cause",
+            {to_string(concluded.cause), ": ", describe(concluded.what, start->seen)});
     write_diagnosis(out, *start);
     return out.str();
   }
