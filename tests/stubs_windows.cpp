@@ -32,5 +32,5 @@ TEST_CASE("the command and CMake write the same stubs for DLLs") {
   REQUIRE_MESSAGE(result.status == 0, result.text);
   const std::string written = read_file(at("stubs.cpp"));
   CHECK_HAS(written, "CULOAD_STUB(cusolver, cusolverDnCreate)");
-  CHECK((written == read_file(built("stubs_unchanged_stubs_cublas_cusolver.cpp"))));
+  CHECK((written == read_file(built("stubs_unchanged_stubs_returning_cublas_cusolver.cpp"))));
 }

@@ -36,8 +36,8 @@ struct statics {
 int live_handles = 0;
 void* last_stream = nullptr;
 /// A handle is the address of one of these.
-char handles[4096];
-unsigned handles_created = 0;
+[[maybe_unused]] char handles[4096];
+[[maybe_unused]] unsigned handles_created = 0;
 
 /// What a failed create does with the handle. The real cusolverDnCreate writes it all the same.
 enum class on_failure { leaves_handle, writes_handle };
