@@ -68,6 +68,8 @@ runtime_error::runtime_error(const runtime_error&) noexcept = default;
 runtime_error::~runtime_error() noexcept = default;
 const char* runtime_error::what() const noexcept { return __imp_.c_str(); }
 
+int uncaught_exceptions() noexcept { return 0; }  // no destructor of the test calls a stub
+
 // The test reaches none of these.
 int type_info::__compare(const type_info&) const noexcept { abort(); }
 exception_ptr current_exception() noexcept { abort(); }
