@@ -15,7 +15,7 @@ std::atomic<int> initialized_pid{0};
 char contexts[64];
 std::atomic<int> retains[64];
 /// The device of the context that cuCtxPushCurrent has put over the test's.
-thread_local int pushed_device = no_gpu;
+int pushed_device = no_gpu;
 
 /// Entry `ordinal` of CUDA_VISIBLE_DEVICES. As in CUDA, an invalid entry ends the list.
 int visible_device(char* list, int ordinal) {
