@@ -37,6 +37,10 @@ def wheels(*sets):
     return [folder for name in sets for folder in sorted(fetched(name).glob("*-*"))]
 
 
+def sites(*sets):
+    return [word for site in wheels(*sets) for word in ("--site-packages", site)]
+
+
 def includes(*sets):
     patterns = ["nvidia/*/include", "nvidia/*/include/cccl", "cu*/include"]
     patterns.append("nvidia/cublasmp/*/include")

@@ -13,7 +13,7 @@ from common import (
     includes,
     run,
     run_alone,
-    wheels,
+    sites,
 )
 
 STAND_INS = BUILD / "tests/standins"
@@ -29,9 +29,9 @@ int main() {
 
 class Traps(CaseWithFolder):
     def stubs(self, *arguments):
-        sites = [word for site in wheels("cu13") for word in ("--site-packages", site)]
         source = self.folder / "stubs.cpp"
-        self.passes(run(BUILD / "bin/cuload", "stubs", *arguments, *sites, "--only", "-o", source))
+        line = ["stubs", *arguments, *sites("cu13"), "--only", "-o", source]
+        self.passes(run(BUILD / "bin/cuload", *line))
         return source
 
     def program(self, source, stubs):

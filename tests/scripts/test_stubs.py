@@ -20,6 +20,7 @@ from common import (
     fetched,
     includes,
     run,
+    sites,
     wheels,
 )
 
@@ -32,10 +33,6 @@ add_subdirectory("%s" cuload)
 add_library(user STATIC)
 cuload_link_stubs(user %s NO_DEFAULT_PATH PATHS ${ROOTS})
 """
-
-
-def sites(*sets):
-    return [word for site in wheels(*sets) for word in ("--site-packages", site)]
 
 
 class Stubs(CaseWithFolder):
