@@ -4,13 +4,20 @@ cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nloh
 # Everything but main(), so that the Python package can link it too.
 add_library(cuload_commands STATIC
   archs.cpp cli.cpp command_line.cpp doctor.cpp interpreter.cpp library_headers.cpp listing.cpp
-  load.cpp output.cpp run.cpp run_plan.cpp stubs.cpp terminal.cpp)
+  load.cpp output.cpp run.cpp run_plan.cpp stubs.cpp terminal.cpp which_python.cpp
+  watch/command.cpp watch/imports.cpp)
 if(WIN32)
-  target_sources(cuload_commands PRIVATE host_windows.cpp)
+  target_sources(cuload_commands PRIVATE host_windows.cpp watch/child_windows.cpp)
 else()
-  target_sources(cuload_commands PRIVATE host_posix.cpp)
+  target_sources(cuload_commands PRIVATE host_posix.cpp watch/child_posix.cpp)
 endif()
-target_include_directories(cuload_commands PUBLIC .)
+
+# The command carries the script that it has Python run.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS watch/imports.py)
+file(READ watch/imports.py script_bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," script_bytes "${script_bytes}")
+configure_file(watch/imports_script.hpp.in imports_script.hpp @ONLY)
+target_include_directories(cuload_commands PUBLIC . PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(cuload_commands PUBLIC cuload_internals PRIVATE cuload_cli11 cuload_json cuload_warnings)
 set_target_properties(cuload_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 

@@ -115,7 +115,7 @@ void add_search_flags(CLI::App& parser, search_options& search) {
       ->type_name("DIR")
       ->allow_extra_args(false);
   parser
-      .add_option("--python", search.python, "Search this interpreter's sys.path and conda prefix")
+      .add_option("--python", search.python, "Search the sys.path and conda prefix of this interpreter, or environment")
       ->type_name("EXE");
   parser.add_flag("--only", search.only_named, "Search only the directories named here");
 }
@@ -137,6 +137,19 @@ void add_listing_flags(CLI::App& parser, listing_style& listing) {
   directories->excludes(paths);
 }
 
+void add_doctor_flags(CLI::App& parser, options& parsed) {
+  constexpr unsigned one_day = 86'400;
+  parser.add_flag_callback(
+      "--no-gpu", [&parsed] { parsed.needs_gpu = false; },
+      "The absence of a driver or a device is no problem");
+  parser.add_flag("--static", parsed.is_static, "Import no package, and only predict");
+  parser.add_option("--time-limit", parsed.time_limit, "Give up an import that makes no progress for this long")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1U, one_day))
+      ->capture_default_str();
+  parser.footer("To run any program and judge what it loads: cuload doctor -- COMMAND...");
+}
+
 void add_subcommand(CLI::App& app, const subcommand_definition& definition, options& parsed) {
   const subcommand command = definition.command;
   CLI::App& parser = *app.add_subcommand(definition.name, definition.help);
@@ -151,11 +164,7 @@ void add_subcommand(CLI::App& app, const subcommand_definition& definition, opti
   }
   add_search_flags(parser, parsed.search);
   add_output_flags(parser, parsed);
-  if (command == subcommand::doctor) {
-    parser.add_flag_callback(
-        "--no-gpu", [&parsed] { parsed.needs_gpu = false; },
-        "The absence of a driver or a device is no problem");
-  }
+  if (command == subcommand::doctor) add_doctor_flags(parser, parsed);
   if (command == subcommand::find || command == subcommand::load) {
     add_listing_flags(parser, parsed.listing);
   }
@@ -177,10 +186,10 @@ bool lacks_request(const options& parsed) {
   return needs_one && parsed.request.libraries.empty() && !parsed.request.binary;
 }
 
-/// Removes and returns what follows the "--" of `cuload run`, none of which is an option of
+/// Removes and returns what follows the "--" of `cuload run` or `cuload doctor`, none of which is an option of
 /// cuload's.
 std::vector<std::string> take_program(std::vector<std::string>& arguments) {
-  if (arguments.empty() || arguments.front() != "run") return {};
+  if (arguments.empty() || (arguments.front() != "run" && arguments.front() != "doctor")) return {};
   const auto separator = std::find(arguments.begin(), arguments.end(), "--");
   if (separator == arguments.end()) return {};
   std::vector<std::string> program(separator + 1, arguments.end());
@@ -218,6 +227,10 @@ parsed_command_line parse_command_line(std::vector<std::string> arguments) {
   }
   if (parsed.command == subcommand::run && parsed.program.empty()) {
     return usage_error{"name the program after --, as in `cuload run -- python train.py`"};
+  }
+  if (parsed.command == subcommand::doctor && !parsed.program.empty() &&
+      (parsed.is_static || parsed.request.binary || !parsed.request.libraries.empty())) {
+    return usage_error{"a command after -- is run and judged by what it loads, so it goes with no name, no --for and no --static"};
   }
   if (parsed.command == subcommand::stubs && parsed.request.libraries.empty()) {
     return usage_error{"name a library, as in `cuload stubs cublas --output stubs.cpp`"};

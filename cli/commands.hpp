@@ -6,13 +6,15 @@
 #include "exit_status.hpp"
 #include "host.hpp"
 #include "options.hpp"
+#include "which_python.hpp"
 
 namespace cli {
 
 /// find, load and init: each goes one step further than the one before.
 exit_status run_find_load_or_init(const options& given, const cuload::search_path& paths);
 
-exit_status run_doctor(const options& given, const cuload::search_path& paths);
+/// `as_started` is as for run_program.
+int run_doctor(const options& given, const chosen_python& python, const variables& as_started);
 
 /// Returns only if the program cannot be started, or on Windows once it has ended. `as_started` has
 /// the variables that the command has changed for itself.

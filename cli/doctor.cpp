@@ -6,6 +6,7 @@
 #include "host.hpp"
 #include "listing.hpp"
 #include "output.hpp"
+#include "watch/watch.hpp"
 
 namespace cli {
 namespace {
@@ -26,6 +27,7 @@ struct step_limit {
 constexpr step_limit step_limits[] = {
     {"reading the installed libraries", 600},
     {"reading the installed packages", 600},
+    {"importing the packages", 0},  // each import has a limit of its own
     {"starting the driver", 60},
     {"reading the libraries' device code", 600},
 };
@@ -67,25 +69,22 @@ void describe_in_json(output& out, const options& given, const doctor_report& re
   out.data["installs"] = to_json(report.installs);
   out.data["conflicts"] = report.conflicts;
   out.data["notes"] = report.notes;
+  out.data["skipped"] = to_json(report.skipped);
   out.data["summary"] = report.summary;
   if (given.request.binary) add_device_code(out, report, *given.request.binary);
 }
 
-/// Without this, "no problem found" would reassure someone who has asked in the wrong environment.
-std::string remark_on_no_program(const options& given, const doctor_report& report) {
-  const bool names_something =
-      given.request.binary || !given.request.libraries.empty() || given.search.only_named;
-  if (names_something || !report.programs.empty()) return {};
-  const std::string python = given.request.fresh_program.value_or("");
-  return "no package that uses CUDA was found" +
-         (python.empty() ? "" : " for " + cuload::printable(python)) +
-         ". To judge one, name it with --for, or its Python with --python\n";
+void describe_command(output& out, const cuload::detail::command_record& command) {
+  const bool was_killed = !command.end.signal.empty();
+  out.data["command"] = {{"exit_status", was_killed ? json() : json(command.end.status)},
+                         {"signal", was_killed ? json(command.end.signal) : json()},
+                         {"least_free_memory", to_json(command.fullest)}};
 }
 
 void describe_in_text(output& out, const options& given, const doctor_report& report) {
-  out.text = remark_on_no_program(given, report);
-  out.text += (given.verbose ? report.text : report.summary) + '\n';
-  if (!given.verbose || !report.chosen) return;
+  out.text = (given.verbose ? report.text : report.summary) + '\n';
+  // No program follows the plan, so beside programs it would only make the report long.
+  if (!given.verbose || !report.chosen || !report.programs.empty()) return;
   const cuload::plan& plan = *report.chosen;
   out.text += list_plan(plan.libraries(), plan.files(), listing_style::table);
   out.text += list_search(given, plan.rejected(), plan.searched());
@@ -115,6 +114,7 @@ exit_status print_report(const options& given, const cuload::search_path& paths,
     return out.print(given.format);
   }
   describe_in_json(out, given, *report);
+  if (how.command) describe_command(out, *how.command);
   describe_in_text(out, given, *report);
   if (!report->problems.empty()) {
     out.fail_as_described_in_text(report->problems.front().cause, report->text);
@@ -122,17 +122,20 @@ exit_status print_report(const options& given, const cuload::search_path& paths,
   return out.print(given.format);
 }
 
-child_outcome report_in_child(const options& given, const cuload::search_path& paths,
-                              driver_failure earlier_try) {
+/// `how` has what both tries share.
+child_outcome report_in_child(const options& given, const chosen_python& python, doctor_settings how) {
   return run_in_child_process([&](const step_starter& begin_step) {
-    doctor_settings how;
-    how.needs_gpu = given.needs_gpu;
-    how.earlier_try = earlier_try;
     how.on_step = [&](doctor_step step) {
       const int index = static_cast<int>(step);
       begin_step(index, step_limits[index].seconds);
     };
-    return print_report(given, paths, how);
+    scratch_directory scratch;
+    const import_settings settings = {python.launcher, python.sys_path, given.time_limit,
+                                      how.earlier_try == driver_failure::none};
+    const cuload::detail::importer importer = {
+        python.sys_path, given.time_limit, [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
+    if (!given.is_static && !how.command && !python.launcher.empty()) how.python = &importer;
+    return print_report(given, python.paths, how);
   });
 }
 
@@ -150,19 +153,45 @@ exit_status print_unfinished(const options& given, const child_failure& failure)
   return out.print(given.format);
 }
 
-}  // namespace
-
-exit_status run_doctor(const options& given, const cuload::search_path& paths) {
+exit_status report(const options& given, const chosen_python& python,
+                   const cuload::detail::command_record* command) {
+  doctor_settings how;
+  how.needs_gpu = given.needs_gpu;
+  how.command = command;
+  how.python_is_implied = python.is_active;
+  how.expects_programs = given.request.libraries.empty() && !given.request.binary && !given.search.only_named;
+  how.remark = python.remark;
   // A broken driver can crash or hang the process that calls it. The second try does without it.
-  child_outcome outcome = report_in_child(given, paths, driver_failure::none);
+  child_outcome outcome = report_in_child(given, python, how);
   const auto* first = std::get_if<child_failure>(&outcome);
   if (first && first->step == static_cast<int>(doctor_step::driver)) {
-    outcome = report_in_child(given, paths,
-                              first->timed_out ? driver_failure::no_answer : driver_failure::crash);
+    how.earlier_try = first->timed_out ? driver_failure::no_answer : driver_failure::crash;
+    outcome = report_in_child(given, python, how);
   }
   if (const auto* failure = std::get_if<child_failure>(&outcome))
     return print_unfinished(given, *failure);
   return std::get<exit_status>(outcome);
+}
+
+}  // namespace
+
+int run_doctor(const options& given, const chosen_python& python, const variables& as_started) {
+  if (given.program.empty()) return static_cast<int>(report(given, python, nullptr));
+  output out;
+  scratch_directory scratch;
+  const bool is_json = given.format == output_format::json;
+  const child_launch launch = {given.program, as_started, is_json ? child_streams::output_to_stderr : child_streams::inherited};
+  const std::string cannot_run = "cannot run " + given.program.front() + ": ";
+  if (const std::string failure = scratch.create(); !failure.empty()) {
+    out.fail_with_problem("unfinished", failure);
+  } else if (find_program(given.program.front()).empty()) {
+    out.fail_with_usage_error(cannot_run + "there is no such program");
+  } else if (const auto command = watch_command(launch, python.paths, scratch)) {
+    return static_cast<int>(report(given, python, &*command));
+  } else {
+    out.fail_with_usage_error(cannot_run + std::strerror(errno));
+  }
+  return static_cast<int>(out.print(given.format));
 }
 
 }  // namespace cli

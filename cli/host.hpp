@@ -25,8 +25,6 @@ extern const char* const directory_separators;
 
 /// The name of Python's interpreter on PATH.
 extern const char* const usual_python;
-/// Its path below the prefix of an environment.
-extern const char* const python_in_prefix;
 
 /// Values by name. An empty one stands for a variable that is not set.
 using variables = std::map<std::string, std::string>;
@@ -50,9 +48,9 @@ void set_variable(const std::string& name, const std::string& value);
 
 enum class error_output { shown, hidden };
 
-/// What `python -c script` prints; empty if it fails.
-std::optional<std::string> run_python(const std::string& python, const std::string& script,
-                                      error_output errors);
+/// What `python OPTION script` prints, where the option ends with -c. Empty if it fails.
+std::optional<std::string> run_python(const std::string& python, const std::string& option,
+                                      const std::string& script, error_output errors);
 
 /// The file that a shell would run for that word; empty if there is none.
 std::string find_program(const std::string& word);

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -74,7 +75,7 @@ std::filesystem::path own_directory() {
 }
 
 /// Starts `python -c script` with no input, and with `output` as its stdout.
-std::optional<pid_t> spawn_python(std::string python, std::string script, int output,
+std::optional<pid_t> spawn_python(std::string python, std::string option, std::string script, int output,
                                   error_output errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -83,8 +84,7 @@ std::optional<pid_t> spawn_python(std::string python, std::string script, int ou
   if (errors == error_output::hidden) {
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   }
-  std::string flag = "-c";
-  char* arguments[] = {python.data(), flag.data(), script.data(), nullptr};
+  char* arguments[] = {python.data(), option.data(), script.data(), nullptr};
   pid_t child = 0;
   const int error = posix_spawnp(&child, python.c_str(), &actions, nullptr, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -92,12 +92,19 @@ std::optional<pid_t> spawn_python(std::string python, std::string script, int ou
   return child;
 }
 
-/// Reads to the end, or to a limit: the program may be one that never stops printing.
-std::string read_output(int descriptor) {
+/// Reads to the end, or to a limit: the program may be one that never stops printing. It is killed
+/// if it prints nothing for a minute.
+std::string read_output(int descriptor, pid_t child) {
   constexpr std::size_t most_bytes = 16U << 20U;
+  constexpr int longest_silence = 60'000;  // in milliseconds
   std::string text;
   char buffer[4096];
   while (text.size() < most_bytes) {
+    pollfd output = {descriptor, POLLIN, 0};
+    if (poll(&output, 1, longest_silence) == 0) {
+      kill(child, SIGKILL);
+      break;
+    }
     const ssize_t count = read(descriptor, buffer, sizeof buffer);
     if (count <= 0) break;
     text.append(buffer, static_cast<std::size_t>(count));
@@ -115,7 +122,6 @@ const bool loader_path_is_searched_last = false;
 const char* const path_list_separator = ":";
 const char* const directory_separators = "/";
 const char* const usual_python = "python3";
-const char* const python_in_prefix = "bin/python";
 
 std::vector<std::string> program_arguments(int argc, char** argv) {
   if (argc == 0) return {};
@@ -154,15 +160,15 @@ void set_variable(const std::string& name, const std::string& value) {
   }
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& script,
+std::optional<std::string> run_python(const std::string& python, const std::string& option, const std::string& script,
                                       error_output errors) {
   const waitable_children waitable;
   int ends[2] = {};
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
   const auto [read_end, write_end] = ends;
-  const std::optional<pid_t> child = spawn_python(python, script, write_end, errors);
+  const std::optional<pid_t> child = spawn_python(python, option, script, write_end, errors);
   close(write_end);
-  std::string text = read_output(read_end);
+  std::string text = child ? read_output(read_end, *child) : "";
   close(read_end);
   if (!child || wait_for(*child) != 0) return std::nullopt;
   return text;

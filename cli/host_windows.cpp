@@ -8,11 +8,9 @@
 #include <cuload/detail/base/text.hpp>
 
 #include "host.hpp"
+#include "windows.hpp"
 
 namespace cli {
-namespace {
-
-namespace detail = cuload::detail;
 
 std::string to_utf8(const std::wstring& wide) {
   constexpr std::size_t most_bytes_per_unit = 3;
@@ -31,6 +29,10 @@ std::wstring to_utf16(const std::string& text) {
   wide.resize(static_cast<std::size_t>(written));
   return wide;
 }
+
+namespace {
+
+namespace detail = cuload::detail;
 
 void use_utf8_console_until_exit() {
   // The code page belongs to the console, and would outlast this program.
@@ -102,7 +104,6 @@ const bool loader_path_is_searched_last = true;
 const char* const path_list_separator = ";";
 const char* const directory_separators = "\\/";
 const char* const usual_python = "python";
-const char* const python_in_prefix = "Scripts\\python.exe";
 
 std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
   use_utf8_console_until_exit();
@@ -143,12 +144,11 @@ void set_variable(const std::string& name, const std::string& value) {
   SetEnvironmentVariableW(to_utf16(name).c_str(), value.empty() ? nullptr : wide_value.c_str());
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& script,
-                                      error_output errors) {
+std::optional<std::string> run_python(const std::string& python, const std::string& option, const std::string& script, error_output errors) {
   // No path contains a quote, and cmd.exe would expand a percent sign.
   if (python.find_first_of("\"%") != std::string::npos) return std::nullopt;
   // cmd.exe removes the outer quotes.
-  const std::string command = in_quotes(in_quotes(python) + " -c " + in_quotes(script) +
+  const std::string command = in_quotes(in_quotes(python) + ' ' + option + ' ' + in_quotes(script) +
                                         (errors == error_output::hidden ? " 2>nul" : ""));
   std::FILE* pipe = _wpopen(to_utf16(command).c_str(), L"r");
   if (!pipe) return std::nullopt;
@@ -175,14 +175,14 @@ std::string find_program(const std::string& word) {
 
 audit_module find_audit_module() { return {}; }
 
-std::optional<int> replace_process(const std::vector<std::string>& command) {
+std::optional<PROCESS_INFORMATION> start_process(const std::vector<std::string>& command,
+                                                 STARTUPINFOW start) {
   const std::string program = find_program(command.front());
   if (program.empty()) {
     errno = ENOENT;
     return std::nullopt;
   }
   std::wstring wide_line = to_utf16(command_line(program, command));
-  STARTUPINFOW start = {};
   start.cb = sizeof start;
   PROCESS_INFORMATION child = {};
   static_cast<void>(std::fflush(nullptr));
@@ -191,12 +191,19 @@ std::optional<int> replace_process(const std::vector<std::string>& command) {
     errno = GetLastError() == ERROR_FILE_NOT_FOUND ? ENOENT : EACCES;
     return std::nullopt;
   }
+  CloseHandle(child.hThread);
+  return child;
+}
+
+std::optional<int> replace_process(const std::vector<std::string>& command) {
+  const std::optional<PROCESS_INFORMATION> started = start_process(command, {});
+  if (!started) return std::nullopt;
+  const PROCESS_INFORMATION& child = *started;
   // The console sends Ctrl+C to the child too, and it is for the child to act on.
   SetConsoleCtrlHandler(nullptr, TRUE);
   WaitForSingleObject(child.hProcess, INFINITE);
   DWORD status = 1;
   GetExitCodeProcess(child.hProcess, &status);
-  CloseHandle(child.hThread);
   CloseHandle(child.hProcess);
   return static_cast<int>(status);
 }

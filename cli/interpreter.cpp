@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "advice/installers.hpp"
 #include "host.hpp"
 
 namespace cli {
@@ -29,6 +30,11 @@ constexpr const char* script =
     "fields = map(getattr(os, 'fsencode', str), [exe, venv, (conda + [''])[0]] + sys.path); "
     "digits = ','.join(binascii.hexlify(f).decode() for f in fields); "
     "print(''); print('cuload-sys-path:' + digits)";
+// For a Python that was started with -S. It takes the directories of the .pth files, and runs none
+// of their code.
+constexpr const char* site_without_code =
+    "import site; skip = lambda *arguments: None; setattr(site, 'exec', skip); "
+    "site.execsitecustomize = site.execusercustomize = skip; site.main(); ";
 constexpr std::string_view answer_mark = "\ncuload-sys-path:";
 
 bool is_well_formed(const std::string& answer) {
@@ -89,12 +95,9 @@ strings interpreter_line(const std::string& path) {
   return {words.begin(), words.end()};
 }
 
-std::string python_below(std::string_view prefix) {
-  std::string python = os::join(prefix, python_in_prefix);
-  return os::identify(python) ? python : "";
-}
-
 }  // namespace
+
+std::string python_below(const std::string& prefix) { return detail::interpreter_in(prefix); }
 
 std::string python_of_command(const strings& command) {
   std::string program = find_program(program_after_env(command));
@@ -104,7 +107,7 @@ std::string python_of_command(const strings& command) {
   // An installer starts a virtual environment's script through sh if its path is long, or with a
   // launcher on Windows.
   const std::string real = os::real_path(program);
-  const std::string_view prefix = os::parent(os::parent(real));
+  const std::string prefix(os::parent(os::parent(real)));
   return os::identify(os::join(prefix, "pyvenv.cfg")) ? python_below(prefix) : "";
 }
 
@@ -114,8 +117,8 @@ std::string active_python() {
   return prefix ? python_below(*prefix) : "";
 }
 
-std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors) {
-  const std::optional<std::string> printed = run_python(python, script, errors);
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors, site_code code) {
+  const std::optional<std::string> printed = code == site_code::runs ? run_python(python, "-c", script, errors) : run_python(python, "-Sc", std::string(site_without_code) + script, errors);
   if (!printed) return std::nullopt;
   const std::size_t mark = printed->rfind(answer_mark);
   if (mark == std::string::npos) return std::nullopt;

@@ -1,4 +1,4 @@
-// The Python that --python names.
+// Finds a Python, and asks it where its packages are.
 #pragma once
 
 #include <optional>
@@ -11,14 +11,21 @@ namespace cli {
 
 struct interpreter {
   std::string executable;  ///< The program that imports its extensions; empty if it is unknown.
+  std::string launcher;    ///< The one to start. On Windows, a virtual environment's is another.
   std::vector<std::string> sys_path;
   std::string virtual_environment;  ///< Empty if it is in none.
   /// The one that it is in, or that its virtual environment was made from. Empty if there is none.
   std::string conda_prefix;
 };
 
+/// Packages may have Python run code of theirs at each start, by a .pth file.
+enum class site_code { runs, is_skipped };
+
 /// Runs `python`. Empty if it does not run, or is no Python interpreter.
-std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors);
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors, site_code code);
+
+/// The interpreter of a virtual or conda environment; empty if there is none.
+std::string python_below(const std::string& prefix);
 
 /// The Python that a command starts: directly, through `env`, or as the interpreter of a script.
 /// Empty if that cannot be told without running it.

@@ -63,7 +63,9 @@ struct options {
   listing_style listing = listing_style::table;
   bool verbose = false;
   bool needs_gpu = true;             ///< --no-gpu
-  std::vector<std::string> program;  ///< What `run` starts, with its arguments.
+  bool is_static = false;
+  unsigned time_limit = 45;  ///< The seconds for which an import may make no progress.
+  std::vector<std::string> program;  ///< What `run` or `doctor` starts, with its arguments.
 };
 
 }  // namespace cli

@@ -128,7 +128,12 @@ json to_json(const cuload::doctor_report::problem& problem) {
           {"fix", problem.fix},
           {"other_fixes", problem.other_fixes},
           {"next_step", text_to_json(problem.next_step)},
-          {"program", text_to_json(problem.program)}};
+          {"program", text_to_json(problem.program)},
+{"programs", problem.programs}};
+}
+
+json to_json(const cuload::doctor_report::skipped_file& file) {
+  return {{"path", file.path}, {"reason", file.reason}};
 }
 
 json to_json(const cuload::doctor_report::mapped_library& library) {
@@ -145,6 +150,8 @@ json to_json(const cuload::doctor_report::program& program) {
           {"cuda", cuda_major_to_json(program.cuda)},
           {"verdict", program.verdict},
           {"reason", text_to_json(program.reason)},
+          {"next_step", text_to_json(program.next_step)},
+          {"evidence", program.evidence},
           {"libraries", to_json(program.libraries)}};
 }
 

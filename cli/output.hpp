@@ -28,6 +28,7 @@ json to_json(const cuload::doctor_report::install& install);
 json to_json(const cuload::doctor_report::problem& problem);
 json to_json(const cuload::doctor_report::mapped_library& library);
 json to_json(const cuload::doctor_report::program& program);
+json to_json(const cuload::doctor_report::skipped_file& file);
 
 template <class T>
 json to_json(const std::vector<T>& items) {

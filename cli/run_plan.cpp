@@ -60,10 +60,10 @@ libraries undisputed(const libraries& all) {
 /// Those of its problems, and of the problems that it has unless its own code preloads libraries.
 detail::vector<detail::problem> faults_of(const detail::program_outcome& outcome) {
   detail::vector<detail::problem> faults = outcome.problems;
-  for (const detail::problem& doubt : outcome.doubts) {
-    const bool needs_preloading = doubt.kind == detail::problem_kind::may_preload_by_itself ||
-                                  doubt.kind == detail::problem_kind::may_preload_on_request;
-    if (needs_preloading) faults.push_back(*doubt.cause);
+  for (const detail::doubt& doubt : outcome.doubts) {
+    const bool needs_preloading = doubt.what.kind == detail::problem_kind::may_preload_by_itself ||
+ doubt.what.kind == detail::problem_kind::may_preload_on_request;
+    if (needs_preloading) faults.push_back(*doubt.what.cause);
   }
   return faults;
 }
@@ -97,8 +97,8 @@ strings roots_of(const detail::program& user) {
 bool may_cure_itself(const detail::program_outcome& outcome) {
   return outcome.problems.empty() &&
          std::any_of(outcome.doubts.begin(), outcome.doubts.end(),
-                     [](const detail::problem& doubt) {
-                       return doubt.kind == detail::problem_kind::may_preload_by_itself;
+                     [](const detail::doubt& doubt) {
+ return doubt.what.kind == detail::problem_kind::may_preload_by_itself;
                      });
 }
 

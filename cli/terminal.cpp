@@ -31,7 +31,7 @@ constexpr label_style label_styles[] = {
     {"machine", bold},    {"installs", bold},
     {"would load", bold}, {"warnings", yellow},
     {"     or:", green},  {"   then:", bold_green},
-    {"notes", bold},
+    {"notes", bold}, {"skipped", bold}, {"   next:", green},
 };
 
 std::string highlight_label(const std::string& line) {

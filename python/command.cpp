@@ -6,13 +6,15 @@
 namespace binding {
 namespace {
 
-/// Empty if Python does not know it.
-std::string interpreter_program() {
 #ifdef _WIN32
-  PyObject* path = PySys_GetObject("_base_executable");  // a venv's own is only a launcher
+constexpr const char* importing_program = "_base_executable";  // a venv's own is only a launcher
 #else
-  PyObject* path = PySys_GetObject("executable");
+constexpr const char* importing_program = "executable";
 #endif
+
+/// An attribute of `sys`; empty if Python does not know it.
+std::string path_in_sys(const char* name) {
+  PyObject* path = PySys_GetObject(name);
   if (!path || !PyUnicode_Check(path)) return {};
   return fs_encode(path);
 }
@@ -21,9 +23,10 @@ int run(const nb::list& words) {
   std::vector<std::string> arguments;
   for (const nb::handle word : words) arguments.push_back(fs_encode(word));
   const std::vector<std::string> directories = sys_path();
-  const std::string program = interpreter_program();
+  const std::string program = path_in_sys(importing_program);
+  const std::string launcher = path_in_sys("executable");
   const nb::gil_scoped_release unlocked;
-  return cli::run(arguments, directories, program);
+  return cli::run(arguments, directories, program, launcher);
 }
 
 }  // namespace

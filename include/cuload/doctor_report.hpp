@@ -20,6 +20,7 @@ struct doctor_report {
     std::vector<std::string> other_fixes = {};
     std::string next_step = {};  ///< What to do after the fix, if that is not enough.
     std::string program = {};    ///< The name of the program that has it; empty for the machine.
+    std::vector<std::string> programs = {};  ///< That one, and all others with the same cause.
   };
 
   /// One of NVIDIA's files that a program would map.
@@ -39,6 +40,14 @@ struct doctor_report {
     std::string verdict;  ///< "ok", "problem", "unknown" or "no_cuda".
     std::string reason;   ///< For "unknown".
     std::vector<mapped_library> libraries;
+    std::string next_step = {};  ///< For "unknown": how to find out.
+    std::string evidence = {};   ///< "predicted"; from the command also "imported" or "watched".
+  };
+
+  /// A native file, or a directory, that was not judged.
+  struct skipped_file {
+    std::string path;
+    std::string reason;
   };
 
   /// The libraries of one CUDA major in one search location.
@@ -61,6 +70,7 @@ struct doctor_report {
   std::vector<program> programs = {};
   std::vector<std::string> warnings = {};  ///< What should be corrected, though it may work.
   std::vector<std::string> notes = {};     ///< What needs no action.
+  std::vector<skipped_file> skipped = {};
 };
 
 struct doctor_options {

@@ -450,13 +450,19 @@ def frameworks_header(catalog: Catalog) -> str:
     declarations = []
     rows = []
     for row in catalog.frameworks:
-        steps = [(s.does, s.when, s.files, s.libraries, s.since, s.below) for s in row.steps]
+        steps = [(s.does, s.when, s.files, s.libraries, s.if_source_has) for s in row.steps]
         table = Code(f"{row.name}_steps")
         declarations.append(array("step_row", table, steps))
-        files = (row.binary, row.kernels)
-        needs = (row.imports, row.compiles_with)
-        rows.append((row.name, row.aliases, row.packages, *files, *needs, row.preload_call, table))
+        names = (row.name, row.aliases, row.packages, row.one_release)
+        files = (row.binary, row.kernels, row.linked_as, row.source, row.build_info)
+        habits = (row.preload_function, row.compiles_with, row.dll_directories)
+        rows.append((*names, *files, *habits, table))
     declarations.append(array("framework_row", "frameworks", rows))
+    compilers = [
+        (c.packages, c.assemblers, c.assembler_variable, c.builds_python_modules, c.runs_nvcc)
+        for c in catalog.compilers
+    ]
+    declarations.append(array("compiler_row", "compilers", compilers))
     return header("framework_rows.hpp", declarations, base="doctor/programs")
 
 

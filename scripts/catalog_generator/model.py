@@ -429,7 +429,6 @@ class StepKind(Enum):
 
 class StepTime(Enum):
     start = auto()  # by the time that it lists its GPUs
-    after_failure = auto()  # of a try_load
     first_use = auto()
 
 
@@ -439,8 +438,7 @@ class Step:
     when: StepTime = StepTime.start
     files: list[Word] = field(default_factory=list)  # patterns below site-packages; may be absent
     libraries: list[Word] = field(default_factory=list)
-    since: Version = Version()  # the framework's first version with this step
-    below: Version = Version()  # its first later version without it
+    if_source_has: str = ""  # only the releases with this text in their `source` take the step
 
 
 @dataclass
@@ -451,9 +449,24 @@ class Framework:
     steps: list[Step]
     aliases: list[Word] = field(default_factory=list)
     kernels: list[Word] = field(default_factory=list)  # the files with them, if not the binary
-    imports: list[Word] = field(default_factory=list)  # frameworks, if they are installed
+    linked_as: list[Word] = field(default_factory=list)  # patterns of what its extensions link
+    one_release: list[Word] = field(default_factory=list)  # packages that must have one version
+    source: str = ""  # the pattern of the Python file that does its preloading
+    preload_function: str = ""  # if `source` has it, a program may call it to load the wheels
+    build_info: str = ""  # a Python file that states its cuda_version and cudnn_version
     compiles_with: list[Word] = field(default_factory=list)  # components, at run time
-    preload_call: str = ""  # what a program may call to have the wheels' libraries loaded
+    # Where it has Windows look for DLLs: below site-packages, or below a %VARIABLE%. A final # in a
+    # variable's name stands for any release of its CUDA major, as in CUDA_PATH_V12_4.
+    dll_directories: list[Word] = field(default_factory=list)
+
+
+@dataclass
+class Compiler:
+    packages: list[Word]
+    assemblers: list[Word] = field(default_factory=list)  # patterns of its own copies of ptxas
+    assembler_variable: str = ""  # names one to use in their place
+    builds_python_modules: bool = False  # so it needs a C compiler and Python.h
+    runs_nvcc: bool = False
 
 
 @dataclass
@@ -467,6 +480,7 @@ class WithoutSonames:
 @dataclass
 class FrameworkList:
     framework: list[Framework]
+    compiler: list[Compiler]
     without_sonames: list[WithoutSonames]
 
 
@@ -559,6 +573,7 @@ class Catalog:
     cuda: Cuda
     layouts: Layouts
     frameworks: list[Framework]
+    compilers: list[Compiler]
     without_sonames: list[WithoutSonames]
     stubs: Stubs
     components: Components

@@ -44,6 +44,7 @@ def read_catalog(directory: Path) -> Catalog:
         cuda=read_file(directory / "cuda.toml", Cuda),
         layouts=read_file(directory / "layouts.toml", Layouts),
         frameworks=frameworks.framework,
+        compilers=frameworks.compiler,
         without_sonames=frameworks.without_sonames,
         stubs=read_file(directory / "stubs.toml", Stubs),
         components=read_file(directory / "components.toml", Components),

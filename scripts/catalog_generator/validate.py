@@ -129,8 +129,9 @@ def framework_mistakes(catalog: Catalog) -> Iterator[str]:
         named = {name for step in framework.steps for name in step.libraries}
         for name in sorted(named - libraries):
             yield f"framework {framework.name}: no library is called {name}"
-        for name in sorted(set(framework.imports) - set(frameworks)):
-            yield f"framework {framework.name}: no framework is called {name}"
+        reads_source = any(step.if_source_has for step in framework.steps)
+        if (reads_source or framework.preload_function) and not framework.source:
+            yield f"framework {framework.name}: it needs a `source`"
 
 
 def component_mistakes(catalog: Catalog) -> Iterator[str]:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/failures/fix.hpp>
+#include <cuload/detail/os/conventions.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/packages/python_environment.hpp>
 

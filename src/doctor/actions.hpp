@@ -19,11 +19,17 @@ inline constexpr char remove_bundled_driver[] = CULOAD_DETAIL_BY_PLATFORM(
 /// name, directory
 inline constexpr char restore_driver_file[] = "put the driver's own {0} in {1}: install the rest of the driver's packages, or in a container mount all of its libraries (NVIDIA_DRIVER_CAPABILITIES=compute,utility)";
 
+/// file
+inline constexpr char clear_executable_stack[] = "patchelf --clear-execstack {0:word}";
+inline constexpr char allow_executable_stack[] = "export GLIBC_TUNABLES=glibc.rtld.execstack=2";
+
 // Changing where the search looks.
 /// variable, value, the entries that are added
 inline constexpr char extend_variable[] = CULOAD_DETAIL_BY_PLATFORM(
     "export {0}={1:word}",
     "put {2} first on {0}");
+/// variable, entries
+inline constexpr char edit_launcher[] = "take {1} off {0}, where the command or its launcher sets that";
 /// options...
 inline constexpr char run_with_cuload[] = "cuload run {words} -- COMMAND";
 
@@ -33,6 +39,38 @@ inline constexpr char use_build_for_cuda[] = "install a build of {0} for CUDA[ {
 /// package
 inline constexpr char use_build_for_device[] = "install a build of {0} that supports this device: an older release or CUDA for an old GPU, a newer one for a new GPU";
 inline constexpr char install_or_name_libraries[] = "install NVIDIA's wheels or toolkit, or name their directory with --path, --site-packages or --python";
+/// package, framework, its version
+inline constexpr char use_build_for_framework[] = "install a build of {0} for {1}[ {2}], from where {1} came; or build it from source with pip install --no-build-isolation";
+/// package
+inline constexpr char use_build_for_python[] = "install a build of {0} for this version of Python";
+/// the package to import first, the other
+inline constexpr char import_first[] = "import {0} before {1}";
+/// function
+inline constexpr char call_preload[] = "call {0}() at the program's start, or run it under cuload run";
+
+// What a run-time compiler needs.
+inline constexpr char install_c_compiler[] = "install gcc, or name a C compiler in CC";
+inline constexpr char install_python_headers[] = "install this Python's headers, which are python3-dev on Debian and python3-devel on Fedora";
+/// variable, CUDA release
+inline constexpr char name_newer_assembler[] = "set {0} to a ptxas of CUDA {1} or later";
+/// [CUDA major]
+inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}], and name it in CUDA_HOME";
+
+// Finding out more.
+inline constexpr char watch_at_work[] = "watch the program at work, with cuload doctor -- COMMAND";
+/// Python, code
+inline constexpr char see_import_error[] = "see the whole error, with {0:word} -c {1:word}";
+/// seconds
+inline constexpr char allow_more_time[] = "allow it more time, with --time-limit {0}";
+/// Python
+inline constexpr char check_python[] = "check that {0:word} runs, or name another Python with --python";
+inline constexpr char fix_problems_first[] = "apply the fixes below, and run the doctor again";
+inline constexpr char ask_driver[] = "run the doctor where it may ask the driver";
+inline constexpr char run_on_gpu[] = "run the doctor on a machine with a GPU";
+inline constexpr char name_smaller_directory[] = "name a smaller directory, or one file, with --for";
+inline constexpr char read_its_output[] = "read its output: nothing that it loaded explains the failure";
+inline constexpr char watch_gpu_work[] = "name a command that does work on the GPU; if this one should, check that it is a build for CUDA";
+inline constexpr char judge_files_instead[] = "judge its files, with cuload doctor --for DIRECTORY";
 
 // clang-format on
 }  // namespace fix_action

@@ -7,20 +7,18 @@
 #include "advice/install.hpp"
 #include "machine/doctor.hpp"
 #include "predictions.hpp"
-#include "programs/own_preloading.hpp"
-#include "programs/program_request.hpp"
 #include "report/report.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 result<program_list> list_programs(const search_path& paths, const request& asked) {
   const request_data& data = access::data(asked);
-  program_list list = predict_programs(paths, data);
+  program_list list = find_program_list(paths, data);
   if (list.error) return invalid_request(*list.error);
   vector<predicted_program>& programs = list.programs;
-  if (programs.empty()) return {std::move(list)};
-  const auto lacks_cuda = [](const predicted_program& one) { return one.user.is_without_cuda; };
-  programs.remove_if(lacks_cuda);
+  if (programs.empty() && list.library_directories.empty()) return {std::move(list)};
+  programs.remove_if([](const predicted_program& one) { return !may_load_cuda(one.user); });
+  predict_all(list);
   if (!data.has_binary || !programs.empty()) return {std::move(list)};
   return invalid_request(problem(problem_kind::program_uses_no_cuda).with_found(data.binary));
 }
@@ -63,13 +61,25 @@ result<doctor_report> run_doctor(const search_path& paths, const request& asked,
                                  const doctor_settings& settings) {
   install_adviser();
   const arena_scope scope;
-  const doctor_plan planned = plan_for_doctor(paths, asked, settings);
+  doctor_plan planned = plan_for_doctor(paths, asked, settings);
   if (planned.list.error) return invalid_request(*planned.list.error);
   trace_searches(planned);
   if (planned.chosen.error && is_invalid_request(*planned.chosen.error)) {
     return to_failure(planned.chosen);
   }
-  return to_doctor_report(planned, examine_machine(paths, planned, settings));
+  const examination examined = examine_machine(paths, planned, settings);
+  return to_doctor_report(planned, examined);
+}
+
+void sample_gpus(const search_path& paths, const std::function<bool(std::vector<device>)>& take) {
+  const arena_scope scope;
+  const nvml_session nvml(open_driver_library(catalog::nvml(), paths).code);
+  for (bool goes_on = nvml.status() == nv::success; goes_on;) {
+    const arena_scope sample;
+    std::vector<device> gpus;
+    fill_each(gpus, read_installed_gpus(nvml));
+    goes_on = take(std::move(gpus));
+  }
 }
 
 void install_adviser() { module_adviser.store(read_advice, std::memory_order_release); }

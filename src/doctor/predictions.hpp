@@ -4,7 +4,7 @@
 
 #include <cuload/result.hpp>
 
-#include "doctor/programs/program_request.hpp"
+#include "doctor/programs/program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
 

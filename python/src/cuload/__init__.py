@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         MappedLibrary,
         Problem,
         Program,
+        Skipped,
         archs,
         doctor,
     )
@@ -46,6 +47,7 @@ __all__ = [
     "Problem",
     "Program",
     "Rejection",
+    "Skipped",
     "__version__",
     "archs",
     "doctor",

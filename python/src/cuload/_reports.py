@@ -11,7 +11,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar, Union
 
 from ._core import Error
@@ -48,6 +48,8 @@ class Program:
     verdict: Literal["ok", "problem", "unknown", "no_cuda"]
     reason: str | None
     libraries: list[MappedLibrary]
+    next_step: str | None = None
+    evidence: Literal["predicted", "imported", "watched"] = "predicted"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,13 @@ class Problem:
     other_fixes: list[str]
     next_step: str | None
     program: str | None
+    programs: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -86,6 +95,7 @@ class DoctorReport:
     driver: Driver
     devices: list[Device]
     summary: str
+    skipped: list[Skipped] = field(default_factory=list)
 
     def __str__(self) -> str:
         return self.summary
@@ -115,7 +125,7 @@ class ArchsReport:
 
 
 def _record(kind: type[_Record], values: dict[str, Any], **nested: object) -> _Record:
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    names = [one.name for one in fields(kind)]  # type: ignore[arg-type]
     return kind(**{name: nested.get(name, values[name]) for name in names})
 
 
@@ -152,13 +162,23 @@ def _error(described: dict[str, str]) -> Error:
 
 
 def doctor(
-    program: _Path | None = None, *, paths: _Path | Iterable[_Path] = (), no_gpu: bool = False
+    program: _Path | None = None,
+    *,
+    paths: _Path | Iterable[_Path] = (),
+    no_gpu: bool = False,
+    static: bool = False,
+    time_limit: int | None = None,
 ) -> DoctorReport:
-    """Judge one package, directory or file; or with none, every package that uses CUDA."""
+    """Judge one package, directory or file; or with none, every package that uses CUDA.
+
+    Each package is imported in a child process, unless `static` is set.
+    """
     options: list[tuple[str, _Path]] = [("--path", path) for path in _each(paths)]
     if program is not None:
         options.append(("--for", program))
-    report = _ask("doctor", options, ["--no-gpu"] if no_gpu else [])
+    if time_limit is not None:
+        options.append(("--time-limit", str(time_limit)))
+    report = _ask("doctor", options, ["--no-gpu"] * no_gpu + ["--static"] * static)
     if "programs" not in report:
         raise _error(report["error"])
     programs = [
@@ -170,6 +190,7 @@ def doctor(
         report,
         programs=programs,
         problems=[_record(Problem, problem) for problem in report["problems"]],
+        skipped=[_record(Skipped, file) for file in report["skipped"]],
         driver=_record(Driver, report["driver"]),
         devices=[_record(Device, device) for device in report["devices"]],
     )

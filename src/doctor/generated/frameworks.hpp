@@ -8,54 +8,57 @@ CULOAD_BEGIN_DETAIL
 namespace catalog {
 
 inline constexpr step_row tensorflow_steps[] = {
-  {step_kind::load, step_time::start, "tensorflow/libtensorflow_framework.so.2 tensorflow/libtensorflow_cc.so.2", "", version{}, version{}},
-  {step_kind::open, step_time::start, "", "cudart cudnn cublas cublaslt cufft cusolver cusparse", version{}, version{}},
-  {step_kind::try_open, step_time::first_use, "", "nccl cupti", version{}, version{}},
+  {step_kind::load, step_time::start, "tensorflow/libtensorflow_framework.so.2 tensorflow/libtensorflow_cc.so.2", "", ""},
+  {step_kind::open, step_time::start, "", "cudart cudnn cublas cublaslt cufft cusolver cusparse", ""},
+  {step_kind::try_open, step_time::first_use, "", "nccl cupti", ""},
 };
 
 inline constexpr step_row torch_steps[] = {
-  {step_kind::try_load, step_time::start, "torch/lib/libtorch_global_deps.so", "", version{}, version{}},
-  {step_kind::preload_first_match, step_time::start, "", "nvrtc nvjitlink", version{2, 6}, version{2, 10}},
-  {step_kind::preload_first_match, step_time::start, "", "cublaslt cublas cudnn nvrtc nvrtc-builtins cudart cupti cufft curand nvjitlink cusparse cusparselt cusolver nccl nvshmem_host cufile", version{2, 10}, version{}},
-  {step_kind::preload_first_match, step_time::after_failure, "", "cublas cudnn nvrtc cudart cupti cufft curand nvjitlink cusparse cusparselt cusolver nccl nvshmem_host cufile nvtoolsext", version{2, 0}, version{2, 10}},
-  {step_kind::load, step_time::start, "torch/lib/libtorch_global_deps.so torch/lib/libtorch_python.so torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", version{}, version{}},
-  {step_kind::load, step_time::first_use, "torch/lib/libtorch_cuda_linalg.so torch/lib/libcaffe2_nvrtc.so", "", version{}, version{}},
+  {step_kind::try_load, step_time::start, "torch/lib/libtorch_global_deps.so", "", ""},
+  {step_kind::preload_first_match, step_time::start, "", "cublaslt cublas cudnn nvrtc nvrtc-builtins cudart cupti cufft curand nvjitlink cusparse cusparselt cusolver nccl nvshmem_host cufile nvtoolsext", ""},
+  {step_kind::load, step_time::start, "torch/lib/libtorch_global_deps.so torch/lib/libtorch_python.so torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", ""},
+  {step_kind::load, step_time::first_use, "torch/lib/libtorch_cuda_linalg.so torch/lib/libcaffe2_nvrtc.so", "", ""},
 };
 
 inline constexpr step_row jax_steps[] = {
-  {step_kind::preload_from_packages, step_time::start, "", "cudart nvrtc cublas cublaslt nccl cupti cusparse cusolver cufft nvshmem_host cudnn", version{0, 6, 2}, version{}},
-  {step_kind::load, step_time::start, "jax_cuda*_plugin/_versions.so jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", version{}, version{}},
-  {step_kind::open, step_time::start, "jax_cuda*_plugin/_versions.so", "cudart cudnn cufft cupti cublas cusparse", version{}, version{}},
-  {step_kind::load, step_time::first_use, "jax_cuda*_plugin/_solver.so", "", version{}, version{}},
-  {step_kind::open, step_time::first_use, "jax_cuda*_plugin/_solver.so", "cusolver", version{}, version{}},
-  {step_kind::try_open, step_time::first_use, "", "nccl", version{}, version{}},
+  {step_kind::preload_from_packages, step_time::start, "", "cudart nvrtc cublas cublaslt nccl cupti cusparse cusolver cufft nvshmem_host cudnn", "_load_nvidia_libraries"},
+  {step_kind::load, step_time::start, "jax_cuda*_plugin/_versions.so jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", ""},
+  {step_kind::open, step_time::start, "jax_cuda*_plugin/_versions.so", "cudart cudnn cufft cupti cublas cusparse", ""},
+  {step_kind::load, step_time::first_use, "jax_cuda*_plugin/_solver.so", "", ""},
+  {step_kind::open, step_time::first_use, "jax_cuda*_plugin/_solver.so", "cusolver", ""},
+  {step_kind::try_open, step_time::first_use, "", "nccl", ""},
 };
 
 inline constexpr step_row cupy_steps[] = {
-  {step_kind::load, step_time::start, "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", version{}, version{}},
-  {step_kind::preload_with_pathfinder, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", version{14}, version{}},
-  {step_kind::open, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", version{}, version{}},
+  {step_kind::load, step_time::start, "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", ""},
+  {step_kind::preload_with_pathfinder, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", "cuda.pathfinder"},
+  {step_kind::open, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", ""},
 };
 
 inline constexpr step_row onnxruntime_steps[] = {
-  {step_kind::load, step_time::start, "onnxruntime/capi/onnxruntime_pybind11_state*", "", version{}, version{}},
-  {step_kind::load, step_time::first_use, "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", version{}, version{}},
-  {step_kind::open, step_time::first_use, "", "cudnn", version{}, version{}},
-  {step_kind::try_open, step_time::first_use, "", "cufft nvrtc", version{}, version{}},
+  {step_kind::load, step_time::start, "onnxruntime/capi/onnxruntime_pybind11_state*", "", ""},
+  {step_kind::load, step_time::first_use, "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", ""},
+  {step_kind::open, step_time::first_use, "", "cudnn", ""},
+  {step_kind::try_open, step_time::first_use, "", "cufft nvrtc", ""},
 };
 
 inline constexpr step_row ctranslate2_steps[] = {
-  {step_kind::load, step_time::start, "ctranslate2/_ext.*.so ctranslate2/ctranslate2.dll", "", version{}, version{}},
-  {step_kind::open, step_time::first_use, "", "cublas", version{}, version{}},
+  {step_kind::load, step_time::start, "ctranslate2/_ext.*.so ctranslate2/ctranslate2.dll", "", ""},
+  {step_kind::open, step_time::first_use, "", "cublas", ""},
 };
 
 inline constexpr framework_row frameworks[] = {
-  {"tensorflow", "", "tensorflow tf-nightly tensorflow-gpu tensorflow-base", "tensorflow/libtensorflow_framework.so.2", "tensorflow/libtensorflow_cc.so.2", "", "ptxas libdevice", "", tensorflow_steps},
-  {"torch", "pytorch", "torch pytorch libtorch", "torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", "", "", "", torch_steps},
-  {"jax", "", "jax-cuda*-plugin jax-cuda*-pjrt jaxlib jax", "jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", "", "ptxas libdevice", "", jax_steps},
-  {"cupy", "", "cupy-cuda* cupy cupy-core", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "cuda_fp16.h", "", cupy_steps},
-  {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "", "onnxruntime.preload_dlls()", onnxruntime_steps},
-  {"ctranslate2", "", "ctranslate2", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "torch", "", "", ctranslate2_steps},
+  {"tensorflow", "", "tensorflow tf-nightly tensorflow-gpu tensorflow-base", "", "tensorflow/libtensorflow_framework.so.2", "tensorflow/libtensorflow_cc.so.2", "libtensorflow_*", "", "tensorflow/python/platform/build_info.py", "", "ptxas libdevice", "", tensorflow_steps},
+  {"torch", "pytorch", "torch pytorch libtorch", "", "torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", "libc10.so libc10_*.so libtorch.so libtorch_*.so c10.dll c10_*.dll torch.dll torch_*.dll", "", "", "", "", "torch/lib %CONDA_PREFIX%/Library/bin %CUDA_PATH_V#%/bin %NVTOOLSEXT_PATH%/bin/x64 %PATH%", torch_steps},
+  {"jax", "", "jax-cuda*-plugin jax-cuda*-pjrt jaxlib jax", "jaxlib jax-cuda*-plugin jax-cuda*-pjrt", "jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", "", "jax_plugins/xla_cuda*/__init__.py", "", "", "ptxas libdevice", "", jax_steps},
+  {"cupy", "", "cupy-cuda* cupy cupy-core", "", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "cupy/_environment.py", "", "", "cuda_fp16.h", "%CUDA_PATH%/bin %CUDA_PATH%/bin/x64 %CONDA_PREFIX%/Library/bin", cupy_steps},
+  {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "onnxruntime/__init__.py", "", "preload_dlls", "", "%PATH%", onnxruntime_steps},
+  {"ctranslate2", "", "ctranslate2", "", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "", "", "", "", "", "ctranslate2 %CUDA_PATH%/bin", ctranslate2_steps},
+};
+
+inline constexpr compiler_row compilers[] = {
+  {"triton pytorch-triton triton-windows", "triton/backends/nvidia/bin/ptxas* triton/third_party/cuda/bin/ptxas", "TRITON_PTXAS_PATH", true, false},
+  {"deepspeed flashinfer-python pycuda", "", "", false, true},
 };
 
 }  // namespace catalog

@@ -44,7 +44,9 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
                                     vector<compiler_warning>& warnings) {
   const program& user = judged.predicted->user;
   // What it will load has yet to be settled where it has a problem.
-  if (!judged.problems.empty() || user.cuda == 0 || user.files.empty()) return;
+  if (!judged.problems.empty() || user.cuda == 0 || user.files.empty() || user.is_process) return;
+  // An extension gets its framework's NVRTC, of which that has been told.
+  if (judged.predicted->host) return;
   const string_view needed = user.framework ? user.framework->compiles_with : "";
   component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   if (needed.empty()) check_nvrtc_headers(search, terms, user.name, warnings);
@@ -74,6 +76,72 @@ inline component_file nvcc_on_path(directory_cache& directories) {
   component_file tool = {programs.front(), directory, {os::parent(directory), "", source::toolkit}};
   read_component_facts(directories, nvcc, tool);
   return tool;
+}
+
+inline bool has_program(directory_cache& directories, string_view names) {
+  constexpr os::per_platform<string_view> extension = {"", ".exe"};
+  return any_of(split(names, " "), [&](string_view name) {
+    if (names_a_path(name)) return os::identify(name).has_value();
+    return !programs_on_path(directories, name + extension.here()).empty();
+  });
+}
+
+/// They are with the base interpreter, and not in a virtual environment.
+inline bool has_python_headers(directory_cache& directories, const string& python) {
+  const string real = os::real_path(python);
+  const version release = python_version_in_name(os::file_name(real));
+  const string pattern = cat({"include/python", release.known() ? release.str() : "", "*/Python.h include/Python.h"});
+  const string directory(os::parent(real));
+  return !expand_patterns(directories, os::parent(directory), pattern).empty() ||
+         !expand_patterns(directories, directory, pattern).empty();
+}
+
+/// Some of its copies of ptxas has to know each device.
+inline void check_own_assemblers(search_context& search, const program& user, const evidence& seen,
+                                 vector<compiler_warning>& warnings) {
+  const catalog::compiler_row& row = *user.compiler;
+  strings paths;
+  for (const string& root : user.import_roots) paths.append(expand_patterns(search.directories, root, row.assemblers));
+  if (const optional<string> named = os::variable(row.assembler_variable)) paths = {*named};
+  version newest;
+  for (const string& path : paths) {
+    library_file& file = search.files.open(path);
+    if (file.contents) newest = (std::max)(newest, version_in_banner(search.files.reader_of(*file.contents)));
+  }
+  for (const gpu_state& gpu : seen.devices) {
+    const version needed = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
+    if (!newest.known() || !needed.known() || newest >= needed) continue;
+    warnings.push_back({user.name,
+                        remark("its ptxas is of CUDA {found}, and cannot compile for a device of capability {expected}")
+                            .with_found(major_and_minor(newest))
+                            .with_expected(gpu.capability),
+                        fix(fix_action::name_newer_assembler, {row.assembler_variable, needed})});
+  }
+}
+
+/// For a package that compiles all of its kernels at run time, as Triton does.
+inline void check_tools_of_compiler(search_context& search, const predicted_program& predicted,
+                                    const evidence& seen, vector<compiler_warning>& warnings) {
+  const program& user = predicted.user;
+  if (!user.compiler) return;
+  directory_cache& directories = search.directories;
+  const auto warn = [&](const char* sentence, const fix& advice) {
+    warnings.push_back({user.name, remark(sentence), advice});
+  };
+  if (user.compiler->builds_python_modules) {
+    const string named(text_before(trim(os::variable_text("CC")), ' '));
+    if (!has_program(directories, named.empty() ? "gcc clang cl" : named))
+      warn("its first compile will fail, since it finds no C compiler", fix(fix_action::install_c_compiler));
+    const string& python = predicted.environment.program;
+    if (!python.empty() && !has_python_headers(directories, python))
+      warn("its first compile will fail, since there is no Python.h", fix(fix_action::install_python_headers));
+  }
+  const component_terms terms = {user.cuda, /*lenient=*/false, {}};
+  if (user.compiler->runs_nvcc && find_lack(search, catalog::compiler_driver, terms, user.site)) {
+    warn("it compiles its kernels with nvcc, and there is none for its CUDA",
+         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})}));
+  }
+  if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
 }
 
 inline void check_nvcc(search_context& search, const vector<program_verdict>& programs,

@@ -8,7 +8,7 @@
 
 #include "compiler_checks.hpp"
 #include "conflicts.hpp"
-#include "doctor/verdicts/verdicts.hpp"
+#include "doctor/verdicts/failed_command.hpp"
 #include "plan.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -20,6 +20,7 @@ struct setting {
 
 struct examination {
   doctor_settings options;
+  string python;  // empty if there is none
   evidence seen;
   conclusion concluded;
   memory_report memory;
@@ -29,6 +30,7 @@ struct examination {
   optional<advised_problem> incomplete_driver;
   vector<unsupported_model> unsupported;  // by the chosen set, where there is no program
   optional<binary_examination> binary;    // the file that the request names
+  vector<gpu_state> fullest;  // while a command ran, if it failed
   vector<problem> conflicts;
   vector<compiler_warning> compiler_warnings;
 };
@@ -82,20 +84,25 @@ inline bool machine_has_problem(const examination& examined) {
   return examined.concluded.cause != cause::unknown || !cuda_started(examined.seen);
 }
 
+inline bool machine_is_in_order(const examination& examined) {
+  const bool driver_failed = examined.options.earlier_try != driver_failure::none;
+  return !machine_has_problem(examined) && !driver_failed && !examined.incomplete_driver;
+}
+
 /// Why a program with no problem of its own cannot be said to work; empty if it can.
-inline maybe_problem doubt_about(const program_verdict& judged, const examination& examined) {
-  const vector<problem>& doubts = judged.predicted->outcome.doubts;
+inline optional<doubt> doubt_about(const program_verdict& judged, const examination& examined) {
+  const vector<doubt>& doubts = judged.predicted->outcome.doubts;
   if (!doubts.empty()) return doubts.front();
+  if (is_extension_without_cuda(judged.predicted->user)) return std::nullopt;
   const doctor_settings& options = examined.options;
-  const bool driver_failed = options.earlier_try != driver_failure::none;
-  if (machine_has_problem(examined) || driver_failed || examined.incomplete_driver) {
-    return problem(problem_kind::machine_has_problem)
-        .saying("its libraries are in order, but the machine has a problem");
+  if (!machine_is_in_order(examined)) {
+    return doubt{remark("its libraries are in order, but the machine has a problem"),
+                 fix(fix_action::fix_problems_first)};
   }
-  if (!options.ask_driver && options.needs_gpu)
-    return problem(problem_kind::driver_not_asked)
-        .saying("its libraries are in order, but the driver was not asked");
-  return {};
+  if (!options.ask_driver && options.needs_gpu) {
+    return doubt{remark("its libraries are in order, but the driver was not asked"), fix(fix_action::ask_driver)};
+  }
+  return std::nullopt;
 }
 
 enum class program_status { ok, problem, no_cuda, unknown };
@@ -103,7 +110,8 @@ enum class program_status { ok, problem, no_cuda, unknown };
 inline program_status status_of(const program_verdict& judged, const examination& examined) {
   if (judged.has_problem()) return program_status::problem;
   if (judged.predicted->user.is_without_cuda) return program_status::no_cuda;
-  return doubt_about(judged, examined) ? program_status::unknown : program_status::ok;
+  if (doubt_about(judged, examined)) return program_status::unknown;
+  return is_extension_without_cuda(judged.predicted->user) ? program_status::no_cuda : program_status::ok;
 }
 
 inline vector<found_library> libraries_in(const resolution& plan) {
@@ -127,6 +135,8 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   vector<compiler_warning>& warnings = examined.compiler_warnings;
   for (const program_verdict& judged : examined.programs)
     check_run_time_compiler(search, judged, warnings);
+  for (const program_verdict& judged : examined.programs)
+    check_tools_of_compiler(search, *judged.predicted, examined.seen, warnings);
   const resolution& chosen = planned.chosen;
   if (!planned.judges_programs() && !chosen.error) {
     check_nvrtc_headers(search, {chosen.cuda, /*lenient=*/false, libraries_in(chosen)}, "",
@@ -135,23 +145,48 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   check_nvcc(search, examined.programs, warnings);
 }
 
-inline examination examine_machine(const search_path& paths, const doctor_plan& planned,
+/// How an import ended means more once it is known whether the machine has a GPU.
+inline void judge_imports(doctor_plan& planned, const examination& examined) {
+  const importer* python = examined.options.python;
+  for (predicted_program& predicted : planned.list.programs) {
+    if (!predicted.import) continue;
+    judge_import(*planned.list.world, predicted,
+                 {examined.python, planned.imports.failure, python->time_limit, !examined.seen.devices.empty()});
+  }
+  keep_failing_requirements(planned.list);
+}
+
+/// A command that has failed is never `ok`.
+inline void examine_command(const command_record& command, examination& examined) {
+  if (!command.end.is_failure()) return;
+  examined.fullest = fullest_gpus(command, examined.seen);
+  const auto has_problem = [](const program_verdict& judged) { return judged.has_problem(); };
+  program_verdict& last = examined.programs.back();
+  const bool has_used_cuda = !last.libraries.empty() || !last.predicted->user.files.empty();
+  if (any_of(examined.programs, has_problem) || (has_used_cuda && !machine_is_in_order(examined))) return;
+  last.problems.push_back(explain_failed_command(command, examined.fullest, examined.seen, has_used_cuda));
+}
+
+inline examination examine_machine(const search_path& paths, doctor_plan& planned,
                                    const doctor_settings& options) {
   examination examined;
   examined.options = options;
-  for (const predicted_program& predicted : planned.list.programs) {
-    examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target));
-  }
-  examine_compilers(planned, examined);
-
+  examined.python = planned.list.world->environment.program;
   evidence& seen = examined.seen;
   if (asks_driver(options)) announce(options, doctor_step::driver);
   seen = asks_driver(options) ? survey(paths) : survey_host();
   announce(options, doctor_step::device_code);
+
+  judge_imports(planned, examined);
+  for (const predicted_program& predicted : planned.list.programs) {
+    examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target || planned.has_command));
+  }
+  examine_compilers(planned, examined);
   examine_device_code(planned, examined);
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);
   examined.incomplete_driver = check_driver_is_whole(planned.list.world->search, seen.driver.path);
+  if (options.command) examine_command(*options.command, examined);
 
   examined.conflicts = find_conflicts(planned.surveyed);
   if (seen.nvml_status == nv::version_mismatch &&

@@ -1,4 +1,4 @@
-// The doctor's first half: what is installed, and what a load would take. It loads nothing.
+// The doctor's first half: what is installed, and what each program loads. This process loads nothing.
 #pragma once
 
 #include <cuload/detail/module/state.hpp>
@@ -7,7 +7,10 @@
 #include <cuload/loader_types.hpp>
 #include <cuload/request.hpp>
 
+#include "doctor/programs/import_orders.hpp"
 #include "doctor/programs/required_programs.hpp"
+#include "doctor/watch/command.hpp"
+#include "doctor/watch/imports.hpp"
 #include "installs.hpp"
 #include "settings.hpp"
 
@@ -16,9 +19,11 @@ CULOAD_BEGIN_DETAIL
 struct doctor_plan {
   install_survey surveyed;
   program_list list;
+  import_batch imports;
   bool has_target = false;  ///< The request has a `for_binary`.
   string named_file;        ///< That target, if it is a file.
   bool names_libraries = false;
+  bool has_command = false;
   resolution chosen;
   /// For a request that names nothing: each library that `chosen` leaves out, resolved alone.
   vector<resolution> left_out;
@@ -26,8 +31,8 @@ struct doctor_plan {
 
   /// If so, what is wrong with a file counts only where a program would load it.
   [[nodiscard]] bool judges_programs() const {
-    return any_of(list.programs, [&](const predicted_program& one) {
-      return has_target || !one.user.is_without_cuda;
+    return has_command || any_of(list.programs, [&](const predicted_program& one) {
+      return has_target || one.seen || may_load_cuda(one.user) || one.user.damage;
     });
   }
 };
@@ -106,6 +111,47 @@ inline request request_to_plan(const doctor_plan& planned, request asked) {
   return asked;
 }
 
+/// A file that the user has named may have nothing to do with CUDA, or may hide that.
+inline void check_shows_cuda(snapshot& system, predicted_program& predicted) {
+  program_outcome& outcome = predicted.outcome;
+  const auto is_library = [](const found_file& found) { return found.is_used && (found.importer || !found.file->name.entry->is_driver); };
+  const auto uses_it = [&](const library_file* file) { return uses_cuda(system, *file, file == predicted.user.files[0]); };
+  if (!predicted.user.is_one_file || !outcome.asked.empty() || any_of(outcome.files, is_library)) return;
+  if (none_of(outcome.other_files, uses_it) && !uses_it(predicted.user.files[0]))
+    outcome.doubts.push_back({remark("it links nothing of CUDA's, and names none of its libraries")});
+}
+
+/// Finds the programs, has them imported if it may, and predicts the rest.
+inline void list_programs_to_judge(const search_path& paths, const request_data& asked,
+                                   const doctor_settings& options, doctor_plan& planned) {
+  program_list& list = planned.list = find_program_list(paths, asked);
+  list.world->python_is_implied = options.python_is_implied;
+  if (list.error) return;
+  if (planned.has_target) add_requirements(list);
+  if (planned.has_target) add_other_frameworks(list);
+  if (options.python) {
+    announce(options, doctor_step::imports);
+    planned.imports = import_programs(list, *options.python);
+    announce(options, doctor_step::programs);
+  }
+  predict_all(list);
+  check_import_orders(list);
+  for (predicted_program& predicted : list.programs) check_shows_cuda(list.world->search, predicted);
+}
+
+inline doctor_plan plan_for_doctor(const search_path& paths, const request& given,
+                                   const doctor_settings& options);
+
+/// A directory of NVIDIA's own libraries is judged as an install.
+inline doctor_plan plan_for_directories(const strings& directories, request asked,
+                                        const doctor_settings& options) {
+  search_path paths;
+  for (const string& directory : directories) paths.append(std::string(directory));
+  access::data(asked).has_binary = false;
+  access::data(asked).binary.clear();
+  return plan_for_doctor(paths, asked, options);
+}
+
 /// Predicts the programs, unless the request only names libraries, and plans the request. Where it
 /// names nothing, plans each main library that is installed.
 inline doctor_plan plan_for_doctor(const search_path& paths, const request& given,
@@ -114,16 +160,24 @@ inline doctor_plan plan_for_doctor(const search_path& paths, const request& give
   doctor_plan planned;
   planned.has_target = data.has_binary;
   planned.names_libraries = !data.items.empty();
+  planned.has_command = options.command != nullptr;
   if (data.has_binary && kind_of_target(data.binary) == target_kind::file) {
     planned.named_file = data.binary;
   }
   announce(options, doctor_step::installs);
   planned.surveyed = survey_installs(paths);
   announce(options, doctor_step::programs);
-  const bool wants_programs = planned.has_target || !planned.names_libraries;
-  planned.list = wants_programs ? predict_programs(paths, data) : no_programs(paths, data);
+  if (options.command) {
+    planned.list = list_processes(paths, data, *options.command);
+    planned.list.world->python_is_implied = options.python_is_implied;
+  } else if (planned.has_target || !planned.names_libraries) {
+    list_programs_to_judge(paths, data, options, planned);
+  } else {
+    planned.list = no_programs(paths, data);
+  }
   if (planned.list.error) return planned;
-  if (planned.has_target) add_failing_requirements(planned.list);
+  if (!planned.list.library_directories.empty())
+    return plan_for_directories(planned.list.library_directories, given, options);
 
   request asked = request_to_plan(planned, given);
   const bool plans_all = names_nothing(given);

@@ -1,4 +1,5 @@
-// What the command needs to run the doctor in a child process, which may crash or hang.
+// What the command adds to the doctor: it runs programs for it, and runs the doctor itself in a
+// child process, which may crash or hang.
 #pragma once
 
 #include <functional>
@@ -8,10 +9,12 @@
 #include <cuload/result.hpp>
 #include <cuload/search_path.hpp>
 
+#include "doctor/watch/records.hpp"
+
 CULOAD_BEGIN_DETAIL
 
-/// The doctor's steps, in order. Only `driver` runs code that is not cuload's.
-enum class doctor_step { installs, programs, driver, device_code };
+/// The doctor's steps, in order. `imports` and `driver` run code that is not cuload's.
+enum class doctor_step { installs, programs, imports, driver, device_code };
 
 enum class driver_failure { none, no_answer, crash };
 
@@ -19,10 +22,20 @@ struct doctor_settings : doctor_options {
   /// What became of the driver in an earlier try. It is reported, and the driver is not asked.
   driver_failure earlier_try = driver_failure::none;
   std::function<void(doctor_step)> on_step = {};  ///< Called as each step begins.
+
+  const importer* python = nullptr;         ///< If it is null, no package is imported.
+  const command_record* command = nullptr;  ///< If it is set, it is judged in place of packages.
+  bool python_is_implied = false;           ///< A command that names no Python would take this one.
+  bool expects_programs = false;            ///< If so, the report says that it has found none.
+  std::string remark = {};                  ///< On the choice of environment, for the first line.
 };
 
 /// As `try_doctor`.
 result<doctor_report> run_doctor(const search_path& paths, const request& asked,
                                  const doctor_settings& settings);
+
+/// Gives `take` what NVML shows of each GPU, again and again until it returns false. It makes no
+/// context, and does nothing where there is no NVML.
+void sample_gpus(const search_path& paths, const std::function<bool(std::vector<device>)>& take);
 
 CULOAD_END_DETAIL

@@ -17,7 +17,7 @@ enum class step_kind {
   preload_with_pathfinder,
 };
 
-enum class step_time { start, after_failure, first_use };
+enum class step_time { start, first_use };
 
 /// One of the steps by which a framework loads CUDA's libraries.
 struct step_row {
@@ -25,20 +25,32 @@ struct step_row {
   step_time when;
   string_view files;  // patterns below site-packages
   string_view libraries;
-  version since;
-  version below;
+  string_view if_source_has;
 };
 
 struct framework_row {
   string_view name;
   string_view aliases;
-  string_view packages;  // patterns
-  string_view binary;    // patterns below site-packages
-  string_view kernels;   // likewise, where they are not in the binary
-  string_view imports;
+  string_view packages;     // patterns
+  string_view one_release;  // likewise
+  string_view binary;       // patterns below site-packages
+  string_view kernels;      // likewise, where they are not in the binary
+  string_view linked_as;    // patterns of SONAMEs
+  string_view source;
+  string_view build_info;
+  string_view preload_function;
   string_view compiles_with;  // the components that it needs to compile at run time
-  string_view preload_call;
+  string_view dll_directories;
   span<step_row> steps;
+};
+
+/// A package that compiles its kernels at run time.
+struct compiler_row {
+  string_view packages;
+  string_view assemblers;  // patterns below site-packages
+  string_view assembler_variable;
+  bool builds_python_modules;
+  bool runs_nvcc;
 };
 
 }  // namespace catalog

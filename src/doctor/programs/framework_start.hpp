@@ -1,20 +1,12 @@
 // Follows the steps in a framework's row of the catalog.
 #pragma once
 
-#include "frameworks.hpp"
+#include "doctor/packages/frameworks.hpp"
+#include "helped_load.hpp"
 #include "name_to_open.hpp"
 #include "outcome.hpp"
 
 CULOAD_BEGIN_DETAIL
-
-/// The entries of sys.path.
-inline strings python_sites(search_context& search) {
-  strings sites;
-  for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
-    if (where->shape == layout::wheels) add_once(sites, where->path);
-  }
-  return sites;
-}
 
 /// The file in `directory` of the library's newest release, under its SONAME if it has several
 /// names. Null if there is none.
@@ -115,8 +107,43 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
   }
 }
 
+/// The directories that a row's `dll_directories` stand for. There are none but on Windows.
+inline strings dll_directories_of(const program& user) {
+  constexpr os::per_platform<bool> has_dlls = {false, true};
+  strings directories;
+  for (const string_view entry : split(has_dlls.here() ? user.framework->dll_directories : "", " ")) {
+    if (!starts_with(entry, "%")) {
+      for (const string& root : user.import_roots) directories.push_back(os::join(root, entry));
+      continue;
+    }
+    const string_view variable = text_before(entry.substr(1), '%');
+    const strings names = ends_with(variable, "#")
+                              ? os::variable_names(cat({trim(variable, "#"), user.cuda, "_"}))
+                              : strings{variable};
+    for (const string& name : names) {
+      for (const string_view root : split(os::variable_text(name), os::list_separator))
+        directories.push_back(os::join(trim(root, "\""), after(entry, "/")));
+    }
+  }
+  return directories;
+}
+
+inline library_file* find_in_dll_directories(program_run& run, const string& name) {
+  for (const string& directory : dll_directories_of(run.user)) {
+    if (run.search.directories.list(directory).has(name))
+      return &run.search.files.open(os::join(directory, name));
+  }
+  return nullptr;
+}
+
+inline load_result load_framework_file(program_run& run, library_file& file) {
+  return load_with_help(run, file, [&](const problem& absence) {
+    return find_in_dll_directories(run, absence.library);
+  });
+}
+
 inline void open_libraries(program_run& run, const catalog::step_row& step) {
-  vector<library_file*> openers = framework_files(run.search, run.user.site, step.files);
+  vector<library_file*> openers = framework_files(run.search, run.user, step.files);
   if (openers.empty()) openers = run.user.files;
   const predicted_file* opener = run.process.find_mapped(*openers.front());
   const bool is_required = step.does == catalog::step_kind::open;
@@ -129,18 +156,21 @@ inline void open_libraries(program_run& run, const catalog::step_row& step) {
     if (name.soname.empty()) continue;
     run.ask(name, is_required);
     if (!opener) continue;
-    const load_result opened = run.process.open_name(*opener, name.soname);
+    library_file* added =
+        run.process.find_mapped(name.soname) ? nullptr : find_in_dll_directories(run, name.soname);
+    const load_result opened =
+        added ? load_framework_file(run, *added) : run.process.open_name(*opener, name.soname);
     is_required ? run.require(opened) : run.use_if_found(opened);
   }
 }
 
 inline void take_step(program_run& run, const catalog::step_row& step) {
   using kind = catalog::step_kind;
+  run.process.is_starting = step.when == catalog::step_time::start;
   if (step.does == kind::open || step.does == kind::try_open) return open_libraries(run, step);
-  for (library_file* file : framework_files(run.search, run.user.site, step.files)) {
-    const load_result loaded = run.process.load_path(*file);
+  for (library_file* file : framework_files(run.search, run.user, step.files)) {
+    const load_result loaded = load_framework_file(run, *file);
     if (step.does == kind::load) run.require(loaded);
-    if (step.does == kind::try_load) run.last_try_failed = !loaded.root;
   }
   for (const string_view name : split(step.libraries, " ")) {
     const catalog::entry& library = *catalog::find(name);
@@ -150,19 +180,29 @@ inline void take_step(program_run& run, const catalog::step_row& step) {
   }
 }
 
-/// A release that is unknown counts as the newest.
-inline bool has_step(const program& user, const catalog::step_row& step) {
-  const version release = leading_version(user.release);
-  if (!release.known()) return !step.below.known();
-  return release >= step.since && (!step.below.known() || release < step.below);
+inline bool has_step(search_context& search, const program& user, const catalog::step_row& step) {
+  return step.if_source_has.empty() || source_has(search, user, step.if_source_has);
 }
 
+inline bool is_preloading(const catalog::step_row& step) {
+  return step.does >= catalog::step_kind::preload_first_match;
+}
+
+/// Takes the steps that the framework cannot do without. If it was seen to start, what it preloads
+/// by then is known, and is not guessed.
 inline void start_framework(program_run& run) {
+  const bool has_started = run.seen && run.seen->has_mapped(os::file_name(run.user.files[0]->path));
   for (const catalog::step_row& step : run.user.framework->steps) {
-    if (!has_step(run.user, step)) continue;
-    if (step.when == catalog::step_time::after_failure && !run.last_try_failed) continue;
-    run.process.is_starting = step.when != catalog::step_time::first_use;
-    take_step(run, step);
+    const bool is_known = has_started && step.when == catalog::step_time::start &&
+                          (is_preloading(step) || step.does == catalog::step_kind::try_load);
+    const bool is_optional = step.does == catalog::step_kind::try_open;
+    if (!is_known && !is_optional && has_step(run.search, run.user, step)) take_step(run, step);
+  }
+}
+
+inline void take_optional_steps(program_run& run) {
+  for (const catalog::step_row& step : run.user.framework->steps) {
+    if (step.does == catalog::step_kind::try_open) take_step(run, step);
   }
 }
 

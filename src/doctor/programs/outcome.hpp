@@ -1,6 +1,8 @@
 // What a program would load, and what is wrong with that.
 #pragma once
 
+#include "doctor/actions.hpp"
+#include "doctor/watch/observation.hpp"
 #include "process.hpp"
 #include "program.hpp"
 
@@ -16,6 +18,7 @@ struct found_file {
   bool is_mapped;
   bool is_used;
   bool is_at_start;
+  bool was_seen;
 };
 
 /// A library that the program's own files ask for.
@@ -24,13 +27,23 @@ struct asked_library {
   bool is_required;
 };
 
+/// Why a program cannot be judged, and how to find out.
+struct doubt {
+  problem what;
+  fix next_step = fix(fix_action::watch_at_work);
+};
+
 struct program_outcome {
   vector<found_file> files;
+  /// All else that it uses: its own files, and what they link however deep.
+  vector<library_file*> other_files;
   vector<asked_library> asked;
   vector<problem> problems;
-  vector<problem> doubts;    // why it cannot be judged
+  vector<doubt> doubts;
   vector<problem> warnings;  // it will probably work
   vector<problem> notes;     // need no action
+  /// One that no prediction shows, so none can show that a fix cures it.
+  maybe_problem seen_failure;
 
   /// Null if the loader never comes to that path.
   [[nodiscard]] const found_file* find(string_view path) const {
@@ -53,13 +66,22 @@ inline bool is_absence(const problem& wrong) {
   return wrong.kind == problem_kind::dependency_not_found;
 }
 
+/// A load that failed in the real process, and the model's explanation.
+struct explained_failure {
+  const library_file* file;
+  load_result result;
+};
+
 /// One program, as it starts in a predicted process.
 struct program_run {
+  const search_path& paths;
+  const os::loader_environment& usual;  // the doctor's own
   resolve_context& search;
   predicted_process& process;
   const program& user;
+  const observation* seen = nullptr;
   program_outcome outcome = {};
-  bool last_try_failed = false;
+  vector<explained_failure> seen_failures = {};  // of its own files
 
   void ask(const library_name& name, bool is_required) {
     for (asked_library& known : outcome.asked) {

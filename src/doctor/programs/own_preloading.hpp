@@ -10,6 +10,12 @@ inline bool contains_any(string_view text, string_view words) {
   return any_of(each, [&](string_view word) { return contains(text, word); });
 }
 
+inline string without_comments(string_view code) {
+  string_builder kept;
+  for (const string_view line : lines(code)) kept.append({text_before(line, '#'), "\n"});
+  return kept.finish();
+}
+
 /// What a package's Python code shows of loading libraries by path.
 enum class preloading { none, of_something, of_nvidia_wheels };
 
@@ -29,7 +35,7 @@ inline preloading preloading_in(directory_cache& directories, const program& use
     if (!is_near_the_top || !ends_with(row.path, ".py")) continue;
     if (!matches_any(likely_names, os::file_name(row.path))) continue;
     if (++files_read > most_files) break;
-    const string& code = directories.text(python_join(user.site, row.path));
+    const string code = without_comments(directories.text(python_join(user.site, row.path)));
     if (contains_any(code, sure_signs)) return preloading::of_nvidia_wheels;
     if (!contains_any(code, signs)) continue;
     if (contains(code, "nvidia")) return preloading::of_nvidia_wheels;
@@ -46,14 +52,6 @@ inline bool has_wheels_on_rpath(const program& user) {
   return any_of(user.files, [](const library_file* file) {
     return !file->error && has_wheels_on_rpath(*file);
   });
-}
-
-/// Null unless the program surely requires a package of that library.
-inline const pin* sure_pin_on(const program& user, const catalog::entry& library) {
-  for (const pin& held : user.pins) {
-    if (held.extra.empty() && is_pin_on(held, library)) return &held;
-  }
-  return nullptr;
 }
 
 /// A package that requires a library's wheel, has no RPATH to it, and has code that loads NVIDIA's

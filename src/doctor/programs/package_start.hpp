@@ -4,16 +4,19 @@
 
 #include <cuload/detail/preload/supplying_wheels.hpp>
 #include <cuload/detail/preload/unlisted.hpp>
+#include <cuload/detail/resolve/resolve.hpp>
 
+#include "alternatives.hpp"
+#include "doctor/packages/read_program.hpp"
+#include "extensions.hpp"
 #include "own_preloading.hpp"
-#include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// A library of another wheel, which Python will have imported first; null if there is none.
 inline library_file* supplied_by_a_wheel(program_run& run, const problem& wrong) {
   const library_name name = catalog::identify(wrong.library);
-  if (!is_absence(wrong) || name.listed() || run.user.site.empty()) return nullptr;
+  if (name.listed() || run.user.site.empty()) return nullptr;
   for (const distribution& wheel : supplying_wheels(run.search.directories, run.user.wheel,
                                                     locations_with_wheels(run.search))) {
     for (const string& path : libraries_of(run.search.directories, wheel)) {
@@ -38,82 +41,103 @@ inline void preload_for_supplied(program_run& run, library_file& supplied) {
 
 /// Loads a file, after the libraries of other wheels that the system loader would not find for it.
 inline load_result load_own_file(program_run& run, library_file& file) {
-  if (file.contents->headers.is_program) return run.process.start();
-  vector<library_file*> waiting = {&file};
-  strings tried;
-  for (;;) {
-    load_result loaded = run.process.load_path(*waiting.back());
-    library_file* supplied = nullptr;
-    for (const problem& wrong : loaded.problems) {
-      if (!supplied && !contains(tried, wrong.library)) supplied = supplied_by_a_wheel(run, wrong);
-      if (supplied) add_once(tried, os::file_name(supplied->path));
-    }
-    if (supplied && tried.size() < limits::plan) {
-      preload_for_supplied(run, *supplied);
-      waiting.push_back(supplied);
-    } else if (!loaded.root || waiting.size() == 1) {
-      return loaded;
-    } else {
-      for (const library_name& name : loaded.asked) run.ask(name, !name.entry->is_driver);
-      waiting.pop_back();
-    }
+  for (const explained_failure& seen : run.seen_failures) {
+    if (seen.file->is_same_file(file)) return seen.result;
   }
-}
-
-/// Files whose names differ only in their numbers are builds of one library, of which one is used.
-inline string without_digits(const library_file& file) {
-  string_builder name;
-  for (const char c : file.path) {
-    if (!is_digit(c)) name += c;
-  }
-  return name.finish();
+  load_result loaded = load_with_help(run, file, [&](const problem& absence) {
+    library_file* supplied = supplied_by_a_wheel(run, absence);
+    if (supplied) preload_for_supplied(run, *supplied);
+    return supplied;
+  });
+  if (!loaded.root || loaded.root->was_seen) return loaded;
+  if (const maybe_problem undefined = check_symbols_of_extension(run, file))
+    return {nullptr, {*undefined}, loaded.asked};
+  return loaded;
 }
 
 /// Whether the problem may only mean that an optional part is not in use.
-inline bool may_be_harmless(const program& user, const problem& wrong) {
-  if (user.is_one_file) return false;
-  if (is_absence(wrong)) return !sure_pin_on(user, *catalog::identify(wrong.library).entry);
-  return !catalog::identify(os::file_name(wrong.cause ? wrong.cause->file : wrong.file)).listed();
+inline bool may_be_harmless(snapshot& system, const program& user, const problem& wrong) {
+  if (user.is_one_file || framework_at_odds(system, wrong)) return false;
+  if (!is_absence(wrong))
+    return !catalog::identify(os::file_name(wrong.cause ? wrong.cause->file : wrong.file)).listed();
+  const library_name name = catalog::identify(wrong.library);
+  const auto is_on_it = [&](const pin& held) { return is_pin_on(held, *name.entry); };
+  const bool is_for_an_extra = any_of(user.pins, is_on_it);
+  return !sure_pin_on(user, *name.entry) && (is_for_an_extra || !is_core_library(name));
 }
 
-/// Those for the program's CUDA. One process has one executable, so the largest stands for all.
-inline vector<library_file*> files_to_load(const program& user) {
-  vector<library_file*> files;
-  bool has_executable = false;
-  for (library_file* file : user.files) {
+inline bool lacks_only_other_libraries(const vector<problem>& problems) {
+  return all_of(problems, [](const problem& wrong) {
+    return is_absence(wrong) && !catalog::identify(wrong.library).listed() &&
+           !framework_with_library(wrong.library);
+  });
+}
+
+/// The libraries for the program's CUDA.
+inline vector<library_file*> libraries_to_load(const program& user) {
+  vector<library_file*> files = user.files;
+  files.remove_if([&](const library_file* file) {
     const int cuda = linked_major(*file);
-    if (cuda != 0 && cuda != user.cuda) continue;
-    if (file->contents->headers.is_program && std::exchange(has_executable, true)) continue;
-    files.push_back(file);
-  }
+    return is_executable(file) || (cuda != 0 && cuda != user.cuda);
+  });
   return files;
 }
 
-inline void load_own_files(program_run& run) {
-  strings loaded_builds;
-  vector<std::pair<string, load_result>> failed;
-  for (library_file* file : files_to_load(run.user)) {
-    const string build = without_digits(*file);
+/// Says what follows from a file that does not load, where others of the program do.
+inline void weigh_failure(program_run& run, const library_file& file, const load_result& failed,
+                          const alternatives& builds) {
+  const auto is_for_other_release = [&](const library_file& other) {
+    return need_two_releases_of_a_library(file, other);
+  };
+  const auto is_harmless = [&](const problem& wrong) {
+    return may_be_harmless(run.search, run.user, wrong);
+  };
+  // A package with a file for each release of a library expects that library to be absent too.
+  if (lacks_only_other_libraries(failed.problems) && builds.any_to(file, is_for_other_release)) {
+    add_once(run.outcome.notes, failed.problems.front());
+  } else if (all_of(failed.problems, is_harmless)) {
+    run.outcome.doubts.push_back(
+        {remark("one of its files, which may be optional, does not load: {cause}")
+             .with_cause(failed.problems.front())});
+  } else {
+    run.require(failed);
+  }
+}
+
+/// `has_loaded` if one of the program's executables has started.
+inline void load_own_files(program_run& run, const vector<library_file*>& files, bool has_loaded) {
+  alternatives loaded_builds({});
+  vector<explained_failure> failures;
+  for (library_file* file : files) {
     load_result loaded = load_own_file(run, *file);
-    if (loaded.root) {
-      loaded_builds.push_back(build);
+    if (loaded.root || loaded.problems.empty()) {
+      has_loaded = true;
+      loaded_builds.add(*file);
       run.require(loaded);
     } else {
-      failed.push_back({build, std::move(loaded)});
+      failures.push_back({file, std::move(loaded)});
     }
   }
-  for (const auto& [build, loaded] : failed) {
-    if (contains(loaded_builds, build)) continue;
-    const auto is_harmless = [&](const problem& wrong) { return may_be_harmless(run.user, wrong); };
-    const bool may_be_optional = !loaded_builds.empty() && all_of(loaded.problems, is_harmless);
-    if (may_be_optional) {
-      const problem doubt =
-          problem(problem_kind::file_may_be_optional)
-              .saying("one of its files, which may be optional, does not load: {cause}")
-              .with_cause(loaded.problems[0]);
-      run.outcome.doubts.push_back(doubt);
+  const alternatives builds(run.user.files);
+  for (const auto& [file, failed] : failures) {
+    if (loaded_builds.has_one_to(*file)) continue;
+    has_loaded ? weigh_failure(run, *file, failed, builds) : run.require(failed);
+  }
+}
+
+/// The work on the GPU does not depend on these, and a package often does without one. An import
+/// that fails for such a file is a problem in its own right.
+inline void load_cpu_extensions(program_run& run) {
+  for (library_file* file : run.user.cpu_extensions) {
+    const load_result loaded = load_own_file(run, *file);
+    if (loaded.problems.empty()) continue;
+    const problem& wrong = loaded.problems.front();
+    if (lacks_only_other_libraries(loaded.problems)) {
+      add_once(run.outcome.notes, wrong);
+    } else if (run.seen && run.seen->has_imported()) {
+      add_once(run.outcome.warnings, wrong);
     } else {
-      run.require(loaded);
+      run.outcome.doubts.push_back({wrong});
     }
   }
 }
@@ -126,25 +150,61 @@ inline bool uses_a_library(const program_run& run) {
   });
 }
 
+/// Loads what cuload's own search would choose for a module that has it inside.
+inline void preload_as_cuload_would(program_run& run, const library_name& name) {
+  const process_view view = run.search.process;
+  const resolution plan = resolve_query(run.paths, {{query_item{name.soname}}}, view);
+  for (const planned_file& file : plan.files) {
+    if (!file.name.entry->is_driver) run.preload(run.search.files.open(file.info.path));
+  }
+}
+
+/// An extra's pin says which release a file opens, where the file builds the name at run time. That
+/// matters if another major has been installed in its place.
+inline vector<library_name> names_pinned_for(program_run& run, const library_file& file) {
+  vector<library_name> names;
+  for (const pin& held : run.user.pins) {
+    const optional<distribution> wheel = installed_wheel(run.search, held.package);
+    const version least = lower_bound_of(held.versions);
+    if (!wheel || !concerns(held, run.user) || !held.library->has_version || !least.known()) continue;
+    if (leading_version(wheel->release)[0] == least[0] || may_meet(wheel->release, held.versions))
+      continue;
+    const auto leads_there = [&](string_view entry) { return contains(entry, held.library->wheel); };
+    if (any_of(file.contents->rpath, leads_there) ||
+        has_in_constants(run.search.files, file, held.library->stem)) {
+      names.push_back(name_to_open(run.search, run.user, *held.library));
+    }
+  }
+  return names;
+}
+
 /// A name among a file's constants is surely opened only if its package is required too.
-inline void open_named_libraries(program_run& run) {
+inline void open_named_libraries(program_run& run, const vector<library_file*>& files) {
   vector<problem> missed;
-  for (library_file* file : files_to_load(run.user)) {
+  for (library_file* file : files) {
     const predicted_file* opener = run.process.find_mapped(*file);
     if (!opener) continue;
-    for (const library_name& name : names_it_may_open(run.search, *file)) {
+    const vector<library_name> names = names_it_may_open(run.search, *file);
+    const bool has_cuload = !names.empty() && has_cuload_inside(run.search.files, *file);
+    for (const library_name& name : names) {
       if (run.user.cuda != 0 && !catalog::cuda_of(name).has_major(run.user.cuda)) continue;
       const bool is_required = sure_pin_on(run.user, *name.entry) != nullptr;
       run.ask(name, is_required);
+      if (has_cuload) preload_as_cuload_would(run, name);
       const load_result opened = run.process.open_name(*opener, name.soname);
       is_required ? run.require(opened) : run.use_if_found(opened);
       if (opened.root || is_required) continue;
-      missed.push_back(problem_with(*file, problem_kind::may_open_missing_library)
-                           .saying("{subject}may open {library} by name, and would not find it")
+      missed.push_back(remark("{subject}may open {library} by name, and would not find it")
+                           .with_file(file->path)
                            .with_library(name.soname));
     }
+    for (const library_name& name : names_pinned_for(run, *file)) {
+      if (name.soname.empty()) continue;
+      run.ask(name, true);
+      run.require(run.process.open_name(*opener, name.soname));
+    }
   }
-  if (!missed.empty() && !uses_a_library(run)) run.outcome.doubts.push_back(missed.front());
+  if (!missed.empty() && !uses_a_library(run)) run.outcome.doubts.push_back({missed.front()});
 }
 
 /// A package with no native code of its own can only load its libraries by path.
@@ -181,10 +241,8 @@ inline maybe_problem check_extra_is_whole(program_run& run, const string& extra)
     add_once(is_there ? installed : missing, name.name);
   }
   if (missing.size() != 1 || installed.size() < least_installed) return {};
-  return problem(problem_kind::extra_lacks_library)
-      .saying(
-          "its extra {expected} is installed except for {library:title}, so whatever uses that "
-          "will fail")
+  return remark("its extra {expected} is installed except for {library:title}, so whatever uses "
+                "that will fail")
       .with_library(missing[0])
       .with_expected(extra);
 }
@@ -195,15 +253,20 @@ inline void check_extras(program_run& run) {
     if (!held.extra.empty()) add_once(extras, held.extra);
   }
   for (const string& extra : extras) {
-    if (maybe_problem doubt = check_extra_is_whole(run, extra))
-      run.outcome.doubts.push_back(*doubt);
+    if (maybe_problem gap = check_extra_is_whole(run, extra)) run.outcome.doubts.push_back({*gap});
   }
 }
 
-inline void start_package(program_run& run) {
-  load_own_files(run);
+/// `files` are those of the program that this process is to have. Its executable may be among them.
+inline void start_package(program_run& run, vector<library_file*> files) {
+  const vector<library_file*> openers = files;
+  const bool has_executable = any_of(files, is_executable);
+  if (has_executable) run.require(run.process.start());
+  files.remove_if(is_executable);
+  load_own_files(run, files, has_executable && run.process.start().root);
+  load_cpu_extensions(run);
   run.process.is_starting = false;
-  open_named_libraries(run);
+  open_named_libraries(run, openers);
   if (!run.user.files.empty()) return;
   load_required_libraries(run);
   check_extras(run);

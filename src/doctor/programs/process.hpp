@@ -1,11 +1,13 @@
-// A process that does not exist: it starts, and then loads one file after another, as the system
-// loader would.
+// A simulated process: it starts, and then loads one file after another, as the system loader would,
+// or as it was seen to.
 #pragma once
 
 #include <cuload/detail/loader_model/prediction.hpp>
 #include <cuload/detail/resolve/resolve_context.hpp>
 
-#include "cuda_use.hpp"
+#include "doctor/packages/cuda_use.hpp"
+#include "doctor/watch/trace.hpp"
+#include "segments.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -20,6 +22,7 @@ struct simulation {
 
   search_path paths;
   os::loader_environment environment;  // as it is now
+  bool python_is_implied = false;      // another command would take that program unasked
   process_view view;
   resolve_context search;
 };
@@ -31,6 +34,8 @@ struct predicted_file {
   bool is_mapped = false;  // false if the load that it was part of fails
   bool is_used = false;    // the program asks for it, and has not merely preloaded it
   bool is_at_start = true;
+  bool was_seen = false;  // in a real process
+  bool has_unchecked_links = false;
 
   [[nodiscard]] library_file& file() const { return *entry.file; }
 };
@@ -50,15 +55,29 @@ inline bool is_supplied_later(const problem& wrong) {
 
 class predicted_process {
  public:
-  /// Only one process of a simulation may be loading at a time.
-  predicted_process(simulation& world, const os::loader_environment& environment)
+  /// Only one process of a simulation may be loading at a time. With `seen_start`, it starts so.
+  predicted_process(simulation& world, const os::loader_environment& environment,
+                    const seen_load* seen_start = nullptr)
       : world_(world), search_(world.search) {
     world.view = {{}, {}, environment};
     search_.loader.process.reset();
     library_file* program = &unknown_program_;
     unknown_program_.contents = &no_contents_;
     if (fresh_program(search_)) program = &search_.files.open(environment.program);
-    start_ = commit(predict_start(search_, *program), {program});
+    if (seen_start && seen_start->succeeded) {
+      start_.root = &add({program});
+      start_.root->is_mapped = true;
+      adopt(*seen_start);
+      link_to_mapped(*start_.root);
+      start_ = take_mapped(*start_.root);
+    } else {
+      start_ = commit(predict_start(search_, *program), {program});
+    }
+    refuses_executable_stack_ =
+        dlopen_refuses_executable_stack() && none_of(order_, [&](const predicted_file* known) {
+          return known->is_mapped && &known->file() != &unknown_program_ &&
+                 needs_executable_stack(search_.files, known->file());
+        });
   }
 
   [[nodiscard]] const load_result& start() const { return start_; }
@@ -68,6 +87,8 @@ class predicted_process {
 
   /// Whether what is loaded from now on is loaded by the time that the program has started.
   bool is_starting = true;
+  /// Set while a load is followed only to explain why the real one failed.
+  bool loads_fail = false;
 
   [[nodiscard]] predicted_file* find_mapped(const library_file& file) const {
     for (predicted_file* known : order_) {
@@ -90,7 +111,7 @@ class predicted_process {
   }
 
   load_result open_name(const predicted_file& opener, const string& name) {
-    if (predicted_file* mapped = find_mapped(name)) return {mapped, {}};
+    if (predicted_file* mapped = find_mapped(name)) return take_mapped(*mapped);
     const loader_answer answer =
         search_by_name(search_, opener.file(), name, opener.entry.importer);
     if (answer.file) return load({answer.file, answer.rule, answer.rpath_owner});
@@ -100,9 +121,87 @@ class predicted_process {
                  .with_library(name)}};
   }
 
+  /// Maps the files of a load that was seen to succeed, whatever the model would say. One that has
+  /// been deleted since is left out.
+  void adopt(const seen_load& load) {
+    const std::size_t first = order_.size();
+    for (const seen_file& seen : load.files) {
+      library_file& file = search_.files.open(absolute_in_process(search_, seen.path));
+      if (file.error || find_mapped(file)) continue;
+      predicted_file& added = add(entry_for(load, seen, file));
+      added.was_seen = true;
+      map(added);
+    }
+    for (std::size_t index = first; index < order_.size(); ++index) link_to_mapped(*order_[index]);
+  }
+
+  /// Maps a file that other code has loaded, by that rule.
+  void adopt(link_entry entry) {
+    const library_file& program = order_.front()->file();
+    const loader_answer answer = loader_model::search(search_, {entry.file->path, program});
+    if (answer.rule == loader_rule::redirection) entry = {answer.file, answer.rule};
+    if (!entry.file->error && !find_mapped(*entry.file)) map(add(entry));
+  }
+
+  /// The mapped file at a path of a trace; the program, where there is none.
+  [[nodiscard]] predicted_file& mapped_at(const string& path) const {
+    predicted_file* known = nullptr;
+    if (names_a_path(path)) known = find_mapped(search_.files.open(absolute_in_process(search_, path)));
+    return known ? *known : *order_.front();
+  }
+
  private:
+  link_entry entry_for(const seen_load& load, const seen_file& seen, library_file& file) const {
+    link_entry entry = {&file, seen.rule};
+    if (!seen.rpath_owner.empty()) entry.rpath_owner = &mapped_at(seen.rpath_owner).file();
+    const bool is_root = !load.name.empty() && &seen == load.files.begin();
+    if (is_root) return entry;
+    const predicted_file& importer = mapped_at(seen.importer);
+    entry.importer = &importer.entry;
+    const bool is_preload = load.name.empty() && &importer == order_.front() &&
+                            &importer.file() != &unknown_program_ &&
+                            !contains(importer.file().contents->headers.needed, seen.name);
+    if (is_preload) entry.kind = need_kind::preload;
+    return entry;
+  }
+
+  void map(predicted_file& known) {
+    known.is_mapped = true;
+    world_.view.mapped.push_back({known.file().path, naming::soname_of(known.file())});
+  }
+
+  void link_to_mapped(predicted_file& importer) {
+    importer.has_unchecked_links = true;
+    for (const string& soname : importer.file().contents->headers.needed) {
+      predicted_file* provider = find_mapped(soname);
+      // A file is also known by the name that it was asked for.
+      for (std::size_t index = 0; !provider && index < order_.size(); ++index) {
+        const bool has_name = os::same_name(os::file_name(order_[index]->file().path), soname);
+        if (has_name && order_[index]->is_mapped) provider = order_[index];
+      }
+      if (provider) importer.needs.push_back(provider);
+    }
+  }
+
+  /// A real load may bind lazily, so its links are checked once the program turns out to use them.
+  load_result take_mapped(predicted_file& root) {
+    load_result result = {&root, {}};
+    vector<predicted_file*> queue = {&root};
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+      predicted_file& importer = *queue[next];
+      if (!std::exchange(importer.has_unchecked_links, false)) continue;
+      for (predicted_file* provider : importer.needs) {
+        queue.push_back(provider);
+        const library_name& name = provider->file().name;
+        if (name.listed() && !importer.file().name.listed()) result.asked.push_back(name);
+        check_nvidia_link(importer.file(), name, provider->file(), result);
+      }
+    }
+    return result;
+  }
+
   load_result load(const link_entry& root) {
-    if (predicted_file* mapped = find_mapped(*root.file)) return {mapped, {}};
+    if (predicted_file* mapped = find_mapped(*root.file)) return take_mapped(*mapped);
     return commit(predict_load(search_, root.file->path), root);
   }
 
@@ -133,11 +232,27 @@ class predicted_process {
       provider = &add({file, answer.rule, answer.rpath_owner, &importer->entry, {}, need.kind});
     }
     importer->needs.push_back(provider);
-    if (!name.listed() || file->error || need.kind == need_kind::preload) return;
+    if (need.kind != need_kind::preload) check_nvidia_link(*need.importer, name, *file, result);
+  }
+
+  void check_nvidia_link(const library_file& importer, const library_name& name,
+                         library_file& provider, load_result& result) {
+    if (!name.listed() || provider.error) return;
     // Whether the driver is new enough for the program's work is judged by its version.
     if (name.entry->is_driver && !is_starting) return;
-    if (maybe_problem error = check_link(search_, *need.importer, need.name, *file)) {
+    if (maybe_problem error = check_link(search_, importer, name.soname, provider)) {
       result.problems.push_back(*error);
+    }
+  }
+
+  void check_stacks(const prediction& predicted, load_result& result) {
+    for (const library_file* file : predicted.files) {
+      if (!refuses_executable_stack_ || !needs_executable_stack(search_.files, *file)) continue;
+      result.problems.push_back(
+          problem_with(*file, problem_kind::needs_executable_stack)
+              .saying("{subject}asks for an executable stack, which glibc {found} refuses to a "
+                      "library that is opened at run time")
+              .with_found(os::glibc_version()));
     }
   }
 
@@ -154,14 +269,15 @@ class predicted_process {
       if (!is_known && !is_supplied_later(wrong)) result.problems.push_back(wrong);
     }
     const bool is_start = first == 0;
-    if (!result.problems.empty()) result.root = nullptr;
+    check_stacks(predicted, result);
+    if (!result.problems.empty() || loads_fail) result.root = nullptr;
     for (std::size_t index = first; index < order_.size() && (result.root || is_start); ++index) {
       const library_file& file = order_[index]->file();
       // The loader goes on without a preload or an optional filtee that it cannot map.
       const bool is_left_out = !has_item(predicted.files, &file);
       if (file.error || is_left_out) continue;
       order_[index]->is_mapped = true;
-      if (index != 0) world_.view.mapped.push_back({file.path, naming::soname_of(file)});
+      if (index != 0) map(*order_[index]);
     }
     return result;
   }
@@ -174,6 +290,7 @@ class predicted_process {
   memo<predicted_file> files_;
   vector<predicted_file*> order_;
   load_result start_;
+  bool refuses_executable_stack_ = false;
 };
 
 /// Marks a file, and all that it links however deep.

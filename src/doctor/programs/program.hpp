@@ -1,4 +1,5 @@
-// A program is whatever the doctor gives one verdict: a package, a directory or a file.
+// A program is whatever the doctor gives one verdict: a package, a directory, a file, or a process
+// that it has watched.
 #pragma once
 
 #include <cuload/detail/files/library_file.hpp>
@@ -17,16 +18,37 @@ struct program {
 
   /// Its own files that use CUDA, the largest first. For a framework, the first is its binary.
   vector<library_file*> files;
+  /// Those that only link a framework. They too must be built for the one that is installed.
+  vector<library_file*> cpu_extensions;
+  /// Its native files that are not judged, each with the reason.
+  vector<problem> skipped;
+  bool has_valid_native_file = false;  // of whatever kind
+  maybe_problem cut_short;  // the limit that kept some of its files from being found
+
   const catalog::framework_row* framework = nullptr;
+  const catalog::compiler_row* compiler = nullptr;
   optional<distribution> wheel;
-  string site;  // the site-packages directory that it is in; empty if there is none
+  string site;           // the site-packages directory that it is in; empty if there is none
+  strings import_roots;  // that, and for an editable install the directories of its sources
+  strings modules;       // what Python imports to start it
   vector<pin> pins;
   maybe_problem damage;  // to its own files, so that nothing else about it matters
 
   bool is_from_conda = false;
   bool is_one_file = false;      // the user has named that file, so none of it is optional
   bool is_without_cuda = false;  // a framework's build for the CPU
+  bool is_process = false;       // of a command that was watched
 };
+
+/// Whether it has a use for NVIDIA's libraries, as far as its files and requirements show.
+inline bool may_load_cuda(const program& user) {
+  return !user.is_without_cuda && (!user.files.empty() || !user.pins.empty());
+}
+
+/// As torchtext, or a build of torchvision for the CPU.
+inline bool is_extension_without_cuda(const program& user) {
+  return !user.cpu_extensions.empty() && !may_load_cuda(user) && !user.compiler;
+}
 
 /// Whether a pin is on a package for the program's own CUDA.
 inline bool concerns(const pin& held, const program& user) {
@@ -36,6 +58,17 @@ inline bool concerns(const pin& held, const program& user) {
 /// The library that a package is named after: cuBLAS, for cuBLASLt.
 inline bool is_pin_on(const pin& held, const catalog::entry& library) {
   return held.library->name == library.name || held.library->name == library.family;
+}
+
+/// Null unless the program surely requires a package of that library.
+inline const pin* sure_pin_on(const program& user, const catalog::entry& library) {
+  return find_if(user.pins,
+                 [&](const pin& held) { return held.extra.empty() && is_pin_on(held, library); });
+}
+
+/// A finding that only its sentence tells from others.
+inline problem remark(const char* sentence) {
+  return problem(problem_kind::remark_of_doctor).saying(sentence);
 }
 
 CULOAD_END_DETAIL

@@ -4,7 +4,7 @@
 #include <cuload/detail/preload/framework_walk.hpp>
 #include <cuload/detail/resolve/resolve.hpp>
 
-#include "find_programs.hpp"
+#include "doctor/packages/named_programs.hpp"
 #include "predict.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -12,8 +12,10 @@ CULOAD_BEGIN_DETAIL
 /// The file that a search should start from: the largest whose other dependencies are in order.
 inline const library_file* main_file_of(simulation& world, const program& user) {
   if (user.is_one_file) return user.files.front();
-  for (library_file* file : user.framework ? user.files : files_to_load(user)) {
-    if (file->error) continue;
+  if (user.is_process) return nullptr;
+  for (library_file* file : user.files) {
+    const bool is_for_other_cuda = linked_major(*file) != 0 && linked_major(*file) != user.cuda;
+    if (file->error || (is_for_other_cuda && !user.framework)) continue;
     if (user.framework) return file;
     const process_view nothing_loaded = {{}, {}, world.environment};
     search_context search(world.paths, nothing_loaded, file->path);
@@ -52,57 +54,6 @@ inline request request_for(simulation& world, const program& user, const program
     }
   }
   return base;
-}
-
-/// A program, and what it would load as things are.
-struct predicted_program {
-  program user;
-  optional<program> host;
-  program_outcome outcome;
-
-  [[nodiscard]] program_outcome predict_in(simulation& world,
-                                           const os::loader_environment& environment) const {
-    return predict_program(world, user, {environment, host ? &*host : nullptr});
-  }
-};
-
-/// The programs that a request is about, each with its prediction.
-struct program_list {
-  std::unique_ptr<simulation> world;
-  vector<predicted_program> programs;
-  maybe_problem error;              // the request's target stands for nothing
-  vector<program> frameworks = {};  // all that are installed
-};
-
-inline program_list no_programs(const search_path& paths, const request_data& asked) {
-  os::loader_environment environment = os::inherited_environment();
-  if (!asked.program.empty()) environment.program = os::absolute(asked.program);
-  return {std::make_unique<simulation>(paths_around(paths, asked.binary), environment), {}, {}};
-}
-
-inline predicted_program predict_one(const program_list& list, program user) {
-  const program* host = host_of(list.world->search.directories, user, list.frameworks);
-  adopt_major_of_host(user, host);
-  predicted_program predicted;
-  predicted.user = std::move(user);
-  if (host) predicted.host = *host;
-  predicted.outcome = predicted.predict_in(*list.world, list.world->environment);
-  return predicted;
-}
-
-/// Those that the request's `for_binary` names, or else all on the search path.
-inline program_list predict_programs(const search_path& paths, const request_data& asked) {
-  const os::cancellation_guard uninterrupted;
-  program_list list = no_programs(paths, asked);
-  resolve_context& search = list.world->search;
-  list.frameworks = find_frameworks(search);
-
-  named_programs named;
-  if (asked.has_binary) named = programs_for(search, asked.binary);
-  if (!asked.has_binary) named.programs = find_programs(search, list.frameworks);
-  list.error = named.error;
-  for (program& user : named.programs) list.programs.push_back(predict_one(list, std::move(user)));
-  return list;
 }
 
 CULOAD_END_DETAIL

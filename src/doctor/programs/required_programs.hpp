@@ -1,13 +1,14 @@
 // A package that is asked about fails if one that it imports does: cuDF needs libcudf and CuPy.
 #pragma once
 
-#include "program_request.hpp"
+#include "program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 /// Its framework, and the packages that it surely requires at any depth and that use CUDA.
-inline vector<program> programs_required_by(search_context& search,
-                                            const predicted_program& predicted) {
+inline vector<program> programs_required_by(installed_packages& installed,
+ const predicted_program& predicted) {
+  search_context& search = installed.search;
   const program& user = predicted.user;
   if (user.framework) return {};
   vector<program> required;
@@ -18,32 +19,53 @@ inline vector<program> programs_required_by(search_context& search,
   for (const distribution& wheel :
        required_wheels(search.directories, *user.wheel, sites, string())) {
     if (wheel.directory == user.wheel->directory || is_nvidia_wheel(wheel)) continue;
-    if (auto other = read_any_wheel(search, wheel)) required.push_back(std::move(*other));
+    if (auto other = read_any_wheel(installed, wheel)) required.push_back(std::move(*other));
   }
   return required;
 }
 
-inline const predicted_program* find_listed(const program_list& list, string_view name) {
-  for (const predicted_program& predicted : list.programs) {
-    if (predicted.user.name == name) return &predicted;
-  }
-  return nullptr;
-}
-
-/// Adds each program that a listed one requires and that has a problem, so that it gets its fix.
-inline void add_failing_requirements(program_list& list) {
+/// Adds the framework of each listed program, and each other requirement that is predicted to fail.
+inline void add_requirements(program_list& list) {
   const os::cancellation_guard uninterrupted;
   const std::size_t named = list.programs.size();
   for (std::size_t index = 0; index < named; ++index) {
-    for (const program& required : programs_required_by(list.world->search, list.programs[index])) {
-      if (find_listed(list, required.name)) continue;
-      predicted_program predicted = predict_one(list, required);
-      if (predicted.outcome.problems.empty()) continue;
+    for (const program& required : programs_required_by(*list.installed, list.programs[index])) {
+      if (list.find(required.name)) continue;
+      predicted_program predicted = to_predict(list, required);
+      const program* host = list.programs[index].host;
+      if (!host || host->name != required.name) {
+        predicted.predict(*list.world);
+        if (predicted.outcome.problems.empty()) continue;
+      }
+      predicted.required_by = index;
       list.programs.push_back(std::move(predicted));
-      vector<problem>& doubts = list.programs[index].outcome.doubts;
-      doubts.prepend(problem(problem_kind::framework_has_problem).with_library(required.name));
     }
   }
+}
+
+/// Adds the frameworks that are not listed. Any of them may be imported before a listed package.
+inline void add_other_frameworks(program_list& list) {
+  const auto is_package = [](const predicted_program& one) {
+    return !one.host && !one.user.modules.empty();
+  };
+  if (none_of(list.programs, is_package)) return;
+  for (const program& framework : list.frameworks) {
+    if (framework.is_without_cuda || list.find(framework.name)) continue;
+    list.programs.push_back(to_predict(list, framework));
+    list.programs.back().is_bystander = true;
+  }
+}
+
+/// Of those, only a requirement that has a problem stays, so that it gets its fix.
+inline void keep_failing_requirements(program_list& list) {
+  for (const predicted_program& required : list.programs) {
+    if (!required.required_by || required.outcome.problems.empty()) continue;
+    list.programs[*required.required_by].outcome.doubts.prepend(
+        doubt_for_problem_of(required.user.name));
+  }
+  list.programs.remove_if([](const predicted_program& predicted) {
+    return predicted.is_bystander || (predicted.required_by && predicted.outcome.problems.empty());
+  });
 }
 
 CULOAD_END_DETAIL

@@ -3,7 +3,10 @@
 #pragma once
 
 #include <cuload/detail/catalog/driver_name.hpp>
+#include <cuload/detail/loader_model/loader_path.hpp>
+#include <cuload/detail/resolve/companions.hpp>
 #include <cuload/detail/resolve/opened_by_name.hpp>
+#include <cuload/detail/start/survey/driver_copies.hpp>
 
 #include "framework_start.hpp"
 
@@ -63,6 +66,25 @@ inline void open_later_libraries(program_run& run, const predicted_file& opener)
   }
 }
 
+/// As TensorRT's builder opens its resource. An install for inference alone may leave that out on
+/// purpose, unless it came as one package with the program.
+inline void open_companions(program_run& run, const predicted_file& opener) {
+  library_file& file = opener.file();
+  for (const auto& row : catalog::companions) {
+    const bool applies = row.library == file.name.name && is_named_by_release(row);
+    if (!applies || file.name.entry->is_driver || !naming::has_versioned_file_names) continue;
+    const vector<companion> found = own_companions(run.search, file, row);
+    // Where there is one for each kind of device, the first stands for all.
+    if (!found.empty()) {
+      run.use_if_found(run.process.load_path(*found.front().file));
+    } else if (has_in_constants(run.search.files, file, name_start(row))) {
+      const bool is_own = run.user.wheel && has_recorded(run.search.directories, *run.user.wheel, file.path);
+      add_once(is_own ? run.outcome.problems : run.outcome.warnings,
+               problem_with(file, problem_kind::parts_missing).with_names({name_start(row)}));
+    }
+  }
+}
+
 /// Goes on until every library that is used has had its turn, as each may bring in more.
 inline void open_what_libraries_open(program_run& run) {
   run.process.is_starting = false;
@@ -74,6 +96,7 @@ inline void open_what_libraries_open(program_run& run) {
     done.push_back(known);
     open_parts(run, *known);
     open_later_libraries(run, *known);
+    open_companions(run, *known);
     index = 0;
   }
 }
@@ -81,8 +104,9 @@ inline void open_what_libraries_open(program_run& run) {
 /// The runtime opens the driver, be it a library or linked into the program's own file.
 inline void open_driver(program_run& run) {
   const predicted_file* opener = run.process.files().front();
-  if (!run.user.files.empty()) {
-    if (const predicted_file* own = run.process.find_mapped(*run.user.files.front())) opener = own;
+  for (const library_file* file : run.user.files) {
+    const predicted_file* own = run.process.find_mapped(*file);
+    if (own && opener == run.process.files().front()) opener = own;
   }
   const library_name driver = catalog::identify(driver_soname());
   const load_result opened = run.process.open_name(*opener, driver.soname);
@@ -91,11 +115,36 @@ inline void open_driver(program_run& run) {
   if (!is_absent || first_copy_from(run.search, driver, {source::system})) run.require(opened);
 }
 
-inline maybe_problem check_bundled_driver(const predicted_file& known, const program& user) {
+/// Whether the program has brought a driver along, by its run path or by its launcher. The
+/// machine's is the one that cuload's own search finds first.
+inline bool is_programs_own_driver(program_run& run, const predicted_file& known) {
+  library_file& file = known.file();
+  if (!file.name.listed()) return true;  // it has been renamed
+  if (!run.user.site.empty() && starts_with(file.path, run.user.site)) return true;
+  if (is_compat_directory(file.real_directory())) return false;
+  const loader_rule rule = known.entry.rule;
+  const bool is_by_launcher = rule == loader_rule::library_path &&
+                              entry_leading_to(run.usual.library_path, file).empty();
+  if (rule != loader_rule::rpath && rule != loader_rule::runpath && !is_by_launcher) return false;
+  const library_file* usual = find_copy(run.search, file.name, [&](const candidate& copy) {
+    return copy.file->provides(file.name.soname) && !is_link_stub(run.search.files, *copy.file);
+  });
+  if (usual) {
+    const version release = release_in_file_name(file);
+    return !run.search.files.look_alike(*usual->contents, *file.contents) &&
+           (!release.known() || release != os::kernel_module_version());
+  }
+  // With no other driver, a run path to the system's own directory for it is no fault.
+  const auto is_near = [&](const library_file* own) {
+    return starts_with(file.path, os::parent(own->directory()));
+  };
+  return any_of(run.user.files, is_near);
+}
+
+inline maybe_problem check_bundled_driver(program_run& run, const predicted_file& known) {
   const library_file& file = known.file();
   if (identify_renamed(file.name).entry != &catalog::driver()) return {};
-  const bool is_in_a_package = !user.site.empty() && starts_with(file.path, user.site);
-  if (file.name.listed() && !is_in_a_package) return {};
+  if (!is_programs_own_driver(run, known)) return {};
   problem wrong = problem_with(file, problem_kind::driver_bundled)
                       .saying(
                           "{subject}uses {file}, a bundled copy of the driver, which works only "
@@ -172,13 +221,38 @@ inline maybe_problem check_code_of(const program_run& run, library_file& produce
   return {};
 }
 
+/// For a process that has done its work: the parts that it has mapped must be of one release.
+inline void check_mapped_families(program_run& run) {
+  for (const predicted_file* known : run.process.files()) {
+    library_file& head = known->file();
+    if (!known->is_mapped || !head.name.listed() || !head.name.entry->family.empty()) continue;
+    const predicted_file* first = run.process.find_mapped(head.name.soname);
+    if (first && first != known) {
+      if (!are_different(facts_of(run.search, head).version, facts_of(run.search, first->file()).version)) continue;
+      add_once(run.outcome.warnings, remark("it has loaded two releases of {library}: {file} and {other_file}")
+                                         .with_library(head.name.soname)
+                                         .with_file(first->file().path)
+                                         .with_other_file(head.path));
+      continue;
+    }
+    family group;
+    group.members.push_back({&head});
+    for (const string& soname : part_sonames(run.search, head)) {
+      if (predicted_file* part = run.process.find_mapped(soname)) group.members.push_back({&part->file()});
+    }
+    if (group.members.size() == 1) continue;
+    check_one_release(run.search, group);
+    if (!group.problems.empty()) add_once(run.outcome.problems, group.problems.front());
+  }
+}
+
 inline void check_set(program_run& run) {
   for (const predicted_file* known : run.process.files()) {
     library_file& file = known->file();
     if (!known->is_used || !is_nvidia_library(file)) continue;
     maybe_problem wrong;
     if (file.name.listed()) wrong = check_file(run.search, file, run.user);
-    if (!wrong) wrong = check_bundled_driver(*known, run.user);
+    if (!wrong) wrong = check_bundled_driver(run, *known);
     if (wrong) {
       add_once(run.outcome.problems, *wrong);
     } else if (file.name.listed()) {

@@ -67,6 +67,8 @@ inline string cause_name(const problem& wrong) {
                             wrong.kind == problem_kind::companion_of_other_release;
   if (is_of_driver) return to_string(cause::driver_mismatch);
   if (wrong.kind == problem_kind::libraries_not_installed) return not_found_cause;
+  if (wrong.kind == problem_kind::device_full) return to_string(cause::out_of_memory);
+  if (wrong.kind == problem_kind::failed_when_run) return "failed_when_run";
   return to_string(reason_of(wrong));
 }
 
@@ -92,15 +94,18 @@ inline doctor_report::problem to_problem(const unsupported_model& model) {
   return {to_string(cause::unsupported_device), printable(text), describe(*model.advice)};
 }
 
+inline doctor_report::problem to_problem(const missing_code& missing, const evidence& seen) {
+  const code_verdict judged = to_verdict(missing.code);
+  const found_device& gpu = seen.devices[missing.device];
+  const string text = cat({"device ", gpu.index, " (", gpu.name, ") cannot run ", missing.path, ": ", judged.reason});
+  return {to_string(verdict::cannot_run), printable(text), judged.fix};
+}
+
 inline void add_binary_problems(doctor_problems& out, const binary_examination& binary,
                                 const evidence& seen) {
-  for (std::size_t i = 0; i < binary.by_device.size(); ++i) {
-    if (!cannot_run(binary.by_device[i])) continue;
-    const code_verdict judged = to_verdict(binary.by_device[i]);
-    const found_device& gpu = seen.devices[i];
-    const string text = cat(
-        {"device ", gpu.index, " (", gpu.name, ") cannot run ", binary.path, ": ", judged.reason});
-    out.push_back({to_string(judged.verdict), printable(text), judged.fix});
+  for (std::size_t index = 0; index < binary.by_device.size(); ++index) {
+    const code_assessment& code = binary.by_device[index];
+    if (cannot_run(code)) out.push_back(to_problem({binary.path, index, code}, seen));
   }
 }
 
@@ -108,20 +113,25 @@ inline void add_binary_problems(doctor_problems& out, const binary_examination& 
 inline void add_code_problems(doctor_problems& out, const program_verdict& judged,
                               const evidence& seen) {
   for (const unsupported_model& model : judged.unsupported) out.push_back(to_problem(model));
-  if (!judged.without_code) return;
-  const std::size_t first = out.size();
-  add_binary_problems(out, *judged.without_code, seen);
   const program& user = judged.predicted->user;
-  if (user.is_one_file || user.release.empty()) return;
-  for (std::size_t index = first; index < out.size(); ++index) {
-    out[index].other_fixes = {out[index].fix};
-    out[index].fix = describe(fix(fix_action::use_build_for_device, {user.name}));
+  for (const missing_code& missing : judged.without_code) {
+    doctor_report::problem& item = out.emplace_back(to_problem(missing, seen));
+    if (user.is_one_file || user.release.empty() || is_hindered(missing.code)) continue;
+    item.other_fixes = {item.fix};
+    item.fix = describe(fix(fix_action::use_build_for_device, {user.name}));
   }
 }
 
-/// The text of each starts with the program's name.
-inline doctor_problems problems_of(const doctor_plan& planned, const program_verdict& judged,
-                                   const evidence& seen) {
+inline string describe(const predicted_program& predicted, const advised_problem& advised) {
+  const predicted_program& in = advised.order ? *advised.order : predicted;
+  const string text = describe_with_origins(in.environment, in.outcome, advised.what);
+  if (advised.order) return cat({"it works alone, but if ", printable(in.earlier_package), " is imported first, ", text});
+  const maybe_problem& failure = predicted.outcome.seen_failure;
+  if (!failure || advised.what.kind == problem_kind::failed_when_run) return text;
+  return cat({text, ". That is the likely reason why ", describe(*failure)});
+}
+
+inline doctor_problems problems_of(const program_verdict& judged, const evidence& seen) {
   const predicted_program& predicted = *judged.predicted;
   doctor_problems out;
   if (judged.old_driver) {
@@ -130,17 +140,20 @@ inline doctor_problems problems_of(const doctor_plan& planned, const program_ver
     out.push_back({to_string(cause::driver_too_old), describe(judged.old_driver->what, for_program),
                    describe(*judged.old_driver->advice)});
   }
-  const os::loader_environment& environment = planned.list.world->environment;
-  for (const advised_problem& advised : judged.problems) {
-    out.push_back(
-        to_problem(advised, describe_with_origins(environment, predicted.outcome, advised.what)));
-  }
+  for (const advised_problem& advised : judged.problems)
+    out.push_back(to_problem(advised, describe(predicted, advised)));
   add_code_problems(out, judged, seen);
   for (doctor_report::problem& item : out) {
     item.program = predicted.user.name;
-    if (!predicted.user.is_one_file) item.text = cat({printable(item.program), ": ", item.text});
+    item.programs = {item.program};
   }
   return out;
+}
+
+/// As `program::evidence`.
+inline const char* evidence_of(const predicted_program& predicted) {
+  if (!predicted.seen) return "predicted";
+  return predicted.user.is_process ? "watched" : "imported";
 }
 
 /// As `program::verdict`.
@@ -159,7 +172,12 @@ inline doctor_report::program to_program(const program_verdict& judged,
   const program& user = judged.predicted->user;
   const program_status status = status_of(judged, examined);
   doctor_report::program out = {user.name, user.release, user.cuda, name_of(status), "", {}};
-  if (status == program_status::unknown) out.reason = describe(*doubt_about(judged, examined));
+  out.evidence = evidence_of(*judged.predicted);
+  if (status == program_status::unknown) {
+    const doubt why = *doubt_about(judged, examined);
+    out.reason = describe(why.what);
+    out.next_step = describe(why.next_step);
+  }
   for (const found_library& library : judged.libraries) {
     const found_file& found = *judged.predicted->outcome.find(library.path);
     out.libraries.push_back(

@@ -11,7 +11,7 @@
 #include "doctor/actions.hpp"
 #include "doctor/machine/doctor.hpp"
 #include "machine.hpp"
-#include "programs.hpp"
+#include "merge.hpp"
 #include "text.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -30,10 +30,21 @@ inline void add_broken_file(doctor_problems& out, const broken_file& broken) {
   out.push_back({to_string(reason_of(broken.rejected.why)), text, describe(broken.advice)});
 }
 
+/// Whether a program requires the wheel that a broken file belongs to, for that very library.
+inline bool is_required(const doctor_plan& planned, const rejected_file& file) {
+  const library_name name = catalog::identify(os::file_name(file.path));
+  return file.from == source::site_packages && any_of(planned.list.programs, [&](const auto& predicted) {
+    const program& user = predicted.user;
+    return predicted.outcome.problems.empty() && !user.site.empty() && starts_with(file.path, user.site) &&
+           (user.cuda == 0 || catalog::cuda_of(name).has_major(user.cuda)) &&
+           any_of(user.pins, [&](const pin& held) { return held.library == name.entry && concerns(held, user); });
+  });
+}
+
 /// Whether a broken file is one that something here would load, or that the user has pointed at.
 inline bool is_in_use(const doctor_plan& planned, const rejected_file& file) {
   if (file.from == source::override || file.from == source::caller) return true;
-  if (planned.judges_programs() || planned.has_target) return false;
+  if (planned.judges_programs() || planned.has_target) return is_required(planned, file);
   const cuda_range cuda = catalog::cuda_of(catalog::identify(os::file_name(file.path)));
   const int chosen = planned.chosen.error ? 0 : planned.chosen.cuda;
   const bool is_in_environment = file.from == source::site_packages || file.from == source::conda;
@@ -93,16 +104,17 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
   doctor_problems& out = report.problems;
   add_driver_problems(out, examined);
   bool binary_is_judged = false;
+  bool is_of_one_file = false;
   for (const program_verdict& judged : examined.programs) {
-    for (doctor_report::problem& item : problems_of(planned, judged, examined.seen)) {
-      out.push_back(std::move(item));
-    }
-    binary_is_judged = binary_is_judged || judged.without_code.has_value();
+    for (doctor_report::problem& item : problems_of(judged, examined.seen)) out.push_back(std::move(item));
+    binary_is_judged = binary_is_judged || !judged.without_code.empty();
+    is_of_one_file = is_of_one_file || judged.predicted->user.is_one_file;
   }
   add_install_problems(report, planned);
   for (const unsupported_model& model : examined.unsupported) out.push_back(to_problem(model));
   if (examined.binary && !binary_is_judged)
     add_binary_problems(out, *examined.binary, examined.seen);
+  out = merged(std::move(out), is_of_one_file && examined.programs.size() == 1);
 }
 
 inline bool is_of_setting(const problem& warning) {
@@ -146,6 +158,21 @@ inline void list_compiler_warnings(doctor_report& report, const examination& exa
   }
 }
 
+/// A program's file that is gone or unreadable is worth a warning, though others take its place.
+inline void list_skipped(doctor_report& report, const program_list& list) {
+  const auto add = [&](const problem& why) { report.skipped.push_back({why.file, describe_beside(why.file, why)}); };
+  for (const predicted_program& predicted : list.programs) {
+    const program& user = predicted.user;
+    for (const problem& why : user.skipped) add(why);
+    const problem* lost = find_if(user.skipped, [](const problem& why) {
+      return reason_of(why.kind) == reason::unreadable || why.kind == problem_kind::empty_file;
+    });
+    if (lost && !user.damage && !user.is_process && !user.is_from_conda)
+      add_once(report.warnings, cat({printable(user.name), ": not all of it could be judged: ", describe(*lost)}));
+  }
+  for (const problem& why : list.skipped) add(why);
+}
+
 inline void trace_searches(const doctor_plan& planned) {
   trace_search(planned.chosen);
   for (const resolution& alone : planned.left_out) trace_search(alone);
@@ -159,6 +186,7 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
   list_problems(report, planned, examined);
   list_remarks(report, planned);
   list_compiler_warnings(report, examined);
+  list_skipped(report, planned.list);
   fill(report.driver, examined.seen.driver);
   report.devices = devices_of(examined.seen);
   report.installs = planned.surveyed.installs;
@@ -168,7 +196,7 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
   }
   fill_each(report.conflicts, describe(examined.conflicts, examined.seen));
   report.summary = write_summary(report, examined);
-  report.text = cat({report.summary, "\n", write_details(report, examined)});
+  report.text = cat({report.summary, "\n", write_details(report, examined, planned.judges_programs())});
   return report;
 }
 

@@ -6,17 +6,19 @@
 
 #include "doctor/machine/doctor.hpp"
 #include "install_rows.hpp"
+#include "library_rows.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 inline string verdict_text(const program_verdict& judged, const examination& examined) {
   switch (status_of(judged, examined)) {
     case program_status::ok: return "ok";
-    case program_status::problem: return "will not work on the GPU";
+    case program_status::problem:
+      return judged.predicted->user.is_process ? "has a problem" : "will not work on the GPU";
     case program_status::no_cuda: return "built without CUDA: it runs only on the CPU";
     case program_status::unknown: break;
   }
-  return "unknown: " + describe(*doubt_about(judged, examined));
+  return "unknown: " + describe(doubt_about(judged, examined)->what);
 }
 
 inline string name_and_release(const program& user) {
@@ -34,6 +36,9 @@ inline void write_verdicts(page& out, const examination& examined) {
     name.resize(width, ' ');
     const string cuda = user.cuda == 0 ? "" : cat({"CUDA ", user.cuda, "  "});
     out.line({name, "  ", cuda, verdict_text(judged, examined)});
+    if (status_of(judged, examined) != program_status::unknown) continue;
+    const fix next_step = doubt_about(judged, examined)->next_step;
+    if (next_step.action != fix_action::fix_problems_first) out.line({"   next: ", describe(next_step)});
   }
 }
 
@@ -72,30 +77,51 @@ inline void write_conclusion(page& out, const examination& examined) {
     const bool is_unknown = status_of(judged, examined) == program_status::unknown;
     if (is_unknown) unjudged.push_back(judged.predicted->user.name);
   }
+  if (examined.programs.empty() && examined.options.expects_programs)
+    return out.line({"nothing is known to be wrong with the machine, but no program was judged"});
   if (unjudged.empty()) return out.line({"no problem found"});
   out.line({"nothing is known to be wrong, but ", join(unjudged, ", "), " could not be judged"});
+}
+
+/// Where the doctor may import, only an `ok` that it has not seen needs the remark.
+inline void write_what_is_predicted(page& out, const examination& examined) {
+  const bool may_look = examined.options.python || examined.options.command;
+  strings unseen;
+  for (const program_verdict& judged : examined.programs) {
+    const bool needs_remark = !may_look || status_of(judged, examined) == program_status::ok;
+    if (!judged.predicted->seen && needs_remark) unseen.push_back(judged.predicted->user.name);
+  }
+  if (unseen.empty()) return;
+  if (!may_look) return out.line({"these verdicts are predictions: no program's code was run"});
+  out.line({"predicted, and not seen to load: ", join(unseen, ", "), ". To see that, run cuload doctor -- COMMAND"});
+}
+
+inline void write_fullest_gpus(page& out, const vector<gpu_state>& gpus) {
+  constexpr std::size_t most = 8;
+  if (!gpus.empty()) out.line({"the least free memory while it ran"});
+  for (std::size_t index = 0; index < gpus.size() && index < most; ++index) {
+    out.line({"  ", describe(gpus[index])});
+    for (const string& user : describe_users(gpus[index].memory)) out.line({"     ", user});
+  }
 }
 
 inline string write_summary(const doctor_report& report, const examination& examined) {
   constexpr std::size_t most_remarks = 5;
   page out;
+  if (!examined.options.remark.empty()) out.line({examined.options.remark});
+  if (examined.programs.empty() && examined.options.expects_programs) {
+    out.line({"no package that uses CUDA was found", examined.python.empty() ? "" : " for ", examined.python,
+              ". To judge one, name it with --for, or its Python with --python"});
+  }
   write_verdicts(out, examined);
+  write_what_is_predicted(out, examined);
+  write_fullest_gpus(out, examined.fullest);
   if (!report.problems.empty()) write_problems(out, report.problems);
   write_list(out, "warnings", report.warnings, most_remarks);
   // Beside a problem, wheels that have overwritten each other have been named already.
   if (report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
   if (report.problems.empty()) write_conclusion(out, examined);
   return out.str();
-}
-
-inline void write_predictions(page& out, const std::vector<doctor_report::program>& programs) {
-  for (const doctor_report::program& program : programs) {
-    if (!program.libraries.empty()) out.line({program.name, " maps"});
-    for (const doctor_report::mapped_library& library : program.libraries) {
-      const string release = library.version.known() ? cat({"  ", library.version}) : "";
-      out.row(library.rule, {library.path, release, library.at_start ? "" : "  (later)"});
-    }
-  }
 }
 
 inline void write_platform(page& out, const version& glibc) {
@@ -146,6 +172,7 @@ inline void write_device_code(page& out, const binary_examination& binary, const
 inline void write_machine(page& out, const examination& examined) {
   out.line({"machine"});
   write_platform(out, examined.glibc);
+  if (!examined.python.empty()) out.row("python", {examined.python});
   write_driver_and_devices(out, examined);
   write_surroundings(out, examined.seen);
   write_processes(out, examined.memory);
@@ -155,15 +182,20 @@ inline void write_machine(page& out, const examination& examined) {
 }
 
 /// All that the summary leaves out.
-inline string write_details(const doctor_report& report, const examination& examined) {
-  constexpr std::size_t most_remarks = 20;
+inline string write_details(const doctor_report& report, const examination& examined,
+                            bool judges_programs) {
+  constexpr std::size_t most_remarks = 8;
   page out;
   write_machine(out, examined);
-  write_predictions(out, report.programs);
+  write_mapped_libraries(out, report.programs);
   write_installs(out, report.installs);
-  if (report.chosen) write_chosen_set(out, *report.chosen);
+  // No program follows that plan.
+  if (report.chosen && !judges_programs) write_chosen_set(out, *report.chosen);
   if (!report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
   write_list(out, "notes", report.notes, most_remarks);
+  std::vector<std::string> skipped;
+  for (const doctor_report::skipped_file& file : report.skipped) skipped.push_back(file.path + ' ' + file.reason);
+  write_list(out, "skipped", skipped, most_remarks / 2);
   return out.str();
 }
 

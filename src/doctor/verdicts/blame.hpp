@@ -13,6 +13,7 @@ struct advised_problem {
   problem what;
   fixes advice;
   optional<fix> next_step = {};  // without which the program would not find what is installed
+  const predicted_program* order = nullptr;  // set if it has this only after another's import
 };
 
 /// `copy` is null for a library that is not installed.

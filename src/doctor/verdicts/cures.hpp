@@ -20,6 +20,7 @@ inline bool finds_driver(const program_outcome& outcome) {
 inline bool does_no_harm(const program_list& list, const os::loader_environment& environment) {
   for (const predicted_program& predicted : list.programs) {
     const vector<problem>& now = predicted.outcome.problems;
+    if (predicted.outcome.seen_failure) continue;
     const program_outcome changed = predicted.predict_in(*list.world, environment);
     const auto is_old = [&](const problem& wrong) { return has_problem(now, wrong); };
     if (!all_of(changed.problems, is_old)) return false;
@@ -90,16 +91,23 @@ struct variable_cure {
   vector<problem> remaining;
 };
 
+/// If so, a variable that is exported in the doctor's shell does not decide what it loads.
+inline bool has_launcher(const program_list& list, const predicted_program& predicted) {
+  return predicted.environment.library_path != list.world->environment.library_path;
+}
+
 /// Taking one entry off may only uncover the next, as where two toolkits are on the path.
 inline optional<variable_cure> cure_by_removal(const program_list& list,
                                                const predicted_program& predicted, strings entries,
                                                bool are_preloads) {
   constexpr int most_rounds = 4;
   for (int round = 0; round < most_rounds; ++round) {
-    const cleaned_environment cleaned = without(list.world->environment, entries, are_preloads);
+    cleaned_environment cleaned = without(predicted.environment, entries, are_preloads);
+    if (!are_preloads && has_launcher(list, predicted))
+      cleaned.command = fix(fix_action::edit_launcher, {os::loader_path_variable, join(entries, ", ")});
     const program_outcome changed = predicted.predict_in(*list.world, cleaned.environment);
     const bool helps = changed.problems.size() < predicted.outcome.problems.size();
-    if (helps && does_no_harm(list, cleaned.environment)) {
+    if (helps && (has_launcher(list, predicted) || does_no_harm(list, cleaned.environment))) {
       return variable_cure{cleaned.command, changed.problems};
     }
     const strings uncovered = entries_at_fault(cleaned.environment, changed, are_preloads);
@@ -114,7 +122,7 @@ inline optional<variable_cure> find_variable_cure(const program_list& list,
                                                   const predicted_program& predicted) {
   optional<variable_cure> best;
   for (const bool are_preloads : {true, false}) {
-    const strings all = entries_at_fault(list.world->environment, predicted.outcome, are_preloads);
+    const strings all = entries_at_fault(predicted.environment, predicted.outcome, are_preloads);
     vector<strings> choices;
     for (const string& entry : all) choices.push_back({entry});
     if (all.size() > 1) choices.push_back(all);
@@ -133,7 +141,7 @@ inline optional<fix> cure_by_addition(const program_list& list, const predicted_
   constexpr std::size_t most_directories = 2;  // more are better left to cuload run
   strings directories;
   for (const library_file* file : files) add_once(directories, file->directory());
-  if (directories.size() > most_directories) return std::nullopt;
+  if (directories.size() > most_directories || has_launcher(list, predicted)) return std::nullopt;
   const string added = join(directories, os::list_separator);
   os::loader_environment environment = list.world->environment;
   if (!environment.library_path.empty()) directories.push_back(environment.library_path);
@@ -163,12 +171,30 @@ inline os::loader_environment environment_under_run(os::loader_environment envir
   return environment;
 }
 
+/// `cuload run` starts no program to find out, so it has to be told what only a real start shows.
+inline strings options_for_what_was_seen(simulation& world, const predicted_program& predicted) {
+  const program& user = predicted.user;
+  if (!predicted.seen && predicted.earlier_package.empty()) return {};
+  program_outcome foreseen;
+  if (!user.is_process) foreseen = predict_program(world, user, {world.environment, predicted.host});
+  strings options;
+  for (const asked_library& asked : predicted.outcome.asked) {
+    const auto is_same = [&](const asked_library& other) { return other.name.name == asked.name.name; };
+    if (asked.is_required && none_of(foreseen.asked, is_same)) add_once(options, head_name(asked.name).soname);
+  }
+  if (foreseen.problems.empty() && foreseen.doubts.empty() && user.cuda != 0)
+    options.append(strings{"--cuda", cat({user.cuda})});
+  return options;
+}
+
 /// The command for that program, with the options that give it the doctor's own search path.
-inline fix run_command(simulation& world, const program& user) {
-  strings options = {"--for", user.name};
+inline fix run_command(simulation& world, const predicted_program& predicted) {
+  const program& user = predicted.user;
+  strings options = options_for_what_was_seen(world, predicted);
+  if (!user.is_process) options.append(strings{"--for", user.name});
   const string& python = world.environment.program;
   const bool is_in_same_site = !user.site.empty() && starts_with(own_module_path(), user.site);
-  if (!python.empty() && !is_in_same_site) options.append(strings{"--python", python});
+  if (!python.empty() && !is_in_same_site && !world.python_is_implied) options.append(strings{"--python", python});
   for (const search_step& step : access::data(world.paths)) {
     if (step.directory.empty() || step.may_be_absent) continue;
     options.push_back(step.from == source::site_packages ? "--site-packages" : "--path");
@@ -183,9 +209,9 @@ inline optional<fix> cure_by_run(const program_list& list, const predicted_progr
   asked.fresh_process(world.environment.program);
   const resolution plan = resolve_query(world.paths, to_query(access::data(asked)), {});
   if (plan.error) return std::nullopt;
-  const os::loader_environment changed = environment_under_run(world.environment, plan);
+  const os::loader_environment changed = environment_under_run(predicted.environment, plan);
   if (!predicted.predict_in(world, changed).problems.empty()) return std::nullopt;
-  return run_command(world, predicted.user);
+  return run_command(world, predicted);
 }
 
 CULOAD_END_DETAIL

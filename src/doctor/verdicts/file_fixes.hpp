@@ -8,6 +8,7 @@
 #include "advice/wheel_fixes.hpp"
 #include "blame.hpp"
 #include "doctor/actions.hpp"
+#include "framework_fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -22,13 +23,14 @@ inline fixes fixes_for_bundled_driver(const problem& wrong) {
 /// For one of the program's own files, or a library that is not NVIDIA's.
 inline fixes fixes_for_other_file(search_context& search, const program& user,
                                   const problem& wrong) {
-  const string& path = wrong.cause ? wrong.cause->file : wrong.file;
+  const problem& own = wrong.cause ? *wrong.cause : wrong;
+  const string& path = own.file.empty() ? own.importer : own.file;
   if (is_absence(wrong)) return {fix(fix_action::install_provider, {wrong.library})};
   if (reason_of(wrong) == reason::host_too_old) return {fix(fix_action::use_newer_system)};
   // A wheel that has overwritten the program's file lists it too.
   const bool is_own = user.wheel && has_recorded(search.directories, *user.wheel, path);
   const optional<distribution> wheel = is_own ? user.wheel : owner_of(search.directories, path);
-  if (!wheel || user.is_from_conda || !user.wheel)
+  if (!wheel || user.is_from_conda || (!user.wheel && !user.is_process))
     return {fix(fix_action::reinstall_provider, {path})};
   const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
   return {reinstall_wheel(known, wheel->name, wheel->release)};
@@ -50,12 +52,29 @@ inline fixes fixes_for_shadowing_wheel(const blamed_library& blamed) {
   return {fix(fix_action::separate_environments, {needed->holder, wheel, own})};
 }
 
+/// Whether a file of NVIDIA's, or a part of one, is damaged or gone in the program's own wheel.
+inline bool is_of_own_wheel(search_context& search, const program& user, const problem& wrong) {
+  const bool is_damage = wrong.kind == problem_kind::parts_missing || wrong.kind == problem_kind::truncated;
+  return is_damage && user.wheel && has_recorded(search.directories, *user.wheel, wrong.file);
+}
+
 inline fixes fixes_for_program_file(search_context& search, const program& user,
                                     const problem& wrong) {
   if (wrong.kind == problem_kind::driver_bundled) return fixes_for_bundled_driver(wrong);
   if (wrong.kind == problem_kind::framework_has_other_cuda) {
     return {fix(fix_action::use_build_for_cuda, {user.name, wrong.expected})};
   }
+  if (wrong.kind == problem_kind::framework_lacks_cuda)
+    return {fix(fix_action::use_build_for_cuda, {wrong.library, wrong.found})};
+  if (wrong.kind == problem_kind::needs_executable_stack)
+    return {fix(fix_action::allow_executable_stack), fix(fix_action::clear_executable_stack, {wrong.file})};
+  if (wrong.kind == problem_kind::packages_of_two_releases) {
+    strings requirements;
+    for (const string& name : wrong.names) requirements.push_back(cat({name, "==", wrong.expected}));
+    return {install_for(search, user, requirements)};
+  }
+  if (wrong.kind == problem_kind::overwritten_by_wheel || is_of_own_wheel(search, user, wrong))
+    return fixes_for_other_file(search, user, wrong);
   if (wrong.file.empty()) return fixes_for_other_file(search, user, wrong);
   library_file& file = search.files.open(wrong.file);
   const library_name name = file.claimed_name().listed() ? file.claimed_name() : file.name;

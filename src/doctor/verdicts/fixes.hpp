@@ -10,17 +10,17 @@
 CULOAD_BEGIN_DETAIL
 
 /// Whether the program finds a library that is installed into its own environment.
-inline bool reaches_environment(directory_cache& directories, const program& user) {
-  if (user.is_from_conda || user.files.empty()) return true;
+inline bool reaches_environment(search_context& search, const program& user) {
+  if (user.is_from_conda || (user.files.empty() && !user.is_process)) return true;
   if (user.framework) {
     for (const catalog::step_row& step : user.framework->steps) {
-      const bool preloads = step.does >= catalog::step_kind::preload_first_match;
-      if (preloads && has_step(user, step)) return true;
+      if (is_preloading(step) && has_step(search, user, step)) return true;
     }
-  } else if (may_preload(directories, user)) {
+  } else if (may_preload(search.directories, user)) {
     return true;
   }
-  return has_wheels_on_rpath(user);
+  return has_wheels_on_rpath(user) || any_of(user.files, [&](const library_file* file) {
+ return !file->error && has_cuload_inside(search.files, *file); });
 }
 
 inline bool installs_wheels(const fix& advice) {
@@ -90,15 +90,19 @@ inline advised_problem advise_on_unreached(const program_list& list,
   return advised;
 }
 
-inline vector<advised_problem> advise(const program_list& list,
-                                      const predicted_program& predicted) {
-  if (predicted.outcome.problems.empty()) return {};
+inline program_cures find_cures(const program_list& list, const predicted_program& predicted) {
+  const fix run = run_command(*list.world, predicted);
+  const bool reaches = reaches_environment(list.world->search, predicted.user);
+  if (predicted.outcome.seen_failure) return {{}, {}, run, reaches};
+  return {find_variable_cure(list, predicted), cure_by_run(list, predicted), run, reaches};
+}
+
+inline vector<advised_problem> advise_on_libraries(const program_list& list,
+                                                   const predicted_program& predicted) {
   search_context& search = list.world->search;
   const program& user = predicted.user;
   const sorted_problems sorted = sort_problems(search, predicted);
-  const program_cures cures = {find_variable_cure(list, predicted), cure_by_run(list, predicted),
-                               run_command(*list.world, user),
-                               reaches_environment(search.directories, user)};
+  const program_cures cures = find_cures(list, predicted);
 
   vector<advised_problem> advised = advise_on_missing(search, user, sorted);
   const bool would_miss = !cures.reaches_environment || outranks_environment(sorted.in_the_way);
@@ -118,6 +122,43 @@ inline vector<advised_problem> advise(const program_list& list,
   if (!sorted.out_of_reach.empty()) {
     advised.push_back(advise_on_unreached(list, predicted, cures, sorted.out_of_reach));
   }
+  for (advised_problem& item : advised) {
+    if (!predicted.works_after.empty())
+      item.advice.push_back(fix(fix_action::import_first, {predicted.works_after, user.name}));
+  }
+  return advised;
+}
+
+inline vector<advised_problem> advise(const program_list& list,
+                                      const predicted_program& predicted) {
+  const vector<problem>& problems = predicted.outcome.problems;
+  if (problems.empty()) return {};
+  if (problems.front().kind == problem_kind::failed_when_run)
+    return {{problems.front(), fixes_for_seen_failure(list, predicted.user, problems.front())}};
+  // Nothing else about an extension matters until it suits its framework.
+  vector<advised_problem> advised;
+  for (const problem& wrong : problems) {
+    if (auto of_extension = advise_on_extension(list, predicted, wrong)) advised.push_back(*of_extension);
+  }
+  return advised.empty() ? advise_on_libraries(list, predicted) : advised;
+}
+
+/// Both packages have to get one set of libraries, and the first to be imported has chosen its own.
+inline advised_problem advise_on_order(const program_list& list, const predicted_program& after) {
+  const problem& first = after.outcome.problems.front();
+  advised_problem advised = {underlying_problem(list.world->search, after, first), {}};
+  vector<library_file*> chosen;
+  for (const found_file& found : after.earlier_files) {
+    const auto is_about_it = [&](const found_file* other) {
+      return head_name(other->file->name).name == found.file->name.name;
+    };
+    if (any_of(files_in(after.outcome, advised.what), is_about_it)) chosen.push_back(found.file);
+  }
+  if (const optional<fix> cure = cure_by_run(list, after)) advised.advice.push_back(*cure);
+  if (const optional<fix> cure = chosen.empty() ? std::nullopt : cure_by_addition(list, after, chosen))
+    advised.advice.push_back(*cure);
+  advised.advice.push_back(fix(fix_action::use_two_processes));
+  advised.order = &after;
   return advised;
 }
 

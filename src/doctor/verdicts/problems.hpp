@@ -2,7 +2,7 @@
 // installed, one that is out of the program's reach, or a damaged install.
 #pragma once
 
-#include "doctor/programs/program_request.hpp"
+#include "doctor/programs/program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
 

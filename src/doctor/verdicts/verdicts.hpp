@@ -4,7 +4,7 @@
 #include <cuload/detail/start/causes/rules.hpp>
 
 #include "doctor/actions.hpp"
-#include "doctor/machine/device_support.hpp"
+#include "device_code.hpp"
 #include "fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -16,11 +16,10 @@ struct program_verdict {
   gpu_client client = {};
   optional<rule_result> old_driver = {};
   vector<unsupported_model> unsupported = {};
-  /// One of its own files, if some device can run none of them.
-  optional<binary_examination> without_code = {};
+  vector<missing_code> without_code = {};
 
   [[nodiscard]] bool has_problem() const {
-    return !problems.empty() || old_driver || !unsupported.empty() || without_code;
+    return !problems.empty() || old_driver || !unsupported.empty() || !without_code.empty();
   }
 };
 
@@ -33,6 +32,8 @@ inline found_library info_of(snapshot& system, library_file& file) {
 inline program_verdict judge_files(const program_list& list, const predicted_program& predicted,
                                    bool is_named) {
   program_verdict judged = {&predicted, advise(list, predicted)};
+  for (const predicted_program* after : predicted.failing_orders)
+ judged.problems.push_back(advise_on_order(list, *after));
   if (is_named && predicted.user.is_without_cuda) {
     judged.problems.push_back({problem(problem_kind::built_without_cuda)
                                    .saying("this build has no CUDA, and runs only on the CPU"),
@@ -42,39 +43,6 @@ inline program_verdict judge_files(const program_list& list, const predicted_pro
     if (found.is_mapped) judged.libraries.push_back(info_of(list.world->search, *found.file));
   }
   return judged;
-}
-
-/// The files with a framework's or a package's own kernels.
-inline vector<library_file*> files_with_kernels(search_context& search, const program& user) {
-  vector<library_file*> files = user.framework ? user.files : files_to_load(user);
-  if (user.framework) {
-    const auto more = framework_files(search, user.site, user.framework->kernels);
-    if (!more.empty()) files = more;
-  }
-  const auto has_none = [&](const library_file* file) {
-    return file->error || !has_kernels(search.files, *file);
-  };
-  files.remove_if(has_none);
-  return files;
-}
-
-/// A package may have a file for each kind of device, so a device is unsupported only if it can run
-/// none of them.
-inline optional<binary_examination> find_file_without_code(search_context& search,
-                                                           const program& user,
-                                                           const evidence& seen) {
-  optional<binary_examination> largest;
-  for (const library_file* file : files_with_kernels(search, user)) {
-    const binary_examination next = examine_binary(file->path, seen, runs_on_every_device(seen));
-    if (next.unreadable) return std::nullopt;
-    if (!largest) largest = next;
-    vector<code_assessment>& verdicts = largest->by_device;
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-      if (!cannot_run(next.by_device[index])) verdicts[index] = next.by_device[index];
-    }
-    if (none_of(verdicts, cannot_run)) return std::nullopt;
-  }
-  return largest;
 }
 
 inline void judge_on_machine(search_context& search, evidence seen, program_verdict& judged) {
@@ -89,11 +57,10 @@ inline void judge_on_machine(search_context& search, evidence seen, program_verd
   if (seen.devices.empty() || !judged.problems.empty()) return;
   vector<found_library> used;
   for (const found_library& library : judged.libraries) {
-    const bool is_own = !judged.predicted->host || user.framework;
-    if (is_own && outcome.find(library.path)->is_used) used.push_back(library);
+    if (!judged.predicted->host && outcome.find(library.path)->is_used) used.push_back(library);
   }
   judged.unsupported = find_unsupported_models(used, seen);
-  judged.without_code = find_file_without_code(search, user, seen);
+  judged.without_code = find_missing_code(search, *judged.predicted, seen);
 }
 
 /// A driver that names its PTX compiler, which neither its directory nor the system loader has.
@@ -109,13 +76,7 @@ inline optional<advised_problem> check_driver_is_whole(search_context& search, c
       return advised_problem{*mix, {restore}};
     }
     if (file_opened_by(search, driver, row.file)) continue;
-    bool is_named = false;
-    reader& in = search.files.reader_of(*driver.contents);
-    in.scan(constants(in), row.file, row.file.size(), [&](std::uint64_t, string_view) {
-      is_named = true;
-      return false;
-    });
-    if (!is_named) continue;
+    if (!has_in_constants(search.files, driver, row.file)) continue;
     return advised_problem{problem_with(driver, problem_kind::companion_missing)
                                .saying("the driver {file} lacks {library}, so no PTX can be "
                                        "compiled (CUDA_ERROR_JIT_COMPILER_NOT_FOUND, 221)")

@@ -70,6 +70,7 @@ enum class problem_kind {
   program_has_other_cuda,
   framework_has_other_cuda,
   built_without_cuda,
+  framework_lacks_cuda,
   // Statements of the CUDA release. One is a problem when its cause is another that disagrees.
   cuda_of_request,
   cuda_of_headers,
@@ -81,6 +82,7 @@ enum class problem_kind {
   version_unknown_until_loaded,
   version_unlike_kernel_module,
   version_outside_pin,
+  packages_of_two_releases,
   newer_than_its_reader,
   cannot_read_its_ptx,
   unlike_its_library,
@@ -116,6 +118,7 @@ enum class problem_kind {
   missing_symbol = first_of(reason::missing_symbol),
   missing_symbol_version,
   missing_function,
+  built_for_other_framework,
 
   glibc_too_old = first_of(reason::host_too_old),
   glibc_absent,
@@ -137,6 +140,8 @@ enum class problem_kind {
   mapping_without_memory,
   mapping_on_noexec_mount,
   mapping_forbidden,
+  needs_executable_stack,
+  failed_when_run,
 
   bad_library_name = first_of(invalid_request_group),
   unknown_library,
@@ -196,13 +201,8 @@ enum class problem_kind {
   // What keeps the doctor from judging a program.
   may_preload_by_itself,
   may_preload_on_request,
-  file_may_be_optional,
-  may_open_missing_library,
-  extra_lacks_library,
   framework_has_problem,
-  cuda_major_unknown,
-  machine_has_problem,
-  driver_not_asked,
+  remark_of_doctor,  // any other that no code tells apart
   // Why a search location was skipped.
   variable_not_set,
   variable_forbids,

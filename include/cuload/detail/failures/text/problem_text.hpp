@@ -157,9 +157,6 @@ constexpr const char* pattern_of(problem_kind what) {
     case kind::directory_passed_over: return "{subject}could not be searched ({error}), so a copy in it may have been missed";
     case kind::companion_out_of_reach: return "{subject}is opened by name by {library:title}, but the system loader would not find it, and its SONAME ({found}) keeps preloading from helping: add {expected} to LD_LIBRARY_PATH";
     case kind::companion_of_other_release: return "{subject}is {found}, and {other_file}, which opens it by name, is {expected}";
-    case kind::may_preload_by_itself: return "its own code may load the installed libraries, which would work. If it does not, {cause}";
-    case kind::may_preload_on_request: return "it works if the program calls {symbol}, or under cuload run. Otherwise {cause}";
-    case kind::framework_has_problem: return "it imports {library}, which has a problem";
     case kind::variable_not_set: return "{symbol} is not set";
     case kind::variable_forbids: return "{symbol} is set";
     case kind::no_toolkit_variable: return "CUDA_HOME and CUDA_PATH are not set";

@@ -46,10 +46,33 @@ inline vector<library_name> names_it_may_open(snapshot& system, const library_fi
   return names;
 }
 
-/// The cheapest evidence comes first. An environment has gigabytes of native code, so the constants
-/// of a large file are read only if `is_likely`.
+/// An environment has gigabytes of native code, so the constants of a larger file are read only if
+/// something else about its package points to CUDA.
+inline constexpr std::uint64_t largest_scanned = 4U << 20U;
+
+inline bool has_in_constants(file_cache& files, const library_file& file, string_view text) {
+  bool is_found = false;
+  reader& in = files.reader_of(*file.contents);
+  in.scan(constants(in), text, text.size(), [&](std::uint64_t, string_view) {
+    is_found = true;
+    return false;
+  });
+  return is_found;
+}
+
+/// Such a file finds its libraries by cuload's search, and not by the system loader's.
+inline bool has_cuload_inside(file_cache& files, const library_file& file) {
+  return has_in_constants(files, file, "CULOAD_PATH");
+}
+
+/// Few programs that use CUDA work without these. They often do without the others, such as NCCL.
+inline bool is_core_library(const library_name& name) {
+  constexpr string_view core = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc nvjitlink";
+  return name.listed() && (has_word(core, name.name) || has_word(core, name.entry->family));
+}
+
+/// The cheapest evidence comes first.
 inline bool uses_cuda(snapshot& system, const library_file& file, bool is_likely) {
-  constexpr std::uint64_t largest_scanned = 4U << 20U;
   if (file.error || is_nvidia_library(file)) return false;
   if (links_cuda(file) || has_kernels(system.files, file)) return true;
   const bool is_worth_scanning = is_likely || file.contents->id.size <= largest_scanned;

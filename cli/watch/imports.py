@@ -1,0 +1,397 @@
+"""Imports packages for `cuload doctor`, each in a child, and writes down how that went.
+
+Usage: python imports.py DIRECTORY [JOB]
+
+DIRECTORY has the file `request`, and gets N.result and N.output for job N. imports.cpp writes the
+one and reads the others. Each is a series of KEY=VALUE, ended by NUL.
+
+This runs in the user's own Python, which may be old. It imports little, so that a package loads its
+libraries as it would in a script. A framework is imported once, and its extensions in forks of it.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.machinery
+import os
+import signal
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+DIRECTORY = sys.argv[1]
+CAN_FORK = hasattr(os, "fork")
+LONGEST_OUTPUT = 1 << 20
+# An exception that no failed load explains is still about native code if it has such words.
+NATIVE_WORDS = r"cuda|cudnn|nccl|nvidia|\bgpu|\.so\b|\bdll\b|undefined symbol|glibc"
+NUMPY_WORDS = r"numpy\._?core|numpy\.dtype size|_array_api|compiled using numpy"
+
+
+class Job:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.modules: list[str] = []
+        self.host: Job | None = None
+        self.extensions: list[Job] = []
+
+    def path(self, suffix: str) -> str:
+        return os.path.join(DIRECTORY, f"{self.number}.{suffix}")
+
+    def record(self, key: str, value: object = 1) -> None:
+        with open(self.path("result"), "ab") as file:
+            file.write(f"{key}={value}".replace("\0", "").encode(errors="surrogateescape") + b"\0")
+
+    def has_recorded(self, key: str) -> bool:
+        return any(name == key for name, _ in read_fields(self.path("result")))
+
+
+def read_fields(path: str) -> list[tuple[str, str]]:
+    with open(path, "rb") as file:
+        fields = file.read().decode(errors="surrogateescape").split("\0")
+    return [(key, value) for key, _, value in (field.partition("=") for field in fields)]
+
+
+REQUEST = read_fields(os.path.join(DIRECTORY, "request"))
+SETTINGS = dict(REQUEST)
+TRACE = os.path.join(DIRECTORY, f"trace.{os.getpid()}")
+ancestors: list[str] = []  # each as PID:OFFSET, with the trace's size when it forked
+failed_extensions: list[BaseException] = []
+
+
+def read_jobs() -> list[Job]:
+    jobs: list[Job] = []
+    for key, value in REQUEST:
+        if key == "job":
+            jobs.append(Job(len(jobs)))
+        elif key == "module":
+            jobs[-1].modules.append(value)
+        elif key == "host":
+            jobs[-1].host = jobs[int(value)]
+            jobs[int(value)].extensions.append(jobs[-1])
+    return jobs
+
+
+def trace_size() -> int:
+    return os.path.getsize(TRACE) if os.path.exists(TRACE) else 0
+
+
+# Each of these starts a framework as far as that makes no context. It returns whether the framework
+# has a GPU, or None. It raises what the framework has against its libraries.
+
+
+def start_torch(torch: Any) -> bool | None:
+    return bool(torch.cuda.is_available())
+
+
+def start_tensorflow(tensorflow: Any) -> bool | None:
+    return bool(tensorflow.config.list_physical_devices("GPU"))
+
+
+def start_jax(jax: Any) -> bool | None:
+    """jax.devices() would take most of each device's memory."""
+    import pkgutil
+
+    for plugin in pkgutil.iter_modules(importlib.import_module("jax_plugins").__path__):
+        if "cuda" in plugin.name:
+            importlib.import_module(f"jax_plugins.{plugin.name}").initialize()
+    return None
+
+
+def start_cupy(cupy: Any) -> bool | None:
+    try:
+        return bool(cupy.cuda.runtime.getDeviceCount())
+    except cupy.cuda.runtime.CUDARuntimeError as error:
+        print(error)
+        return False
+
+
+def start_onnxruntime(onnxruntime: Any) -> bool | None:
+    return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+
+def start_ctranslate2(ctranslate2: Any) -> bool | None:
+    return bool(ctranslate2.get_cuda_device_count())
+
+
+def start_paddle(paddle: Any) -> bool | None:
+    paddle.device.get_cudnn_version()
+    return bool(paddle.device.cuda.device_count())
+
+
+STARTERS: dict[str, Callable[[Any], bool | None]] = {
+    "torch": start_torch,
+    "tensorflow": start_tensorflow,
+    "jax": start_jax,
+    "cupy": start_cupy,
+    "onnxruntime": start_onnxruntime,
+    "ctranslate2": start_ctranslate2,
+    "paddle": start_paddle,
+}
+
+
+class Progress:
+    """A finder that finds nothing. Each new module is a sign of life, however slow the disk is."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.pid = os.getpid()
+        self.names: set[str] = set()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name not in self.names and self.pid == os.getpid():
+            self.names.add(name)
+            self.job.record("importing", name)
+
+
+def note_failures_of(method: str) -> None:
+    """Python leaves its own frames out of a traceback, so that does not show an extension's."""
+    loader = importlib.machinery.ExtensionFileLoader
+    original = getattr(loader, method)
+
+    def noting(self: object, argument: object) -> object:
+        try:
+            return original(self, argument)
+        except Exception as error:
+            traceback = error.__traceback__
+            while traceback and traceback.tb_next:
+                traceback = traceback.tb_next
+            innermost = traceback.tb_frame.f_code.co_filename if traceback else ""
+            if not innermost.endswith(".py") and not isinstance(error, ModuleNotFoundError):
+                failed_extensions.append(error)
+            raise
+
+    setattr(loader, method, noting)
+
+
+def in_one_line(error: BaseException) -> str:
+    longest = 400
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    text = ": ".join([type(error).__name__, " ".join(lines)] if lines else [type(error).__name__])
+    if len(text) > longest:
+        text = f"{text[: longest // 2]} ... {text[-longest // 2 :]}"
+    return text
+
+
+def record_exception(job: Job, error: BaseException) -> None:
+    import re
+
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link is not None and not any(link is known for known in chain):
+        chain.append(link)
+        link = link.__cause__ or link.__context__
+    job.record("last_line", in_one_line(error))
+    job.record("error_text", "\n".join(map(str, chain)))
+    missing = [link.name for link in chain if isinstance(link, ModuleNotFoundError) and link.name]
+    if missing:
+        job.record("missing_module", missing[0])
+
+    # A path, or the package's own name, may have any word in it.
+    text = " ".join(str(link) for link in chain if not isinstance(link, ModuleNotFoundError)).lower()
+    text = re.sub(r"\S*[/\\]|'[\w.]+'|" + "|".join(map(re.escape, job.modules)), "", text)
+    blames_numpy = bool(re.search(NUMPY_WORDS, " ".join(map(str, chain)).lower())) and not missing
+    is_from_extension = any(link is known for link in chain for known in failed_extensions)
+    if is_from_extension or blames_numpy or re.search(NATIVE_WORDS, text):
+        job.record("native")
+    if blames_numpy:
+        job.record("numpy")
+    job.record("raised")
+
+
+def ask_framework(job: Job) -> None:
+    for name in job.modules:
+        if name not in STARTERS or "asks_frameworks" not in SETTINGS:
+            continue
+        job.record("asked")
+        try:
+            has_gpu = STARTERS[name](sys.modules[name])
+        except (AttributeError, ModuleNotFoundError, TypeError):
+            continue  # this release has other functions
+        except Exception as error:
+            job.record("complaint", in_one_line(error))
+        else:
+            if has_gpu is not None:
+                job.record("has_gpu", int(has_gpu))
+
+
+def mapped_files() -> list[str]:
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.windll.kernel32
+        modules, size = (ctypes.c_void_p * 4096)(), ctypes.c_ulong()
+        this_process = ctypes.c_void_p(-1)
+        kernel.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
+        name = ctypes.create_unicode_buffer(32768)
+        handles = [ctypes.c_void_p(module) for module in modules if module]
+        return [name.value for one in handles if kernel.GetModuleFileNameW(one, name, len(name))]
+    with open("/proc/self/maps", "rb") as maps:
+        paths = [os.fsdecode(line[line.index(b"/") :].rstrip()) for line in maps if b".so" in line]
+    return list(dict.fromkeys(paths))
+
+
+def has_started_driver() -> bool:
+    """If so, CUDA cannot be used in a fork."""
+    for descriptor in os.listdir("/proc/self/fd"):
+        path = os.path.realpath(f"/proc/self/fd/{descriptor}")
+        if path.startswith(("/dev/nvidia", "/dev/dxg", "/dev/nvgpu")):
+            return True
+    return False
+
+
+def import_package(job: Job) -> None:
+    for ancestor in ancestors:
+        job.record("ancestor", ancestor)
+    job.record("pid", os.getpid())
+    sys.meta_path.insert(0, Progress(job))
+    try:
+        for name in job.host.modules if job.host else []:
+            importlib.import_module(name)
+    except BaseException:
+        job.record("host_failed")
+        return
+    job.record("own_start", trace_size())
+    try:
+        for name in job.modules:
+            importlib.import_module(name)
+    except BaseException as error:
+        record_exception(job, error)
+    else:
+        if job.extensions and CAN_FORK:
+            if has_started_driver():
+                job.record("cannot_fork")
+            else:
+                supervise(job.extensions, on_behalf_of=job)
+        ask_framework(job)
+        job.record("finished")
+    if not trace_size():
+        for path in mapped_files():
+            job.record("mapped", path)
+
+
+def work(job: Job) -> None:
+    """The child's side. It ends without the package's exit handlers."""
+    try:
+        output = os.open(job.path("output"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        for stream in (1, 2):
+            os.dup2(output, stream)
+        import_package(job)
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(0)
+
+
+class Child:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.written = 0
+        self.last_progress = time.monotonic()
+        job.record("started")
+        if CAN_FORK:
+            sys.stdout.flush()
+            parent = f"{os.getpid()}:{trace_size()}"
+            self.pid = os.fork()
+            if self.pid == 0:
+                os.setpgid(0, 0)
+                ancestors.append(parent)
+                work(job)
+        else:
+            import subprocess
+
+            self.process = subprocess.Popen([sys.executable, __file__, DIRECTORY, str(job.number)])
+
+    def has_ended(self) -> bool:
+        if not CAN_FORK:
+            if self.process.poll() is not None:
+                self.job.record("status", self.process.returncode)
+            return self.process.returncode is not None
+        pid, status = os.waitpid(self.pid, os.WNOHANG)
+        if pid and os.WIFSIGNALED(status):
+            self.job.record("signal", os.WTERMSIG(status))
+        elif pid:
+            self.job.record("status", os.WEXITSTATUS(status))
+        return pid != 0
+
+    def has_hung(self) -> bool:
+        output = self.job.path("output")
+        if os.path.exists(output) and os.path.getsize(output) > LONGEST_OUTPUT:
+            os.truncate(output, 0)
+        written = os.stat(self.job.path("result")).st_mtime_ns
+        if written != self.written:
+            self.written, self.last_progress = written, time.monotonic()
+        return time.monotonic() - self.last_progress > int(SETTINGS["time_limit"])
+
+    def stop(self) -> None:
+        """Also whatever it has started."""
+        try:
+            if CAN_FORK:
+                os.killpg(self.pid, signal.SIGKILL)
+            else:
+                self.process.kill()
+        except OSError:
+            return
+
+
+def count_of_workers() -> int:
+    """A few, since each import of a framework takes up to a gigabyte."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(2, min(cores or 1, 4))
+
+
+def supervise(jobs: list[Job], on_behalf_of: Job | None = None) -> None:
+    """Runs each job in a child, until all have ended or the process that waits for this one has."""
+    waiting = list(jobs)
+    running: list[Child] = []
+    parent = os.getppid()
+    # A framework may have set this to be ignored.
+    previous = signal.signal(signal.SIGCHLD, signal.SIG_DFL) if CAN_FORK else None
+    try:
+        while (waiting or running) and os.getppid() == parent:
+            while waiting and len(running) < count_of_workers():
+                running.append(Child(waiting.pop(0)))
+            time.sleep(0.005)
+            if on_behalf_of:
+                os.utime(on_behalf_of.path("result"))
+            for child in list(running):
+                if not child.has_ended():
+                    if not child.has_hung():
+                        continue
+                    child.job.record("hung")
+                child.stop()
+                running.remove(child)
+                if child.job.extensions and child.job.has_recorded("cannot_fork"):
+                    waiting += child.job.extensions
+    finally:
+        for child in running:
+            child.stop()
+        if previous is not None:
+            signal.signal(signal.SIGCHLD, previous)
+
+
+def main() -> None:
+    # The first entry is this script's directory.
+    stated = [value for key, value in REQUEST if key == "path"]
+    sys.path[:] = stated + [entry for entry in sys.path[1:] if entry not in stated]
+    for name in ("LD_DEBUG", "LD_DEBUG_OUTPUT"):
+        os.environ.pop(name, None)
+    if CAN_FORK:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for method in ("create_module", "exec_module"):
+        note_failures_of(method)
+    jobs = read_jobs()
+    only_job = sys.argv[2:]
+    sys.argv[:] = ["-c"]
+    if only_job:
+        work(jobs[int(only_job[0])])
+    supervise([job for job in jobs if not job.host or not CAN_FORK])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+// The two ways in which the doctor sees a program load: by its import, and by running a command.
+#pragma once
+
+#include <cuload/cuload.hpp>
+
+#include "options.hpp"
+#include "scratch_directory.hpp"
+
+namespace cli {
+
+struct import_settings {
+  std::string python;
+  std::vector<std::string> sys_path;
+  unsigned time_limit = 0;
+  bool asks_frameworks = true;  ///< For their devices, which starts the driver.
+};
+
+/// The batch's trace is in `scratch`. On a terminal, it shows which packages it is waiting for.
+cuload::detail::import_batch watch_imports(const import_settings& settings,
+                                           const std::vector<cuload::detail::import_job>& jobs,
+                                           scratch_directory& scratch);
+
+/// Its traces are in `scratch`, which must have been created. Returns nothing, and sets errno, if it
+/// cannot be started.
+std::optional<cuload::detail::command_record> watch_command(child_launch launch,
+                                                            const cuload::search_path& paths,
+                                                            const scratch_directory& scratch);
+
+}  // namespace cli

@@ -1,0 +1,141 @@
+// The programs of an environment that use CUDA.
+#pragma once
+
+#include "read_framework.hpp"
+#include "read_program.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Whether a wheel only carries NVIDIA's libraries or tools.
+inline bool is_nvidia_wheel(const distribution& wheel) {
+  const string name = canonical_name(wheel.name);
+  if (starts_with(name, "nvidia-cuda-") || name == toolkit_wheel) return true;
+  return std::any_of(std::begin(catalog::libraries), std::end(catalog::libraries),
+                     [&](const catalog::entry& library) {
+                       return starts_with(name, library.package.view().substr(0, 4)) &&
+                              catalog::cuda_of_package(library, name) != 0;
+                     });
+}
+
+inline bool is_nvidia_conda_package(string_view name) {
+  return matches_any(
+             "cuda-* cudatoolkit* libcu* libnv* libnpp* nsight-* gds-* cutensor* cusparselt",
+             name) ||
+         library_of_conda_package(name);
+}
+
+/// Empty if it is not installed.
+inline optional<program> find_framework(installed_packages& installed,
+                                        const catalog::framework_row& row) {
+  for (const string_view pattern : split(row.packages, " ")) {
+    for (const distribution& wheel : installed.visible) {
+      if (!matches_any(pattern, canonical_name(wheel.name))) continue;
+      return read_framework(installed, row, wheel.site(), wheel_in_place(installed, row, wheel));
+    }
+  }
+  for (const string& site : installed.sites) {
+    if (expand_patterns(installed.search.directories, site, row.binary).empty()) continue;
+    return read_framework(installed, row, site, std::nullopt);
+  }
+  return std::nullopt;
+}
+
+inline vector<program> find_frameworks(installed_packages& installed) {
+  vector<program> found;
+  for (const catalog::framework_row& row : catalog::frameworks) {
+    if (auto user = find_framework(installed, row)) found.push_back(std::move(*user));
+  }
+  return found;
+}
+
+inline bool has_file_of(const vector<program>& programs, const program& user) {
+  return any_of(programs, [&](const program& other) {
+    return !other.files.empty() && has_item(user.files, other.files.front());
+  });
+}
+
+/// With a `name`, only the package of that name.
+inline void add_conda_packages(search_context& search, vector<program>& found,
+                               string_view name = {}) {
+  strings prefixes;
+  for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
+    const bool may_be_prefix = where->from == source::conda || where->from == source::caller;
+    if (may_be_prefix && where->shape == layout::install) add_once(prefixes, where->path);
+  }
+  for (const string& prefix : prefixes) {
+    for (const conda_record& record : conda_records(search.directories, prefix)) {
+      if (!name.empty() && record.name != name) continue;
+      if (is_nvidia_conda_package(record.name) || framework_of(record.name)) continue;
+      const auto is_same = [&](const program& other) {
+        return other.name == canonical_name(record.name);
+      };
+      if (any_of(found, is_same)) continue;
+      optional<program> user = read_conda_package(search, prefix, record);
+      if (user && !has_file_of(found, *user)) found.push_back(std::move(*user));
+    }
+  }
+}
+
+/// Whether the path is one of a framework's or of NVIDIA's, which have ways of their own.
+inline bool is_judged_elsewhere(string_view path) {
+  const string_view name = os::file_name(path);
+  return name == "nvidia" || framework_of(name) || any_of(catalog::frameworks, [&](const auto& row) {
+           return matches_any(text_before(row.binary, '/'), name);
+         });
+}
+
+struct found_programs {
+  vector<program> programs;
+  vector<problem> skipped = {};  // the files of the other packages that may yet use CUDA
+  maybe_problem error = {};      // a name or a path stands for none
+  strings library_directories = {};  // it stands for NVIDIA's libraries in these, and no program
+
+  void add(program user) {
+    if (concerns_gpu(user)) {
+      programs.push_back(std::move(user));
+    } else {
+      skipped.append(user.skipped);
+    }
+  }
+};
+
+/// Of two builds with CUDA that share their files, the one that was installed last stands for both.
+inline void drop_replaced_builds(vector<program>& programs) {
+  memo<bool> is_in_place;
+  for (const program& user : programs) {
+    if (!user.damage && !user.files.empty()) is_in_place.get(user.name);
+  }
+  programs.remove_if([&](const program& user) {
+    return !user.framework && user.damage &&
+           user.damage->kind == problem_kind::overwritten_by_wheel &&
+           is_in_place.find(user.damage->found);
+  });
+}
+
+/// The frameworks come first.
+inline found_programs find_programs(installed_packages& installed,
+                                    const vector<program>& frameworks) {
+  found_programs found = {frameworks};
+  for (const distribution* wheel = installed.visible.end(); wheel != installed.visible.begin();) {
+    --wheel;
+    if (!is_nvidia_wheel(*wheel) && !framework_of(wheel->name))
+      found.add(read_wheel(installed, *wheel));
+  }
+  drop_replaced_builds(found.programs);
+  add_conda_packages(installed.search, found.programs);
+  for (const string& path : installed.unowned_paths()) {
+    if (is_judged_elsewhere(path)) continue;
+    program user = read_unowned_package(installed.search, path);
+    if (!has_file_of(found.programs, user)) found.add(std::move(user));
+  }
+  // Where the framework has no CUDA either, an extension of it is no concern of the doctor's.
+  found.programs.remove_if([&](const program& user) {
+    return is_extension_without_cuda(user) && none_of(frameworks, [&](const program& host) {
+             return !host.is_without_cuda &&
+                    host.framework == framework_linked_by(*user.cpu_extensions.front());
+           });
+  });
+  return found;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,70 @@
+// From a package's name to its row of the catalog, and from that row's patterns to files.
+#pragma once
+
+#include "installed_packages.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The framework that a wheel or a conda package belongs to; null if there is none.
+inline const catalog::framework_row* framework_of(string_view package) {
+  const string name = canonical_name(package);
+  return find_if(catalog::frameworks,
+                 [&](const auto& row) { return matches_any(row.packages, name); });
+}
+
+/// Null unless the package compiles its kernels at run time.
+inline const catalog::compiler_row* compiler_of(string_view package) {
+  const string name = canonical_name(package);
+  return find_if(catalog::compilers,
+                 [&](const auto& row) { return matches_any(row.packages, name); });
+}
+
+/// The framework that has a library of this name; null if there is none.
+inline const catalog::framework_row* framework_with_library(string_view soname) {
+  return find_if(catalog::frameworks,
+                 [&](const auto& row) { return matches_any(row.linked_as, soname); });
+}
+
+/// The framework that a valid file is an extension of; null if there is none.
+inline const catalog::framework_row* framework_linked_by(const library_file& file) {
+  if (framework_with_library(os::file_name(file.path))) return nullptr;
+  for (const string& soname : file.contents->headers.needed) {
+    if (const catalog::framework_row* row = framework_with_library(soname)) return row;
+  }
+  return nullptr;
+}
+
+/// For each pattern, the newest path that matches it: among the program's own files, or else in the
+/// first other site.
+inline strings paths_in_package(search_context& search, const program& user, string_view patterns) {
+  strings roots = user.import_roots;
+  for (const location* where : locations_with_wheels(search)) roots.push_back(where->path);
+  strings found;
+  for (const string_view pattern : split(patterns, " ")) {
+    for (const string& root : roots) {
+      const strings paths = expand_patterns(search.directories, root, pattern);
+      if (paths.empty()) continue;
+      found.push_back(paths.front());
+      break;
+    }
+  }
+  return found;
+}
+
+inline vector<library_file*> framework_files(search_context& search, const program& user,
+                                             string_view patterns) {
+  vector<library_file*> files;
+  for (const string& path : paths_in_package(search, user, patterns)) {
+    files.push_back(&search.files.open(path));
+  }
+  return files;
+}
+
+/// Whether the Python file that does a framework's preloading has this text. That tells its
+/// releases apart with no table of them.
+inline bool source_has(search_context& search, const program& user, string_view text) {
+  return any_of(paths_in_package(search, user, user.framework->source),
+                [&](const string& path) { return contains(search.directories.text(path), text); });
+}
+
+CULOAD_END_DETAIL

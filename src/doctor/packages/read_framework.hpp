@@ -1,0 +1,89 @@
+// From a framework's row of the catalog and its wheel to a `program`.
+#pragma once
+
+#include "own_files.hpp"
+#include "program_needs.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The version that follows `key` in Python's code, as in ('cuda_version', '11.8'). On Windows that
+/// is a DLL's suffix, such as '64_112'.
+inline version stated_version(string_view code, string_view key) {
+  const string_view value = trim(after(code, key), "'\",: ");
+  if (!starts_with(value, "64_")) return leading_version(value);
+  const string_view suffix = leading(after(value, "_"), digits);
+  return leading_version(suffix.size() == 3 ? suffix.substr(0, 2) : suffix);
+}
+
+/// A framework that builds its libraries' names at run time may still say what it was built with.
+inline void read_build_info(search_context& search, program& user) {
+  for (const string& path : paths_in_package(search, user, user.framework->build_info)) {
+    const string& code = search.directories.text(path);
+    const version cuda = stated_version(code, "cuda_version");
+    if (!cuda.known() || !contains(code, "'is_cuda_build', True")) continue;
+    user.cuda = cuda[0];
+    const catalog::entry& cudnn = *catalog::find("cudnn");
+    const version major = stated_version(code, "cudnn_version");
+    const auto is_on_cudnn = [&](const pin& held) { return is_pin_on(held, cudnn); };
+    if (!major.known() || any_of(user.pins, is_on_cudnn)) continue;
+    const version_clauses versions = {{comparison::equal, cat({major[0], ".*"})}};
+    user.pins.push_back(
+        {user.name, catalog::package_for(cudnn, user.cuda), &cudnn, user.cuda, versions});
+  }
+}
+
+/// The first of the row's `one_release` that is installed gives the version.
+inline maybe_problem check_one_release(const installed_packages& installed,
+                                       const catalog::framework_row& row) {
+  const distribution* first = nullptr;
+  vector<const distribution*> others;
+  for (const string_view pattern : split(row.one_release, " ")) {
+    for (const distribution& wheel : installed.visible) {
+      if (!matches_any(pattern, canonical_name(wheel.name))) continue;
+      if (!first) first = &wheel;
+      if (leading_version(wheel.release) != leading_version(first->release))
+        others.push_back(&wheel);
+    }
+  }
+  if (others.empty()) return {};
+  strings names;
+  for (const distribution* wheel : others) names.push_back(canonical_name(wheel->name));
+  return problem(problem_kind::packages_of_two_releases)
+      .saying("{library} is {expected}, and ignores {names:and} of version {found}")
+      .with_library(canonical_name(first->name))
+      .with_expected(first->release)
+      .with_names(names)
+      .with_found(others.front()->release);
+}
+
+/// `wheel` is empty for an install with no metadata.
+inline program read_framework(installed_packages& installed, const catalog::framework_row& row,
+                              const string& site, const optional<distribution>& wheel) {
+  search_context& search = installed.search;
+  program user;
+  user.name = row.name;
+  user.framework = &row;
+  user.site = site;
+  user.import_roots = wheel ? installed.contents_of(*wheel).import_roots : strings{site};
+  user.modules = {user.name};
+  user.wheel = wheel;
+  if (wheel) user.release = wheel->release;
+  if (wheel) read_pins(search, *wheel, user);
+  user.files = framework_files(search, user, row.binary);
+  if (wheel && !user.is_from_conda) user.damage = check_framework_files(installed, row, *wheel);
+  if (user.damage && user.files.empty()) user.files = {&search.files.open(user.damage->file)};
+  user.is_without_cuda = user.files.empty();
+  if (user.is_without_cuda) return user;
+  if (!user.damage) user.damage = check_one_release(installed, row);
+  read_build_info(search, user);
+
+  // TensorFlow's build for the CPU has a binary of the same name.
+  const library_file& binary = *user.files.front();
+  const bool is_named_for_cuda = user.cuda != 0 || (wheel && major_in_wheel_name(wheel->name) != 0);
+  user.is_without_cuda = !user.damage && !is_named_for_cuda && !binary.error &&
+                         !has_wheels_on_rpath(binary) && !uses_cuda(search, binary, true);
+  if (!user.is_without_cuda) user.cuda = major_of_program(search, user);
+  return user;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,240 @@
+// From a wheel, a conda package, a directory or a file that is no framework to a `program`.
+#pragma once
+
+#include "modules.hpp"
+#include "own_files.hpp"
+#include "program_needs.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline bool is_larger(library_file* const& a, library_file* const& b) {
+  const std::uint64_t size = a->contents->id.size;
+  return size != b->contents->id.size ? size > b->contents->id.size : a->path < b->path;
+}
+
+inline bool is_executable(const library_file* file) {
+  return !file->error && file->contents->headers.is_program;
+}
+
+/// A program that links one of the CUDA files uses CUDA too, and its RPATH serves that file.
+inline void add_executables_that_link(vector<library_file*> others, vector<library_file*>& files) {
+  memo<bool> leads_to_cuda;
+  for (const library_file* file : files) leads_to_cuda.get(file->name.soname);
+  for (std::size_t before = 0; std::exchange(before, others.size()) != others.size();) {
+    others.remove_if([&](library_file* file) {
+      const auto is_cuda = [&](const string& soname) { return leads_to_cuda.find(soname); };
+      if (none_of(file->contents->headers.needed, is_cuda)) return false;
+      if (is_executable(file)) files.push_back(file);
+      leads_to_cuda.get(file->name.soname);
+      return true;
+    });
+  }
+}
+
+/// Gives each native file its place in `user`. `is_likely` if anything but the files points to CUDA.
+inline void sort_native_files(snapshot& system, const native_files& natives, bool is_likely,
+                              program& user) {
+  user.skipped.append(natives.unread);
+  user.cut_short = natives.cut_short;
+  vector<library_file*> others;
+  memo<bool> is_sorted;
+  for (const string& path : natives.paths) {
+    library_file& file = system.files.open(path);
+    user.has_valid_native_file = user.has_valid_native_file || !file.error;
+    if (file.error) {
+      // One with no library's name is a script, or is no concern of this machine's.
+      if (has_library_name(path)) user.skipped.push_back(*file.error);
+    } else if (!is_sorted.get(cat({reinterpret_cast<std::uintptr_t>(file.contents)})).added) {
+      continue;
+    } else if (uses_cuda(system, file, is_likely)) {
+      user.files.push_back(&file);
+    } else if (framework_linked_by(file)) {
+      user.cpu_extensions.push_back(&file);
+    } else if (!is_nvidia_library(file)) {
+      others.push_back(&file);
+      if (is_likely || file.contents->id.size <= largest_scanned) continue;
+      user.skipped.push_back(remark("{subject}is large and links nothing of CUDA's, so it was not "
+                                    "searched for names that it may open")
+                                 .with_file(path));
+    }
+  }
+  if (!user.files.empty()) add_executables_that_link(others, user.files);
+  sort<is_larger>(user.files);
+}
+
+/// Moves the files that `is_skipped` is true of to `user.skipped`, unless no file would be left.
+template <class Predicate>
+void skip_files(program& user, const char* reason, Predicate is_skipped) {
+  if (all_of(user.files, is_skipped)) return;
+  user.files.remove_if([&](const library_file* file) {
+    if (is_skipped(file)) user.skipped.push_back(remark(reason).with_file(file->path));
+    return is_skipped(file);
+  });
+}
+
+inline void skip_files_that_python_does_not_load(program& user) {
+  skip_files(user, "{subject}is a program, and only the package's libraries were judged",
+             is_executable);
+  const version python = python_version_of_site(user.site);
+  skip_files(user, "{subject}is for another version of Python", [&](const library_file* file) {
+    return are_different(python_of_extension(file->path), python);
+  });
+}
+
+inline bool has_sure_pin(const program& user) {
+  return any_of(user.pins, [](const pin& held) { return held.extra.empty(); });
+}
+
+/// Whether it loads NVIDIA's libraries through NVIDIA's own Python packages, as numba-cuda does,
+/// and one of its extras has been installed.
+inline bool uses_cuda_from_python(search_context& search, const program& user) {
+  if (user.pins.empty() || starts_with(user.name, "cuda-")) return false;
+  const string& metadata = metadata_of(search.directories, *user.wheel);
+  const bool has_bindings = contains(metadata, "Requires-Dist: cuda-bindings") ||
+                            contains(metadata, "Requires-Dist: cuda-core");
+  return has_bindings && any_of(user.pins, [&](const pin& held) {
+           return installed_wheel(search, held.package).has_value();
+         });
+}
+
+/// As faiss-gpu, or llama-cpp-python 0.2.90+cu121.
+inline bool is_named_for_gpu(const program& user) {
+  const bool has_major = major_in_wheel_name(replaced(user.name + user.release, "+", "-")) != 0;
+  return has_major || has_word(replaced(user.name, "-", " "), "gpu");
+}
+
+/// Whether a skipped file is why the program has none that uses CUDA. Beside valid files, one that
+/// is no library here may be meant for another machine.
+inline bool is_damage(const program& user, const problem& wrong) {
+  if (wrong.kind == problem_kind::remark_of_doctor || !has_library_name(wrong.file)) return false;
+  if (wrong.kind == problem_kind::truncated) return true;  // it crashes whatever loads it
+  if (!user.files.empty() || !user.cpu_extensions.empty()) return false;
+  return !user.has_valid_native_file || reason_of(wrong) == reason::unreadable ||
+         wrong.kind == problem_kind::empty_file;
+}
+
+inline maybe_problem find_damage(const program& user) {
+  const problem* damage =
+      find_if(user.skipped, [&](const problem& wrong) { return is_damage(user, wrong); });
+  if (!damage) return {};
+  if (damage->kind != problem_kind::file_missing) return *damage;
+  return problem(problem_kind::missing_from_wheel).with_file(damage->file);
+}
+
+/// Whether the doctor gives it a verdict without being asked to.
+inline bool concerns_gpu(const program& user) {
+  return may_load_cuda(user) || !user.cpu_extensions.empty() || user.compiler || user.damage ||
+         user.cut_short;
+}
+
+/// Any wheel, whether it uses CUDA or not.
+inline program read_wheel(installed_packages& installed, const distribution& wheel) {
+  search_context& search = installed.search;
+  const package_contents& contents = installed.contents_of(wheel);
+  program user;
+  user.name = canonical_name(wheel.name);
+  user.release = wheel.release;
+  user.site = wheel.site();
+  user.import_roots = contents.import_roots;
+  user.wheel = wheel;
+  user.compiler = compiler_of(wheel.name);
+  read_pins(search, wheel, user);
+  const bool is_likely = !user.pins.empty() || is_named_for_gpu(user);
+  sort_native_files(search, contents.natives, is_likely, user);
+  skip_files_that_python_does_not_load(user);
+
+  const bool uses_it =
+      !user.files.empty() || has_sure_pin(user) || uses_cuda_from_python(search, user);
+  if (uses_it || is_likely) user.damage = find_damage(user);
+  if (!uses_it && !user.damage) user.pins.clear();
+  // conda's records, and not the wheels', say whose a file is.
+  if ((uses_it || is_likely) && !user.is_from_conda) {
+    if (const optional<overwritten_file> overwritten = find_rival_build(installed, wheel))
+      user.damage = overwritten_problem(wheel, *overwritten);
+  }
+  if (!concerns_gpu(user)) return user;
+  user.modules = modules_of(search, user, contents.top_level);
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+/// Empty if nothing in it uses CUDA.
+inline optional<program> read_conda_package(search_context& search, const string& prefix,
+                                            const conda_record& record) {
+  program user;
+  user.name = record.name;
+  user.release = record.release;
+  take_conda_record(record, user);
+  if (user.cuda == 0) return std::nullopt;
+  native_files natives;
+  for (const string_view file : strings_under(search.directories.text(record.path), "files")) {
+    if (contains(file, "bin/") || has_library_name(file))
+      natives.paths.push_back(os::join(prefix, file));
+  }
+  sort_native_files(search, natives, /*is_likely=*/true, user);
+  if (user.files.empty()) return std::nullopt;
+  user.site = named_site_packages_above(user.files.front()->path);
+  if (!user.site.empty()) user.import_roots = {user.site};
+  user.modules = modules_of(search, user, {});
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+/// A package or an extension module on sys.path that has no metadata.
+inline program read_unowned_package(search_context& search, const string& path) {
+  program user;
+  user.name = module_name_of(path);
+  user.site = os::parent(path);
+  user.import_roots = {user.site};
+  native_files natives;
+  add_native_files_below(path, natives);
+  sort_native_files(search, natives, /*is_likely=*/false, user);
+  skip_files_that_python_does_not_load(user);
+  if (!concerns_gpu(user)) return user;
+  user.damage = find_damage(user);
+  user.modules = modules_of(search, user, {os::file_name(path)});
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+/// For a directory that no wheel owns.
+inline program read_directory(search_context& search, const string& directory) {
+  program user;
+  user.name = directory;
+  user.site = site_packages_above(search.directories, os::join(directory, "*"));
+  native_files natives;
+  add_native_files_below(directory, natives);
+  sort_native_files(search, natives, /*is_likely=*/true, user);
+  user.damage = find_damage(user);
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+/// PyInstaller's programs start Python from this directory, and put it first on the loader's path.
+/// Empty for any other file.
+inline string frozen_directory_of(directory_cache& directories, const library_file& file) {
+  if (!is_executable(&file)) return {};
+  const string beside(os::parent(file.real_path()));
+  for (const string& directory : {os::join(beside, "_internal"), beside}) {
+    if (directories.list(directory).has("base_library.zip")) return directory;
+  }
+  return {};
+}
+
+/// One valid file, with the pins of its wheel.
+inline program read_file_as_program(search_context& search, library_file& file) {
+  const optional<distribution> wheel = owner_of(search.directories, file.path);
+  program user;
+  user.name = file.path;
+  user.is_one_file = true;
+  user.files = {&file};
+  user.wheel = wheel;
+  user.site = wheel ? wheel->site() : named_site_packages_above(file.path);
+  if (!user.site.empty() && !is_executable(&file)) user.import_roots = {user.site};
+  if (wheel) read_pins(search, *wheel, user);
+  user.modules = modules_of(search, user, {});
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+CULOAD_END_DETAIL

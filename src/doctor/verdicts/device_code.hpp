@@ -1,0 +1,101 @@
+// Whether each device can run the kernels that a program needs, wherever they are linked from.
+#pragma once
+
+#include "doctor/machine/device_support.hpp"
+#include "doctor/programs/program_list.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// The program's own files with kernels, and those that they link. Its framework has a verdict of
+/// its own.
+inline vector<library_file*> files_with_kernels(search_context& search,
+                                                const predicted_program& predicted) {
+  const program& user = predicted.user;
+  vector<library_file*> files = user.files;
+  if (user.framework) {
+    const auto more = framework_files(search, user, user.framework->kernels);
+    if (!more.empty()) files = more;
+  } else {
+    files.remove_if([&](const library_file* file) {
+      return !user.is_process && linked_major(*file) != 0 && linked_major(*file) != user.cuda;
+    });
+    for (library_file* linked : predicted.outcome.other_files) {
+      const auto is_same = [&](const library_file* file) { return file->is_same_file(*linked); };
+      const bool is_of_host = predicted.host && (framework_with_library(os::file_name(linked->path)) ||
+                                                 predicted.host->is_from_conda);
+      if (!is_of_host && none_of(files, is_same)) files.push_back(linked);
+    }
+  }
+  files.remove_if([&](const library_file* file) { return file->error || !has_kernels(search.files, *file); });
+  return files;
+}
+
+/// Whether it has code for this device that the driver or a variable keeps from running.
+inline bool is_hindered(const code_assessment& code) {
+  return code.why.kind == problem_kind::ptx_too_new || code.why.kind == problem_kind::code_turned_off;
+}
+
+inline bool is_for_particular_devices(const binary_examination& binary) {
+  return all_of(binary.contents, [](const listed_code& code) { return code.suffix != 0; });
+}
+
+/// As _C_cutlass_90a.so. Such a file is an extra for that architecture.
+inline bool is_named_after_its_device(const binary_examination& binary) {
+  return any_of(binary.contents, [&](const listed_code& code) {
+    return code.suffix != 0 && contains(os::file_name(binary.path), cat({code.arch}));
+  });
+}
+
+/// A file, and one device that it fails on.
+struct missing_code {
+  string path;
+  std::size_t device;
+  code_assessment code;
+};
+
+/// A package may have a file for each kind of device, and extras for the newer ones. But it has no
+/// use for a general file that the device is too new for.
+inline optional<missing_code> find_missing_code(const vector<library_file*>& files,
+                                                const vector<binary_examination>& binaries,
+                                                std::size_t device, bool are_all_needed) {
+  const auto runs = [&](const binary_examination& binary) {
+    return !cannot_run(binary.by_device[device]) && !is_hindered(binary.by_device[device]);
+  };
+  const bool has_one_that_runs = any_of(binaries, runs);
+  for (std::size_t index = 0; index < binaries.size(); ++index) {
+    const binary_examination& binary = binaries[index];
+    const code_assessment& code = binary.by_device[device];
+    if (runs(binary)) continue;
+    bool has_alternative = false;
+    for (std::size_t other = 0; other < binaries.size(); ++other)
+      has_alternative = has_alternative || (runs(binaries[other]) && are_alternatives(*files[index], *files[other]));
+    const bool is_extra = code.facts.only_for_later_devices || is_for_particular_devices(binary);
+    const bool may_do_without = has_alternative || (is_extra && !is_hindered(code) && has_one_that_runs) ||
+                                (!are_all_needed && is_named_after_its_device(binary) && !is_hindered(code));
+    if (!may_do_without) return missing_code{binary.path, device, code};
+  }
+  return std::nullopt;
+}
+
+/// At most one for each device.
+inline vector<missing_code> find_missing_code(search_context& search,
+                                              const predicted_program& predicted, const evidence& seen) {
+  vector<library_file*> files;
+  vector<binary_examination> binaries;
+  // A framework has every kernel for each of its devices, and many to read.
+  const code_question is_enough = predicted.user.framework ? runs_on_every_device(seen) : code_question{};
+  for (library_file* file : files_with_kernels(search, predicted)) {
+    binary_examination binary = examine_binary(file->path, seen, is_enough);
+    if (binary.unreadable || binary.contents.empty()) continue;
+    files.push_back(file);
+    binaries.push_back(std::move(binary));
+  }
+  vector<missing_code> missing;
+  for (std::size_t device = 0; device < seen.devices.size(); ++device) {
+    if (auto found = find_missing_code(files, binaries, device, predicted.user.is_one_file))
+      missing.push_back(*found);
+  }
+  return missing;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,75 @@
+// The problems and the fixes of a package that does not go with its framework.
+#pragma once
+
+#include "advice/actions.hpp"
+#include "blame.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+inline fix install_for(search_context& search, const program& user, const strings& requirements) {
+  const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
+  return by(known.for_wheels, fix(fix_action::pip_install).with_arguments(requirements));
+}
+
+inline string package_of(const program& framework) {
+  return framework.wheel ? canonical_name(framework.wheel->name) : framework.name;
+}
+
+inline fixes fixes_for_other_release(search_context& search, const program& user, const string& name,
+                                     const built_for& wanted, const program& host) {
+  const fix other_build(fix_action::use_build_for_framework, {name, host.name, host.release});
+  if (host.is_from_conda || !wanted.excludes(host.release)) return {other_build};
+  const fix other_host =
+      install_for(search, user, {package_of(host) + specifier_of(wanted.versions)});
+  if (!wanted.is_required) return {other_build, other_host};
+  // The installer then looks for a release of the extension that requires this one.
+  return {install_for(search, user, {name, cat({package_of(host), "==", host.release})}), other_host};
+}
+
+/// Empty unless that is what the problem comes to.
+inline optional<advised_problem> advise_on_extension(const program_list& list,
+                                                     const predicted_program& predicted,
+                                                     const problem& wrong) {
+  search_context& search = list.world->search;
+  const program& user = predicted.user;
+  const bool is_of_release = wrong.kind == problem_kind::built_for_other_framework;
+  const bool is_of_major = wrong.kind == problem_kind::framework_has_other_cuda;
+  const catalog::framework_row* row =
+      is_of_release || is_of_major ? predicted.host->framework : framework_at_odds(search, wrong);
+  if (!row) return std::nullopt;
+
+  const optional<distribution> owner =
+      user.wheel ? user.wheel : owner_of(search.directories, wrong.importer);
+  const built_for wanted = owner ? framework_wanted_by(search.directories, *owner, *row) : built_for{};
+  const program* host =
+      find_if(list.frameworks, [&](const program& other) { return other.framework == row; });
+  if (!host) {
+    return advised_problem{wrong, {install_for(search, user, {row->name + specifier_of(wanted.versions)})}};
+  }
+  if (is_of_major && !wanted.excludes(host->release)) return std::nullopt;
+  // It is there, and the process had not loaded it yet.
+  const string beside_host = host->files.empty() ? "" : host->files.front()->directory();
+  const string name = owner ? canonical_name(owner->name) : user.name;
+  if (is_absence(wrong) && os::identify(os::join(beside_host, wrong.library)))
+    return advised_problem{wrong, {fix(fix_action::import_first, {host->name, name})}};
+  return advised_problem{
+      built_for_other_release(wanted, *host, is_of_release ? maybe_problem() : wrong),
+      fixes_for_other_release(search, user, name, wanted, *host)};
+}
+
+/// For what was seen to fail, and that the model does not explain.
+inline fixes fixes_for_seen_failure(const program_list& list, const program& user,
+                                    const problem& wrong) {
+  search_context& search = list.world->search;
+  if (!wrong.file.empty()) return {fix(fix_action::use_build_for_python, {user.name})};
+  const string code = "import " + join(user.modules, ", ");
+  fixes advice = {fix(fix_action::see_import_error, {list.world->environment.program, code})};
+  const optional<distribution> numpy = installed_wheel(search, "numpy");
+  if (wrong.symbol == "numpy" && numpy) {
+    const bool is_too_new = leading_version(numpy->release)[0] >= 2;
+    advice.prepend(install_for(search, user, {is_too_new ? "numpy<2" : "numpy>=2"}));
+  }
+  return advice;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,99 @@
+// Which of the loads that failed in a real process matter. A healthy program tries many names and
+// paths before one serves, and probes for libraries that it can do without.
+#pragma once
+
+#include "doctor/programs/alternatives.hpp"
+#include "doctor/programs/extensions.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+enum class gravity { none, note, warning, doubt, problem };
+
+inline library_name library_of(const seen_load& load) {
+  return catalog::identify(os::file_name(load.name));
+}
+
+/// Whether the same file, or another name of the same library, has loaded after all.
+inline bool has_recovered(const observation& seen, std::size_t index) {
+  const seen_load& failed = *seen.loads[index];
+  if (seen.has_mapped(os::file_name(failed.name))) return true;
+  const library_name wanted = library_of(failed);
+  if (!wanted.listed()) return false;
+  for (std::size_t other = 0; other < seen.loads.size(); ++other) {
+    const seen_load& load = *seen.loads[other];
+    if (!load.succeeded) continue;
+    const bool is_next_try = other > index && (load.opener.empty() || load.opener == failed.opener);
+    if (is_next_try && library_of(load).name == wanted.name) return true;
+    const auto serves = [&](const seen_file& file) {
+      const library_name mapped = catalog::identify(os::file_name(file.path));
+      return mapped.name == wanted.name &&
+             (wanted.abi.empty() || leading(wanted.abi, digits) == leading(mapped.abi, digits));
+    };
+    if (any_of(load.files, serves)) return true;
+  }
+  return false;
+}
+
+/// Whether the exception that ended an import is about this load.
+inline bool has_ended_import(const observation& seen, const seen_load& load) {
+  if (!seen.import || seen.import->how != import_result::ending::raised) return false;
+  const string_view error = seen.import->error_text;
+  if (!load.symbol.empty() && contains(error, load.symbol)) return true;
+  if (load.missing && contains(error, os::file_name(load.missing->name))) return true;
+  return any_of(load.files, [&](const seen_file& file) { return contains(error, file.path); });
+}
+
+inline gravity gravity_for_nvidia_library(const program_run& run, const seen_load& load) {
+  const library_name name = library_of(load);
+  const program& user = run.user;
+  if (name.entry->is_driver) return gravity::none;  // that is the machine's problem
+  if (user.is_process) {
+    const bool was_last = run.seen->command->end.is_failure() && &load == run.seen->loads.back();
+    return is_core_library(name) || was_last ? gravity::problem : gravity::note;
+  }
+  const bool is_pinned =
+      any_of(user.pins, [&](const pin& held) { return is_pin_on(held, *name.entry); });
+  if (!is_core_library(name)) return gravity::note;
+  if (user.framework || is_pinned || run.seen->import->was_asked) return gravity::problem;
+  return gravity::doubt;
+}
+
+inline bool is_own_file(const program& user, const library_file& file) {
+  const auto is_it = [&](const library_file* own) { return own->is_same_file(file); };
+  return any_of(user.files, is_it) || any_of(user.cpu_extensions, is_it);
+}
+
+/// For a plug-in or an extension module of a command.
+inline gravity gravity_for_file(const program_run& run, const seen_load& load,
+                                const library_file& file) {
+  const library_name missing = catalog::identify(load.missing ? load.missing->name : "");
+  const bool is_extension = !file.error && framework_linked_by(file) && !load.symbol.empty();
+  const bool is_for_gpu = missing.listed() || is_own_file(run.user, file) ||
+                          any_of(load.files, [](const seen_file& linked) {
+                            return catalog::identify(linked.name).listed();
+                          });
+  const bool was_last = run.seen->command->end.is_failure() && &load == run.seen->loads.back();
+  if (is_extension) return is_for_gpu || was_last ? gravity::problem : gravity::warning;
+  if (!is_for_gpu) return was_last ? gravity::warning : gravity::none;
+
+  vector<library_file*> loaded = run.user.files;
+  loaded.remove_if([&](const library_file* own) {
+    return !is_executable(own) && !run.seen->has_mapped(os::file_name(own->path));
+  });
+  if (alternatives(loaded).has_one_to(file)) return gravity::none;
+  const bool is_optional = load.missing && !is_core_library(missing) && !loaded.empty();
+  return is_optional && !was_last ? gravity::note : gravity::problem;
+}
+
+/// A package's own files are weighed with the rest of them, in package_start.hpp.
+inline gravity gravity_of_failure(const program_run& run, std::size_t index) {
+  const observation& seen = *run.seen;
+  const seen_load& load = *seen.loads[index];
+  if (index < seen.first_own || has_recovered(seen, index)) return gravity::none;
+  if (has_ended_import(seen, load)) return gravity::problem;
+  if (library_of(load).listed()) return gravity_for_nvidia_library(run, load);
+  if (!run.user.is_process || load.files.empty()) return gravity::none;
+  return gravity_for_file(run, load, run.search.files.open(os::absolute(load.files[0].path)));
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,178 @@
+// Has the packages imported, and says what follows from how each import ended.
+#pragma once
+
+#include "doctor/programs/program_list.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Damage is known for certain, and may crash an import. Whatever else is predicted may be wrong.
+inline bool is_to_import(const predicted_program& predicted, const strings& sys_path) {
+  const program& user = predicted.user;
+  if (user.modules.empty() || user.is_without_cuda || user.damage || predicted.is_bystander) return false;
+  if (predicted.host && (predicted.host->damage || check_major_of_host(user, predicted.host))) return false;
+  return sys_path.empty() || contains(sys_path, os::real_path(user.site));
+}
+
+/// The results have to outlive the list's predictions.
+inline import_batch import_programs(program_list& list, const importer& python) {
+  strings sys_path;
+  for (const std::string& entry : python.sys_path) sys_path.push_back(os::real_path(entry));
+  vector<predicted_program*> chosen;
+  for (predicted_program& predicted : list.programs) {
+    // A framework's job comes before those of its extensions.
+    if (is_to_import(predicted, sys_path))
+      chosen.insert(predicted.user.framework ? 0 : chosen.size(), &predicted);
+  }
+  if (chosen.empty()) return {};
+
+  std::vector<import_job> jobs;
+  for (const predicted_program* predicted : chosen) {
+    const strings& modules = predicted->user.modules;
+    import_job job = {predicted->user.name, {modules.begin(), modules.end()}, std::nullopt};
+    for (std::size_t index = 0; predicted->host && index < jobs.size(); ++index) {
+      if (jobs[index].name == predicted->host->name) job.host = index;
+    }
+    jobs.push_back(std::move(job));
+  }
+  import_batch batch = python.run(jobs);
+  batch.results.resize(jobs.size());
+  const vector<seen_process*> processes = read_trace(batch.trace);
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    const import_result& result = batch.results[index];
+    chosen[index]->import = &result;
+    if (result.how != import_result::ending::not_started)
+      chosen[index]->seen = observe_import(result, processes);
+  }
+  return batch;
+}
+
+/// What the ending of an import is judged with.
+struct import_terms {
+  string python;
+  string python_failure;
+  unsigned time_limit = 0;
+  bool machine_has_gpu = false;
+};
+
+inline fix see_error_of(const program& user, const import_terms& terms) {
+  return fix(fix_action::see_import_error, {terms.python, "import " + join(user.modules, ", ")});
+}
+
+/// Whether it has ended only because the machine has no driver to link with.
+inline bool lacked_only_driver(const observation& seen) {
+  return any_of(seen.loads, [&](const seen_load* load) {
+    return !load->succeeded && load->missing && has_ended_import(seen, *load) &&
+           catalog::identify(os::file_name(load->missing->name)).entry->is_driver;
+  });
+}
+
+inline bool has_tried_driver(const observation& seen) {
+  return any_of(seen.loads,
+                [](const seen_load* load) { return library_of(*load).entry == &catalog::driver(); });
+}
+
+/// The model has found nothing wrong. If a library or the framework is outside a pin, which alone is only a warning,
+/// that is the likeliest cause.
+inline void add_seen_failure(program_outcome& outcome, const problem& failure) {
+  for (const problem& warning : outcome.warnings) {
+    if (is_one_of(warning.kind, {problem_kind::version_outside_pin, problem_kind::built_for_other_framework}))
+ outcome.problems.push_back(warning);
+  }
+  outcome.seen_failure = failure;
+  if (outcome.problems.empty()) outcome.problems.push_back(failure);
+}
+
+/// The package's extension for another Python that has the name of a module which was not found.
+inline const library_file* extension_for_other_python(const program& user, string_view module) {
+  const string_view name = module.substr(module.rfind('.') + 1);
+  library_file* const* file = find_if(user.files, [&](const library_file* own) {
+    return module_name_of(own->path) == name && python_of_extension(own->path).known();
+  });
+  return file ? *file : nullptr;
+}
+
+inline void judge_exception(predicted_program& predicted, const import_terms& terms,
+                            bool runtime_can_start) {
+  const import_result& result = *predicted.import;
+  program_outcome& outcome = predicted.outcome;
+  if (const library_file* file = extension_for_other_python(predicted.user, result.missing_module)) {
+    return add_seen_failure(outcome, problem_with(*file, problem_kind::failed_when_run)
+                                         .saying("{subject}is built for Python {found}, so this one cannot import it")
+                                         .with_found(python_of_extension(file->path)));
+  }
+  if (result.is_about_native_code && !runtime_can_start && has_tried_driver(*predicted.seen)) {
+    outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
+                            fix(fix_action::run_on_gpu)});
+  } else if (result.is_about_native_code) {
+    add_seen_failure(outcome, problem(problem_kind::failed_when_run)
+                                  .saying("its import fails: {found}")
+                                  .with_found(result.last_line)
+                                  .with_symbol(result.blames_numpy ? "numpy" : ""));
+  } else {
+    outcome.doubts.prepend({remark("its import fails, though not in native code: {found}").with_found(result.last_line),
+                            see_error_of(predicted.user, terms)});
+  }
+}
+
+inline string describe(const process_end& end) {
+  return end.signal.empty() ? cat({"exit status ", end.status}) : string(end.signal);
+}
+
+/// A framework that has been imported was asked for its devices.
+inline void judge_answer(predicted_program& predicted, bool runtime_can_start, const import_terms& terms) {
+  const import_result& result = *predicted.import;
+  if (!result.complaint.empty() && terms.machine_has_gpu) {
+    add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
+                                            .saying("it refuses to use the GPU: {found}")
+                                            .with_found(result.complaint));
+  } else if (result.has_gpu == false && runtime_can_start) {
+    add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
+                                            .saying("it finds no GPU, though the driver has one[. It says: {found}]")
+                                            .with_found(result.last_output));
+  }
+}
+
+inline doubt doubt_about_unstarted(const predicted_program& predicted, const import_terms& terms) {
+  if (!terms.python_failure.empty() || !predicted.host) {
+    return {remark("it could not be imported: {found}")
+                .with_found(terms.python_failure.empty() ? "Python ended early" : terms.python_failure),
+            fix(fix_action::check_python, {terms.python})};
+  }
+  return {remark("it imports {library}, whose own import did not end well").with_library(predicted.host->name),
+          see_error_of(*predicted.host, terms)};
+}
+
+/// Adds what the loads do not show. Where they explain a failure, that is all that is said of it.
+inline void judge_import(simulation& world, predicted_program& predicted, const import_terms& terms) {
+  using ending = import_result::ending;
+  const import_result& result = *predicted.import;
+  program_outcome& outcome = predicted.outcome;
+  if (!outcome.problems.empty()) return;
+  if (result.how == ending::not_started) return outcome.doubts.push_back(doubt_about_unstarted(predicted, terms));
+  const seen_process* process = predicted.seen->process;
+  const bool runtime_can_start = terms.machine_has_gpu && !(process && process->driver_lacks_export_table);
+  if (result.how == ending::hung) {
+    constexpr unsigned more_time = 10;
+    outcome.doubts.prepend({remark("its import made no progress for {expected} s[, in {found}]")
+                                .with_expected(terms.time_limit)
+                                .with_found(result.last_module),
+                            fix(fix_action::allow_more_time, {terms.time_limit * more_time})});
+  } else if (result.how == ending::died) {
+    add_seen_failure(outcome, problem(problem_kind::failed_when_run)
+                                  .saying("its import ended Python ({expected})[ in {library}][. It printed: {found}]")
+                                  .with_expected(describe(result.end))
+                                  .with_library(result.last_module)
+                                  .with_found(result.last_output));
+  } else if (result.how == ending::raised && lacked_only_driver(*predicted.seen)) {
+    predicted.seen = nullptr;
+    predicted.predict(world);
+  } else if (result.how == ending::raised) {
+    judge_exception(predicted, terms, runtime_can_start);
+  } else {
+    judge_answer(predicted, runtime_can_start, terms);
+    if (!result.last_output.empty())
+      outcome.notes.push_back(remark("its import printed: {found}").with_found(result.last_output));
+  }
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,79 @@
+// What was seen of one program: by importing it, or by watching a command.
+#pragma once
+
+#include "records.hpp"
+#include "trace.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+struct observation {
+  /// In order, from the start of the process.
+  vector<const seen_load*> loads;
+  std::size_t first_own = 0;  // those before it are Python's, or its framework's
+  const seen_process* process = nullptr;  // null where there is no trace
+
+  // One of these is set.
+  const import_result* import = nullptr;
+  const command_record* command = nullptr;
+
+  [[nodiscard]] bool has_imported() const {
+    return import && import->how == import_result::ending::finished;
+  }
+
+  /// Whether the loader has mapped a file of this name, and kept it.
+  [[nodiscard]] bool has_mapped(string_view file_name) const {
+    return any_of(loads, [&](const seen_load* load) {
+      return load->succeeded && any_of(load->files, [&](const seen_file& file) {
+               return os::same_name(os::file_name(file.path), file_name);
+             });
+    });
+  }
+};
+
+/// Where the system loader leaves no trace, a list of files says what it has mapped, but not why.
+inline void add_mapped_files(const std::vector<std::string>& paths, observation& seen) {
+  seen.loads.push_back(make<seen_load>());  // the start is left to the model
+  seen.first_own = 1;
+  for (const string path : paths) {
+    seen.loads.push_back(make<seen_load>(seen_load{path, "", 0, {{path, "", path}}, true}));
+  }
+}
+
+inline const observation* observe_import(const import_result& result,
+                                         const vector<seen_process*>& processes) {
+  observation& seen = *make<observation>();
+  seen.import = &result;
+  for (const trace_extent& part : result.lineage) {
+    // A launcher that execs Python has the same pid, and comes before it.
+    const seen_process* last = nullptr;
+    for (const seen_process* process : processes) {
+      if (process->pid == part.pid) last = process;
+    }
+    if (!last) continue;
+    seen.process = last;
+    for (const seen_load& load : last->loads) {
+      if (load.offset >= part.end) break;
+      seen.loads.push_back(&load);
+      if (load.offset < result.own_start) seen.first_own = seen.loads.size();
+    }
+  }
+  if (seen.loads.empty()) add_mapped_files(result.mapped, seen);
+  return &seen;
+}
+
+/// A child that was forked has what its parent had loaded by then.
+inline observation* observe_process(const command_record& command, const seen_process& process) {
+  observation& seen = *make<observation>();
+  seen.command = &command;
+  seen.process = &process;
+  if (process.parent) {
+    for (const seen_load& load : process.parent->loads) {
+      if (load.offset < process.loads.front().offset) seen.loads.push_back(&load);
+    }
+  }
+  seen.first_own = seen.loads.size();
+  for (const seen_load& load : process.loads) seen.loads.push_back(&load);
+  return &seen;
+}
+
+CULOAD_END_DETAIL

@@ -1,0 +1,82 @@
+// What the command has seen of programs that it ran. The doctor itself starts no process, so these
+// are the standard library's types, and cli/ fills them in.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <cuload/machine.hpp>
+
+CULOAD_BEGIN_DETAIL
+
+/// How a process ended.
+struct process_end {
+  int status = 0;
+  std::string signal = {};  ///< Its description, such as "Segmentation fault"; empty for none.
+
+  [[nodiscard]] bool is_failure() const { return status != 0 || !signal.empty(); }
+};
+
+struct import_job {
+  std::string name;
+  std::vector<std::string> modules;
+  std::optional<std::size_t> host;  ///< The job whose modules are imported first.
+};
+
+/// The part of a trace that one process wrote before an offset.
+struct trace_extent {
+  std::uint32_t pid = 0;
+  std::uint64_t end = UINT64_MAX;
+};
+
+struct import_result {
+  enum class ending { not_started, finished, raised, died, hung };
+
+  ending how = ending::not_started;
+  std::vector<trace_extent> lineage;  ///< The processes that it was forked from, and then itself.
+  std::uint64_t own_start = 0;        ///< The offset at which its own modules begin to load.
+  std::vector<std::string> mapped;    ///< Its files, for where there is no trace.
+  std::string last_module;            ///< The last that it began to import.
+  std::string last_output;            ///< The last line that it printed.
+  process_end end;                    ///< If it died.
+
+  // If it raised.
+  std::string last_line;
+  std::string error_text;  ///< Of the exception, and of those that led to it.
+  std::string missing_module;
+  bool is_about_native_code = false;
+  bool blames_numpy = false;  ///< For its binary interface, which NumPy 2 has changed.
+
+  // What a framework said when it was started.
+  bool was_asked = false;
+  std::optional<bool> has_gpu;
+  std::string complaint;
+};
+
+struct import_batch {
+  std::string failure;                 ///< Why Python did not run; empty if it did.
+  std::string trace;                   ///< The path of ld.so's trace; empty if there is none.
+  std::vector<import_result> results;  ///< In the order of the jobs.
+};
+
+/// A Python that the doctor may import packages in.
+struct importer {
+  std::vector<std::string> sys_path;  ///< Empty if it would not say.
+  unsigned time_limit = 0;  ///< In seconds.
+  std::function<import_batch(const std::vector<import_job>&)> run;
+};
+
+/// A command that has been run to its end.
+struct command_record {
+  std::string program;  ///< The file that was started.
+  process_end end;
+  std::vector<std::string> traces;  ///< One path for each process that ld.so has traced.
+  std::vector<std::string> mapped;  ///< Its files, for where there is no trace.
+  /// Each GPU when it had the least free memory. `is_self` marks the command's processes.
+  std::vector<device> fullest;
+};
+
+CULOAD_END_DETAIL
