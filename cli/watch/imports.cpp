@@ -49,7 +49,6 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "missing_module") result.missing_module = value;
   if (key == "native") result.is_about_native_code = true;
   if (key == "numpy") result.blames_numpy = true;
-  if (key == "asked") result.was_asked = true;
   if (key == "has_gpu") result.has_gpu = number != 0;
   if (key == "complaint") result.complaint = value;
   if (key == "status") result.end.status = static_cast<int>(number);

@@ -206,7 +206,6 @@ def ask_framework(job: Job) -> None:
     for name in job.modules:
         if name not in STARTERS or "asks_frameworks" not in SETTINGS:
             continue
-        job.record("asked")
         try:
             has_gpu = STARTERS[name](sys.modules[name])
         except (AttributeError, ModuleNotFoundError, TypeError):

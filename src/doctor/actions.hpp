@@ -24,6 +24,8 @@ inline constexpr char clear_executable_stack[] = "patchelf --clear-execstack {0:
 inline constexpr char allow_executable_stack[] = "export GLIBC_TUNABLES=glibc.rtld.execstack=2";
 
 // Changing where the search looks.
+/// library, [CUDA major], its name
+inline constexpr char install_with_link_name[] = "install {0:title}[ for CUDA {1}] from NVIDIA's archive or from conda-forge, and put its directory on {loader_path}: no wheel has a file called {2}";
 /// variable, value, the entries that are added
 inline constexpr char extend_variable[] = CULOAD_DETAIL_BY_PLATFORM(
     "export {0}={1:word}",

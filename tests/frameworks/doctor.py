@@ -8,7 +8,6 @@ it maps, and print a fix that cures it. The frameworks run over a stand-in drive
 from __future__ import annotations
 
 import argparse
-import ctypes
 import json
 import os
 import shlex
@@ -21,10 +20,10 @@ from pathlib import Path
 import package
 from breakages import BREAKAGES, DOWNLOADS, Breakage, Copy, cache
 from command_line import make_parser
-from environments import PUBLISHED_BEFORE, InstallError, Store
+from environments import InstallError, Store
+from machine import hide_this_machines_cuda, shell_variables
 
 HERE = Path(__file__).resolve().parent
-WORK = package.ROOT / "build" / "doctor"
 
 # The store's name for each environment, with its framework and its installer.
 SUBJECTS = {
@@ -164,45 +163,6 @@ def check(trial: Trial, breakage: Breakage, verbose: bool) -> str:
     if breakage.is_harmless:
         check_run_does_no_harm(trial, judged)
     return f"cured ({judged.complaint[:60]})" if judged.complaint else "works"
-
-
-def hide_this_machines_cuda() -> None:
-    """Where mount namespaces are not allowed, the machine's own CUDA may change a breakage."""
-    new_mount_namespace = 0x20000
-    if ctypes.CDLL(None).unshare(new_mount_namespace) != 0:
-        print("this machine's own CUDA stays visible: that needs root")
-        return
-    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
-    subprocess.run(["mount", "--bind", "/dev/null", "/etc/ld.so.cache"], check=True)
-    for toolkit in {path.resolve() for path in Path("/usr/local").glob("cuda*")}:
-        subprocess.run(["mount", "-t", "tmpfs", "none", toolkit], check=True)
-
-
-def build_driver() -> Path:
-    directory = WORK / "driver"
-    directory.mkdir(parents=True, exist_ok=True)
-    include = next(cache().glob("cu13/*/nvidia/cu13/include/cuda.h")).parent
-    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
-        options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}"]
-        subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", directory / name], check=True)
-    return directory
-
-
-def shell_variables(store: Store, command: Path) -> dict[str, str]:
-    """This shell's, for the installers' settings, less all that bears on CUDA or Python."""
-    dropped = ("CUDA", "CULOAD", "LD_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX")
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
-    directories = [command.parent, store.uv().parent, os.environ["PATH"]]
-    return variables | {
-        "PATH": os.pathsep.join(map(str, directories)),
-        "LD_LIBRARY_PATH": str(build_driver()),
-        "UV_SYSTEM_CERTS": "1",
-        "UV_CACHE_DIR": str(store.downloads / "uv"),
-        "UV_EXCLUDE_NEWER": PUBLISHED_BEFORE,
-        "PIP_NO_CACHE_DIR": "1",
-        "CONDA_OVERRIDE_CUDA": "13.0",
-        "CONDA_PKGS_DIRS": str(store.downloads / "conda"),
-    }
 
 
 def try_subject(name: str, store: Store, variables: dict[str, str], options) -> list[bool]:

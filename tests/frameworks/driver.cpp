@@ -1,8 +1,10 @@
 // A driver and NVML in one file, with just enough for TensorFlow and JAX to list one GPU. Unlike
-// tests/standins/driver.cpp it answers every attribute, and takes no settings.
+// tests/standins/driver.cpp it answers every attribute. STANDIN_ARCH is the GPU's
+// architecture, such as 86, and STANDIN_CUDA the driver's CUDA, such as 13020.
 #include <cuda.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace {
 
@@ -17,11 +19,16 @@ CUresult answer(T* into, T value) {
   return CUDA_SUCCESS;
 }
 
+int setting(const char* name, int usual) {
+  const char* text = std::getenv(name);
+  return text ? static_cast<int>(std::strtol(text, nullptr, 10)) : usual;
+}
+
 int value_of(CUdevice_attribute attribute) {
   constexpr int any_plausible_value = 32;
   switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return 8;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return 6;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return setting("STANDIN_ARCH", 86) / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return setting("STANDIN_ARCH", 86) % 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: return 0;
     default: return any_plausible_value;
@@ -31,7 +38,7 @@ int value_of(CUdevice_attribute attribute) {
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return answer(version, 13020); }
+CUresult cuDriverGetVersion(int* version) { return answer(version, setting("STANDIN_CUDA", 13020)); }
 CUresult cuDeviceGetCount(int* count) { return answer(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
 

@@ -145,13 +145,23 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   check_nvcc(search, examined.programs, warnings);
 }
 
+/// The CUDA runtime starts by asking the driver for this table of private functions. A stand-in or a
+/// shim may list devices and lack it, and then no framework's answer says anything of the framework.
+inline bool driver_serves_runtime(const search_path& paths) {
+  constexpr unsigned char id[] = {0x6b, 0xd5, 0xfb, 0x6c, 0x5b, 0xf4, 0xe7, 0x4a,
+                                  0x89, 0x87, 0xd9, 0x39, 0x12, 0xfd, 0x9d, 0xf9};
+  const void* table = nullptr;
+  const exported driver = open_driver_library(catalog::driver(), paths).code;
+  return driver.call("cuGetExportTable", &table, &id[0]) == cu::success && table;
+}
+
 /// How an import ended means more once it is known whether the machine has a GPU.
-inline void judge_imports(doctor_plan& planned, const examination& examined) {
+inline void judge_imports(doctor_plan& planned, const examination& examined, bool runtime_can_start) {
   const importer* python = examined.options.python;
   for (predicted_program& predicted : planned.list.programs) {
     if (!predicted.import) continue;
     judge_import(*planned.list.world, predicted,
-                 {examined.python, planned.imports.failure, python->time_limit, !examined.seen.devices.empty()});
+                 {examined.python, planned.imports.failure, python->time_limit, !examined.seen.devices.empty(), runtime_can_start});
   }
   keep_failing_requirements(planned.list);
 }
@@ -175,9 +185,10 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   evidence& seen = examined.seen;
   if (asks_driver(options)) announce(options, doctor_step::driver);
   seen = asks_driver(options) ? survey(paths) : survey_host();
+  const bool runtime_can_start = options.python && !seen.devices.empty() && driver_serves_runtime(paths);
   announce(options, doctor_step::device_code);
 
-  judge_imports(planned, examined);
+  judge_imports(planned, examined, runtime_can_start);
   for (const predicted_program& predicted : planned.list.programs) {
     examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target || planned.has_command));
   }

@@ -20,6 +20,7 @@ struct doctor_plan {
   install_survey surveyed;
   program_list list;
   import_batch imports;
+  std::unique_ptr<search_path> own_paths;  ///< Set if `chosen` is of other paths than the caller's.
   bool has_target = false;  ///< The request has a `for_binary`.
   string named_file;        ///< That target, if it is a file.
   bool names_libraries = false;
@@ -145,11 +146,13 @@ inline doctor_plan plan_for_doctor(const search_path& paths, const request& give
 /// A directory of NVIDIA's own libraries is judged as an install.
 inline doctor_plan plan_for_directories(const strings& directories, request asked,
                                         const doctor_settings& options) {
-  search_path paths;
-  for (const string& directory : directories) paths.append(std::string(directory));
+  auto paths = std::make_unique<search_path>();
+  for (const string& directory : directories) paths->append(std::string(directory));
   access::data(asked).has_binary = false;
   access::data(asked).binary.clear();
-  return plan_for_doctor(paths, asked, options);
+  doctor_plan planned = plan_for_doctor(*paths, asked, options);
+  planned.own_paths = std::move(paths);
+  return planned;
 }
 
 /// Predicts the programs, unless the request only names libraries, and plans the request. Where it

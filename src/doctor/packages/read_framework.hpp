@@ -9,7 +9,7 @@ CULOAD_BEGIN_DETAIL
 /// The version that follows `key` in Python's code, as in ('cuda_version', '11.8'). On Windows that
 /// is a DLL's suffix, such as '64_112'.
 inline version stated_version(string_view code, string_view key) {
-  const string_view value = trim(after(code, key), "'\",: ");
+  const string_view value = trim(after(code, key), "'\",:= ");
   if (!starts_with(value, "64_")) return leading_version(value);
   const string_view suffix = leading(after(value, "_"), digits);
   return leading_version(suffix.size() == 3 ? suffix.substr(0, 2) : suffix);
@@ -20,7 +20,7 @@ inline void read_build_info(search_context& search, program& user) {
   for (const string& path : paths_in_package(search, user, user.framework->build_info)) {
     const string& code = search.directories.text(path);
     const version cuda = stated_version(code, "cuda_version");
-    if (!cuda.known() || !contains(code, "'is_cuda_build', True")) continue;
+    if (!cuda.known() || contains(code, "'is_cuda_build', False")) continue;
     user.cuda = cuda[0];
     const catalog::entry& cudnn = *catalog::find("cudnn");
     const version major = stated_version(code, "cudnn_version");

@@ -53,8 +53,7 @@ inline void sort_native_files(snapshot& system, const native_files& natives, boo
     } else if (!is_nvidia_library(file)) {
       others.push_back(&file);
       if (is_likely || file.contents->id.size <= largest_scanned) continue;
-      user.skipped.push_back(remark("{subject}is large and links nothing of CUDA's, so it was not "
-                                    "searched for names that it may open")
+      user.skipped.push_back(remark("{subject}links nothing of CUDA's, and is too large to search for names")
                                  .with_file(path));
     }
   }

@@ -14,7 +14,7 @@ inline string verdict_text(const program_verdict& judged, const examination& exa
   switch (status_of(judged, examined)) {
     case program_status::ok: return "ok";
     case program_status::problem:
-      return judged.predicted->user.is_process ? "has a problem" : "will not work on the GPU";
+      return examined.options.command ? "has a problem" : "will not work on the GPU";
     case program_status::no_cuda: return "built without CUDA: it runs only on the CPU";
     case program_status::unknown: break;
   }

@@ -38,6 +38,8 @@ inline vector<gpu_state> fullest_gpus(const command_record& command, const evide
       if (sampled.uuid != visible.uuid) continue;
       gpus.push_back(to_gpu_state(sampled));
       gpus.back().index = visible.index;
+      gpus.back().name = visible.name;
+      gpus.back().capability = visible.capability;
     }
   }
   for (const device& sampled : command.fullest) {

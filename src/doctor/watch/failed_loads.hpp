@@ -54,7 +54,7 @@ inline gravity gravity_for_nvidia_library(const program_run& run, const seen_loa
   const bool is_pinned =
       any_of(user.pins, [&](const pin& held) { return is_pin_on(held, *name.entry); });
   if (!is_core_library(name)) return gravity::note;
-  if (user.framework || is_pinned || run.seen->import->was_asked) return gravity::problem;
+  if (user.framework || is_pinned) return gravity::problem;
   return gravity::doubt;
 }
 

@@ -52,6 +52,7 @@ struct import_terms {
   string python_failure;
   unsigned time_limit = 0;
   bool machine_has_gpu = false;
+  bool runtime_can_start = false;  // on this machine, whatever the program
 };
 
 inline fix see_error_of(const program& user, const import_terms& terms) {
@@ -91,8 +92,7 @@ inline const library_file* extension_for_other_python(const program& user, strin
   return file ? *file : nullptr;
 }
 
-inline void judge_exception(predicted_program& predicted, const import_terms& terms,
-                            bool runtime_can_start) {
+inline void judge_exception(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
   if (const library_file* file = extension_for_other_python(predicted.user, result.missing_module)) {
@@ -100,7 +100,7 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
                                          .saying("{subject}is built for Python {found}, so this one cannot import it")
                                          .with_found(python_of_extension(file->path)));
   }
-  if (result.is_about_native_code && !runtime_can_start && has_tried_driver(*predicted.seen)) {
+  if (result.is_about_native_code && !terms.runtime_can_start && has_tried_driver(*predicted.seen)) {
     outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
                             fix(fix_action::run_on_gpu)});
   } else if (result.is_about_native_code) {
@@ -119,13 +119,13 @@ inline string describe(const process_end& end) {
 }
 
 /// A framework that has been imported was asked for its devices.
-inline void judge_answer(predicted_program& predicted, bool runtime_can_start, const import_terms& terms) {
+inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
                                             .with_found(result.complaint));
-  } else if (result.has_gpu == false && runtime_can_start) {
+  } else if (result.has_gpu == false && terms.runtime_can_start) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it finds no GPU, though the driver has one[. It says: {found}]")
                                             .with_found(result.last_output));
@@ -149,8 +149,6 @@ inline void judge_import(simulation& world, predicted_program& predicted, const 
   program_outcome& outcome = predicted.outcome;
   if (!outcome.problems.empty()) return;
   if (result.how == ending::not_started) return outcome.doubts.push_back(doubt_about_unstarted(predicted, terms));
-  const seen_process* process = predicted.seen->process;
-  const bool runtime_can_start = terms.machine_has_gpu && !(process && process->driver_lacks_export_table);
   if (result.how == ending::hung) {
     constexpr unsigned more_time = 10;
     outcome.doubts.prepend({remark("its import made no progress for {expected} s[, in {found}]")
@@ -167,9 +165,9 @@ inline void judge_import(simulation& world, predicted_program& predicted, const 
     predicted.seen = nullptr;
     predicted.predict(world);
   } else if (result.how == ending::raised) {
-    judge_exception(predicted, terms, runtime_can_start);
+    judge_exception(predicted, terms);
   } else {
-    judge_answer(predicted, runtime_can_start, terms);
+    judge_answer(predicted, terms);
     if (!result.last_output.empty())
       outcome.notes.push_back(remark("its import printed: {found}").with_found(result.last_output));
   }

@@ -51,7 +51,6 @@ struct import_result {
   bool blames_numpy = false;  ///< For its binary interface, which NumPy 2 has changed.
 
   // What a framework said when it was started.
-  bool was_asked = false;
   std::optional<bool> has_gpu;
   std::string complaint;
 };

@@ -43,8 +43,6 @@ struct seen_process {
   /// A failed lookup after which it loaded nothing more. That may be a harmless dlsym.
   string last_symbol;
   string last_symbol_user;
-  /// The CUDA runtime cannot work with a driver that lacks this function, such as a stand-in.
-  bool driver_lacks_export_table = false;
 };
 
 /// ld.so lists the subdirectories for this processor before each directory itself.
@@ -205,7 +203,6 @@ class trace_reader {
     const string_view user = text.substr(0, text.find(": error: "));
     const string_view rest = after(text, "undefined symbol: ");
     const string_view symbol = rest.substr(0, rest.find_first_of(", "));
-    if (symbol == "cuGetExportTable") now.process->driver_lacks_export_table = true;
     if (symbol.empty()) return;
     if (now.is_loading && !now.process->loads.back().files.empty()) {
       now.process->loads.back().symbol = symbol;

@@ -1,0 +1,66 @@
+"""The machine on which real packages are tried: no CUDA of its own, and a stand-in driver."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import package
+from breakages import cache
+from environments import PUBLISHED_BEFORE, Store
+
+HERE = Path(__file__).resolve().parent
+
+
+def hide_this_machines_cuda() -> None:
+    """Where mount namespaces are not allowed, the machine's own CUDA may change a breakage."""
+    new_mount_namespace = 0x20000
+    if ctypes.CDLL(None).unshare(new_mount_namespace) != 0:
+        print("this machine's own CUDA stays visible: that needs root")
+        return
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["mount", "--bind", "/dev/null", "/etc/ld.so.cache"], check=True)
+    for toolkit in {path.resolve() for path in Path("/usr/local").glob("cuda*")}:
+        subprocess.run(["mount", "-t", "tmpfs", "none", toolkit], check=True)
+
+
+def build_driver() -> Path:
+    directory = package.ROOT / "build" / "doctor" / "driver"
+    directory.mkdir(parents=True, exist_ok=True)
+    include = next(cache().glob("cu13/*/nvidia/cu13/include/cuda.h")).parent
+    # An extension links functions that it never gets to call here.
+    names = set(re.findall(r"CUresult CUDAAPI (cu\w+)\(", (include / "cuda.h").read_text()))
+    names |= set(re.findall(r"#define (cu\w+) ", (include / "cuda.h").read_text()))
+    unsupported = directory / "unsupported.c"
+    unsupported.write_text(
+        "".join(
+            f"__attribute__((weak)) int {name}{suffix}(void) {{ return 801; }}\n"
+            for name in sorted(name for name in names if not re.search(r"_v\d|_pt|ProcAddr", name))
+            for suffix in ("", "_v2", "_v3", "_v4", "_ptsz", "_v2_ptsz")
+        )
+    )
+    subprocess.run(["cc", "-fPIC", "-c", unsupported, "-o", directory / "unsupported.o"], check=True)
+    for name, more in (("libcuda.so.1", [directory / "unsupported.o"]), ("libnvidia-ml.so.1", [])):
+        options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}", *more]
+        subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", directory / name], check=True)
+    return directory
+
+
+def shell_variables(store: Store, command: Path) -> dict[str, str]:
+    """This shell's, for the installers' settings, less all that bears on CUDA or Python."""
+    dropped = ("CUDA", "CULOAD", "LD_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX")
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    directories = [command.parent, store.uv().parent, os.environ["PATH"]]
+    return variables | {
+        "PATH": os.pathsep.join(map(str, directories)),
+        "LD_LIBRARY_PATH": str(build_driver()),
+        "UV_SYSTEM_CERTS": "1",
+        "UV_CACHE_DIR": str(store.downloads / "uv"),
+        "UV_EXCLUDE_NEWER": PUBLISHED_BEFORE,
+        "PIP_NO_CACHE_DIR": "1",
+        "CONDA_OVERRIDE_CUDA": "13.0",
+        "CONDA_PKGS_DIRS": str(store.downloads / "conda"),
+    }

@@ -1,0 +1,200 @@
+"""The environments that reports.py builds."""
+
+from reports import Report
+
+TORCH_2_4 = "add torch==2.4.1 numpy setuptools"
+ORT_SESSION = (
+    "import onnxruntime as o, os; "
+    "o.InferenceSession(os.path.dirname(o.__file__) + '/datasets/mul_1.onnx', "
+    "providers=['CUDAExecutionProvider']); "
+    "assert 'providers_cuda' in open('/proc/self/maps').read()"
+)
+WHEELS_ON_PATH = "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH$(printf ':%s' $SITE/nvidia/*/lib)"
+WHEELS_OFF_PATH = "export LD_LIBRARY_PATH=${LD_LIBRARY_PATH%%:*}"
+CONDA_TORCH = "CONDA_OVERRIDE_CUDA=12.9 create python=3.11 'pytorch=2.5.1=cuda*' pillow"
+TENSORFLOW = "add 'tensorflow[and-cuda]==2.22.0'"
+JAX = "add 'jax[cuda12]==0.10.2'"
+
+
+def python(code):
+    return f'python -c "{code}"'
+
+
+def in_ld_cache(directories):
+    return (
+        f"/sbin/ldconfig -X -f /dev/null -C ld.so.cache {directories}; "
+        "mount --bind ld.so.cache /etc/ld.so.cache"
+    )
+
+
+REPORTS = [
+    Report(
+        "torchvision for another torch",
+        f"{TORCH_2_4} torchvision==0.19.1",
+        "add --no-deps torchvision==0.20.1",
+        python("import torchvision"),
+        says="torchvision: it is built for torch 2.5.1,torchvision torch==2.4.1",
+    ),
+    Report(
+        "xformers for another torch",
+        f"{TORCH_2_4} xformers==0.0.28.post1",
+        "add --no-deps xformers==0.0.28.post3",
+        python("import xformers._cpp_lib as c; assert not c._cpp_library_load_exception"),
+        says="xformers: it is built for torch 2.5.1,_ZN",
+    ),
+    Report("torchaudio with no FFmpeg", f"{TORCH_2_4} torchaudio==2.4.1", check="true"),
+    Report(
+        "ONNX Runtime after torch, with a newer cuDNN in ld.so.cache",
+        f"{TORCH_2_4} onnxruntime-gpu==1.20.2; " + in_ld_cache("$SITE/nvidia/*/lib"),
+        "add --no-deps --target newer nvidia-cudnn-cu12==9.10.2.21; umount /etc/ld.so.cache; "
+        + in_ld_cache("$PWD/newer/nvidia/cudnn/lib $(ls -d $SITE/nvidia/*/lib | grep -v cudnn)"),
+        python(ORT_SESSION)
+        + "; "
+        + python(f"import torch; torch.backends.cudnn.version(); {ORT_SESSION}"),
+        says="onnxruntime: it works alone,if torch is imported first",
+    ),
+    Report(
+        "ONNX Runtime with its wheels off the path",
+        f"{TORCH_2_4} onnxruntime-gpu==1.20.2; {WHEELS_ON_PATH}",
+        WHEELS_OFF_PATH,
+        python(ORT_SESSION),
+        says="fix: cuload run --for onnxruntime",
+    ),
+    Report(
+        "CTranslate2, which no longer imports torch",
+        f"{TORCH_2_4} ctranslate2==4.6.0 'setuptools<80'",
+        "add ctranslate2==4.9.5",
+        python("import ctranslate2, ctypes; ctypes.CDLL('libcublas.so.12')"),
+        says="it needs cuBLAS,import torch before ctranslate2",
+    ),
+    Report(
+        "Triton with no C compiler",
+        "add triton==3.5.1",
+        "export CC=no-such-compiler",
+        "${CC:-gcc} --version",
+        says="triton: its first compile will fail",
+        only_warns=True,
+    ),
+    Report(
+        "Triton's own ptxas on a 12.1 GPU",
+        "add triton==3.5.1; export STANDIN_ARCH=120",
+        "export STANDIN_ARCH=121",
+        "printf '.version 8.7\\n.target sm_50\\n' > empty.ptx; "
+        "$SITE/triton/backends/nvidia/bin/ptxas -arch sm_$STANDIN_ARCH empty.ptx",
+        says="its ptxas is of CUDA 12.8,TRITON_PTXAS_PATH",
+        only_warns=True,
+    ),
+    Report(
+        "faiss-cpu over faiss-gpu",
+        "add faiss-gpu-cu12==1.14.1.post1",
+        "add faiss-cpu",
+        python("import faiss; faiss.StandardGpuResources"),
+        says="faiss-cpu,has overwritten",
+    ),
+    Report(
+        "torch 2.6 with each wheel in its own directory",
+        "add torch==2.6.0 numpy setuptools",
+        "for wheel in $SITE/nvidia/*/ $SITE/cusparselt; do "
+        "to=$PWD/pex/$(basename $wheel)/$(realpath --relative-to $SITE $wheel); "
+        "mkdir -p $(dirname $to); mv $wheel $to; done; "
+        "export PYTHONPATH=$(ls -d $PWD/pex/* | paste -sd:)",
+        python("import torch"),
+        says="cuSPARSELt",
+    ),
+    Report(
+        "JAX with cudart 12.0",
+        JAX,
+        "add --no-deps nvidia-cuda-runtime-cu12==12.0.146",
+        python("import jax, jax_plugins.xla_cuda12 as plugin; plugin.initialize()"),
+        says="Outdated CUDA installation,nvidia-cuda-runtime-cu12>=",
+    ),
+    Report(
+        "JAX's plug-in and jaxlib of two versions",
+        JAX,
+        "add --no-deps jax-cuda12-plugin==0.10.1",
+        python("from jaxlib import gpu_solver; assert gpu_solver._cusolver"),
+        says="jax-cuda12-plugin==0.10.2",
+    ),
+    Report(
+        "TensorFlow's wheels without NVRTC's file",
+        TENSORFLOW,
+        "rm $SITE/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+        "test -e $SITE/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+        says="libnvrtc.so.12,damaged",
+    ),
+    Report(
+        "TensorFlow with no NCCL but CUDA 13's",
+        f"{TENSORFLOW}; remove nvidia-nccl-cu12; add --no-deps --target system nvidia-nccl-cu13; "
+        + in_ld_cache("$PWD/system/nvidia/nccl/lib"),
+        check=python("import tensorflow as t; assert t.config.list_physical_devices('GPU')"),
+    ),
+    Report(
+        "TensorFlow 2.13, which names no library",
+        "add tensorflow==2.13.1 nvidia-cudnn-cu11==8.9.6.50 "
+        f"nvidia-{{cuda-runtime,cufft,curand,cusolver,cusparse}}-cu11; {WHEELS_ON_PATH}",
+        "remove nvidia-cudnn-cu11",
+        python("import tensorflow as t; assert t.config.list_physical_devices('GPU')"),
+        says="CUDA 11,nvidia-cudnn-cu11==8.*",
+    ),
+    Report(
+        "vLLM on a 9.0 GPU, with a driver for CUDA 12.8",
+        "add torch==2.9.1 numpy; add --no-deps vllm==0.16.0; export STANDIN_ARCH=90",
+        "export STANDIN_CUDA=12080",
+        says="vllm: ,needs a driver for CUDA 12.9",
+    ),
+    Report(
+        "sgl-kernel with no libnuma",
+        "add torch==2.9.1 numpy sgl-kernel==0.3.21; export STANDIN_ARCH=90; "
+        "micromamba create -y -q -p $PWD/numa -c conda-forge --no-deps libnuma; "
+        "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/numa/lib",
+        "rm -r numa; for directory in /usr/lib/*-gnu; do "
+        "mkdir -p upper work; mount -t overlay none -o lowerdir=$directory,upperdir=upper,workdir=work "
+        "$directory; rm -f $directory/libnuma*; break; done",
+        python("import sgl_kernel"),
+        says="libnuma.so.1",
+    ),
+    Report(
+        "torchao on an A100",
+        "add torch==2.16.0 numpy torchao==0.18.0; export STANDIN_ARCH=80",
+        check=python("import torchao"),
+    ),
+    Report(
+        "PaddlePaddle with no CUDA library",
+        "add paddlepaddle-gpu==2.6.2 setuptools nvidia-cudnn-cu11==8.9.6.50; "
+        f"ln -s libcudnn.so.8 $SITE/nvidia/cudnn/lib/libcudnn.so; {WHEELS_ON_PATH}",
+        "rm $SITE/nvidia/cudnn/lib/libcudnn.so; remove nvidia-cudnn-cu11",
+        python("import paddle; assert paddle.device.get_cudnn_version()"),
+        says="cuDNN for CUDA 11,libcudnn.so",
+    ),
+    Report(
+        "TensorRT 8.5 without its builder resource",
+        "add --no-deps tensorrt==8.5.3.1 nvidia-cudnn-cu11==8.9.6.50 "
+        "nvidia-{cublas,cuda-runtime,cuda-nvrtc}-cu11",
+        "rm $SITE/tensorrt/libnvinfer_builder_resource*",
+        "python -c 'import tensorrt'; ls $SITE/tensorrt/libnvinfer_builder_resource*",
+        says="libnvinfer_builder_resource",
+        python="3.10",
+    ),
+    Report(
+        "conda's llama.cpp on a V100",
+        "CONDA_OVERRIDE_CUDA=12.9 create 'llama.cpp=7880=cuda*'; export STANDIN_ARCH=80",
+        "export STANDIN_ARCH=70",
+        says="libggml-cuda,no code for sm_70",
+        options="--for bin/llama-cli",
+        python="conda",
+    ),
+    Report(
+        "conda's torch, with a cuload from elsewhere",
+        CONDA_TORCH,
+        check=python("import torch"),
+        python="conda",
+    ),
+    Report(
+        "conda's torch with pip's torchvision",
+        CONDA_TORCH,
+        "add --no-deps torchvision==0.20.1",
+        python("import torch, importlib.util as u; u.find_spec('torchvision') and __import__('torchvision')"),
+        says="torchvision: it is built for another release or build of torch,from conda",
+        python="conda",
+    ),
+]
