@@ -16,8 +16,10 @@ endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS watch/imports.py)
 file(READ watch/imports.py script_bytes HEX)
 string(REGEX REPLACE "(..)" "0x\\1," script_bytes "${script_bytes}")
-configure_file(watch/imports_script.hpp.in imports_script.hpp @ONLY)
-target_include_directories(cuload_commands PUBLIC . PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+configure_file(watch/imports_script.cpp.in imports_script.cpp @ONLY)
+target_sources(cuload_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/imports_script.cpp")
+
+target_include_directories(cuload_commands PUBLIC .)
 target_link_libraries(cuload_commands PUBLIC cuload_internals PRIVATE cuload_cli11 cuload_json cuload_warnings)
 set_target_properties(cuload_commands PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 

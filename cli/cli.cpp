@@ -68,7 +68,8 @@ int run_command_line(const strings& arguments, const interpreter& own_python) {
 
 }  // namespace
 
-int run(const strings& arguments, const strings& own_sys_path, const std::string& own_executable, const std::string& own_launcher) {
+int run(const strings& arguments, const strings& own_sys_path, const std::string& own_executable,
+        const std::string& own_launcher) {
   const cuload::detail::arena_scope
       scope;  // for the helpers that the command shares with the library
   interpreter own_python;

@@ -115,7 +115,8 @@ void add_search_flags(CLI::App& parser, search_options& search) {
       ->type_name("DIR")
       ->allow_extra_args(false);
   parser
-      .add_option("--python", search.python, "Search the sys.path and conda prefix of this interpreter, or environment")
+      .add_option("--python", search.python,
+                  "Search the sys.path and conda prefix of this interpreter, or environment")
       ->type_name("EXE");
   parser.add_flag("--only", search.only_named, "Search only the directories named here");
 }
@@ -143,7 +144,9 @@ void add_doctor_flags(CLI::App& parser, options& parsed) {
       "--no-gpu", [&parsed] { parsed.needs_gpu = false; },
       "The absence of a driver or a device is no problem");
   parser.add_flag("--static", parsed.is_static, "Import no package, and only predict");
-  parser.add_option("--time-limit", parsed.time_limit, "Give up an import that makes no progress for this long")
+  parser
+      .add_option("--time-limit", parsed.time_limit,
+                  "Give up an import that makes no progress for this long")
       ->type_name("SECONDS")
       ->check(CLI::Range(1U, one_day))
       ->capture_default_str();
@@ -186,8 +189,8 @@ bool lacks_request(const options& parsed) {
   return needs_one && parsed.request.libraries.empty() && !parsed.request.binary;
 }
 
-/// Removes and returns what follows the "--" of `cuload run` or `cuload doctor`, none of which is an option of
-/// cuload's.
+/// Removes and returns what follows the "--" of `cuload run` or `cuload doctor`, none of which is
+/// an option of cuload's.
 std::vector<std::string> take_program(std::vector<std::string>& arguments) {
   if (arguments.empty() || (arguments.front() != "run" && arguments.front() != "doctor")) return {};
   const auto separator = std::find(arguments.begin(), arguments.end(), "--");
@@ -230,7 +233,9 @@ parsed_command_line parse_command_line(std::vector<std::string> arguments) {
   }
   if (parsed.command == subcommand::doctor && !parsed.program.empty() &&
       (parsed.is_static || parsed.request.binary || !parsed.request.libraries.empty())) {
-    return usage_error{"a command after -- is run and judged by what it loads, so it goes with no name, no --for and no --static"};
+    return usage_error{
+        "a command after -- is run and judged by what it loads, so it goes with no name, no --for "
+        "and no --static"};
   }
   if (parsed.command == subcommand::stubs && parsed.request.libraries.empty()) {
     return usage_error{"name a library, as in `cuload stubs cublas --output stubs.cpp`"};

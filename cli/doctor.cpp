@@ -123,7 +123,8 @@ exit_status print_report(const options& given, const cuload::search_path& paths,
 }
 
 /// `how` has what both tries share.
-child_outcome report_in_child(const options& given, const chosen_python& python, doctor_settings how) {
+child_outcome report_in_child(const options& given, const chosen_python& python,
+                              doctor_settings how) {
   return run_in_child_process([&](const step_starter& begin_step) {
     how.on_step = [&](doctor_step step) {
       const int index = static_cast<int>(step);
@@ -133,7 +134,8 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
     const import_settings settings = {python.launcher, python.sys_path, given.time_limit,
                                       how.earlier_try == driver_failure::none};
     const cuload::detail::importer importer = {
-        python.sys_path, given.time_limit, [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
+        python.sys_path, given.time_limit,
+        [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
     if (!given.is_static && !how.command && !python.launcher.empty()) how.python = &importer;
     return print_report(given, python.paths, how);
   });
@@ -159,7 +161,8 @@ exit_status report(const options& given, const chosen_python& python,
   how.needs_gpu = given.needs_gpu;
   how.command = command;
   how.python_is_implied = python.is_active;
-  how.expects_programs = given.request.libraries.empty() && !given.request.binary && !given.search.only_named;
+  how.expects_programs =
+      given.request.libraries.empty() && !given.request.binary && !given.search.only_named;
   how.remark = python.remark;
   // A broken driver can crash or hang the process that calls it. The second try does without it.
   child_outcome outcome = report_in_child(given, python, how);
@@ -180,7 +183,9 @@ int run_doctor(const options& given, const chosen_python& python, const variable
   output out;
   scratch_directory scratch;
   const bool is_json = given.format == output_format::json;
-  const child_launch launch = {given.program, as_started, is_json ? child_streams::output_to_stderr : child_streams::inherited};
+  const child_launch launch = {
+      given.program, as_started,
+      is_json ? child_streams::output_to_stderr : child_streams::inherited};
   const std::string cannot_run = "cannot run " + given.program.front() + ": ";
   if (const std::string failure = scratch.create(); !failure.empty()) {
     out.fail_with_problem("unfinished", failure);

@@ -75,8 +75,8 @@ std::filesystem::path own_directory() {
 }
 
 /// Starts `python -c script` with no input, and with `output` as its stdout.
-std::optional<pid_t> spawn_python(std::string python, std::string option, std::string script, int output,
-                                  error_output errors) {
+std::optional<pid_t> spawn_python(std::string python, std::string option, std::string script,
+                                  int output, error_output errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -160,8 +160,8 @@ void set_variable(const std::string& name, const std::string& value) {
   }
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& option, const std::string& script,
-                                      error_output errors) {
+std::optional<std::string> run_python(const std::string& python, const std::string& option,
+                                      const std::string& script, error_output errors) {
   const waitable_children waitable;
   int ends[2] = {};
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;

@@ -144,7 +144,8 @@ void set_variable(const std::string& name, const std::string& value) {
   SetEnvironmentVariableW(to_utf16(name).c_str(), value.empty() ? nullptr : wide_value.c_str());
 }
 
-std::optional<std::string> run_python(const std::string& python, const std::string& option, const std::string& script, error_output errors) {
+std::optional<std::string> run_python(const std::string& python, const std::string& option,
+                                      const std::string& script, error_output errors) {
   // No path contains a quote, and cmd.exe would expand a percent sign.
   if (python.find_first_of("\"%") != std::string::npos) return std::nullopt;
   // cmd.exe removes the outer quotes.

@@ -117,8 +117,12 @@ std::string active_python() {
   return prefix ? python_below(*prefix) : "";
 }
 
-std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors, site_code code) {
-  const std::optional<std::string> printed = code == site_code::runs ? run_python(python, "-c", script, errors) : run_python(python, "-Sc", std::string(site_without_code) + script, errors);
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors,
+                                           site_code code) {
+  const std::optional<std::string> printed =
+      code == site_code::runs
+          ? run_python(python, "-c", script, errors)
+          : run_python(python, "-Sc", std::string(site_without_code) + script, errors);
   if (!printed) return std::nullopt;
   const std::size_t mark = printed->rfind(answer_mark);
   if (mark == std::string::npos) return std::nullopt;

@@ -22,7 +22,8 @@ struct interpreter {
 enum class site_code { runs, is_skipped };
 
 /// Runs `python`. Empty if it does not run, or is no Python interpreter.
-std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors, site_code code);
+std::optional<interpreter> ask_interpreter(const std::string& python, error_output errors,
+                                           site_code code);
 
 /// The interpreter of a virtual or conda environment; empty if there is none.
 std::string python_below(const std::string& prefix);

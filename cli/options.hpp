@@ -62,9 +62,9 @@ struct options {
   output_format format = output_format::text;
   listing_style listing = listing_style::table;
   bool verbose = false;
-  bool needs_gpu = true;             ///< --no-gpu
+  bool needs_gpu = true;  ///< --no-gpu
   bool is_static = false;
-  unsigned time_limit = 45;  ///< The seconds for which an import may make no progress.
+  unsigned time_limit = 45;          ///< The seconds for which an import may make no progress.
   std::vector<std::string> program;  ///< What `run` or `doctor` starts, with its arguments.
 };
 

@@ -129,7 +129,7 @@ json to_json(const cuload::doctor_report::problem& problem) {
           {"other_fixes", problem.other_fixes},
           {"next_step", text_to_json(problem.next_step)},
           {"program", text_to_json(problem.program)},
-{"programs", problem.programs}};
+          {"programs", problem.programs}};
 }
 
 json to_json(const cuload::doctor_report::skipped_file& file) {

@@ -62,7 +62,7 @@ detail::vector<detail::problem> faults_of(const detail::program_outcome& outcome
   detail::vector<detail::problem> faults = outcome.problems;
   for (const detail::doubt& doubt : outcome.doubts) {
     const bool needs_preloading = doubt.what.kind == detail::problem_kind::may_preload_by_itself ||
- doubt.what.kind == detail::problem_kind::may_preload_on_request;
+                                  doubt.what.kind == detail::problem_kind::may_preload_on_request;
     if (needs_preloading) faults.push_back(*doubt.what.cause);
   }
   return faults;
@@ -96,10 +96,9 @@ strings roots_of(const detail::program& user) {
 /// Its own code may do without cuload, in a way that nothing shows.
 bool may_cure_itself(const detail::program_outcome& outcome) {
   return outcome.problems.empty() &&
-         std::any_of(outcome.doubts.begin(), outcome.doubts.end(),
-                     [](const detail::doubt& doubt) {
- return doubt.what.kind == detail::problem_kind::may_preload_by_itself;
-                     });
+         std::any_of(outcome.doubts.begin(), outcome.doubts.end(), [](const detail::doubt& doubt) {
+           return doubt.what.kind == detail::problem_kind::may_preload_by_itself;
+         });
 }
 
 strings each_field(const libraries& all, std::string cuload::library_info::*field) {

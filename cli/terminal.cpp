@@ -31,7 +31,8 @@ constexpr label_style label_styles[] = {
     {"machine", bold},    {"installs", bold},
     {"would load", bold}, {"warnings", yellow},
     {"     or:", green},  {"   then:", bold_green},
-    {"notes", bold}, {"skipped", bold}, {"   next:", green},
+    {"notes", bold},      {"skipped", bold},
+    {"   next:", green},
 };
 
 std::string highlight_label(const std::string& line) {

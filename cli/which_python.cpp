@@ -1,4 +1,5 @@
-// The doctor starts only a Python that the user has named or activated, or that a shell would start.
+// The doctor starts only a Python that the user has named or activated, or that a shell would
+// start.
 #include "which_python.hpp"
 
 #include <cuload/detail/packages/site_packages.hpp>
@@ -53,10 +54,12 @@ chosen_python own_python(const options& given, const interpreter& own) {
 }
 
 bool is_prefix(const std::string& directory) {
-  return os::identify(os::join(directory, "pyvenv.cfg")) || os::identify(os::join(directory, "conda-meta"));
+  return os::identify(os::join(directory, "pyvenv.cfg")) ||
+         os::identify(os::join(directory, "conda-meta"));
 }
 
-/// That of the environment which a path is, or among whose packages it lies; empty if there is none.
+/// That of the environment which a path is, or among whose packages it lies; empty if there is
+/// none.
 std::string python_around(const std::string& target) {
   if (target.find('\0') != std::string::npos || !os::identify(target)) return {};
   const std::string path = os::absolute(target);
@@ -83,7 +86,8 @@ bool has_programs(const cuload::search_path& paths) {
 std::optional<chosen_python> active_environment(const options& given, const interpreter& own) {
   const std::string python = active_python();
   if (python.empty() || is_same_environment(python, own.launcher)) return std::nullopt;
-  if (!own.sys_path.empty() && has_programs(cuload::search_path().append_site_packages(own.sys_path)))
+  if (!own.sys_path.empty() &&
+      has_programs(cuload::search_path().append_site_packages(own.sys_path)))
     return std::nullopt;
   std::optional<chosen_python> chosen = given.is_static ? std::nullopt : ask(given, python);
   if (!chosen) chosen = chosen_python{make_search_path(given.search, {}), python, python};
@@ -101,12 +105,18 @@ chosen_python or_project_environment(const options& given, chosen_python chosen)
     if (names_something || python.empty() || is_same_environment(python, chosen.launcher)) continue;
     const std::string option = std::string("pass --python ") + name;
     if (chosen.is_active || has_programs(chosen.paths)) {
-      chosen.remark = std::string("./") + name + " is not active, and was not looked at. For that, " + option;
+      chosen.remark =
+          std::string("./") + name + " is not active, and was not looked at. For that, " + option;
       return chosen;
     }
     set_variable("VIRTUAL_ENV", os::absolute(name));
-    return {make_search_path(given.search, {}), python, "", {}, false,
-            std::string("this is ./") + name + ", which is not active. To have its packages imported, " + option};
+    return {make_search_path(given.search, {}),
+            python,
+            "",
+            {},
+            false,
+            std::string("this is ./") + name +
+                ", which is not active. To have its packages imported, " + option};
   }
   return chosen;
 }
@@ -126,7 +136,8 @@ std::optional<chosen_python> implied_python(const options& given, const interpre
   std::string python = python_of_command(given.program);
   if (is_doctor && given.request.binary) python = python_around(*given.request.binary);
   if (!python.empty()) {
-    const bool is_own = is_doctor ? is_same_environment(python, own.launcher) : python == own.executable;
+    const bool is_own =
+        is_doctor ? is_same_environment(python, own.launcher) : python == own.executable;
     if (is_own) return std::nullopt;
     const bool is_active = is_same_environment(python, active_python());
     std::optional<chosen_python> chosen = ask(given, python);
@@ -142,14 +153,16 @@ std::optional<chosen_python> implied_python(const options& given, const interpre
 std::optional<chosen_python> choose_python(const options& given, const interpreter& own) {
   if (const std::string& named = given.search.python; !named.empty()) {
     const std::string in_prefix = python_below(named);
-    const bool is_active = is_same_environment(in_prefix.empty() ? named : in_prefix, active_python());
+    const bool is_active =
+        is_same_environment(in_prefix.empty() ? named : in_prefix, active_python());
     std::optional<chosen_python> chosen = ask(given, in_prefix.empty() ? named : in_prefix);
     if (chosen) chosen->is_active = is_active;
     return chosen;
   }
   if (given.search.only_named) return own_python(given, own);
   chosen_python chosen = implied_python(given, own).value_or(own_python(given, own));
-  return given.command == subcommand::doctor ? or_project_environment(given, std::move(chosen)) : chosen;
+  return given.command == subcommand::doctor ? or_project_environment(given, std::move(chosen))
+                                             : chosen;
 }
 
 }  // namespace cli

@@ -10,7 +10,8 @@ namespace cli {
 
 struct chosen_python {
   cuload::search_path paths;
-  std::string executable = {};  ///< The program that imports the extensions; empty if it is unknown.
+  std::string executable =
+      {};  ///< The program that imports the extensions; empty if it is unknown.
   /// The one to start for an import. Empty if the doctor may start none.
   std::string launcher = {};
   std::vector<std::string> sys_path = {};  ///< Empty if it is unknown.

@@ -15,13 +15,14 @@ if(TARGET cuload_cli)
   list(APPEND files command)
   # These use real libraries and start programs of this machine.
   if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
-    list(APPEND files programs program_fixes compiler_warnings run run_no_harm)
+    list(APPEND files programs program_fixes compiler_warnings run run_no_harm
+      doctor/imports doctor/commands doctor/packages doctor/targets doctor/kernels)
   endif()
 endif()
 if(WIN32)
   list(APPEND files linker_windows windows stubs_windows)
   if(TARGET cuload_cli)
-    list(APPEND files linker_interfaces_windows)
+    list(APPEND files linker_interfaces_windows doctor/on_windows)
   endif()
 else()
   list(APPEND files linux already_loaded broken_machines shared_machines reported_machines directory_names threads generated framework_habits

@@ -20,8 +20,8 @@ volatile std::sig_atomic_t last_signal = 0;
 
 extern "C" void note_signal(int number) { last_signal = number; }
 
-/// While a child runs, a signal that would end this process is only noted: the child ends first, and
-/// its files are then read and removed.
+/// While a child runs, a signal that would end this process is only noted: the child ends first,
+/// and its files are then read and removed.
 class deferred_signals {
  public:
   deferred_signals() {

@@ -52,7 +52,9 @@ process_end end_of(DWORD status) {
 std::optional<child_exit> run_and_wait(const child_launch& launch,
                                        const std::function<bool(std::uint32_t)>& meanwhile) {
   SECURITY_ATTRIBUTES inherited = {sizeof inherited, nullptr, TRUE};
-  const owned_handle nothing = own(CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, &inherited, OPEN_EXISTING, 0, nullptr));
+  const owned_handle nothing =
+      own(CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                      &inherited, OPEN_EXISTING, 0, nullptr));
   STARTUPINFOW start = {};
   if (launch.streams != child_streams::inherited) {
     const bool is_silent = launch.streams == child_streams::none;
@@ -118,7 +120,8 @@ std::uint32_t own_process_id() { return GetCurrentProcessId(); }
 
 background_work::background_work(const std::function<void(const std::function<bool()>&)>& work) {
   const auto goes_on = std::make_shared<std::atomic<bool>>(true);
-  const auto thread = std::make_shared<std::thread>([work, goes_on] { work([&] { return goes_on->load(); }); });
+  const auto thread =
+      std::make_shared<std::thread>([work, goes_on] { work([&] { return goes_on->load(); }); });
   stop_ = [thread, goes_on] {
     *goes_on = false;
     thread->join();

@@ -33,7 +33,8 @@ device device_from(const json& sampled) {
   gpu.memory.free = size_in(sampled["memory"]["free"]);
   gpu.memory.total = size_in(sampled["memory"]["total"]);
   for (const json& process : sampled["memory"]["processes"])
-    gpu.memory.processes.push_back({process["pid"], process["name"], size_in(process["bytes"]), process["is_command"]});
+    gpu.memory.processes.push_back(
+        {process["pid"], process["name"], size_in(process["bytes"]), process["is_command"]});
   return gpu;
 }
 
@@ -47,7 +48,8 @@ bool keep_fullest(const std::vector<device>& sample, std::uint32_t doctor, json&
       if (!gpu.memory.free || (least && *least <= *gpu.memory.free)) continue;
     }
     json& kept = fullest[index] = to_json(gpu);
-    for (json& process : kept["memory"]["processes"]) process["is_command"] = descends_from(process["pid"], doctor);
+    for (json& process : kept["memory"]["processes"])
+      process["is_command"] = descends_from(process["pid"], doctor);
     has_changed = true;
   }
   return has_changed;
@@ -57,7 +59,9 @@ bool keep_fullest(const std::vector<device>& sample, std::uint32_t doctor, json&
 void record_fullest(const cuload::search_path& paths, const scratch_directory& scratch,
                     std::uint32_t doctor, const std::function<bool()>& goes_on) {
   json fullest = json::array();
-  const auto write = [&] { scratch.write(samples_file, fullest.dump(-1, ' ', true, json::error_handler_t::replace)); };
+  const auto write = [&] {
+    scratch.write(samples_file, fullest.dump(-1, ' ', true, json::error_handler_t::replace));
+  };
   cuload::detail::sample_gpus(paths, [&](const std::vector<device>& sample) {
     if (keep_fullest(sample, doctor, fullest)) write();
     if (fullest.empty()) return false;
@@ -77,7 +81,8 @@ void wait_for_first_sample(const scratch_directory& scratch) {
 std::vector<std::string> traces_in(const scratch_directory& scratch) {
   std::vector<std::string> traces;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::u8path(scratch.path()), ignored)) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::u8path(scratch.path()), ignored)) {
     if (entry.path().stem() == "trace") traces.push_back(entry.path().u8string());
   }
   std::sort(traces.begin(), traces.end(), cuload::detail::natural_less);
@@ -90,7 +95,10 @@ std::optional<cuload::detail::command_record> watch_command(child_launch launch,
                                                             const cuload::search_path& paths,
                                                             const scratch_directory& scratch) {
   cuload::detail::command_record record;
-  record.program = std::filesystem::absolute(std::filesystem::u8path(find_program(launch.command.front()))).lexically_normal().u8string();
+  record.program =
+      std::filesystem::absolute(std::filesystem::u8path(find_program(launch.command.front())))
+          .lexically_normal()
+          .u8string();
   launch.changes.merge(trace_variables(scratch.path_of("trace")));
   {
     const background_work sampler([&, doctor = own_process_id()](const auto& goes_on) {
@@ -105,7 +113,8 @@ std::optional<cuload::detail::command_record> watch_command(child_launch launch,
     if (!ended) return std::nullopt;
     record.end = ended->end;
   }
-  for (const json& sampled : json::parse(scratch.read(samples_file), nullptr, /*allow_exceptions=*/false)) {
+  for (const json& sampled :
+       json::parse(scratch.read(samples_file), nullptr, /*allow_exceptions=*/false)) {
     if (sampled.is_object()) record.fullest.push_back(device_from(sampled));
   }
   record.traces = traces_in(scratch);

@@ -3,7 +3,6 @@
 #include <csignal>
 #include <cuload/detail/base/text.hpp>
 
-#include "imports_script.hpp"
 #include "watch.hpp"
 
 namespace cli {
@@ -40,7 +39,8 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   using ending = import_result::ending;
   const std::uint64_t number = detail::leading_number(value);
   const auto pid = static_cast<std::uint32_t>(number);
-  if (key == "ancestor") result.lineage.push_back({pid, detail::leading_number(detail::after(value, ":"))});
+  if (key == "ancestor")
+    result.lineage.push_back({pid, detail::leading_number(detail::after(value, ":"))});
   if (key == "pid") result.lineage.push_back({pid});
   if (key == "importing") result.last_module = value;
   if (key == "mapped") result.mapped.push_back(value);
@@ -94,13 +94,16 @@ class progress_line {
       if (is_running) names += ' ' + cuload::printable(jobs_[job].name);
       if (!is_running && result.how != import_result::ending::not_started) ++done;
     }
-    show(("importing (" + std::to_string(done) + " of " + std::to_string(jobs_.size()) + " done)" + names).substr(0, widest));
+    show(("importing (" + std::to_string(done) + " of " + std::to_string(jobs_.size()) + " done)" +
+          names)
+             .substr(0, widest));
   }
 
  private:
   void show(const std::string& text) {
     if (text == text_) return;
-    static_cast<void>(std::fprintf(stderr, "\r%*s\r%s", static_cast<int>(text_.size()), "", text.c_str()));
+    static_cast<void>(
+        std::fprintf(stderr, "\r%*s\r%s", static_cast<int>(text_.size()), "", text.c_str()));
     static_cast<void>(std::fflush(stderr));
     text_ = text;
   }
@@ -115,7 +118,8 @@ class progress_line {
 }  // namespace
 
 detail::import_batch watch_imports(const import_settings& settings,
-                                   const std::vector<import_job>& jobs, scratch_directory& scratch) {
+                                   const std::vector<import_job>& jobs,
+                                   scratch_directory& scratch) {
   detail::import_batch batch;
   batch.failure = scratch.create();
   if (!batch.failure.empty()) return batch;
@@ -133,17 +137,20 @@ detail::import_batch watch_imports(const import_settings& settings,
                           child_streams::none},
                          [&](std::uint32_t) {
                            progress.update();
-                           return steady_clock::now() < deadline || std::filesystem::exists(first_result);
+                           return steady_clock::now() < deadline ||
+                                  std::filesystem::exists(first_result);
                          });
   }
   if (ended && ended->interruption != 0) {
     scratch.remove();
     static_cast<void>(std::raise(ended->interruption));
   }
-  for (std::size_t job = 0; job < jobs.size(); ++job) batch.results.push_back(read_result(scratch, job));
+  for (std::size_t job = 0; job < jobs.size(); ++job)
+    batch.results.push_back(read_result(scratch, job));
   const std::vector<detail::trace_extent>& lineage = batch.results.front().lineage;
   if (lineage.empty()) {
-    batch.failure = ended ? "Python did not run the doctor's script, which needs 3.7 or later" : std::strerror(errno);
+    batch.failure = ended ? "Python did not run the doctor's script, which needs 3.7 or later"
+                          : std::strerror(errno);
   } else {
     batch.trace = scratch.path_of("trace." + std::to_string(lineage.front().pid));
   }

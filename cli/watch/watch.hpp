@@ -8,6 +8,9 @@
 
 namespace cli {
 
+/// The text of imports.py.
+extern const char imports_script[];
+
 struct import_settings {
   std::string python;
   std::vector<std::string> sys_path;
@@ -20,8 +23,8 @@ cuload::detail::import_batch watch_imports(const import_settings& settings,
                                            const std::vector<cuload::detail::import_job>& jobs,
                                            scratch_directory& scratch);
 
-/// Its traces are in `scratch`, which must have been created. Returns nothing, and sets errno, if it
-/// cannot be started.
+/// Its traces are in `scratch`, which must have been created. Returns nothing, and sets errno, if
+/// it cannot be started.
 std::optional<cuload::detail::command_record> watch_command(child_launch launch,
                                                             const cuload::search_path& paths,
                                                             const scratch_directory& scratch);

@@ -38,7 +38,9 @@ int value_of(CUdevice_attribute attribute) {
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return answer(version, setting("STANDIN_CUDA", 13020)); }
+CUresult cuDriverGetVersion(int* version) {
+  return answer(version, setting("STANDIN_CUDA", 13020));
+}
 CUresult cuDeviceGetCount(int* count) { return answer(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
 

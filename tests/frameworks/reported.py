@@ -20,6 +20,11 @@ def python(code):
     return f'python -c "{code}"'
 
 
+def with_no_driver(code):
+    """A session of ONNX Runtime's crashes on the stand-in. With none, it still loads its provider."""
+    return "LD_LIBRARY_PATH=${LD_LIBRARY_PATH#*/driver} " + python(code)
+
+
 def in_ld_cache(directories):
     return (
         f"/sbin/ldconfig -X -f /dev/null -C ld.so.cache {directories}; "
@@ -48,22 +53,22 @@ REPORTS = [
         f"{TORCH_2_4} onnxruntime-gpu==1.20.2; " + in_ld_cache("$SITE/nvidia/*/lib"),
         "add --no-deps --target newer nvidia-cudnn-cu12==9.10.2.21; umount /etc/ld.so.cache; "
         + in_ld_cache("$PWD/newer/nvidia/cudnn/lib $(ls -d $SITE/nvidia/*/lib | grep -v cudnn)"),
-        python(ORT_SESSION)
+        with_no_driver(ORT_SESSION)
         + "; "
-        + python(f"import torch; torch.backends.cudnn.version(); {ORT_SESSION}"),
+        + with_no_driver(f"import torch; torch.backends.cudnn.version(); {ORT_SESSION}"),
         says="onnxruntime: it works alone,if torch is imported first",
     ),
     Report(
         "ONNX Runtime with its wheels off the path",
         f"{TORCH_2_4} onnxruntime-gpu==1.20.2; {WHEELS_ON_PATH}",
         WHEELS_OFF_PATH,
-        python(ORT_SESSION),
+        with_no_driver(ORT_SESSION),
         says="fix: cuload run --for onnxruntime",
     ),
     Report(
         "CTranslate2, which no longer imports torch",
-        f"{TORCH_2_4} ctranslate2==4.6.0 'setuptools<80'",
-        "add ctranslate2==4.9.5",
+        f"{TORCH_2_4} ctranslate2==4.9.5; {WHEELS_ON_PATH}",
+        WHEELS_OFF_PATH,
         python("import ctranslate2, ctypes; ctypes.CDLL('libcublas.so.12')"),
         says="it needs cuBLAS,import torch before ctranslate2",
     ),

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/scripts/setup.sh"
 seconds=${1:-600}
 [ $# -gt 0 ] && shift
-[ $# -gt 0 ] || set -- elf pe archive fatbin ld_cache metadata conda machine constraint
+[ $# -gt 0 ] || set -- elf pe archive fatbin ld_cache metadata conda machine constraint trace
 install_packages clang libclang-rt-dev g++-mingw-w64-x86-64-posix
 fetch nvcc129
 
@@ -16,7 +16,7 @@ mkdir -p "$work" && cd "$work"
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
   -I "$root/include" -I "$root/src" "$root/tests/fuzz/fuzz.cpp" -o fuzz
 
-mkdir -p elf pe archive fatbin ld_cache metadata conda machine constraint
+mkdir -p elf pe archive fatbin ld_cache metadata conda machine constraint trace
 echo 'int puts(const char*); int cublasCreate_v2(void) { return puts(""); }' >seed.c
 echo 'libcublas.so.12 { global: *; };' >seed.map
 for hash in gnu sysv; do
@@ -50,6 +50,7 @@ printf '{"depends": ["cuda-version >=12.9,<13.0a0", "libcublas 12.9.*"], "paths"
 printf 'MIG-GPU-0123abcd/1/0, 1,1' >machine/visible_devices
 printf 'MemTotal:  1024 kB\nvideo:x:44:user\n' >machine/files
 printf 'cuDNN >= 9.1, !=9.10.0, <10, ~=9.1, ==9.*' >constraint/all
+LD_DEBUG=libs,files /bin/true 2>trace/start
 printf 'libcublas.so.12' >constraint/soname
 
 limit="-max_total_time=$seconds"

@@ -14,7 +14,8 @@
 #include <cuload/detail/preload/requirement_hints.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
 #include <cuload/detail/start/causes/visible_devices.hpp>
-#include "doctor/programs/conda_pins.hpp"
+#include "doctor/packages/conda_pins.hpp"
+#include "doctor/watch/trace.hpp"
 #include "tool/export_lists.hpp"
 
 namespace fuzz {
@@ -149,18 +150,20 @@ inline void constraint(std::string_view bytes) {
   }
 }
 
+inline void trace(std::string_view bytes) {
+  d::trace_reader reader;
+  for (const std::string_view line : d::lines(bytes)) reader.read_line(line, 0);
+}
+
 using target = void (*)(std::string_view);
 
 inline target find(const char* name) {
-  const std::pair<std::string_view, target> targets[] = {{"elf", elf},
-                                                         {"pe", pe},
-                                                         {"archive", code},
-                                                         {"fatbin", code},
-                                                         {"ld_cache", ld_cache},
-                                                         {"metadata", metadata},
-                                                         {"conda", conda},
-                                                         {"machine", machine},
-                                                         {"constraint", constraint}};
+  const std::pair<std::string_view, target> targets[] = {
+      {"elf", elf},           {"pe", pe},
+      {"archive", code},      {"fatbin", code},
+      {"ld_cache", ld_cache}, {"metadata", metadata},
+      {"conda", conda},       {"machine", machine},
+      {"trace", trace},       {"constraint", constraint}};
   for (const auto& [known, run] : targets) {
     if (name && known == name) return run;
   }

@@ -163,3 +163,9 @@ CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
   *total = gpu(device).total_bytes;
   return static_cast<CUresult>(standin::number(setting::sticky_error));
 }
+
+CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
+  if (standin::number(setting::serves_runtime) == 0) return CUDA_ERROR_NOT_SUPPORTED;
+  *table = contexts;
+  return CUDA_SUCCESS;
+}

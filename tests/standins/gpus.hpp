@@ -58,6 +58,11 @@ inline gpu gpu_at(int bus_index) {
   found.minor = field(setting::gpu_minor);
   found.total_bytes = bytes_from_mib(field(setting::gpu_total_mib));
   found.free_bytes = bytes_from_mib(field(setting::gpu_free_mib));
+  const char* marker = std::getenv(setting::full_while_exists);
+  if (std::FILE* file = marker ? std::fopen(marker, "r") : nullptr) {
+    static_cast<void>(std::fclose(file));
+    found.free_bytes = 0;
+  }
   found.compute_mode = field(setting::gpu_compute_mode);
   return found;
 }

@@ -26,6 +26,8 @@ constexpr const char* cuinit_result = "STANDIN_INIT";
 constexpr const char* cuinit_crashes = "STANDIN_INIT_CRASHES";
 /// What cuDriverGetVersion reports: 1000 * major + 10 * minor. Unset means CUDA 13.2.
 constexpr const char* driver_cuda_version = "STANDIN_CUDA";
+/// If 1, it has the private functions that the CUDA runtime starts with.
+constexpr const char* serves_runtime = "STANDIN_SERVES_RUNTIME";
 /// The device of the current context. Unset means that there is no context.
 constexpr const char* context_device = "STANDIN_CONTEXT";
 /// The CUresult that cuDevicePrimaryCtxRetain returns.
@@ -76,6 +78,8 @@ constexpr const char* own_process_mib = "STANDIN_OWN_MIB";
 
 // The GPUs, for the driver and NVML: gpus.hpp.
 
+/// A path. While there is a file at it, no GPU has any free memory.
+constexpr const char* full_while_exists = "STANDIN_FULL_WHILE";
 /// If 1, the GPUs share the host's memory, as on Jetson.
 constexpr const char* integrated = "STANDIN_INTEGRATED";
 constexpr const char* gpu_count = "STANDIN_GPU_COUNT";

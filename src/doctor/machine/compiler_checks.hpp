@@ -90,7 +90,8 @@ inline bool has_program(directory_cache& directories, string_view names) {
 inline bool has_python_headers(directory_cache& directories, const string& python) {
   const string real = os::real_path(python);
   const version release = python_version_in_name(os::file_name(real));
-  const string pattern = cat({"include/python", release.known() ? release.str() : "", "*/Python.h include/Python.h"});
+  const string pattern =
+      cat({"include/python", release.known() ? release.str() : "", "*/Python.h include/Python.h"});
   const string directory(os::parent(real));
   return !expand_patterns(directories, os::parent(directory), pattern).empty() ||
          !expand_patterns(directories, directory, pattern).empty();
@@ -101,18 +102,21 @@ inline void check_own_assemblers(search_context& search, const program& user, co
                                  vector<compiler_warning>& warnings) {
   const catalog::compiler_row& row = *user.compiler;
   strings paths;
-  for (const string& root : user.import_roots) paths.append(expand_patterns(search.directories, root, row.assemblers));
+  for (const string& root : user.import_roots)
+    paths.append(expand_patterns(search.directories, root, row.assemblers));
   if (const optional<string> named = os::variable(row.assembler_variable)) paths = {*named};
   version newest;
   for (const string& path : paths) {
     library_file& file = search.files.open(path);
-    if (file.contents) newest = (std::max)(newest, version_in_banner(search.files.reader_of(*file.contents)));
+    if (file.contents)
+      newest = (std::max)(newest, version_in_banner(search.files.reader_of(*file.contents)));
   }
   for (const gpu_state& gpu : seen.devices) {
     const version needed = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
     if (!newest.known() || !needed.known() || newest >= needed) continue;
     warnings.push_back({user.name,
-                        remark("its ptxas is of CUDA {found}, and cannot compile for a device of capability {expected}")
+                        remark("its ptxas is of CUDA {found}, and cannot compile for a device of "
+                               "capability {expected}")
                             .with_found(major_and_minor(newest))
                             .with_expected(gpu.capability),
                         fix(fix_action::name_newer_assembler, {row.assembler_variable, needed})});
@@ -131,10 +135,12 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
   if (user.compiler->builds_python_modules) {
     const string named(text_before(trim(os::variable_text("CC")), ' '));
     if (!has_program(directories, named.empty() ? "gcc clang cl" : named))
-      warn("its first compile will fail, since it finds no C compiler", fix(fix_action::install_c_compiler));
+      warn("its first compile will fail, since it finds no C compiler",
+           fix(fix_action::install_c_compiler));
     const string& python = predicted.environment.program;
     if (!python.empty() && !has_python_headers(directories, python))
-      warn("its first compile will fail, since there is no Python.h", fix(fix_action::install_python_headers));
+      warn("its first compile will fail, since there is no Python.h",
+           fix(fix_action::install_python_headers));
   }
   const component_terms terms = {user.cuda, /*lenient=*/false, {}};
   if (user.compiler->runs_nvcc && find_lack(search, catalog::compiler_driver, terms, user.site)) {

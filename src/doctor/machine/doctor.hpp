@@ -30,7 +30,7 @@ struct examination {
   optional<advised_problem> incomplete_driver;
   vector<unsupported_model> unsupported;  // by the chosen set, where there is no program
   optional<binary_examination> binary;    // the file that the request names
-  vector<gpu_state> fullest;  // while a command ran, if it failed
+  vector<gpu_state> fullest;              // while a command ran, if it failed
   vector<problem> conflicts;
   vector<compiler_warning> compiler_warnings;
 };
@@ -100,7 +100,8 @@ inline optional<doubt> doubt_about(const program_verdict& judged, const examinat
                  fix(fix_action::fix_problems_first)};
   }
   if (!options.ask_driver && options.needs_gpu) {
-    return doubt{remark("its libraries are in order, but the driver was not asked"), fix(fix_action::ask_driver)};
+    return doubt{remark("its libraries are in order, but the driver was not asked"),
+                 fix(fix_action::ask_driver)};
   }
   return std::nullopt;
 }
@@ -111,7 +112,8 @@ inline program_status status_of(const program_verdict& judged, const examination
   if (judged.has_problem()) return program_status::problem;
   if (judged.predicted->user.is_without_cuda) return program_status::no_cuda;
   if (doubt_about(judged, examined)) return program_status::unknown;
-  return is_extension_without_cuda(judged.predicted->user) ? program_status::no_cuda : program_status::ok;
+  return is_extension_without_cuda(judged.predicted->user) ? program_status::no_cuda
+                                                           : program_status::ok;
 }
 
 inline vector<found_library> libraries_in(const resolution& plan) {
@@ -145,8 +147,9 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   check_nvcc(search, examined.programs, warnings);
 }
 
-/// The CUDA runtime starts by asking the driver for this table of private functions. A stand-in or a
-/// shim may list devices and lack it, and then no framework's answer says anything of the framework.
+/// The CUDA runtime starts by asking the driver for this table of private functions. A stand-in or
+/// a shim may list devices and lack it, and then no framework's answer says anything of the
+/// framework.
 inline bool driver_serves_runtime(const search_path& paths) {
   constexpr unsigned char id[] = {0x6b, 0xd5, 0xfb, 0x6c, 0x5b, 0xf4, 0xe7, 0x4a,
                                   0x89, 0x87, 0xd9, 0x39, 0x12, 0xfd, 0x9d, 0xf9};
@@ -156,12 +159,14 @@ inline bool driver_serves_runtime(const search_path& paths) {
 }
 
 /// How an import ended means more once it is known whether the machine has a GPU.
-inline void judge_imports(doctor_plan& planned, const examination& examined, bool runtime_can_start) {
+inline void judge_imports(doctor_plan& planned, const examination& examined,
+                          bool runtime_can_start) {
   const importer* python = examined.options.python;
   for (predicted_program& predicted : planned.list.programs) {
     if (!predicted.import) continue;
     judge_import(*planned.list.world, predicted,
-                 {examined.python, planned.imports.failure, python->time_limit, !examined.seen.devices.empty(), runtime_can_start});
+                 {examined.python, planned.imports.failure, python->time_limit,
+                  !examined.seen.devices.empty(), runtime_can_start});
   }
   keep_failing_requirements(planned.list);
 }
@@ -173,8 +178,10 @@ inline void examine_command(const command_record& command, examination& examined
   const auto has_problem = [](const program_verdict& judged) { return judged.has_problem(); };
   program_verdict& last = examined.programs.back();
   const bool has_used_cuda = !last.libraries.empty() || !last.predicted->user.files.empty();
-  if (any_of(examined.programs, has_problem) || (has_used_cuda && !machine_is_in_order(examined))) return;
-  last.problems.push_back(explain_failed_command(command, examined.fullest, examined.seen, has_used_cuda));
+  if (any_of(examined.programs, has_problem) || (has_used_cuda && !machine_is_in_order(examined)))
+    return;
+  last.problems.push_back(
+      explain_failed_command(command, examined.fullest, examined.seen, has_used_cuda));
 }
 
 inline examination examine_machine(const search_path& paths, doctor_plan& planned,
@@ -185,12 +192,14 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   evidence& seen = examined.seen;
   if (asks_driver(options)) announce(options, doctor_step::driver);
   seen = asks_driver(options) ? survey(paths) : survey_host();
-  const bool runtime_can_start = options.python && !seen.devices.empty() && driver_serves_runtime(paths);
+  const bool runtime_can_start =
+      options.python && !seen.devices.empty() && driver_serves_runtime(paths);
   announce(options, doctor_step::device_code);
 
   judge_imports(planned, examined, runtime_can_start);
   for (const predicted_program& predicted : planned.list.programs) {
-    examined.programs.push_back(judge_files(planned.list, predicted, planned.has_target || planned.has_command));
+    examined.programs.push_back(
+        judge_files(planned.list, predicted, planned.has_target || planned.has_command));
   }
   examine_compilers(planned, examined);
   examine_device_code(planned, examined);

@@ -1,4 +1,5 @@
-// The doctor's first half: what is installed, and what each program loads. This process loads nothing.
+// The doctor's first half: what is installed, and what each program loads. This process loads
+// nothing.
 #pragma once
 
 #include <cuload/detail/module/state.hpp>
@@ -21,8 +22,8 @@ struct doctor_plan {
   program_list list;
   import_batch imports;
   std::unique_ptr<search_path> own_paths;  ///< Set if `chosen` is of other paths than the caller's.
-  bool has_target = false;  ///< The request has a `for_binary`.
-  string named_file;        ///< That target, if it is a file.
+  bool has_target = false;                 ///< The request has a `for_binary`.
+  string named_file;                       ///< That target, if it is a file.
   bool names_libraries = false;
   bool has_command = false;
   resolution chosen;
@@ -33,8 +34,8 @@ struct doctor_plan {
   /// If so, what is wrong with a file counts only where a program would load it.
   [[nodiscard]] bool judges_programs() const {
     return has_command || any_of(list.programs, [&](const predicted_program& one) {
-      return has_target || one.seen || may_load_cuda(one.user) || one.user.damage;
-    });
+             return has_target || one.seen || may_load_cuda(one.user) || one.user.damage;
+           });
   }
 };
 
@@ -115,11 +116,17 @@ inline request request_to_plan(const doctor_plan& planned, request asked) {
 /// A file that the user has named may have nothing to do with CUDA, or may hide that.
 inline void check_shows_cuda(snapshot& system, predicted_program& predicted) {
   program_outcome& outcome = predicted.outcome;
-  const auto is_library = [](const found_file& found) { return found.is_used && (found.importer || !found.file->name.entry->is_driver); };
-  const auto uses_it = [&](const library_file* file) { return uses_cuda(system, *file, file == predicted.user.files[0]); };
-  if (!predicted.user.is_one_file || !outcome.asked.empty() || any_of(outcome.files, is_library)) return;
+  const auto is_library = [](const found_file& found) {
+    return found.is_used && (found.importer || !found.file->name.entry->is_driver);
+  };
+  const auto uses_it = [&](const library_file* file) {
+    return uses_cuda(system, *file, file == predicted.user.files[0]);
+  };
+  if (!predicted.user.is_one_file || !outcome.asked.empty() || any_of(outcome.files, is_library))
+    return;
   if (none_of(outcome.other_files, uses_it) && !uses_it(predicted.user.files[0]))
-    outcome.doubts.push_back({remark("it links nothing of CUDA's, and names none of its libraries")});
+    outcome.doubts.push_back(
+        {remark("it links nothing of CUDA's, and names none of its libraries")});
 }
 
 /// Finds the programs, has them imported if it may, and predicts the rest.
@@ -137,7 +144,8 @@ inline void list_programs_to_judge(const search_path& paths, const request_data&
   }
   predict_all(list);
   check_import_orders(list);
-  for (predicted_program& predicted : list.programs) check_shows_cuda(list.world->search, predicted);
+  for (predicted_program& predicted : list.programs)
+    check_shows_cuda(list.world->search, predicted);
 }
 
 inline doctor_plan plan_for_doctor(const search_path& paths, const request& given,

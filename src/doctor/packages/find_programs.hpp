@@ -79,15 +79,15 @@ inline void add_conda_packages(search_context& search, vector<program>& found,
 /// Whether the path is one of a framework's or of NVIDIA's, which have ways of their own.
 inline bool is_judged_elsewhere(string_view path) {
   const string_view name = os::file_name(path);
-  return name == "nvidia" || framework_of(name) || any_of(catalog::frameworks, [&](const auto& row) {
-           return matches_any(text_before(row.binary, '/'), name);
-         });
+  return name == "nvidia" || framework_of(name) ||
+         any_of(catalog::frameworks,
+                [&](const auto& row) { return matches_any(text_before(row.binary, '/'), name); });
 }
 
 struct found_programs {
   vector<program> programs;
-  vector<problem> skipped = {};  // the files of the other packages that may yet use CUDA
-  maybe_problem error = {};      // a name or a path stands for none
+  vector<problem> skipped = {};      // the files of the other packages that may yet use CUDA
+  maybe_problem error = {};          // a name or a path stands for none
   strings library_directories = {};  // it stands for NVIDIA's libraries in these, and no program
 
   void add(program user) {

@@ -14,9 +14,10 @@ inline strings python_sites(search_context& search) {
   strings sites;
   memo<bool> is_listed;
   for (std::size_t index = 0; const location* where = search.locations.at(index); ++index) {
-    const bool is_site = where->shape == layout::wheels ||
-                         (may_have_wheels(*where) &&
-                          where->entries(search.directories).has_name_ending_with(dist_info_suffix));
+    const bool is_site =
+        where->shape == layout::wheels ||
+        (may_have_wheels(*where) &&
+         where->entries(search.directories).has_name_ending_with(dist_info_suffix));
     if (is_site && is_listed.get(where->path).added) sites.push_back(where->path);
   }
   return sites;
@@ -31,7 +32,9 @@ struct package_contents {
 };
 
 /// "tool" for "tool.py" and for "tool.abi3.so".
-inline string_view module_name_of(string_view file) { return text_before(os::file_name(file), '.'); }
+inline string_view module_name_of(string_view file) {
+  return text_before(os::file_name(file), '.');
+}
 
 class installed_packages {
  public:

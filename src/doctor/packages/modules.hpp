@@ -6,7 +6,9 @@
 CULOAD_BEGIN_DETAIL
 
 inline bool is_identifier(string_view name) {
-  const auto may_be_in_one = [](char c) { return is_lower_case(lower(c)) || is_digit(c) || c == '_'; };
+  const auto may_be_in_one = [](char c) {
+    return is_lower_case(lower(c)) || is_digit(c) || c == '_';
+  };
   return !name.empty() && !is_digit(name[0]) && all_of(name, may_be_in_one);
 }
 

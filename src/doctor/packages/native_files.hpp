@@ -52,7 +52,8 @@ class native_file_walk {
  private:
   /// Most files are of these kinds, and need not be opened.
   static bool is_surely_not_native(string_view name) {
-    constexpr string_view extensions = ".py .pyc .pyi .h .hpp .cuh .c .cpp .cu .o .cubin .txt .json";
+    constexpr string_view extensions =
+        ".py .pyc .pyi .h .hpp .cuh .c .cpp .cu .o .cubin .txt .json";
     const std::size_t dot = name.rfind('.');
     return name == "__pycache__" || name == ".git" ||
            (dot != npos && has_word(extensions, name.substr(dot)));

@@ -31,7 +31,8 @@ inline void add_executables_that_link(vector<library_file*> others, vector<libra
   }
 }
 
-/// Gives each native file its place in `user`. `is_likely` if anything but the files points to CUDA.
+/// Gives each native file its place in `user`. `is_likely` if anything but the files points to
+/// CUDA.
 inline void sort_native_files(snapshot& system, const native_files& natives, bool is_likely,
                               program& user) {
   user.skipped.append(natives.unread);
@@ -53,8 +54,9 @@ inline void sort_native_files(snapshot& system, const native_files& natives, boo
     } else if (!is_nvidia_library(file)) {
       others.push_back(&file);
       if (is_likely || file.contents->id.size <= largest_scanned) continue;
-      user.skipped.push_back(remark("{subject}links nothing of CUDA's, and is too large to search for names")
-                                 .with_file(path));
+      user.skipped.push_back(
+          remark("{subject}links nothing of CUDA's, and is too large to search for names")
+              .with_file(path));
     }
   }
   if (!user.files.empty()) add_executables_that_link(others, user.files);

@@ -29,9 +29,10 @@ inline bool need_two_releases_of_a_library(const library_file& a, const library_
 
 /// Whether two paths first differ in the number of a CUDA or an architecture: "cuda121", "sm_90".
 inline bool differ_in_target(string_view a, string_view b) {
-  const auto common =
-      static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
-  const string before = lower(a.substr(0, a.substr(0, common).find_last_not_of("0123456789._-v") + 1));
+  const auto common = static_cast<std::size_t>(
+      std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
+  const string before =
+      lower(a.substr(0, a.substr(0, common).find_last_not_of("0123456789._-v") + 1));
   return ends_with(before, "cuda") || ends_with(before, "cu") || ends_with(before, "sm");
 }
 
@@ -51,7 +52,9 @@ class alternatives {
     for (const library_file* file : files) add(*file);
   }
 
-  void add(const library_file& file) { groups_.get(without_digits(file.path)).value.push_back(&file); }
+  void add(const library_file& file) {
+    groups_.get(without_digits(file.path)).value.push_back(&file);
+  }
 
   /// Whether `passes` is true of an alternative to `file`.
   template <class Predicate>

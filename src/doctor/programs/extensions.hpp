@@ -104,7 +104,8 @@ inline built_for framework_wanted_by(directory_cache& directories, const distrib
   const auto is_exact = [](const version_clause& one) { return one.relation == comparison::equal; };
   if (any_of(wanted.versions, is_exact)) return wanted;
   const string& origin = directories.text(os::join(wheel.directory, "direct_url.json"));
-  for (const string_view name : {string_view(wheel.release), after(origin, "%2B"), after(origin, "+")}) {
+  for (const string_view name :
+       {string_view(wheel.release), after(origin, "%2B"), after(origin, "+")}) {
     const string release = release_in_name(name, row);
     if (!release.empty()) return {{{comparison::equal, release + ".*"}}, false};
   }
@@ -120,10 +121,14 @@ inline problem built_for_other_release(const built_for& wanted, const program& h
   if (wanted.excludes(host.release)) {
     wrong.saying("it is built for {library} {expected}, and {found} is installed[: {cause}]");
   } else {
-    wrong.saying("it is built for another release or build of {library} than the one that is "
-                 "installed[, {found}][ from {symbol}][: {cause}]");
+    wrong.saying(
+        "it is built for another release or build of {library} than the one that is "
+        "installed[, {found}][ from {symbol}][: {cause}]");
   }
-  return wrong.with_library(host.name).with_expected(releases).with_found(host.release).with_symbol(host.is_from_conda ? "conda" : "");
+  return wrong.with_library(host.name)
+      .with_expected(releases)
+      .with_found(host.release)
+      .with_symbol(host.is_from_conda ? "conda" : "");
 }
 
 /// An extension may load beside a release that it was not built for, and fail only when it is used.
@@ -212,7 +217,8 @@ inline const catalog::framework_row* framework_at_odds(snapshot& system, const p
   }
   if (wrong.kind != problem_kind::missing_symbol || wrong.importer.empty()) return nullptr;
   const library_file& importer = system.files.open(wrong.importer);
-  const catalog::framework_row* framework = importer.error ? nullptr : framework_linked_by(importer);
+  const catalog::framework_row* framework =
+      importer.error ? nullptr : framework_linked_by(importer);
   if (!wrong.file.empty())
     return framework_with_library(os::file_name(wrong.file)) ? framework : nullptr;
   const bool is_another_s = starts_with(wrong.symbol, "Py") || starts_with(wrong.symbol, "_Py") ||

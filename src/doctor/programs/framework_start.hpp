@@ -111,7 +111,8 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
 inline strings dll_directories_of(const program& user) {
   constexpr os::per_platform<bool> has_dlls = {false, true};
   strings directories;
-  for (const string_view entry : split(has_dlls.here() ? user.framework->dll_directories : "", " ")) {
+  for (const string_view entry :
+       split(has_dlls.here() ? user.framework->dll_directories : "", " ")) {
     if (!starts_with(entry, "%")) {
       for (const string& root : user.import_roots) directories.push_back(os::join(root, entry));
       continue;

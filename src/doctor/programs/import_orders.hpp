@@ -37,7 +37,8 @@ inline vector<const predicted_program*> first_imports(const program_list& list) 
   vector<const predicted_program*> firsts;
   memo<bool> is_known;
   for (const predicted_program& predicted : list.programs) {
-    if (predicted.host || predicted.user.modules.empty() || !predicted.outcome.problems.empty()) continue;
+    if (predicted.host || predicted.user.modules.empty() || !predicted.outcome.problems.empty())
+      continue;
     string_builder paths;
     for (const found_file& found : predicted.outcome.files) {
       if (is_loaded_by_import(found)) paths += found.file->path;
@@ -83,10 +84,11 @@ inline void find_saving_order(simulation& world, const vector<const predicted_pr
     if (!predict_after(world, *first, second)->outcome.problems.empty()) continue;
     second.works_after = first->user.name;
     if (second.seen) return;
-    second.outcome.doubts.prepend({remark("it works if {library} is imported first. Otherwise {cause}")
-                                       .with_library(first->user.name)
-                                       .with_cause(second.outcome.problems.front()),
-                                   fix(fix_action::import_first, {first->user.name, second.user.name})});
+    second.outcome.doubts.prepend(
+        {remark("it works if {library} is imported first. Otherwise {cause}")
+             .with_library(first->user.name)
+             .with_cause(second.outcome.problems.front()),
+         fix(fix_action::import_first, {first->user.name, second.user.name})});
     second.outcome.problems.clear();
     return;
   }
@@ -98,7 +100,8 @@ inline void check_import_orders(program_list& list) {
   const vector<const predicted_program*> firsts = first_imports(list);
   for (predicted_program& second : list.programs) {
     if (second.host || second.user.modules.empty() || second.user.is_without_cuda) continue;
-    (second.outcome.problems.empty() ? find_failing_orders : find_saving_order)(*list.world, firsts, second);
+    (second.outcome.problems.empty() ? find_failing_orders : find_saving_order)(*list.world, firsts,
+                                                                                second);
   }
 }
 

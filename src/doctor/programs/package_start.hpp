@@ -166,10 +166,13 @@ inline vector<library_name> names_pinned_for(program_run& run, const library_fil
   for (const pin& held : run.user.pins) {
     const optional<distribution> wheel = installed_wheel(run.search, held.package);
     const version least = lower_bound_of(held.versions);
-    if (!wheel || !concerns(held, run.user) || !held.library->has_version || !least.known()) continue;
+    if (!wheel || !concerns(held, run.user) || !held.library->has_version || !least.known())
+      continue;
     if (leading_version(wheel->release)[0] == least[0] || may_meet(wheel->release, held.versions))
       continue;
-    const auto leads_there = [&](string_view entry) { return contains(entry, held.library->wheel); };
+    const auto leads_there = [&](string_view entry) {
+      return contains(entry, held.library->wheel);
+    };
     if (any_of(file.contents->rpath, leads_there) ||
         has_in_constants(run.search.files, file, held.library->stem)) {
       names.push_back(name_to_open(run.search, run.user, *held.library));
@@ -241,8 +244,9 @@ inline maybe_problem check_extra_is_whole(program_run& run, const string& extra)
     add_once(is_there ? installed : missing, name.name);
   }
   if (missing.size() != 1 || installed.size() < least_installed) return {};
-  return remark("its extra {expected} is installed except for {library:title}, so whatever uses "
-                "that will fail")
+  return remark(
+             "its extra {expected} is installed except for {library:title}, so whatever uses "
+             "that will fail")
       .with_library(missing[0])
       .with_expected(extra);
 }

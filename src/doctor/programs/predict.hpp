@@ -72,7 +72,8 @@ inline void check_optional_libraries(program_run& run) {
   open_what_libraries_open(run);
   check_set(run);
   for (const problem& wrong : run.outcome.problems)
-    add_once(run.outcome.warnings, remark("what needs this library will fail: {cause}").with_cause(wrong));
+    add_once(run.outcome.warnings,
+             remark("what needs this library will fail: {cause}").with_cause(wrong));
   run.outcome.problems.clear();
 }
 
@@ -91,9 +92,11 @@ inline void predict_process(simulation& world, const program& user, const assump
                             const vector<library_file*>& files, program_outcome& outcome) {
   const observation* seen = given.seen;
   predicted_process process(world, given.environment, given.is_as_seen ? seen->loads[0] : nullptr);
-  program_run run = {world.paths, world.environment, world.search, process, user, seen, std::move(outcome)};
+  program_run run = {world.paths, world.environment, world.search, process, user,
+                     seen,        std::move(outcome)};
   for (const found_file& found : given.earlier) {
-    if (found.is_mapped && found.is_at_start) process.adopt({found.file, found.rule, found.rpath_owner});
+    if (found.is_mapped && found.is_at_start)
+      process.adopt({found.file, found.rule, found.rpath_owner});
   }
   if (seen) replay(run, 0, seen->first_own, given.is_as_seen);
   if (given.host && !start_host(run, *given.host)) {
@@ -133,10 +136,11 @@ inline void check_interpreter(simulation& world, const library_file& executable,
   }
   // What the model says of it cannot be relied on.
   outcome.problems.clear();
-  outcome.doubts.push_back({remark("{subject}is started by {found}, and cuload has a model only of {expected}")
-                                .with_file(executable.path)
-                                .with_found(own)
-                                .with_expected(modelled)});
+  outcome.doubts.push_back(
+      {remark("{subject}is started by {found}, and cuload has a model only of {expected}")
+           .with_file(executable.path)
+           .with_found(own)
+           .with_expected(modelled)});
 }
 
 inline assumptions for_executable(simulation& world, assumptions given, const library_file& file) {
@@ -145,7 +149,8 @@ inline assumptions for_executable(simulation& world, assumptions given, const li
   const string frozen = frozen_directory_of(world.search.directories, file);
   if (frozen.empty()) return given;
   const bool has_path = !environment.library_path.empty();
-  environment.library_path = cat({frozen, has_path ? os::list_separator : "", environment.library_path});
+  environment.library_path =
+      cat({frozen, has_path ? os::list_separator : "", environment.library_path});
   return given;
 }
 
@@ -155,7 +160,8 @@ inline program_outcome predict_with(simulation& world, const program& user,
                                     const assumptions& given) {
   program_outcome outcome;
   vector<library_file*> executables = user.files;
-  executables.remove_if([&](const library_file* file) { return user.is_process || !is_executable(file); });
+  executables.remove_if(
+      [&](const library_file* file) { return user.is_process || !is_executable(file); });
   vector<library_file*> libraries = libraries_to_load(user);
   if (executables.empty()) {
     predict_process(world, user, given, libraries, outcome);
@@ -168,7 +174,8 @@ inline program_outcome predict_with(simulation& world, const program& user,
   for (; !executables.empty(); executables.pop_back()) {
     library_file& executable = *executables.back();
     libraries.remove_if([&](const library_file* file) {
-      return any_of(outcome.other_files, [&](const auto* linked) { return linked->is_same_file(*file); });
+      return any_of(outcome.other_files,
+                    [&](const auto* linked) { return linked->is_same_file(*file); });
     });
     vector<library_file*> files = {&executable};
     if (executables.size() == 1) files.append(libraries);
@@ -219,11 +226,13 @@ inline program_outcome predict_program(simulation& world, const program& user, a
     if (maybe_problem wrong = check_release_of_host(world.search.directories, user, *given.host))
       outcome.warnings.push_back(*wrong);
   }
-  if (user.cut_short) outcome.doubts.push_back({*user.cut_short, fix(fix_action::name_smaller_directory)});
+  if (user.cut_short)
+    outcome.doubts.push_back({*user.cut_short, fix(fix_action::name_smaller_directory)});
   if (outcome.problems.empty()) return outcome;
 
   const string function = preload_function_of(world.search, user);
-  if (user.framework ? function.empty() : !may_preload(world.search.directories, user)) return outcome;
+  if (user.framework ? function.empty() : !may_preload(world.search.directories, user))
+    return outcome;
   given.preloaded = outcome.asked;
   program_outcome helped = predict_with(world, user, given);
   if (helped.problems.empty())

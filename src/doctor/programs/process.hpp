@@ -1,5 +1,5 @@
-// A simulated process: it starts, and then loads one file after another, as the system loader would,
-// or as it was seen to.
+// A simulated process: it starts, and then loads one file after another, as the system loader
+// would, or as it was seen to.
 #pragma once
 
 #include <cuload/detail/loader_model/prediction.hpp>
@@ -146,7 +146,8 @@ class predicted_process {
   /// The mapped file at a path of a trace; the program, where there is none.
   [[nodiscard]] predicted_file& mapped_at(const string& path) const {
     predicted_file* known = nullptr;
-    if (names_a_path(path)) known = find_mapped(search_.files.open(absolute_in_process(search_, path)));
+    if (names_a_path(path))
+      known = find_mapped(search_.files.open(absolute_in_process(search_, path)));
     return known ? *known : *order_.front();
   }
 

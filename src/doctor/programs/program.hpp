@@ -23,7 +23,7 @@ struct program {
   /// Its native files that are not judged, each with the reason.
   vector<problem> skipped;
   bool has_valid_native_file = false;  // of whatever kind
-  maybe_problem cut_short;  // the limit that kept some of its files from being found
+  maybe_problem cut_short;             // the limit that kept some of its files from being found
 
   const catalog::framework_row* framework = nullptr;
   const catalog::compiler_row* compiler = nullptr;

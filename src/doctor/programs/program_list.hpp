@@ -8,10 +8,10 @@ CULOAD_BEGIN_DETAIL
 /// A program, and what it would load as things are.
 struct predicted_program {
   program user;
-  const program* host = nullptr;  // among the list's frameworks
+  const program* host = nullptr;          // among the list's frameworks
   const import_result* import = nullptr;  // set if it was to be imported
   const observation* seen = nullptr;      // set if it has run
-  os::loader_environment environment;  // its own, which for a watched process a launcher has set
+  os::loader_environment environment;     // its own, which for a watched process a launcher has set
   program_outcome outcome;
   /// For one that was not asked about: the index of the program that requires it.
   optional<std::size_t> required_by;
@@ -41,9 +41,9 @@ struct program_list {
   std::unique_ptr<simulation> world;
   std::unique_ptr<installed_packages> installed = {};  // null if no package was looked for
   vector<predicted_program> programs = {};
-  vector<program> frameworks = {};  // all that are installed
-  vector<problem> skipped = {};     // the native files of other packages that were not judged
-  maybe_problem error = {};         // the request's target stands for nothing
+  vector<program> frameworks = {};   // all that are installed
+  vector<problem> skipped = {};      // the native files of other packages that were not judged
+  maybe_problem error = {};          // the request's target stands for nothing
   strings library_directories = {};  // it stands for NVIDIA's libraries in these
 
   [[nodiscard]] const predicted_program* find(string_view name) const {
@@ -67,8 +67,8 @@ inline predicted_program to_predict(const program_list& list, program user) {
   predicted.host = host;
   // conda's packages find their libraries by the RPATH of their own interpreter.
   if (predicted.user.is_from_conda && !predicted.user.site.empty()) {
-    const string python =
-        interpreter_in(conda_prefix_for(list.world->search.directories, {os::join(predicted.user.site, "*")}));
+    const string python = interpreter_in(
+        conda_prefix_for(list.world->search.directories, {os::join(predicted.user.site, "*")}));
     if (!python.empty() && os::real_path(python) != os::real_path(predicted.environment.program))
       predicted.environment.program = python;
   }

@@ -7,7 +7,7 @@ CULOAD_BEGIN_DETAIL
 
 /// Its framework, and the packages that it surely requires at any depth and that use CUDA.
 inline vector<program> programs_required_by(installed_packages& installed,
- const predicted_program& predicted) {
+                                            const predicted_program& predicted) {
   search_context& search = installed.search;
   const program& user = predicted.user;
   if (user.framework) return {};

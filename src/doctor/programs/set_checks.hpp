@@ -78,7 +78,8 @@ inline void open_companions(program_run& run, const predicted_file& opener) {
     if (!found.empty()) {
       run.use_if_found(run.process.load_path(*found.front().file));
     } else if (has_in_constants(run.search.files, file, name_start(row))) {
-      const bool is_own = run.user.wheel && has_recorded(run.search.directories, *run.user.wheel, file.path);
+      const bool is_own =
+          run.user.wheel && has_recorded(run.search.directories, *run.user.wheel, file.path);
       add_once(is_own ? run.outcome.problems : run.outcome.warnings,
                problem_with(file, problem_kind::parts_missing).with_names({name_start(row)}));
     }
@@ -123,8 +124,8 @@ inline bool is_programs_own_driver(program_run& run, const predicted_file& known
   if (!run.user.site.empty() && starts_with(file.path, run.user.site)) return true;
   if (is_compat_directory(file.real_directory())) return false;
   const loader_rule rule = known.entry.rule;
-  const bool is_by_launcher = rule == loader_rule::library_path &&
-                              entry_leading_to(run.usual.library_path, file).empty();
+  const bool is_by_launcher =
+      rule == loader_rule::library_path && entry_leading_to(run.usual.library_path, file).empty();
   if (rule != loader_rule::rpath && rule != loader_rule::runpath && !is_by_launcher) return false;
   const library_file* usual = find_copy(run.search, file.name, [&](const candidate& copy) {
     return copy.file->provides(file.name.soname) && !is_link_stub(run.search.files, *copy.file);
@@ -228,17 +229,21 @@ inline void check_mapped_families(program_run& run) {
     if (!known->is_mapped || !head.name.listed() || !head.name.entry->family.empty()) continue;
     const predicted_file* first = run.process.find_mapped(head.name.soname);
     if (first && first != known) {
-      if (!are_different(facts_of(run.search, head).version, facts_of(run.search, first->file()).version)) continue;
-      add_once(run.outcome.warnings, remark("it has loaded two releases of {library}: {file} and {other_file}")
-                                         .with_library(head.name.soname)
-                                         .with_file(first->file().path)
-                                         .with_other_file(head.path));
+      if (!are_different(facts_of(run.search, head).version,
+                         facts_of(run.search, first->file()).version))
+        continue;
+      add_once(run.outcome.warnings,
+               remark("it has loaded two releases of {library}: {file} and {other_file}")
+                   .with_library(head.name.soname)
+                   .with_file(first->file().path)
+                   .with_other_file(head.path));
       continue;
     }
     family group;
     group.members.push_back({&head});
     for (const string& soname : part_sonames(run.search, head)) {
-      if (predicted_file* part = run.process.find_mapped(soname)) group.members.push_back({&part->file()});
+      if (predicted_file* part = run.process.find_mapped(soname))
+        group.members.push_back({&part->file()});
     }
     if (group.members.size() == 1) continue;
     check_one_release(run.search, group);

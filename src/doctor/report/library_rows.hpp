@@ -21,7 +21,8 @@ inline bool is_beside_its_head(const doctor_report::mapped_library& part,
   });
 }
 
-inline vector<shared_library> shared_libraries(const std::vector<doctor_report::program>& programs) {
+inline vector<shared_library> shared_libraries(
+    const std::vector<doctor_report::program>& programs) {
   vector<shared_library> libraries;
   memo<std::size_t> index_by_path;
   for (const doctor_report::program& program : programs) {

@@ -97,7 +97,8 @@ inline doctor_report::problem to_problem(const unsupported_model& model) {
 inline doctor_report::problem to_problem(const missing_code& missing, const evidence& seen) {
   const code_verdict judged = to_verdict(missing.code);
   const found_device& gpu = seen.devices[missing.device];
-  const string text = cat({"device ", gpu.index, " (", gpu.name, ") cannot run ", missing.path, ": ", judged.reason});
+  const string text = cat(
+      {"device ", gpu.index, " (", gpu.name, ") cannot run ", missing.path, ": ", judged.reason});
   return {to_string(verdict::cannot_run), printable(text), judged.fix};
 }
 
@@ -125,7 +126,9 @@ inline void add_code_problems(doctor_problems& out, const program_verdict& judge
 inline string describe(const predicted_program& predicted, const advised_problem& advised) {
   const predicted_program& in = advised.order ? *advised.order : predicted;
   const string text = describe_with_origins(in.environment, in.outcome, advised.what);
-  if (advised.order) return cat({"it works alone, but if ", printable(in.earlier_package), " is imported first, ", text});
+  if (advised.order)
+    return cat(
+        {"it works alone, but if ", printable(in.earlier_package), " is imported first, ", text});
   const maybe_problem& failure = predicted.outcome.seen_failure;
   if (!failure || advised.what.kind == problem_kind::failed_when_run) return text;
   return cat({text, ". That is the likely reason why ", describe(*failure)});

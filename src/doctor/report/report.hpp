@@ -33,12 +33,16 @@ inline void add_broken_file(doctor_problems& out, const broken_file& broken) {
 /// Whether a program requires the wheel that a broken file belongs to, for that very library.
 inline bool is_required(const doctor_plan& planned, const rejected_file& file) {
   const library_name name = catalog::identify(os::file_name(file.path));
-  return file.from == source::site_packages && any_of(planned.list.programs, [&](const auto& predicted) {
-    const program& user = predicted.user;
-    return predicted.outcome.problems.empty() && !user.site.empty() && starts_with(file.path, user.site) &&
-           (user.cuda == 0 || catalog::cuda_of(name).has_major(user.cuda)) &&
-           any_of(user.pins, [&](const pin& held) { return held.library == name.entry && concerns(held, user); });
-  });
+  return file.from == source::site_packages &&
+         any_of(planned.list.programs, [&](const auto& predicted) {
+           const program& user = predicted.user;
+           return predicted.outcome.problems.empty() && !user.site.empty() &&
+                  starts_with(file.path, user.site) &&
+                  (user.cuda == 0 || catalog::cuda_of(name).has_major(user.cuda)) &&
+                  any_of(user.pins, [&](const pin& held) {
+                    return held.library == name.entry && concerns(held, user);
+                  });
+         });
 }
 
 /// Whether a broken file is one that something here would load, or that the user has pointed at.
@@ -106,7 +110,8 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
   bool binary_is_judged = false;
   bool is_of_one_file = false;
   for (const program_verdict& judged : examined.programs) {
-    for (doctor_report::problem& item : problems_of(judged, examined.seen)) out.push_back(std::move(item));
+    for (doctor_report::problem& item : problems_of(judged, examined.seen))
+      out.push_back(std::move(item));
     binary_is_judged = binary_is_judged || !judged.without_code.empty();
     is_of_one_file = is_of_one_file || judged.predicted->user.is_one_file;
   }
@@ -160,7 +165,9 @@ inline void list_compiler_warnings(doctor_report& report, const examination& exa
 
 /// A program's file that is gone or unreadable is worth a warning, though others take its place.
 inline void list_skipped(doctor_report& report, const program_list& list) {
-  const auto add = [&](const problem& why) { report.skipped.push_back({why.file, describe_beside(why.file, why)}); };
+  const auto add = [&](const problem& why) {
+    report.skipped.push_back({why.file, describe_beside(why.file, why)});
+  };
   for (const predicted_program& predicted : list.programs) {
     const program& user = predicted.user;
     for (const problem& why : user.skipped) add(why);
@@ -168,7 +175,8 @@ inline void list_skipped(doctor_report& report, const program_list& list) {
       return reason_of(why.kind) == reason::unreadable || why.kind == problem_kind::empty_file;
     });
     if (lost && !user.damage && !user.is_process && !user.is_from_conda)
-      add_once(report.warnings, cat({printable(user.name), ": not all of it could be judged: ", describe(*lost)}));
+      add_once(report.warnings,
+               cat({printable(user.name), ": not all of it could be judged: ", describe(*lost)}));
   }
   for (const problem& why : list.skipped) add(why);
 }
@@ -196,7 +204,8 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
   }
   fill_each(report.conflicts, describe(examined.conflicts, examined.seen));
   report.summary = write_summary(report, examined);
-  report.text = cat({report.summary, "\n", write_details(report, examined, planned.judges_programs())});
+  report.text =
+      cat({report.summary, "\n", write_details(report, examined, planned.judges_programs())});
   return report;
 }
 

@@ -38,7 +38,8 @@ inline void write_verdicts(page& out, const examination& examined) {
     out.line({name, "  ", cuda, verdict_text(judged, examined)});
     if (status_of(judged, examined) != program_status::unknown) continue;
     const fix next_step = doubt_about(judged, examined)->next_step;
-    if (next_step.action != fix_action::fix_problems_first) out.line({"   next: ", describe(next_step)});
+    if (next_step.action != fix_action::fix_problems_first)
+      out.line({"   next: ", describe(next_step)});
   }
 }
 
@@ -93,7 +94,8 @@ inline void write_what_is_predicted(page& out, const examination& examined) {
   }
   if (unseen.empty()) return;
   if (!may_look) return out.line({"these verdicts are predictions: no program's code was run"});
-  out.line({"predicted, and not seen to load: ", join(unseen, ", "), ". To see that, run cuload doctor -- COMMAND"});
+  out.line({"predicted, and not seen to load: ", join(unseen, ", "),
+            ". To see that, run cuload doctor -- COMMAND"});
 }
 
 inline void write_fullest_gpus(page& out, const vector<gpu_state>& gpus) {
@@ -110,8 +112,8 @@ inline string write_summary(const doctor_report& report, const examination& exam
   page out;
   if (!examined.options.remark.empty()) out.line({examined.options.remark});
   if (examined.programs.empty() && examined.options.expects_programs) {
-    out.line({"no package that uses CUDA was found", examined.python.empty() ? "" : " for ", examined.python,
-              ". To judge one, name it with --for, or its Python with --python"});
+    out.line({"no package that uses CUDA was found", examined.python.empty() ? "" : " for ",
+              examined.python, ". To judge one, name it with --for, or its Python with --python"});
   }
   write_verdicts(out, examined);
   write_what_is_predicted(out, examined);
@@ -194,7 +196,8 @@ inline string write_details(const doctor_report& report, const examination& exam
   if (!report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
   write_list(out, "notes", report.notes, most_remarks);
   std::vector<std::string> skipped;
-  for (const doctor_report::skipped_file& file : report.skipped) skipped.push_back(file.path + ' ' + file.reason);
+  for (const doctor_report::skipped_file& file : report.skipped)
+    skipped.push_back(file.path + ' ' + file.reason);
   write_list(out, "skipped", skipped, most_remarks / 2);
   return out.str();
 }

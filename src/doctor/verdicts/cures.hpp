@@ -104,7 +104,8 @@ inline optional<variable_cure> cure_by_removal(const program_list& list,
   for (int round = 0; round < most_rounds; ++round) {
     cleaned_environment cleaned = without(predicted.environment, entries, are_preloads);
     if (!are_preloads && has_launcher(list, predicted))
-      cleaned.command = fix(fix_action::edit_launcher, {os::loader_path_variable, join(entries, ", ")});
+      cleaned.command =
+          fix(fix_action::edit_launcher, {os::loader_path_variable, join(entries, ", ")});
     const program_outcome changed = predicted.predict_in(*list.world, cleaned.environment);
     const bool helps = changed.problems.size() < predicted.outcome.problems.size();
     if (helps && (has_launcher(list, predicted) || does_no_harm(list, cleaned.environment))) {
@@ -176,11 +177,15 @@ inline strings options_for_what_was_seen(simulation& world, const predicted_prog
   const program& user = predicted.user;
   if (!predicted.seen && predicted.earlier_package.empty()) return {};
   program_outcome foreseen;
-  if (!user.is_process) foreseen = predict_program(world, user, {world.environment, predicted.host});
+  if (!user.is_process)
+    foreseen = predict_program(world, user, {world.environment, predicted.host});
   strings options;
   for (const asked_library& asked : predicted.outcome.asked) {
-    const auto is_same = [&](const asked_library& other) { return other.name.name == asked.name.name; };
-    if (asked.is_required && none_of(foreseen.asked, is_same)) add_once(options, head_name(asked.name).soname);
+    const auto is_same = [&](const asked_library& other) {
+      return other.name.name == asked.name.name;
+    };
+    if (asked.is_required && none_of(foreseen.asked, is_same))
+      add_once(options, head_name(asked.name).soname);
   }
   if (foreseen.problems.empty() && foreseen.doubts.empty() && user.cuda != 0)
     options.append(strings{"--cuda", cat({user.cuda})});
@@ -194,7 +199,8 @@ inline fix run_command(simulation& world, const predicted_program& predicted) {
   if (!user.is_process) options.append(strings{"--for", user.name});
   const string& python = world.environment.program;
   const bool is_in_same_site = !user.site.empty() && starts_with(own_module_path(), user.site);
-  if (!python.empty() && !is_in_same_site && !world.python_is_implied) options.append(strings{"--python", python});
+  if (!python.empty() && !is_in_same_site && !world.python_is_implied)
+    options.append(strings{"--python", python});
   for (const search_step& step : access::data(world.paths)) {
     if (step.directory.empty() || step.may_be_absent) continue;
     options.push_back(step.from == source::site_packages ? "--site-packages" : "--path");

@@ -21,18 +21,21 @@ inline vector<library_file*> files_with_kernels(search_context& search,
     });
     for (library_file* linked : predicted.outcome.other_files) {
       const auto is_same = [&](const library_file* file) { return file->is_same_file(*linked); };
-      const bool is_of_host = predicted.host && (framework_with_library(os::file_name(linked->path)) ||
-                                                 predicted.host->is_from_conda);
+      const bool is_of_host =
+          predicted.host &&
+          (framework_with_library(os::file_name(linked->path)) || predicted.host->is_from_conda);
       if (!is_of_host && none_of(files, is_same)) files.push_back(linked);
     }
   }
-  files.remove_if([&](const library_file* file) { return file->error || !has_kernels(search.files, *file); });
+  files.remove_if(
+      [&](const library_file* file) { return file->error || !has_kernels(search.files, *file); });
   return files;
 }
 
 /// Whether it has code for this device that the driver or a variable keeps from running.
 inline bool is_hindered(const code_assessment& code) {
-  return code.why.kind == problem_kind::ptx_too_new || code.why.kind == problem_kind::code_turned_off;
+  return code.why.kind == problem_kind::ptx_too_new ||
+         code.why.kind == problem_kind::code_turned_off;
 }
 
 inline bool is_for_particular_devices(const binary_examination& binary) {
@@ -68,10 +71,12 @@ inline optional<missing_code> find_missing_code(const vector<library_file*>& fil
     if (runs(binary)) continue;
     bool has_alternative = false;
     for (std::size_t other = 0; other < binaries.size(); ++other)
-      has_alternative = has_alternative || (runs(binaries[other]) && are_alternatives(*files[index], *files[other]));
+      has_alternative = has_alternative ||
+                        (runs(binaries[other]) && are_alternatives(*files[index], *files[other]));
     const bool is_extra = code.facts.only_for_later_devices || is_for_particular_devices(binary);
-    const bool may_do_without = has_alternative || (is_extra && !is_hindered(code) && has_one_that_runs) ||
-                                (!are_all_needed && is_named_after_its_device(binary) && !is_hindered(code));
+    const bool may_do_without =
+        has_alternative || (is_extra && !is_hindered(code) && has_one_that_runs) ||
+        (!are_all_needed && is_named_after_its_device(binary) && !is_hindered(code));
     if (!may_do_without) return missing_code{binary.path, device, code};
   }
   return std::nullopt;
@@ -79,11 +84,13 @@ inline optional<missing_code> find_missing_code(const vector<library_file*>& fil
 
 /// At most one for each device.
 inline vector<missing_code> find_missing_code(search_context& search,
-                                              const predicted_program& predicted, const evidence& seen) {
+                                              const predicted_program& predicted,
+                                              const evidence& seen) {
   vector<library_file*> files;
   vector<binary_examination> binaries;
   // A framework has every kernel for each of its devices, and many to read.
-  const code_question is_enough = predicted.user.framework ? runs_on_every_device(seen) : code_question{};
+  const code_question is_enough =
+      predicted.user.framework ? runs_on_every_device(seen) : code_question{};
   for (library_file* file : files_with_kernels(search, predicted)) {
     binary_examination binary = examine_binary(file->path, seen, is_enough);
     if (binary.unreadable || binary.contents.empty()) continue;

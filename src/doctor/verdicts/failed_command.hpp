@@ -44,7 +44,8 @@ inline vector<gpu_state> fullest_gpus(const command_record& command, const evide
   }
   for (const device& sampled : command.fullest) {
     const gpu_state gpu = to_gpu_state(sampled);
-    const gpu_state* same = find_if(gpus, [&](const gpu_state& other) { return other.uuid == gpu.uuid; });
+    const gpu_state* same =
+        find_if(gpus, [&](const gpu_state& other) { return other.uuid == gpu.uuid; });
     if (!same && (is_used_by_command(gpu) || seen.devices.empty())) gpus.push_back(gpu);
   }
   std::stable_partition(gpus.begin(), gpus.end(), is_used_by_command);
@@ -58,7 +59,8 @@ inline strings describe_users(const gpu_memory& memory) {
   for (process_use process : memory.processes) {
     if (users.size() == most) break;
     const bool is_command = std::exchange(process.is_self, false);
-    users.push_back(cat({is_command ? "the command's " : "", describe(process), " had ", amount(process.bytes)}));
+    users.push_back(cat(
+        {is_command ? "the command's " : "", describe(process), " had ", amount(process.bytes)}));
   }
   return users;
 }
@@ -76,11 +78,14 @@ inline advised_problem explain_failed_command(const command_record& command,
                                               bool has_used_cuda) {
   const gpu_state* full = has_used_cuda ? full_gpu_among(gpus) : nullptr;
   if (!full) {
-    return {problem(problem_kind::failed_when_run).saying("the command failed ({found})").with_found(describe(command.end)),
+    return {problem(problem_kind::failed_when_run)
+                .saying("the command failed ({found})")
+                .with_found(describe(command.end)),
             {fix(fix_action::read_its_output)}};
   }
   return {problem(problem_kind::device_full)
-              .saying("the likely cause is that device {library} had only {found} free, of {expected}[: {names}]")
+              .saying("the likely cause is that device {library} had only {found} free, of "
+                      "{expected}[: {names}]")
               .with_library(cat({full->index}))
               .with_found(amount(full->memory.free))
               .with_expected(amount(full->memory.total))

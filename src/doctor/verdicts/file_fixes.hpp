@@ -54,7 +54,8 @@ inline fixes fixes_for_shadowing_wheel(const blamed_library& blamed) {
 
 /// Whether a file of NVIDIA's, or a part of one, is damaged or gone in the program's own wheel.
 inline bool is_of_own_wheel(search_context& search, const program& user, const problem& wrong) {
-  const bool is_damage = wrong.kind == problem_kind::parts_missing || wrong.kind == problem_kind::truncated;
+  const bool is_damage =
+      wrong.kind == problem_kind::parts_missing || wrong.kind == problem_kind::truncated;
   return is_damage && user.wheel && has_recorded(search.directories, *user.wheel, wrong.file);
 }
 
@@ -67,16 +68,19 @@ inline fixes fixes_for_program_file(search_context& search, const program& user,
   if (wrong.kind == problem_kind::framework_lacks_cuda)
     return {fix(fix_action::use_build_for_cuda, {wrong.library, wrong.found})};
   if (wrong.kind == problem_kind::needs_executable_stack)
-    return {fix(fix_action::allow_executable_stack), fix(fix_action::clear_executable_stack, {wrong.file})};
+    return {fix(fix_action::allow_executable_stack),
+            fix(fix_action::clear_executable_stack, {wrong.file})};
   if (wrong.kind == problem_kind::packages_of_two_releases) {
     strings requirements;
-    for (const string& name : wrong.names) requirements.push_back(cat({name, "==", wrong.expected}));
+    for (const string& name : wrong.names)
+      requirements.push_back(cat({name, "==", wrong.expected}));
     return {install_for(search, user, requirements)};
   }
   // The other build may have left files that Python takes first. A framework's may be needed.
   if (wrong.kind == problem_kind::overwritten_by_wheel && !user.framework) {
     const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
-    return {by(known.for_wheels, fix(fix_action::pip_uninstall, {wrong.found})).followed_by(reinstall_wheel(known, user.name, user.release))};
+    return {by(known.for_wheels, fix(fix_action::pip_uninstall, {wrong.found}))
+                .followed_by(reinstall_wheel(known, user.name, user.release))};
   }
   if (wrong.kind == problem_kind::overwritten_by_wheel || is_of_own_wheel(search, user, wrong))
     return fixes_for_other_file(search, user, wrong);

@@ -20,7 +20,8 @@ inline bool reaches_environment(search_context& search, const program& user) {
     return true;
   }
   return has_wheels_on_rpath(user) || any_of(user.files, [&](const library_file* file) {
- return !file->error && has_cuload_inside(search.files, *file); });
+           return !file->error && has_cuload_inside(search.files, *file);
+         });
 }
 
 inline bool installs_wheels(const fix& advice) {
@@ -138,7 +139,8 @@ inline vector<advised_problem> advise(const program_list& list,
   // Nothing else about an extension matters until it suits its framework.
   vector<advised_problem> advised;
   for (const problem& wrong : problems) {
-    if (auto of_extension = advise_on_extension(list, predicted, wrong)) advised.push_back(*of_extension);
+    if (auto of_extension = advise_on_extension(list, predicted, wrong))
+      advised.push_back(*of_extension);
   }
   return advised.empty() ? advise_on_libraries(list, predicted) : advised;
 }
@@ -155,7 +157,8 @@ inline advised_problem advise_on_order(const program_list& list, const predicted
     if (any_of(files_in(after.outcome, advised.what), is_about_it)) chosen.push_back(found.file);
   }
   if (const optional<fix> cure = cure_by_run(list, after)) advised.advice.push_back(*cure);
-  if (const optional<fix> cure = chosen.empty() ? std::nullopt : cure_by_addition(list, after, chosen))
+  if (const optional<fix> cure =
+          chosen.empty() ? std::nullopt : cure_by_addition(list, after, chosen))
     advised.advice.push_back(*cure);
   advised.advice.push_back(fix(fix_action::use_two_processes));
   advised.order = &after;

@@ -15,15 +15,17 @@ inline string package_of(const program& framework) {
   return framework.wheel ? canonical_name(framework.wheel->name) : framework.name;
 }
 
-inline fixes fixes_for_other_release(search_context& search, const program& user, const string& name,
-                                     const built_for& wanted, const program& host) {
+inline fixes fixes_for_other_release(search_context& search, const program& user,
+                                     const string& name, const built_for& wanted,
+                                     const program& host) {
   const fix other_build(fix_action::use_build_for_framework, {name, host.name, host.release});
   if (host.is_from_conda || !wanted.excludes(host.release)) return {other_build};
   const fix other_host =
       install_for(search, user, {package_of(host) + specifier_of(wanted.versions)});
   if (!wanted.is_required) return {other_build, other_host};
   // The installer then looks for a release of the extension that requires this one.
-  return {install_for(search, user, {name, cat({package_of(host), "==", host.release})}), other_host};
+  return {install_for(search, user, {name, cat({package_of(host), "==", host.release})}),
+          other_host};
 }
 
 /// Empty unless that is what the problem comes to.
@@ -40,11 +42,13 @@ inline optional<advised_problem> advise_on_extension(const program_list& list,
 
   const optional<distribution> owner =
       user.wheel ? user.wheel : owner_of(search.directories, wrong.importer);
-  const built_for wanted = owner ? framework_wanted_by(search.directories, *owner, *row) : built_for{};
+  const built_for wanted =
+      owner ? framework_wanted_by(search.directories, *owner, *row) : built_for{};
   const program* host =
       find_if(list.frameworks, [&](const program& other) { return other.framework == row; });
   if (!host) {
-    return advised_problem{wrong, {install_for(search, user, {row->name + specifier_of(wanted.versions)})}};
+    return advised_problem{
+        wrong, {install_for(search, user, {row->name + specifier_of(wanted.versions)})}};
   }
   if (is_of_major && !wanted.excludes(host->release)) return std::nullopt;
   // It is there, and the process had not loaded it yet.

@@ -71,7 +71,8 @@ inline vector<advised_problem> advise_on_missing(search_context& search, const p
   for (const library_name& name : sorted.not_installed) {
     fixes advice = for_unchanged_program(install_fixes(blame_for(search, user, name, nullptr)));
     if (naming::is_link_name(name) && !user.is_from_conda && !user.files.empty())
-      advice = {fix(fix_action::install_with_link_name, {name.name, user.cuda == 0 ? "" : cat({user.cuda}), name.soname})};
+      advice = {fix(fix_action::install_with_link_name,
+                    {name.name, user.cuda == 0 ? "" : cat({user.cuda}), name.soname})};
     const auto merges = [&](advised_problem& other) {
       return merge_install(other.advice[0], advice[0]);
     };

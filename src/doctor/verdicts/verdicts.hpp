@@ -3,8 +3,8 @@
 
 #include <cuload/detail/start/causes/rules.hpp>
 
-#include "doctor/actions.hpp"
 #include "device_code.hpp"
+#include "doctor/actions.hpp"
 #include "fixes.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -33,7 +33,7 @@ inline program_verdict judge_files(const program_list& list, const predicted_pro
                                    bool is_named) {
   program_verdict judged = {&predicted, advise(list, predicted)};
   for (const predicted_program* after : predicted.failing_orders)
- judged.problems.push_back(advise_on_order(list, *after));
+    judged.problems.push_back(advise_on_order(list, *after));
   if (is_named && predicted.user.is_without_cuda) {
     judged.problems.push_back({problem(problem_kind::built_without_cuda)
                                    .saying("this build has no CUDA, and runs only on the CPU"),

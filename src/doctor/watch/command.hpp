@@ -111,7 +111,8 @@ inline program read_process(search_context& search, const observation& seen, con
     if (file.error || is_nvidia_library(file) || has_item(user.files, &file)) continue;
     if (!links_cuda(file) && !has_kernels(search.files, file)) continue;
     user.files.push_back(&file);
-    if (is_executable(&file) || seen.has_mapped(os::file_name(native))) named.append(file.contents->needed);
+    if (is_executable(&file) || seen.has_mapped(os::file_name(native)))
+      named.append(file.contents->needed);
   }
   sort<is_larger>(user.files);
   // A process may well have two majors, and then no file is held to either.
@@ -137,7 +138,8 @@ inline void add_frameworks_without_cuda(program_list& list, const watched_comman
   for (const program& framework : list.frameworks) {
     const string directory = os::join(framework.site, framework.name);
     const auto has_loaded_it = [&](const observation* seen) {
-      return any_of(seen->loads, [&](const seen_load* load) { return starts_with(load->name, directory); });
+      return any_of(seen->loads,
+                    [&](const seen_load* load) { return starts_with(load->name, directory); });
     };
     if (framework.is_without_cuda && any_of(watched.processes, has_loaded_it))
       list.programs.push_back(to_predict(list, framework));
@@ -190,9 +192,11 @@ inline program_list list_processes(search_path paths, const request_data& asked,
     const bool has_started = !seen->process || seen->loads.front()->succeeded;
     if (!has_used_cuda(process) && has_started && !command.end.is_failure()) continue;
     process.predict(*list.world);
-    const bool has_findings = !process.outcome.problems.empty() || !process.outcome.warnings.empty();
+    const bool has_findings =
+        !process.outcome.problems.empty() || !process.outcome.warnings.empty();
     if (!watched.is_traced) {
-      process.outcome.notes.push_back(remark("only the files of its first process were seen, and no load that failed"));
+      process.outcome.notes.push_back(
+          remark("only the files of its first process were seen, and no load that failed"));
     }
     if (has_used_cuda(process) || has_findings) add_process(list, std::move(process));
   }

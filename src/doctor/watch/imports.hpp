@@ -8,8 +8,10 @@ CULOAD_BEGIN_DETAIL
 /// Damage is known for certain, and may crash an import. Whatever else is predicted may be wrong.
 inline bool is_to_import(const predicted_program& predicted, const strings& sys_path) {
   const program& user = predicted.user;
-  if (user.modules.empty() || user.is_without_cuda || user.damage || predicted.is_bystander) return false;
-  if (predicted.host && (predicted.host->damage || check_major_of_host(user, predicted.host))) return false;
+  if (user.modules.empty() || user.is_without_cuda || user.damage || predicted.is_bystander)
+    return false;
+  if (predicted.host && (predicted.host->damage || check_major_of_host(user, predicted.host)))
+    return false;
   return sys_path.empty() || contains(sys_path, os::real_path(user.site));
 }
 
@@ -68,16 +70,18 @@ inline bool lacked_only_driver(const observation& seen) {
 }
 
 inline bool has_tried_driver(const observation& seen) {
-  return any_of(seen.loads,
-                [](const seen_load* load) { return library_of(*load).entry == &catalog::driver(); });
+  return any_of(seen.loads, [](const seen_load* load) {
+    return library_of(*load).entry == &catalog::driver();
+  });
 }
 
-/// The model has found nothing wrong. If a library or the framework is outside a pin, which alone is only a warning,
-/// that is the likeliest cause.
+/// The model has found nothing wrong. If a library or the framework is outside a pin, which alone
+/// is only a warning, that is the likeliest cause.
 inline void add_seen_failure(program_outcome& outcome, const problem& failure) {
   for (const problem& warning : outcome.warnings) {
-    if (is_one_of(warning.kind, {problem_kind::version_outside_pin, problem_kind::built_for_other_framework}))
- outcome.problems.push_back(warning);
+    if (is_one_of(warning.kind,
+                  {problem_kind::version_outside_pin, problem_kind::built_for_other_framework}))
+      outcome.problems.push_back(warning);
   }
   outcome.seen_failure = failure;
   if (outcome.problems.empty()) outcome.problems.push_back(failure);
@@ -95,12 +99,15 @@ inline const library_file* extension_for_other_python(const program& user, strin
 inline void judge_exception(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
-  if (const library_file* file = extension_for_other_python(predicted.user, result.missing_module)) {
-    return add_seen_failure(outcome, problem_with(*file, problem_kind::failed_when_run)
-                                         .saying("{subject}is built for Python {found}, so this one cannot import it")
-                                         .with_found(python_of_extension(file->path)));
+  if (const library_file* file =
+          extension_for_other_python(predicted.user, result.missing_module)) {
+    return add_seen_failure(
+        outcome, problem_with(*file, problem_kind::failed_when_run)
+                     .saying("{subject}is built for Python {found}, so this one cannot import it")
+                     .with_found(python_of_extension(file->path)));
   }
-  if (result.is_about_native_code && !terms.runtime_can_start && has_tried_driver(*predicted.seen)) {
+  if (result.is_about_native_code && !terms.runtime_can_start &&
+      has_tried_driver(*predicted.seen)) {
     outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
                             fix(fix_action::run_on_gpu)});
   } else if (result.is_about_native_code) {
@@ -109,7 +116,8 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
                                   .with_found(result.last_line)
                                   .with_symbol(result.blames_numpy ? "numpy" : ""));
   } else {
-    outcome.doubts.prepend({remark("its import fails, though not in native code: {found}").with_found(result.last_line),
+    outcome.doubts.prepend({remark("its import fails, though not in native code: {found}")
+                                .with_found(result.last_line),
                             see_error_of(predicted.user, terms)});
   }
 }
@@ -126,29 +134,34 @@ inline void judge_answer(predicted_program& predicted, const import_terms& terms
                                             .saying("it refuses to use the GPU: {found}")
                                             .with_found(result.complaint));
   } else if (result.has_gpu == false && terms.runtime_can_start) {
-    add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
-                                            .saying("it finds no GPU, though the driver has one[. It says: {found}]")
-                                            .with_found(result.last_output));
+    add_seen_failure(predicted.outcome,
+                     problem(problem_kind::failed_when_run)
+                         .saying("it finds no GPU, though the driver has one[. It says: {found}]")
+                         .with_found(result.last_output));
   }
 }
 
 inline doubt doubt_about_unstarted(const predicted_program& predicted, const import_terms& terms) {
   if (!terms.python_failure.empty() || !predicted.host) {
-    return {remark("it could not be imported: {found}")
-                .with_found(terms.python_failure.empty() ? "Python ended early" : terms.python_failure),
-            fix(fix_action::check_python, {terms.python})};
+    return {
+        remark("it could not be imported: {found}")
+            .with_found(terms.python_failure.empty() ? "Python ended early" : terms.python_failure),
+        fix(fix_action::check_python, {terms.python})};
   }
-  return {remark("it imports {library}, whose own import did not end well").with_library(predicted.host->name),
+  return {remark("it imports {library}, whose own import did not end well")
+              .with_library(predicted.host->name),
           see_error_of(*predicted.host, terms)};
 }
 
 /// Adds what the loads do not show. Where they explain a failure, that is all that is said of it.
-inline void judge_import(simulation& world, predicted_program& predicted, const import_terms& terms) {
+inline void judge_import(simulation& world, predicted_program& predicted,
+                         const import_terms& terms) {
   using ending = import_result::ending;
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
   if (!outcome.problems.empty()) return;
-  if (result.how == ending::not_started) return outcome.doubts.push_back(doubt_about_unstarted(predicted, terms));
+  if (result.how == ending::not_started)
+    return outcome.doubts.push_back(doubt_about_unstarted(predicted, terms));
   if (result.how == ending::hung) {
     constexpr unsigned more_time = 10;
     outcome.doubts.prepend({remark("its import made no progress for {expected} s[, in {found}]")
@@ -156,11 +169,13 @@ inline void judge_import(simulation& world, predicted_program& predicted, const 
                                 .with_found(result.last_module),
                             fix(fix_action::allow_more_time, {terms.time_limit * more_time})});
   } else if (result.how == ending::died) {
-    add_seen_failure(outcome, problem(problem_kind::failed_when_run)
-                                  .saying("its import ended Python ({expected})[ in {library}][. It printed: {found}]")
-                                  .with_expected(describe(result.end))
-                                  .with_library(result.last_module)
-                                  .with_found(result.last_output));
+    add_seen_failure(
+        outcome,
+        problem(problem_kind::failed_when_run)
+            .saying("its import ended Python ({expected})[ in {library}][. It printed: {found}]")
+            .with_expected(describe(result.end))
+            .with_library(result.last_module)
+            .with_found(result.last_output));
   } else if (result.how == ending::raised && lacked_only_driver(*predicted.seen)) {
     predicted.seen = nullptr;
     predicted.predict(world);

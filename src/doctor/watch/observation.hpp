@@ -9,7 +9,7 @@ CULOAD_BEGIN_DETAIL
 struct observation {
   /// In order, from the start of the process.
   vector<const seen_load*> loads;
-  std::size_t first_own = 0;  // those before it are Python's, or its framework's
+  std::size_t first_own = 0;              // those before it are Python's, or its framework's
   const seen_process* process = nullptr;  // null where there is no trace
 
   // One of these is set.

@@ -64,7 +64,7 @@ struct import_batch {
 /// A Python that the doctor may import packages in.
 struct importer {
   std::vector<std::string> sys_path;  ///< Empty if it would not say.
-  unsigned time_limit = 0;  ///< In seconds.
+  unsigned time_limit = 0;            ///< In seconds.
   std::function<import_batch(const std::vector<import_job>&)> run;
 };
 

@@ -43,8 +43,9 @@ inline load_result explain_failure(program_run& run, const seen_load& load, bool
   if (is_as_seen && !load.symbol.empty()) result.problems.remove_if(is_absence);
   if (!result.problems.empty()) return result;
   const maybe_problem shown = failure_in_trace(run, load);
-  const bool is_cured = shown && !is_as_seen &&
-                        (is_absence(*shown) || (!load.symbol.empty() && symbol_scope(run).has(load.symbol)));
+  const bool is_cured =
+      shown && !is_as_seen &&
+      (is_absence(*shown) || (!load.symbol.empty() && symbol_scope(run).has(load.symbol)));
   if (shown && !is_cured) return {nullptr, {*shown}, result.asked};
   return result;
 }
@@ -95,7 +96,8 @@ inline void replay_success(program_run& run, std::size_t index, bool is_as_seen)
   library_file& root = run.search.files.open(os::absolute(load.files.front().path));
   if (is_as_seen) run.process.adopt(load);
   if (root.error) return;  // it has been deleted since
-  const bool may_be_used = run.user.is_process || (library_of(load).listed() && !names_a_path(load.name));
+  const bool may_be_used =
+      run.user.is_process || (library_of(load).listed() && !names_a_path(load.name));
   if (is_as_seen && !may_be_used) return;
   const load_result loaded = is_as_seen ? run.process.load_path(root) : follow_request(run, load);
   if (!loaded.root) {

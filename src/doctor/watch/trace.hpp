@@ -53,7 +53,8 @@ inline string without_hardware_subdirectories(string_view list) {
   for (std::size_t index = entries.size(); index-- > 0;) {
     const string_view entry = entries[index];
     const bool is_below = !kept.empty() && starts_with(entry, kept.front() + '/');
-    const string_view next = is_below ? text_before(entry.substr(kept.front().size() + 1), '/') : "";
+    const string_view next =
+        is_below ? text_before(entry.substr(kept.front().size() + 1), '/') : "";
     if (next != "glibc-hwcaps" && !has_word(subdirectories, next)) kept.prepend(entry);
   }
   return join(kept, ":");
@@ -84,7 +85,9 @@ class trace_reader {
   };
 
   /// "libm.so.6" of "libm.so.6 [0]".
-  static string_view without_namespace(string_view text) { return text.substr(0, text.rfind(" [")); }
+  static string_view without_namespace(string_view text) {
+    return text.substr(0, text.rfind(" ["));
+  }
 
   void read_event(state& now, string_view text, std::uint64_t pid) {
     if (starts_with(text, "file=")) return read_file_event(now, text.substr(5), pid);
@@ -137,8 +140,8 @@ class trace_reader {
 
   /// Only a new program needs a file when nothing is being loaded, or for one that is not mapped.
   void need(state& now, string_view name, string_view importer, std::uint64_t pid) {
-    const bool is_for_known_file = now.process && (now.is_mapped.find(importer) ||
-                                                   (!now.has_started && now.is_loading));
+    const bool is_for_known_file =
+        now.process && (now.is_mapped.find(importer) || (!now.has_started && now.is_loading));
     if (!now.is_loading || !is_for_known_file) {
       begin_process(now, pid, importer);
       begin_load(now, "", "");
@@ -156,8 +159,8 @@ class trace_reader {
     if (!file) return;
     const std::size_t tag = text.rfind("\t\t(");
     const string_view what = tag == npos ? "" : text.substr(tag + 3, text.size() - tag - 4);
-    file->rule = starts_with(text, "search cache=") ? loader_rule::ld_cache
-                                                    : loader_rule::default_directory;
+    file->rule =
+        starts_with(text, "search cache=") ? loader_rule::ld_cache : loader_rule::default_directory;
     file->rpath_owner = after(what, " from file ");
     if (starts_with(what, "RPATH")) file->rule = loader_rule::rpath;
     if (starts_with(what, "RUNPATH")) file->rule = loader_rule::runpath;

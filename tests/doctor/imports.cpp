@@ -1,0 +1,259 @@
+// The doctor imports each package, and what it sees outranks what it predicts.
+#include "support.hpp"
+
+namespace {
+
+constexpr const char* old_function = "_ZN3c107old_oneEv";
+constexpr const char* new_function = "_ZN3c107new_oneEv";
+
+json verdict_on(const std::string& name, const strings& arguments = {}) {
+  return program_in(looking_doctor(arguments), name);
+}
+
+}  // namespace
+
+TEST_CASE("a package is imported by default, and with --static none of its code runs") {
+  const active_venv env;
+  const std::string mark = "open('" + at("ran") + "', 'w').write('x')";
+  env.add_running("fancy", mark);
+  write_file(join(env.site, "fancy.pth"), "import sys; " + mark + '\n');
+  for (const strings& options : {strings{}, strings{"--python", env.python}}) {
+    const json predicted = doctor(options);
+    CHECK(predicted["programs"][0]["evidence"] == "predicted");
+    check_says(predicted["summary"], "these verdicts are predictions");
+  }
+  CHECK(read_file(at("ran")).empty());
+
+  remove_path(join(env.site, "fancy.pth"));
+  const json seen = looking_doctor();
+  CHECK(seen["summary"] == "fancy 1.0  CUDA 12  ok\nno problem found");
+  CHECK(seen["programs"][0]["evidence"] == "imported");
+  CHECK(seen["programs"][0]["libraries"][0]["rule"] == "runpath");
+  CHECK(read_file(at("ran")) == "x");
+}
+
+TEST_CASE(
+    "a file that a package opens with ctypes is a problem if it fails, whatever a comment says") {
+  const active_venv env;
+  const package_file file = {"fancy/_core.so", library_with_runpath({"libcudart.so.12"}, "")};
+  env.add("fancy-1.0", {"nvidia-cuda-runtime-cu12"},
+          {file, {"fancy/__init__.py", "# for nvidia GPUs\n" + opening("_core.so")}});
+  CHECK(doctor()["programs"][0]["verdict"] == "unknown");
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], "it needs the CUDA runtime");
+  CHECK(problem["fix"] == "cuload run --for fancy -- COMMAND");
+  CHECK(run_under({"--for", "fancy"}, {env.python, "-c", "import fancy"}).status == 0);
+}
+
+TEST_CASE("a package that is predicted to fail is ok once it is seen to load its own libraries") {
+  const active_venv env;
+  const package_file file = {"fancy/_core.so", library_with_runpath({"libcudart.so.12"}, "")};
+  env.add("fancy-1.0", {},
+          {file,
+           {"fancy/__init__.py",
+            "from . import a\na.dlopen('" + env.cudart + "')\na.dlopen(__path__[0] + '/_core.so')"},
+           {"fancy/a.py", "from _ctypes import dlopen"}});
+  CHECK(doctor()["programs"][0]["verdict"] == "problem");
+  CHECK(verdict_on("fancy")["verdict"] == "ok");
+}
+
+TEST_CASE("a crash, a hang, an exit and a flood of output each concern one package") {
+  const active_venv env;
+  env.add_running("crashes", "print('about to', flush=True); ctypes.string_at(0)");
+  env.add_running("exits", "import os; os._exit(7)");
+  env.add_running("hangs", "import subprocess; subprocess.run(['sleep', '1000'])");
+  env.add_running("noisy", "print('{ x' * 3000000); print('the last \\x1b[31mline'); input");
+  env.add_running("quiet", "");
+  const json report = looking_doctor({"--time-limit", "3"});
+  REQUIRE(report["problems"].size() == 2);
+  check_has_all(report["problems"][0]["message"], {"crashes: ", "Segmentation fault", "about to"});
+  check_has_all(report["problems"][1]["message"], {"exits: ", "exit status 7"});
+  const json hung = program_in(report, "hangs");
+  CHECK(hung["verdict"] == "unknown");
+  check_says(hung["next_step"], "--time-limit 30");
+  CHECK(program_in(report, "noisy")["verdict"] == "ok");
+  CHECK(program_in(report, "quiet")["verdict"] == "ok");
+  CHECK_FALSE(has(report["notes"].dump(), "\\u001b"));
+}
+
+TEST_CASE("an import that fails for no native reason is unknown, with its last line") {
+  const active_venv env;
+  env.add_running("cuda_things", "import a_module_that_is_absent");
+  env.add_running("fancy", "raise ValueError('set FANCY_TOKEN first')");
+  env.add_running("picky", "raise RuntimeError('this build needs CUDA 11')");
+  const json report = looking_doctor();
+  check_says(program_in(report, "cuda-things")["reason"],
+             "No module named 'a_module_that_is_absent'");
+  const json fancy = program_in(report, "fancy");
+  CHECK(fancy["verdict"] == "unknown");
+  check_says(fancy["reason"], "ValueError: set FANCY_TOKEN first");
+  check_says(fancy["next_step"], env.python + " -c 'import fancy'");
+  check_says(only_problem_in(report)["message"],
+             "picky: its import fails: RuntimeError: this build");
+}
+
+TEST_CASE("an extension for another release of its framework is named, though it hides the error") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function);
+  const package_file code = {"vision/__init__.py",
+                             "import torch\n" + ignoring_errors(opening("_C.so"))};
+  env.add("vision-0.20", {"torch==2.5.1"},
+          {{"vision/_C.so", env.extension_calling(new_function)}, code});
+  for (const json& report : {looking_doctor(), doctor(), looking_doctor({"--for", "vision"})}) {
+    const json problem = only_problem_in(report);
+    check_has_all(problem["message"],
+                  {"vision: it is built for torch 2.5.1, and 2.4.1 is installed", new_function});
+    check_says(problem["fix"], "install vision torch==2.4.1");
+  }
+  env.add("vision-0.20", {"torch==2.4.1"},
+          {{"vision/_C.so", env.extension_calling(new_function)}, code});
+  check_says(only_problem_in(looking_doctor())["message"], "another release or build of torch");
+  env.add("vision-0.20", {"torch"}, {{"vision/_C.so", env.extension_calling(old_function)}, code});
+  CHECK(verdict_on("vision")["verdict"] == "ok");
+}
+
+TEST_CASE("the release that an extension was built for is also read from its version") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function);
+  const package_file extension = {"scatter/_C.so", env.extension_calling(new_function)};
+  for (const std::string release : {"2.1+pt25cu124", "2.1+cu12torch2.5cxx11abiFALSE"}) {
+    env.add("scatter-" + release, {}, {extension});
+    check_says(only_problem()["message"], "it is built for torch 2.5, and 2.4.1 is installed");
+    remove_path(join(env.site, "scatter-" + release + ".dist-info"));
+  }
+}
+
+TEST_CASE("a framework is imported once, however many extensions it has") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function);
+  for (const std::string name : {"audio", "text", "vision"}) {
+    env.add(name + "-1.0", {"torch"},
+            {{name + "/_C.so", env.extension_calling(old_function)},
+             {name + "/__init__.py", "import torch\n" + opening("_C.so")}});
+  }
+  const json report = looking_doctor();
+  CHECK(report["programs"].size() == 4);
+  for (const json& program : report["programs"]) CHECK(program["verdict"] == "ok");
+  CHECK(read_file(at("imports")) == "torch\n");
+
+  const std::string details = run("bin/cuload", {"doctor", "-v"}).text;
+  CHECK(details.find(env.cudart) == details.rfind(env.cudart));
+  CHECK(std::count(details.begin(), details.end(), '\n') < 30);
+}
+
+TEST_CASE("a framework that finds no GPU is a problem, if the driver can serve a runtime") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function, "class cuda:\n  is_available = lambda: print('error 802')");
+  CHECK(verdict_on("torch")["verdict"] == "ok");
+  set_standin(setting::serves_runtime, 1);
+  check_has_all(only_problem_in(looking_doctor())["message"], {"it finds no GPU", "error 802"});
+}
+
+TEST_CASE("a library whose name is built at run time is missed, by any way of naming the package") {
+  const active_venv env;
+  put_cudnn_wheel(env.site, "9.10.2.21", 12);
+  const std::string file = shared_object(
+      "#include <dlfcn.h>\n#include <stdio.h>\nvoid* start(const char* stem, int major) {"
+      "char name[64]; sprintf(name, \"lib%s.so.%d\", stem, major); return dlopen(name, RTLD_NOW); "
+      "}",
+      {"-Wl,-rpath,$ORIGIN/../nvidia/cudnn/lib:" + parent(env.cudart), env.cudart});
+  env.add("flow-1.0", {"nvidia-cudnn-cu12<9,>=8.9; extra == \"and-cuda\""},
+          {{"flow/_core.so", file},
+           {"flow/__init__.py",
+            "import ctypes; ctypes.CDLL(__path__[0] + '/_core.so').start(b'cudnn', 8)"}});
+  for (const strings& options :
+       {strings{}, strings{"--for", join(env.site, "flow/_core.so")}, strings{"--static"}}) {
+    check_says(only_problem_in(looking_doctor(options))["fix"], "nvidia-cudnn-cu12");
+  }
+}
+
+TEST_CASE("a library of the system that an import fails without is a problem") {
+  const active_venv env;
+  const std::string rpath = wheel_directories("..");
+  env.add("kernels-1.0", {},
+          {{"kernels/flash.so", library_with_runpath({"libcudart.so.12"}, rpath)},
+           {"kernels/common.so", library_with_runpath({"libcudart.so.12", "libnuma.so.99"}, rpath)},
+           {"kernels/__init__.py", opening("common.so")}});
+  const json predicted = doctor()["programs"][0];
+  CHECK(predicted["verdict"] == "unknown");
+  check_says(predicted["next_step"], "cuload doctor -- COMMAND");
+  CHECK(only_problem_in(looking_doctor())["fix"] ==
+        "install the package that provides libnuma.so.99");
+}
+
+TEST_CASE("--no-gpu passes a package that cannot be imported without a driver, as a prediction") {
+  const active_venv env;
+  unset_variable("LD_LIBRARY_PATH");
+  env.add_package("fancy", {"libcuda.so.1", "libcudart.so.12"});
+  const json fancy = verdict_on("fancy", {"--no-gpu"});
+  CHECK(fancy["verdict"] == "ok");
+  CHECK(fancy["evidence"] == "predicted");
+}
+
+TEST_CASE("a package that works alone, and mixes two releases after another, is named with it") {
+  const active_venv env;
+  const std::string old_lt = real_file("cu121", "libcublasLt.so.12");
+  const std::string new_cublas = real_file("cu129", "libcublas.so.12");
+  env.add("first-1.0", {},
+          {{"first/_core.so", library_with_rpath({"libcublasLt.so.12"}, parent(old_lt))},
+           {"first/__init__.py", opening("_core.so")}});
+  env.add("second-1.0", {},
+          {{"second/_core.so", library_with_rpath({"libcublas.so.12"}, parent(new_cublas))},
+           {"second/__init__.py", "pass"}});
+  const json problem = only_problem();
+  check_says(problem["message"], "second: it works alone, but if first is imported first");
+  remove_path(join(env.site, "first"));
+  remove_path(join(env.site, "first-1.0.dist-info"));
+  CHECK(doctor()["ok"] == true);
+}
+
+TEST_CASE("the verdict is the same however the environment is named") {
+  const active_venv env;
+  env.add_running("fancy", "raise ImportError('cuDNN is of the wrong version')");
+  const json expected = only_problem_in(looking_doctor())["message"];
+  unset_variable("VIRTUAL_ENV");
+  set_variable("PATH", "/usr/bin:/bin");
+  for (const strings& options :
+       {strings{"--python", env.python}, strings{"--python", env.prefix + '/'},
+        strings{"--for", env.prefix}, strings{"--for", join(env.site, "fancy")}}) {
+    CHECK(only_problem_in(looking_doctor(options))["message"] == expected);
+  }
+}
+
+TEST_CASE("a project's environment that is not active is judged, and its Python is not started") {
+  put_venv();
+  put_extension("fancy", {"libcudart.so.12"});
+  write_program(python(), "#!/bin/sh\necho started > " + at("started") + '\n');
+  std::filesystem::create_directory(at("project"));
+  std::filesystem::rename(venv(), at("project/.venv"));
+  std::filesystem::current_path(at("project"));
+  unset_variable("VIRTUAL_ENV");
+  set_variable("PATH", ".venv/bin");
+  link("python", at("project/.venv/bin/python3"));
+  const json report = looking_doctor();
+  check_says(report["summary"], "./.venv, which is not active");
+  CHECK(only_problem_in(report)["program"] == "fancy");
+  CHECK(only_problem_in(looking_doctor({"--for", "."}))["program"] == "fancy");
+  CHECK(read_file(at("started")).empty());
+}
+
+TEST_CASE("a package is not ok if its Python does not run") {
+  put_venv();
+  put_extension("fancy", {"libcudart.so.12"});
+  put_cudart_wheel(site(), "12.9.79");
+  const json fancy = verdict_on("fancy");
+  CHECK(fancy["verdict"] == "unknown");
+  check_says(fancy["next_step"], python());
+}
+
+TEST_CASE("the doctor leaves no temporary file, and shows its progress only on a terminal") {
+  const active_venv env;
+  env.add_running("slow", "import time; time.sleep(1)");
+  set_variable("TMPDIR", parent(write_file(at("tmp/other"), "")));
+  CHECK_FALSE(has(run("bin/cuload", {"doctor"}).text, "importing"));
+  const std::string on_terminal = "import pty; pty.spawn(['" + build_path("bin/cuload") +
+                                  "', 'doctor'], stdin_read=lambda _: b'')";
+  CHECK_HAS(run(system_python, {write_file(at("terminal.py"), on_terminal)}).text,
+            "importing (0 of 1 done) slow");
+  CHECK(files_in(at("tmp")).size() == 1);
+}

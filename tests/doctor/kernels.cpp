@@ -1,0 +1,48 @@
+// A program's device code counts wherever it is linked from. nvcc has built all of it.
+#include "support.hpp"
+
+namespace {
+
+/// A library with one of the fat binaries of tests/device/build.sh.
+std::string with_kernels(const std::string& fat_binary, const strings& options = {}) {
+  const std::string path = build_path("tests/device/" + fat_binary + ".fatbin");
+  if (read_file(path).empty()) skip("it needs the sets nvcc129 and nvcc13");
+  return shared_object(
+      R"(__asm__(".section .nv_fatbin,\"a\"\n.balign 8\n.incbin \")" + path + R"(\"\n.text");)",
+      options);
+}
+
+}  // namespace
+
+TEST_CASE("a program has no code for a device if a library that it links has none") {
+  put_driver();
+  write_file(at("lib/libkernels.so"), with_kernels("80"));
+  write_file(at("lib/libmiddle.so"), library_with_rpath({"libkernels.so"}, "$ORIGIN"));
+  const strings options = {"--for", put_program({"libmiddle.so"}, "$ORIGIN/../lib")};
+  CHECK(doctor(options)["programs"][0]["verdict"] == "ok");
+  set_gpus({test_gpu{}.with_capability(7, 0)});
+  check_has_all(only_problem(options)["message"], {"libkernels.so", "no code for sm_70"});
+}
+
+TEST_CASE("PTX that is too new for the driver is a problem, though another file runs") {
+  put_venv();
+  put_package(
+      "serve-1.0", {},
+      {{"serve/_C.so", with_kernels("80")}, {"serve/_attention.so", with_kernels("ptx_only")}});
+  CHECK(doctor()["ok"] == true);
+  set_driver_cuda(12, 8);
+  check_says(doctor()["summary"], "_attention.so: its PTX");
+}
+
+TEST_CASE("a file for a newer device is an extra, and one that a device is too new for is not") {
+  put_venv();
+  put_package("quant-1.0", {}, {{"quant/_C_100a.so", with_kernels("100a")}});
+  CHECK(doctor()["programs"][0]["verdict"] == "ok");
+  put_package("quant-1.0", {}, {{"quant/_C.so", with_kernels("100a")}});
+  CHECK(only_problem()["cause"] == "cannot_run");
+  put_package("quant-1.0", {},
+              {{"quant/_C.so", with_kernels("80")}, {"quant/_fast.so", with_kernels("100f")}});
+  CHECK(doctor()["ok"] == true);
+  set_gpus({test_gpu{}.with_capability(10, 0)});
+  check_says(only_problem()["message"], "quant/_C.so");
+}

@@ -1,0 +1,226 @@
+// Every native file of a package is judged, or is named as skipped.
+#include "support.hpp"
+
+namespace {
+
+std::string needing(const strings& sonames) {
+  return library_with_rpath(sonames, wheel_directories(".."));
+}
+
+/// A source tree whose extension finds no runtime.
+void put_sources(const std::string& directory) {
+  write_file(join(directory, "__init__.py"), "");
+  write_file(join(directory, "_core.so"), needing({"libcudart.so.12"}));
+}
+
+void put_editable(const std::string& name, const package_file& file) {
+  put_package(name, {}, {file});
+  write_file(join(site(), name + ".dist-info/direct_url.json"),
+             R"({"dir_info": {"editable": true}, "url": "file:///x"})");
+}
+
+void check_lacks_runtime(const std::string& name) {
+  for (const strings& options : {strings{}, strings{"--for", name}}) {
+    const json problem = only_problem(options);
+    CHECK(problem["program"] == name);
+    check_says(problem["message"], "the CUDA runtime");
+  }
+}
+
+}  // namespace
+
+TEST_CASE("an editable install is followed by its .pth file") {
+  put_venv();
+  put_sources(at("project/src/fancy"));
+  put_editable("my_project-1.0", {"__editable__.my_project.pth", at("project/src") + '\n'});
+  check_lacks_runtime("my-project");
+}
+
+TEST_CASE("an editable install is followed by its finder") {
+  put_venv();
+  put_sources(at("project/fancy"));
+  put_editable("fancy-1.0",
+               {"__editable___fancy_finder.py",
+                "# it's made by setuptools\nMAPPING = {'fancy': '" + at("project/fancy") + "'}\n"});
+  check_lacks_runtime("fancy");
+}
+
+TEST_CASE("a package with an egg-info, with no RECORD or with no metadata is judged") {
+  put_venv();
+  put_sources(join(site(), "fancy"));
+  check_lacks_runtime("fancy");
+  write_file(join(site(), "fancy-1.0.dist-info/METADATA"), "");
+  check_lacks_runtime("fancy");
+  remove_path(join(site(), "fancy-1.0.dist-info"));
+  write_file(join(site(), "my_egg-2.0-py3.12.egg-info/top_level.txt"), "fancy\r\n");
+  check_lacks_runtime("my-egg");
+}
+
+TEST_CASE("an editable framework has CUDA") {
+  put_venv();
+  const std::string cudart = put_cudart_wheel(site(), "12.9.79");
+  write_file(at("pytorch/torch/__init__.py"), "");
+  write_file(at("pytorch/torch/lib/libtorch_cuda.so"),
+             library_with_rpath({"libcudart.so.12"}, parent(cudart)));
+  put_editable("torch-2.16.0", {"__editable___torch_finder.py",
+                                "MAPPING = {'torch': '" + at("pytorch/torch") + "'}"});
+  CHECK(summary() == "torch 2.16.0  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("a TensorFlow that names no library is judged by its build_info.py") {
+  put_venv();
+  put_package("tensorflow-2.13.1", {},
+              {{"tensorflow/libtensorflow_framework.so.2", library_with_rpath({}, "")},
+               {"tensorflow/python/platform/build_info.py",
+                "[('cuda_version', '11.8'), ('cudnn_version', '8'), ('is_cuda_build', True)]"}});
+  check_has_all(only_problem()["fix"], {"nvidia-cublas-cu11", "nvidia-cudnn-cu11==8.*"});
+}
+
+TEST_CASE(
+    "a package whose only native file is deleted, empty or for another processor is damaged") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  const std::string file =
+      put_extension("fancy", {"libcudart.so.12"}, {"nvidia-cuda-runtime-cu12"});
+  std::string for_arm = read_file(file);
+  for_arm[offsetof(Elf64_Ehdr, e_machine)] = static_cast<char>(EM_AARCH64);
+  write_file(file, for_arm);
+  check_says(only_problem()["message"], "is built for aarch64");
+  write_file(file, "");
+  check_says(only_problem()["message"], "is empty");
+  remove_path(file);
+  check_says(only_problem()["fix"], "--force-reinstall --no-deps fancy==1.0");
+}
+
+TEST_CASE("a file that cannot be judged is named, in a package that shows no use of CUDA too") {
+  put_venv();
+  put_package("plain-1.0", {}, {{"plain/_core.so", ""}});
+  CHECK(doctor()["skipped"] ==
+        json{{{"path", join(site(), "plain/_core.so")}, {"reason", "is empty"}}});
+  check_says(only_problem({"--for", "plain"})["message"], "is empty");
+}
+
+TEST_CASE("a file at the end of a RECORD of 19 MiB is judged") {
+  put_venv();
+  put_extension("fancy", {"libcudart.so.12"});
+  const std::string path = join(site(), "fancy-1.0.dist-info/RECORD");
+  std::string rows;
+  while (rows.size() < 19 * mebibyte)
+    rows += "fancy/data/" + std::to_string(rows.size()) + ".py,,\n";
+  write_file(path, rows + read_file(path));
+  check_lacks_runtime("fancy");
+}
+
+TEST_CASE("files whose names differ in a number are not for that alone builds of one file") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  put_package("conv-1.0", {},
+              {{"conv/conv2d.so", needing({"libcudart.so.12"})},
+               {"conv/conv3d.so", needing({"libcudart.so.12", "libcudnn.so.9"})}});
+  check_says(only_problem()["message"], "it needs cuDNN");
+}
+
+TEST_CASE("a file for each release of another library does not condemn its package") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  put_package("audio-1.0", {},
+              {{"audio/decoder.so", needing({"libcudart.so.12"})},
+               {"audio/codec5.so", needing({"libcudart.so.12", "libcodec.so.57"})},
+               {"audio/codec6.so", needing({"libcudart.so.12", "libcodec.so.58"})}});
+  CHECK(summary() == "audio 1.0  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("a build for the CPU that has overwritten any package is removed, and that reinstalled") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  put_package("search_gpu-1.0", {}, {{"search/_core.so", needing({"libcudart.so.12"})}});
+  CHECK(doctor()["ok"] == true);
+  put_package("search_cpu-1.0", {}, {{"search/_core.so", needing({})}});
+  const json problem = only_problem();
+  check_says(problem["message"], "of search-cpu, which has overwritten that of search-gpu");
+  check_has_all(problem["fix"], {"uninstall -y search-cpu &&", "--no-deps search-gpu==1.0"});
+}
+
+TEST_CASE("one cause is one problem, however many files and packages it affects") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  for (const std::string name : {"one", "two", "three"}) {
+    put_package(name + "-1.0", {},
+                {{name + "/a.so", needing({"libcudart.so.12", "libnuma.so.99"})},
+                 {name + "/b.so", needing({"libcudart.so.12", "libnuma.so.99"})}});
+  }
+  const json problem = only_problem();
+  CHECK(problem["programs"] == json{"one", "three", "two"});
+  CHECK(begins_with(text(problem["message"]), "one, three, two: "));
+}
+
+TEST_CASE("an extension with CUDA beside a framework without is told so") {
+  put_venv();
+  put_package("torch-2.16.0+cpu", {}, {{"torch/lib/libtorch_cpu.so", needing({})}});
+  put_extension("vision", {"libtorch_cuda.so", "libcudart.so.12"}, {"torch"});
+  CHECK(only_problem()["fix"] == "install a build of torch for CUDA 12");
+}
+
+TEST_CASE("a module with cuload inside is predicted by cuload's own search") {
+  put_venv();
+  put_cublas_wheel(site(), "12.9.2.10");
+  const auto put_module = [](const std::string& constants) {
+    const std::string source =
+        "const char* names[] = {\"libcublas.so.12\", \"" + constants + "\"};";
+    put_package("adopter-1.0", {"nvidia-cublas-cu12"},
+                {{"adopter/_core.so", shared_object(source)}});
+  };
+  put_module("CULOAD_PATH");
+  CHECK(summary() == "adopter 1.0  CUDA 12  ok\nno problem found");
+  put_module("anything else");
+  CHECK(only_problem()["fix"] == "cuload run --for adopter -- COMMAND");
+}
+
+TEST_CASE("a package of conda's is judged with the RPATH of its own interpreter") {
+  put_driver();
+  set_variable("CONDA_PREFIX", at("conda"));
+  put_program({}, "$ORIGIN/../lib", "conda/bin/python");
+  put("cudart12", at("conda/lib"));
+  const std::string file = "lib/python3.12/site-packages/fancy/_core.so";
+  write_file(at("conda/" + file), tiny::bytes_of([] {
+               tiny::elf_file core;
+               core.needed = {"libcudart.so.12"};
+               return core;
+             }()));
+  write_file(at("conda/conda-meta/fancy-1.0-0.json"),
+             R"({"depends": ["cuda-version >=12"], "files": [")" + file + "\"]}");
+  CHECK(summary() == "fancy 1.0  CUDA 12  ok\nno problem found");
+}
+
+TEST_CASE("Triton is listed, and is warned of what its compiler lacks") {
+  put_venv();
+  const std::string ptxas =
+      shared_object("const char banner[] = \"Cuda compilation tools, release 12.8, V12.8.93\";");
+  put_package("triton-3.5.1", {}, {{"triton/backends/nvidia/bin/ptxas", ptxas}});
+  write_file(join(venv(), "include/python3.12/Python.h"), "");
+  CHECK(summary() == "triton 3.5.1  ok\nno problem found");
+  remove_path(join(venv(), "include"));
+  set_variable("CC", "no-such-compiler");
+  set_gpus({test_gpu{}.with_capability(12, 1)});
+  check_has_all(summary(),
+                {"no C compiler", "no Python.h", "TRITON_PTXAS_PATH to a ptxas of CUDA 12.9"});
+}
+
+TEST_CASE("a library that needs an executable stack is a problem from glibc 2.41 on") {
+  put_venv();
+  const std::string cudart = put_cudart_wheel(site(), "12.9.79");
+  put_package("fancy-1.0", {},
+              {{"fancy/_core.so",
+                shared_object("", {cudart, "-Wl,-z,execstack,-rpath," + parent(cudart)})}});
+  const auto pretend_glibc = [](const std::string& release) {
+    const std::string source =
+        "const char* gnu_get_libc_version(void) { return \"" + release + "\"; }";
+    set_variable("LD_PRELOAD", write_file(at(release + ".so"), shared_object(source)));
+  };
+  pretend_glibc("2.40");
+  CHECK(doctor()["ok"] == true);
+  pretend_glibc("2.41");
+  CHECK(only_problem()["fix"] == "export GLIBC_TUNABLES=glibc.rtld.execstack=2");
+  set_variable("GLIBC_TUNABLES", "glibc.rtld.execstack=2");
+  CHECK(doctor()["ok"] == true);
+}

@@ -1,0 +1,90 @@
+// What --for takes besides a package: a directory, an executable and a command.
+#include "support.hpp"
+
+namespace {
+
+std::string put_healthy_app() {
+  put("cudart12", at("app/lib"));
+  return put_program({"libcudart.so.12"}, "$ORIGIN/../lib:" + std::string(4000, 'x'),
+                     "app/bin/large");
+}
+
+/// Not the machine's, as its size shows.
+std::string put_other_driver(const std::string& directory) {
+  return write_file(join(directory, "libcuda.so.1"), read_file(standin("driver")) + "older");
+}
+
+}  // namespace
+
+TEST_CASE("a directory's bad file is found in any subdirectory, and in any executable") {
+  put_driver();
+  put_healthy_app();
+  const strings options = {"--for", at("app")};
+  CHECK(doctor(options)["programs"][0]["verdict"] == "ok");
+  const std::string bad = library_with_rpath({"libcudart.so.12", "libcublas.so.12"}, "");
+  for (const char* place : {"app/plugin-1.0/libbad.so", "app/a/b/c/d/e/f/g/h/i/j/k/bad.plugin"}) {
+    const std::string path = write_file(at(place), bad);
+    check_says(only_problem(options)["message"], "it needs cuBLAS");
+    remove_path(path);
+  }
+  put_program({"libcufft.so.11"}, "", "app/bin/small");
+  link("..", at("app/bin/loop"));
+  check_says(only_problem(options)["message"], "it needs cuFFT");
+}
+
+TEST_CASE("a file with no use for CUDA is not called ok") {
+  put_driver();
+  const json report = looking_doctor({"--for", "/bin/ls"});
+  CHECK(report["programs"][0]["verdict"] == "unknown");
+  CHECK_FALSE(has(text(report["summary"]), "no problem found"));
+}
+
+TEST_CASE("--for takes a command on PATH, and says what to do with a script") {
+  put_driver();
+  const std::string program = put_healthy_app();
+  put_script("app/bin/wrapper", "large");
+  set_variable("PATH", parent(program) + ":/usr/bin");
+  CHECK(program_in(doctor({"--for", "large"}), program)["verdict"] == "ok");
+  CHECK_HAS(run("bin/cuload", {"doctor", "--for", "wrapper"}).text, "cuload doctor -- wrapper");
+}
+
+TEST_CASE("--for takes a directory of NVIDIA's own libraries") {
+  put_driver();
+  put_solver(at("toolkit/lib64"), 12);
+  CHECK(doctor({"--for", at("toolkit")})["installs"][0]["cuda"] == 12);
+  write_file(at("toolkit/lib64/libcusparse.so.12"), "");
+  check_says(doctor({"--for", at("toolkit")})["problems"].at(0)["message"], "is empty");
+}
+
+TEST_CASE("a program that another loader starts is said to be one") {
+  put_driver();
+  tiny::elf_file file;
+  file.interpreter = write_file(at("ld-other.so"), "");
+  file.needed = {"libcudart.so.12"};
+  const std::string program = write_program(at("app"), tiny::bytes_of(file));
+  check_says(doctor({"--for", program})["programs"][0]["reason"],
+             "is started by " + file.interpreter);
+}
+
+TEST_CASE("a driver on a program's RPATH is a problem, unless it is the machine's") {
+  put_driver();
+  const std::string program = put_healthy_app();
+  link(at("driver/libcuda.so.1"), at("app/lib/libcuda.so.1"));
+  CHECK(doctor({"--for", program})["ok"] == true);
+  remove_path(at("app/lib/libcuda.so.1"));
+  const std::string driver = put_other_driver(at("app/lib"));
+  CHECK(only_problem({"--for", program})["fix"] == "rm " + driver);
+}
+
+TEST_CASE("a program of PyInstaller's finds what is in _internal, and so also a driver there") {
+  put_driver();
+  const std::string program = put_program({}, "", "dist/app");
+  write_file(at("dist/_internal/base_library.zip"), "");
+  put("cudart12", at("dist/_internal"));
+  write_file(at("dist/_internal/fancy/_core.so"), library_with_runpath({"libcudart.so.12"}, ""));
+  for (const std::string& target : {program, at("dist")})
+    CHECK(doctor({"--for", target})["programs"][0]["verdict"] == "ok");
+  const std::string driver = put_other_driver(at("dist/_internal"));
+  for (const std::string& target : {program, at("dist")})
+    CHECK(only_problem({"--for", target})["fix"] == "rm " + driver);
+}
