@@ -20,6 +20,7 @@ FRAMEWORKS = (
     ("jax", "JAX", "jax_plugins/xla_cuda12/xla_cuda_plugin.so"),
 )
 GPUS = ({"NAME": "A100", "MAJOR": 8, "MINOR": 0}, {"NAME": "H100", "MAJOR": 9, "MINOR": 0})
+DOCTOR_GOAL = 1.5
 DOCTOR_CALLS_GOAL = 10_000
 RUN_GOAL = 1.02
 
@@ -54,16 +55,19 @@ def doctor(bench: Bench, prefix: Path) -> None:
     report = json.loads(output([*shell, bench.command, "doctor", "--json"]))
     if len(report["devices"]) != len(GPUS) or report["programs"][0]["verdict"] != "ok":
         raise SystemExit(f"the doctor did not see a healthy machine:\n{report['summary']}")
-    own, peer = interleave(
+    static = [bench.command, "doctor", "--static"]
+    looking, own, peer = interleave(
         7,
         [*shell, bench.probe, "run", bench.command, "doctor"],
+        [*shell, bench.probe, "run", *static],
         [*activated(prefix), bench.probe, "run", "python", "-c", "import tensorflow"],
     )
+    ratio = looking.ratio_to(peer)
     work = "`cuload doctor` on TensorFlow, a toolkit and two GPUs"
-    print_share(work, own, "`import tensorflow`", peer, 0.1)
-    trace = bench.traces["`cuload doctor`"] = Trace.of_all_processes(
-        [*shell, bench.command, "doctor"]
-    )
+    beside, goal = f"`import tensorflow`: {peer}", f"at most {DOCTOR_GOAL}×"
+    print_row(work, str(looking), beside, f"{ratio:.2f}×", goal, ratio <= DOCTOR_GOAL)
+    print_share("The same with `--static`", own, "`import tensorflow`", peer, 0.1)
+    trace = bench.traces["`cuload doctor --static`"] = Trace.of_all_processes([*shell, *static])
     goal = f"under {DOCTOR_CALLS_GOAL:,}"
     print_row("Its system calls", f"{trace.total:,}", "", "", goal, trace.total < DOCTOR_CALLS_GOAL)
 

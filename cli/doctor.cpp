@@ -136,7 +136,8 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
     const cuload::detail::importer importer = {
         python.sys_path, given.time_limit,
         [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
-    if (!given.is_static && !how.command && !python.launcher.empty()) how.python = &importer;
+    const bool may_import = !given.is_static && !variable(importing_variable);
+    if (may_import && !how.command && !python.launcher.empty()) how.python = &importer;
     return print_report(given, python.paths, how);
   });
 }

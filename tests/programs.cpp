@@ -219,7 +219,7 @@ TEST_CASE(
   put_extension("fancy", {"libcublas.so.12"});
   put_cublas_wheel(site(), "12.9.2.10");
   set_variable("CUDA_HOME", parent(put_solver(at("toolkit/lib64"), 12)));
-  CHECK(run("bin/cuload", {"doctor"}).text == "fancy 1.0  CUDA 12  ok\nno problem found\n");
+  CHECK(summary() == "fancy 1.0  CUDA 12  ok\nno problem found");
   const json report = doctor();
   CHECK(report["conflicts"].empty());
   CHECK(report["installs"].size() == 2);

@@ -190,7 +190,7 @@ TEST_CASE("a package that may load its libraries itself, or shares a directory, 
 
 TEST_CASE("a library that a script opens by path gets a dependency that it links with") {
   const shadowed_environment a;
-  remove_path(join(a.site, "broken-1.0.dist-info"));
+  for (const char* part : {"broken", "broken-1.0.dist-info"}) remove_path(join(a.site, part));
   const std::string cusparse = join(a.site, "nvidia/cusparse/lib/libcusparse.so.12");
   CHECK(files_under_run(
             {}, {a.python, python_script("use.py", "ctypes.CDLL('" + cusparse + "')")}) == a.own);

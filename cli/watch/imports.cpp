@@ -48,6 +48,7 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "error_text") result.error_text = value;
   if (key == "missing_module") result.missing_module = value;
   if (key == "native") result.is_about_native_code = true;
+  if (key == "device") result.is_about_device = true;
   if (key == "numpy") result.blames_numpy = true;
   if (key == "has_gpu") result.has_gpu = number != 0;
   if (key == "complaint") result.complaint = value;
@@ -132,8 +133,10 @@ detail::import_batch watch_imports(const import_settings& settings,
     // From its first job on, the script keeps the time itself.
     const auto deadline = steady_clock::now() + std::chrono::seconds(settings.time_limit);
     const auto first_result = std::filesystem::u8path(scratch.path_of("0.result"));
+    variables changes = trace_variables(scratch.path_of("trace"));
+    changes[importing_variable] = "1";
     ended = run_and_wait({{settings.python, scratch.path_of("imports.py"), scratch.path()},
-                          trace_variables(scratch.path_of("trace")),
+                          changes,
                           child_streams::none},
                          [&](std::uint32_t) {
                            progress.update();

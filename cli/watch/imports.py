@@ -28,7 +28,13 @@ CAN_FORK = hasattr(os, "fork")
 LONGEST_OUTPUT = 1 << 20
 # An exception that no failed load explains is still about native code if it has such words.
 NATIVE_WORDS = r"cuda|cudnn|nccl|nvidia|\bgpu|\.so\b|\bdll\b|undefined symbol|glibc"
-NUMPY_WORDS = r"numpy\._?core|numpy\.dtype size|_array_api|compiled using numpy"
+NATIVE_MODULES = r"cuda|nvidia|^lib(cu|nv)|(^|[._])(_C|ext|libs|bindings|kernels?)$"
+DEVICE_WORDS = r"driver|device|cudaerror|cuda_error|\bgpus?\b|nvml"
+# NumPy 2 has another binary interface. An extension that meets the wrong one may only print these.
+NUMPY_WORDS = (
+    r"numpy\._?core\S* failed to import|numpy\.dtype size changed|_array_api not found"
+    r"|compiled using numpy|compiled against a[pb]i version"
+)
 
 
 class Job:
@@ -122,6 +128,20 @@ def start_paddle(paddle: Any) -> bool | None:
     return bool(paddle.device.cuda.device_count())
 
 
+def start_bitsandbytes(bitsandbytes: Any) -> bool | None:
+    """It has a file for each release of CUDA, and without torch's it goes on with the CPU's."""
+    release = sys.modules["torch"].version.cuda.split(".")
+    machine = importlib.import_module("bitsandbytes.cuda_specs").CUDASpecs(
+        highest_compute_capability=(8, 0),
+        cuda_version_string="".join(release),
+        cuda_version_tuple=tuple(map(int, release)),
+    )
+    path = bitsandbytes.cextension.get_cuda_bnb_library_path(machine)
+    if not path.exists():
+        raise FileNotFoundError(f"it has no {path.name}, for torch's CUDA {'.'.join(release)}")
+    return None
+
+
 STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "torch": start_torch,
     "tensorflow": start_tensorflow,
@@ -130,6 +150,7 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "onnxruntime": start_onnxruntime,
     "ctranslate2": start_ctranslate2,
     "paddle": start_paddle,
+    "bitsandbytes": start_bitsandbytes,
 }
 
 
@@ -168,12 +189,10 @@ def note_failures_of(method: str) -> None:
 
 
 def in_one_line(error: BaseException) -> str:
-    longest = 400
-    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    text = ": ".join([type(error).__name__, " ".join(lines)] if lines else [type(error).__name__])
-    if len(text) > longest:
-        text = f"{text[: longest // 2]} ... {text[-longest // 2 :]}"
-    return text
+    longest = 240
+    words = [word for word in str(error).split() if any(c.isalnum() for c in word) or len(word) < 3]
+    text = " ".join([type(error).__name__ + ":" * bool(words), *words])
+    return text if len(text) <= longest else f"{text[: longest // 2]} ... {text[-longest // 2 :]}"
 
 
 def record_exception(job: Job, error: BaseException) -> None:
@@ -184,22 +203,40 @@ def record_exception(job: Job, error: BaseException) -> None:
     while link is not None and not any(link is known for known in chain):
         chain.append(link)
         link = link.__cause__ or link.__context__
-    job.record("last_line", in_one_line(error))
-    job.record("error_text", "\n".join(map(str, chain)))
-    missing = [link.name for link in chain if isinstance(link, ModuleNotFoundError) and link.name]
-    if missing:
-        job.record("missing_module", missing[0])
+    job.record("last_line", ", from ".join(map(in_one_line, [error, *chain[1:][-1:]])))
+    whole_text = "\n".join(map(str, chain))
+    job.record("error_text", whole_text)
+    missing = error.name if isinstance(error, ModuleNotFoundError) and error.name else ""
+    job.record("missing_module", missing)
 
     # A path, or the package's own name, may have any word in it.
-    text = " ".join(str(link) for link in chain if not isinstance(link, ModuleNotFoundError)).lower()
-    text = re.sub(r"\S*[/\\]|'[\w.]+'|" + "|".join(map(re.escape, job.modules)), "", text)
-    blames_numpy = bool(re.search(NUMPY_WORDS, " ".join(map(str, chain)).lower())) and not missing
-    is_from_extension = any(link is known for link in chain for known in failed_extensions)
-    if is_from_extension or blames_numpy or re.search(NATIVE_WORDS, text):
-        job.record("native")
+    names = "|".join([r"\S*[/\\]", r"'[\w.]+'", *map(re.escape, job.modules)])
+    text = re.sub(names, "", whole_text).lower()
+    blames_numpy = re.search(NUMPY_WORDS, whole_text.lower())
     if blames_numpy:
         job.record("numpy")
+    if missing:
+        is_native = bool(re.search(NATIVE_MODULES, missing))
+    else:
+        is_native = any(link in failed_extensions for link in chain) or bool(
+            re.search(NATIVE_WORDS, text)
+        )
+    if is_native or blames_numpy:
+        job.record("native")
+    if re.search(DEVICE_WORDS, text) and not blames_numpy:
+        job.record("device")
     job.record("raised")
+
+
+def record_numpy_complaint(job: Job) -> None:
+    import re
+
+    sys.stderr.flush()
+    with open(job.path("output"), errors="replace") as output:
+        for line in output:
+            if re.search(NUMPY_WORDS, line.lower()):
+                job.record("numpy")
+                return
 
 
 def ask_framework(job: Job) -> None:
@@ -208,7 +245,7 @@ def ask_framework(job: Job) -> None:
             continue
         try:
             has_gpu = STARTERS[name](sys.modules[name])
-        except (AttributeError, ModuleNotFoundError, TypeError):
+        except (AttributeError, LookupError, ModuleNotFoundError, TypeError):
             continue  # this release has other functions
         except Exception as error:
             job.record("complaint", in_one_line(error))
@@ -224,7 +261,9 @@ def mapped_files() -> list[str]:
         kernel = ctypes.windll.kernel32
         modules, size = (ctypes.c_void_p * 4096)(), ctypes.c_ulong()
         this_process = ctypes.c_void_p(-1)
-        kernel.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
+        kernel.K32EnumProcessModules(
+            this_process, modules, ctypes.sizeof(modules), ctypes.byref(size)
+        )
         name = ctypes.create_unicode_buffer(32768)
         handles = [ctypes.c_void_p(module) for module in modules if module]
         return [name.value for one in handles if kernel.GetModuleFileNameW(one, name, len(name))]
@@ -260,6 +299,7 @@ def import_package(job: Job) -> None:
     except BaseException as error:
         record_exception(job, error)
     else:
+        record_numpy_complaint(job)
         if job.extensions and CAN_FORK:
             if has_started_driver():
                 job.record("cannot_fork")

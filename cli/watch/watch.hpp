@@ -11,6 +11,10 @@ namespace cli {
 /// The text of imports.py.
 extern const char imports_script[];
 
+/// Set during an import. A package may ask the doctor as it starts, and that one must import
+/// nothing.
+inline constexpr const char* importing_variable = "_CULOAD_IMPORTING";
+
 struct import_settings {
   std::string python;
   std::vector<std::string> sys_path;

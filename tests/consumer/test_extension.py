@@ -93,6 +93,14 @@ class Extension(unittest.TestCase):
         said = run(project / ".venv/bin/python", "-c", MAPPED)
         self.assertRegex(said, rf"^{project}/.venv/\S+/libcusolver.so.12$")
 
+    def test_the_doctor_does_not_blame_it_for_having_no_run_path(self) -> None:
+        code = """import cuload
+for static in (False, True):
+    report = cuload.doctor("ridge", no_gpu=True, static=static)
+    print(*[(one.verdict, one.evidence) for one in report.programs])"""
+        said = run(self.cuload, "-c", code, PYTHONPATH=f"{self.site}:{self.split}")
+        self.assertEqual(said.splitlines(), ["('ok', 'imported')", "('ok', 'predicted')"])
+
     def test_a_broken_install_is_an_import_error(self) -> None:
         code = "try: import ridge\nexcept ImportError as error: print(error)"
         said = self.printed(code, CULOAD_LIBRARY_CUSOLVER=self.site / "absent.so")

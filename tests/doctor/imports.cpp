@@ -257,3 +257,45 @@ TEST_CASE("the doctor leaves no temporary file, and shows its progress only on a
             "importing (0 of 1 done) slow");
   CHECK(files_in(at("tmp")).size() == 1);
 }
+
+TEST_CASE("a package that asks the doctor as it is imported is imported once") {
+  const active_venv env;
+  env.add_running("curious", "import os; os.system('echo once >> " + at("imports") + "; " +
+                                 build_path("bin/cuload") + " doctor')");
+  CHECK(verdict_on("curious")["verdict"] == "ok");
+  CHECK(read_file(at("imports")) == "once\n");
+}
+
+TEST_CASE("an extension for another major of NumPy is a problem, though the import goes on") {
+  const active_venv env;
+  env.add("numpy-2.1.0", {}, {{"numpy/__init__.py", ""}});
+  env.add_running(
+      "fancy",
+      "import warnings; warnings.warn('Failed to initialize NumPy: _ARRAY_API not found')");
+  check_says(only_problem_in(looking_doctor())["fix"], "install 'numpy<2'");
+}
+
+TEST_CASE("with no GPU, only an import that fails for lack of one is excused") {
+  const active_venv env;
+  unset_variable("LD_LIBRARY_PATH");
+  const std::string tries_driver = ignoring_errors("ctypes.CDLL('libcuda.so.1')\n");
+  env.add_running("eager", tries_driver + "raise RuntimeError('no CUDA device')");
+  env.add_running("graphs", tries_driver + "raise OSError('there is no libgraphs_2.4.so')");
+  env.add_running("unbuilt", "import unbuilt._C");
+  const json report = looking_doctor({"--no-gpu"});
+  check_says(program_in(report, "eager")["reason"], "its import needs a GPU");
+  CHECK(program_in(report, "graphs")["verdict"] == "problem");
+  CHECK(program_in(report, "unbuilt")["verdict"] == "problem");
+}
+
+TEST_CASE("an extension's build for the CPU is a problem beside a framework with CUDA") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function);
+  const strings links_torch = {"-L" + env.site + "/torch/lib", "-ltorch_cuda"};
+  env.add("text-1.0", {}, {{"text/_C.so", shared_object("", links_torch)}});
+  CHECK(verdict_on("text")["verdict"] == "no_cuda");
+  env.add("boxes-1.0", {},
+          {{"boxes/_C.so", shared_object("const char error[] = \"Not compiled with GPU support\";",
+                                         links_torch)}});
+  CHECK(only_problem_in(looking_doctor())["fix"] == "install a build of boxes for CUDA 12");
+}

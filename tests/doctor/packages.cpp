@@ -145,9 +145,10 @@ TEST_CASE("one cause is one problem, however many files and packages it affects"
   put_venv();
   put_cudart_wheel(site(), "12.9.79");
   for (const std::string name : {"one", "two", "three"}) {
-    put_package(name + "-1.0", {},
-                {{name + "/a.so", needing({"libcudart.so.12", "libnuma.so.99"})},
-                 {name + "/b.so", needing({"libcudart.so.12", "libnuma.so.99"})}});
+    put_package(
+        name + "-1.0", {},
+        {{name + "/a.so", needing({"libcudart.so.12", "libnuma.so.99"})},
+         {name + "/b.so", needing({"libcudart.so.12", "libnuma.so.99", "libhwloc.so.99"})}});
   }
   const json problem = only_problem();
   CHECK(problem["programs"] == json{"one", "three", "two"});
@@ -222,5 +223,34 @@ TEST_CASE("a library that needs an executable stack is a problem from glibc 2.41
   pretend_glibc("2.41");
   CHECK(only_problem()["fix"] == "export GLIBC_TUNABLES=glibc.rtld.execstack=2");
   set_variable("GLIBC_TUNABLES", "glibc.rtld.execstack=2");
+  CHECK(doctor()["ok"] == true);
+}
+
+TEST_CASE("a package that calls CUDA through NVIDIA's bindings has their major") {
+  put_venv();
+  put_package("cuda_python-13.0.3", {}, {});
+  put_package("dsl-1.0", {"cuda-python>=12"}, {{"dsl/_runtime.so", needing({"libcuda.so.1"})}});
+  CHECK(summary() == "dsl 1.0  CUDA 13  ok\nno problem found");
+  set_driver_cuda(12, 8);
+  CHECK(only_problem()["cause"] == "driver_too_old");
+}
+
+TEST_CASE("a package that may open libcuda.so is warned of a stub under that name") {
+  put_venv();
+  const std::string cudart = put_cudart_wheel(site(), "12.9.79");
+  put_package("fancy-1.0", {},
+              {{"fancy/_core.so", shared_object("const char name[] = \"libcuda.so\";",
+                                                {cudart, "-Wl,-rpath," + parent(cudart)})}});
+  CHECK(doctor()["warnings"].empty());
+  put_on_loader_path(parent(link(real_file("stubs", "libcuda.so"), at("stubs/libcuda.so"))));
+  check_says(summary(), "may open libcuda.so, and would get " + at("stubs/libcuda.so"));
+}
+
+TEST_CASE("a machine with a GPU, and only frameworks for the CPU, has a problem") {
+  put_venv();
+  put_package("torch-2.16.0+cpu", {}, {{"torch/lib/libtorch_cpu.so", needing({})}});
+  CHECK(only_problem()["fix"] == "install a build of torch for CUDA");
+  put_cudart_wheel(site(), "12.9.79");
+  put_extension("fancy", {"libcudart.so.12"});
   CHECK(doctor()["ok"] == true);
 }

@@ -22,7 +22,8 @@ TEST_CASE("a directory's bad file is found in any subdirectory, and in any execu
   const strings options = {"--for", at("app")};
   CHECK(doctor(options)["programs"][0]["verdict"] == "ok");
   const std::string bad = library_with_rpath({"libcudart.so.12", "libcublas.so.12"}, "");
-  for (const char* place : {"app/plugin-1.0/libbad.so", "app/a/b/c/d/e/f/g/h/i/j/k/bad.plugin"}) {
+  for (const char* place : {"app/plugin-1.0/libbad.so", "app/.libs/libbad.so",
+                            "app/a/b/c/d/e/f/g/h/i/j/k/bad.plugin"}) {
     const std::string path = write_file(at(place), bad);
     check_says(only_problem(options)["message"], "it needs cuBLAS");
     remove_path(path);

@@ -6,6 +6,7 @@ import ctypes
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import package
@@ -23,8 +24,12 @@ def hide_this_machines_cuda() -> None:
         return
     subprocess.run(["mount", "--make-rprivate", "/"], check=True)
     subprocess.run(["mount", "--bind", "/dev/null", "/etc/ld.so.cache"], check=True)
-    for toolkit in {path.resolve() for path in Path("/usr/local").glob("cuda*")}:
-        subprocess.run(["mount", "-t", "tmpfs", "none", toolkit], check=True)
+    # A toolkit may have left links in these two. A Python that is installed there has to stay.
+    links = [] if sys.base_prefix == "/usr/local" else ["/usr/local/lib", "/usr/local/include"]
+    for directory in {
+        path.resolve() for path in [*Path("/usr/local").glob("cuda*"), *map(Path, links)]
+    }:
+        subprocess.run(["mount", "-t", "tmpfs", "none", directory], check=True)
 
 
 def build_driver() -> Path:
@@ -42,7 +47,9 @@ def build_driver() -> Path:
             for suffix in ("", "_v2", "_v3", "_v4", "_ptsz", "_v2_ptsz")
         )
     )
-    subprocess.run(["cc", "-fPIC", "-c", unsupported, "-o", directory / "unsupported.o"], check=True)
+    subprocess.run(
+        ["cc", "-fPIC", "-c", unsupported, "-o", directory / "unsupported.o"], check=True
+    )
     for name, more in (("libcuda.so.1", [directory / "unsupported.o"]), ("libnvidia-ml.so.1", [])):
         options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}", *more]
         subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", directory / name], check=True)

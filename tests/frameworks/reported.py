@@ -21,7 +21,7 @@ def python(code):
 
 
 def with_no_driver(code):
-    """A session of ONNX Runtime's crashes on the stand-in. With none, it still loads its provider."""
+    """ONNX Runtime's session crashes on the stand-in. With none, it still loads its provider."""
     return "LD_LIBRARY_PATH=${LD_LIBRARY_PATH#*/driver} " + python(code)
 
 
@@ -99,9 +99,8 @@ REPORTS = [
     Report(
         "torch 2.6 with each wheel in its own directory",
         "add torch==2.6.0 numpy setuptools",
-        "for wheel in $SITE/nvidia/*/ $SITE/cusparselt; do "
-        "to=$PWD/pex/$(basename $wheel)/$(realpath --relative-to $SITE $wheel); "
-        "mkdir -p $(dirname $to); mv $wheel $to; done; "
+        "for wheel in $(uv -q pip freeze | grep ^nvidia); do "
+        "remove ${wheel%==*}; add --no-deps --target pex/${wheel%==*} $wheel; done; "
         "export PYTHONPATH=$(ls -d $PWD/pex/* | paste -sd:)",
         python("import torch"),
         says="cuSPARSELt",
@@ -152,9 +151,9 @@ REPORTS = [
         "add torch==2.9.1 numpy sgl-kernel==0.3.21; export STANDIN_ARCH=90; "
         "micromamba create -y -q -p $PWD/numa -c conda-forge --no-deps libnuma; "
         "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/numa/lib",
-        "rm -r numa; for directory in /usr/lib/*-gnu; do "
-        "mkdir -p upper work; mount -t overlay none -o lowerdir=$directory,upperdir=upper,workdir=work "
-        "$directory; rm -f $directory/libnuma*; break; done",
+        "rm -r numa; system=/usr/lib/$(uname -m)-linux-gnu; mkdir upper work; "
+        "mount -t overlay none -o lowerdir=$system,upperdir=upper,workdir=work $system; "
+        "rm -f $system/libnuma*",
         python("import sgl_kernel"),
         says="libnuma.so.1",
     ),
@@ -198,8 +197,43 @@ REPORTS = [
         "conda's torch with pip's torchvision",
         CONDA_TORCH,
         "add --no-deps torchvision==0.20.1",
-        python("import torch, importlib.util as u; u.find_spec('torchvision') and __import__('torchvision')"),
+        python(
+            "import importlib.util as u; u.find_spec('torchvision') and __import__('torchvision')"
+        ),
         says="torchvision: it is built for another release or build of torch,from conda",
         python="conda",
+    ),
+    Report(
+        "torch 2.1 with NumPy 2",
+        "add torch==2.1.2 'numpy<2' 'setuptools<80'",
+        "add numpy==2.0.2",
+        python("import torch; torch.zeros(1).numpy()"),
+        says="another major of NumPy,numpy<2",
+        source="https://github.com/pytorch/pytorch/issues/132179",
+    ),
+    Report(
+        "CuPy 14 with NumPy 1",
+        "add 'cupy-cuda12x[ctk]==14.3.0'",
+        "add --no-deps numpy==1.26.4",
+        python("import cupy"),
+        says="numpy>=2",
+        source="https://github.com/lllyasviel/Fooocus/issues/4167",
+    ),
+    Report(
+        "spconv's CPU build over CUDA's",
+        "add spconv-cu120==2.3.6 'numpy<2' setuptools nvidia-cuda-{runtime,nvrtc}-cu12==12.1.105; "
+        + WHEELS_ON_PATH,
+        "add spconv==2.3.6",
+        python("from spconv.cppconstants import CPU_ONLY_BUILD as c; assert not c"),
+        says="has overwritten that of spconv-cu120",
+        source="https://github.com/open-mmlab/mmdetection3d/issues/2061",
+    ),
+    Report(
+        "bitsandbytes with no file for torch's CUDA",
+        "add torch==2.9.1 numpy packaging bitsandbytes==0.47.0",
+        "add --no-deps bitsandbytes==0.45.1",
+        "ls $SITE/bitsandbytes/libbitsandbytes_cuda128.so",
+        says="libbitsandbytes_cuda128.so",
+        source="https://github.com/bitsandbytes-foundation/bitsandbytes/issues/1703",
     ),
 ]

@@ -167,7 +167,9 @@ def main() -> int:
         if not store.has_room_for("torch"):
             store.clear_downloads()
         results.append(
-            in_own_mount_namespace(lambda one=report: run_report(one, store, variables, options.verbose))
+            in_own_mount_namespace(
+                lambda one=report: run_report(one, store, variables, options.verbose)
+            )
         )
     if not options.keep:
         store.clear_downloads()

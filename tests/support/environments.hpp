@@ -107,6 +107,7 @@ inline json looking_doctor(strings arguments = {}) {
   const outcome result = run("bin/cuload", arguments);
   // A command that is watched prints first.
   json report = json::parse(result.text.substr(('\n' + result.text).rfind("\n{")));
+  REQUIRE_MESSAGE(report.contains("problems"), result.text);
   CHECK_MESSAGE(result.status == (report["problems"].empty() ? 0 : 1), result.text);
   return report;
 }

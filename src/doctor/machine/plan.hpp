@@ -34,7 +34,8 @@ struct doctor_plan {
   /// If so, what is wrong with a file counts only where a program would load it.
   [[nodiscard]] bool judges_programs() const {
     return has_command || any_of(list.programs, [&](const predicted_program& one) {
-             return has_target || one.seen || may_load_cuda(one.user) || one.user.damage;
+             return has_target || one.seen || may_load_cuda(one.user) || one.user.damage ||
+                    one.user.compiler;
            });
   }
 };

@@ -61,9 +61,10 @@ inline vector<library_file*> framework_files(search_context& search, const progr
 }
 
 /// Whether the Python file that does a framework's preloading has this text. That tells its
-/// releases apart with no table of them.
+/// releases apart with no table of them. Where the file is gone, as in a frozen program, the newest
+/// release is assumed.
 inline bool source_has(search_context& search, const program& user, string_view text) {
-  return any_of(paths_in_package(search, user, user.framework->source),
+  return all_of(paths_in_package(search, user, user.framework->source),
                 [&](const string& path) { return contains(search.directories.text(path), text); });
 }
 

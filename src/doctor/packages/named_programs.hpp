@@ -222,11 +222,11 @@ inline found_programs programs_for(installed_packages& installed, const string& 
 }
 
 /// The prefixes of a directory that is an environment, and of those directly inside it.
-inline strings environments_at(directory_cache& directories, const string& path) {
+inline strings environments_at(const string& path) {
   strings prefixes = {path};
-  for (const string_view name : directories.list(path).starting_with("")) {
+  for (const string_view name : list_with_hidden(path).starting_with("")) {
     const string inner = os::join(path, name);
-    if (os::identify(os::join(inner, "pyvenv.cfg"))) prefixes.push_back(inner);
+    if (!only(name, ".") && os::identify(os::join(inner, "pyvenv.cfg"))) prefixes.push_back(inner);
   }
   return prefixes;
 }
@@ -239,7 +239,7 @@ inline search_path paths_around(search_path paths, const string& target) {
   strings sites = {site_packages_above(directories, path)};
   if (kind_of_target(target) != target_kind::file) {
     if (directories.list(path).has_name_ending_with(dist_info_suffix)) sites.push_back(path);
-    for (const string& prefix : environments_at(directories, path)) {
+    for (const string& prefix : environments_at(path)) {
       sites.append(sites_below(directories, prefix));
     }
     if (is_conda_prefix(directories, path)) paths.append(path);

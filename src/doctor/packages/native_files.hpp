@@ -34,6 +34,15 @@ inline bool is_environment(const listing& entries) {
   return entries.has("pyvenv.cfg") || entries.has("conda-meta");
 }
 
+/// Unlike a search's listing it has names such as .libs and .venv, and also "." and "..".
+inline listing list_with_hidden(const string& directory) {
+  string_builder names;
+  listing entries;
+  entries.error = os::list(directory, names, /*with_hidden=*/true);
+  entries.names = names.finish();
+  return entries;
+}
+
 class native_file_walk {
  public:
   /// docs/safety.md states it.
@@ -55,7 +64,7 @@ class native_file_walk {
     constexpr string_view extensions =
         ".py .pyc .pyi .h .hpp .cuh .c .cpp .cu .o .cubin .txt .json";
     const std::size_t dot = name.rfind('.');
-    return name == "__pycache__" || name == ".git" ||
+    return has_word(". .. .git __pycache__", name) ||
            (dot != npos && has_word(extensions, name.substr(dot)));
   }
 
@@ -66,10 +75,7 @@ class native_file_walk {
   }
 
   void enter(const string& directory, bool is_root) {
-    string_builder names;
-    listing entries;
-    entries.error = os::list(directory, names);
-    entries.names = names.finish();
+    const listing entries = list_with_hidden(directory);
     if (entries.error) {
       found_.unread.push_back(
           problem(problem_kind::cannot_read).with_file(directory).with_error(entries.error));

@@ -20,6 +20,17 @@ inline int major_in_pins(search_context& search, const vector<pin>& pins) {
   return likeliest_major(search, all);
 }
 
+/// A package that calls CUDA through NVIDIA's Python bindings has their major.
+inline int major_of_bindings(search_context& search, const distribution& wheel) {
+  for (const requirement& need : requirements_of(search.directories, wheel)) {
+    if (!has_word("cuda-bindings cuda-python", need.name) || contains(need.marker, "extra"))
+      continue;
+    if (const optional<distribution> bindings = installed_wheel(search, need.name))
+      return (std::max)(leading_version(bindings->release)[0], 0);
+  }
+  return 0;
+}
+
 /// The firmest evidence comes first. `user.cuda` may have the major of its conda record.
 inline int major_of_program(search_context& search, const program& user) {
   if (const int cuda = linked_major(search, user.files)) return cuda;
@@ -29,7 +40,7 @@ inline int major_of_program(search_context& search, const program& user) {
   for (const library_file* file : user.files) {
     if (const int cuda = major_in_contents(search, *file)) return cuda;
   }
-  return 0;
+  return user.wheel ? major_of_bindings(search, *user.wheel) : 0;
 }
 
 inline void take_conda_record(const conda_record& record, program& user) {

@@ -16,14 +16,28 @@ inline bool is_executable(const library_file* file) {
   return !file->error && file->contents->headers.is_program;
 }
 
-/// A program that links one of the CUDA files uses CUDA too, and its RPATH serves that file.
-inline void add_executables_that_link(vector<library_file*> others, vector<library_file*>& files) {
+/// PyInstaller's programs start Python from this directory, and put it first on the loader's path.
+/// Empty for any other file.
+inline string frozen_directory_of(directory_cache& directories, const library_file& file) {
+  if (!is_executable(&file)) return {};
+  const string beside(os::parent(file.real_path()));
+  for (const string& directory : {os::join(beside, "_internal"), beside}) {
+    if (directories.list(directory).has("base_library.zip")) return directory;
+  }
+  return {};
+}
+
+/// A program that links one of the CUDA files uses CUDA too, and its RPATH serves that file. A
+/// frozen one loads them all.
+inline void add_executables_that_link(directory_cache& directories, vector<library_file*> others,
+                                      vector<library_file*>& files) {
   memo<bool> leads_to_cuda;
   for (const library_file* file : files) leads_to_cuda.get(file->name.soname);
   for (std::size_t before = 0; std::exchange(before, others.size()) != others.size();) {
     others.remove_if([&](library_file* file) {
       const auto is_cuda = [&](const string& soname) { return leads_to_cuda.find(soname); };
-      if (none_of(file->contents->headers.needed, is_cuda)) return false;
+      const bool is_frozen = !frozen_directory_of(directories, *file).empty();
+      if (!is_frozen && none_of(file->contents->headers.needed, is_cuda)) return false;
       if (is_executable(file)) files.push_back(file);
       leads_to_cuda.get(file->name.soname);
       return true;
@@ -59,7 +73,7 @@ inline void sort_native_files(snapshot& system, const native_files& natives, boo
               .with_file(path));
     }
   }
-  if (!user.files.empty()) add_executables_that_link(others, user.files);
+  if (!user.files.empty()) add_executables_that_link(system.directories, others, user.files);
   sort<is_larger>(user.files);
 }
 
@@ -98,10 +112,12 @@ inline bool uses_cuda_from_python(search_context& search, const program& user) {
          });
 }
 
-/// As faiss-gpu, or llama-cpp-python 0.2.90+cu121.
+/// As faiss-gpu, spconv-cu120, or llama-cpp-python 0.2.90+cu121.
 inline bool is_named_for_gpu(const program& user) {
-  const bool has_major = major_in_wheel_name(replaced(user.name + user.release, "+", "-")) != 0;
-  return has_major || has_word(replaced(user.name, "-", " "), "gpu");
+  return any_of(split(cat({user.name, "-", after(user.release, "+")}), "-."), [](string_view word) {
+    const string_view letters = word.substr(0, word.find_first_of(digits));
+    return word == "gpu" || (word != letters && (letters == "cu" || letters == "cuda"));
+  });
 }
 
 /// Whether a skipped file is why the program has none that uses CUDA. Beside valid files, one that
@@ -209,17 +225,6 @@ inline program read_directory(search_context& search, const string& directory) {
   user.damage = find_damage(user);
   user.cuda = major_of_program(search, user);
   return user;
-}
-
-/// PyInstaller's programs start Python from this directory, and put it first on the loader's path.
-/// Empty for any other file.
-inline string frozen_directory_of(directory_cache& directories, const library_file& file) {
-  if (!is_executable(&file)) return {};
-  const string beside(os::parent(file.real_path()));
-  for (const string& directory : {os::join(beside, "_internal"), beside}) {
-    if (directories.list(directory).has("base_library.zip")) return directory;
-  }
-  return {};
 }
 
 /// One valid file, with the pins of its wheel.

@@ -27,13 +27,15 @@ inline bool need_two_releases_of_a_library(const library_file& a, const library_
   });
 }
 
-/// Whether two paths first differ in the number of a CUDA or an architecture: "cuda121", "sm_90".
+/// Whether two paths first differ in the number of a CUDA, an architecture or a framework:
+/// "cuda121", "sm_90", "pytorch_2.1".
 inline bool differ_in_target(string_view a, string_view b) {
   const auto common = static_cast<std::size_t>(
       std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
   const string before =
       lower(a.substr(0, a.substr(0, common).find_last_not_of("0123456789._-v") + 1));
-  return ends_with(before, "cuda") || ends_with(before, "cu") || ends_with(before, "sm");
+  return any_of(split("cuda cu sm torch tensorflow", " "),
+                [&](string_view word) { return ends_with(before, word); });
 }
 
 /// Numbers in their names are not enough, as conv2d.so and conv3d.so show.

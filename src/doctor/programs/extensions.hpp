@@ -64,6 +64,17 @@ inline maybe_problem check_major_of_host(const program& user, const program* hos
       .with_expected(host->cuda);
 }
 
+/// Whether an extension with no CUDA has a build that has. Its version says so, or the error that
+/// it raises for a tensor on the GPU.
+inline bool is_cpu_build(file_cache& files, const program& user) {
+  if (!is_extension_without_cuda(user)) return false;
+  return contains(after(user.release, "+"), "cpu") ||
+         any_of(user.cpu_extensions, [&](const library_file* file) {
+           return has_in_constants(files, *file, "ot compiled with GPU") ||
+                  has_in_constants(files, *file, "ot compiled with CUDA");
+         });
+}
+
 /// Of a package with a file for each CUDA, the framework's major decides.
 inline void adopt_major_of_host(program& user, const program* host) {
   if (!host || host->is_without_cuda || is_extension_without_cuda(user)) return;

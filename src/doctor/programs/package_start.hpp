@@ -128,9 +128,15 @@ inline void load_own_files(program_run& run, const vector<library_file*>& files,
 /// The work on the GPU does not depend on these, and a package often does without one. An import
 /// that fails for such a file is a problem in its own right.
 inline void load_cpu_extensions(program_run& run) {
+  alternatives loaded_builds({});
+  vector<explained_failure> failures;
   for (library_file* file : run.user.cpu_extensions) {
-    const load_result loaded = load_own_file(run, *file);
-    if (loaded.problems.empty()) continue;
+    load_result loaded = load_own_file(run, *file);
+    if (loaded.problems.empty()) loaded_builds.add(*file);
+    if (!loaded.problems.empty()) failures.push_back({file, std::move(loaded)});
+  }
+  for (const auto& [file, loaded] : failures) {
+    if (loaded_builds.has_one_to(*file)) continue;
     const problem& wrong = loaded.problems.front();
     if (lacks_only_other_libraries(loaded.problems)) {
       add_once(run.outcome.notes, wrong);

@@ -113,6 +113,7 @@ inline void predict_process(simulation& world, const program& user, const assump
     preload_from_environment(run, given.preloaded);
     user.framework ? start_framework(run) : start_package(run, files);
     if (!user.files.empty() || user.cuda != 0) open_driver(run);
+    check_link_name_of_driver(run);
     open_what_libraries_open(run);
   }
   check_set(run);
@@ -226,9 +227,16 @@ inline program_outcome predict_program(simulation& world, const program& user, a
     if (maybe_problem wrong = check_release_of_host(world.search.directories, user, *given.host))
       outcome.warnings.push_back(*wrong);
   }
+  if (given.host && outcome.problems.empty() && is_cpu_build(world.search.files, user)) {
+    outcome.problems.push_back(
+        problem(problem_kind::built_without_cuda)
+            .saying("this build is for the CPU, and refuses what {library} has put on the GPU")
+            .with_library(given.host->name)
+            .with_expected(given.host->cuda == 0 ? "" : cat({given.host->cuda})));
+  }
   if (user.cut_short)
     outcome.doubts.push_back({*user.cut_short, fix(fix_action::name_smaller_directory)});
-  if (outcome.problems.empty()) return outcome;
+  if (outcome.problems.empty() || user.files.empty()) return outcome;
 
   const string function = preload_function_of(world.search, user);
   if (user.framework ? function.empty() : !may_preload(world.search.directories, user))

@@ -116,6 +116,24 @@ inline void open_driver(program_run& run) {
   if (!is_absent || first_copy_from(run.search, driver, {source::system})) run.require(opened);
 }
 
+/// Some programs try libcuda.so, which a toolkit's stub also answers to. Most try the SONAME first.
+inline void check_link_name_of_driver(program_run& run) {
+  const string name = catalog::named(catalog::driver()).base;
+  if (!naming::has_versioned_file_names) return;
+  for (const library_file* file : run.user.files) {
+    library_file* found = file->error ? nullptr : search_by_name(run.search, *file, name).file;
+    if (!found || found->error || !is_link_stub(run.search.files, *found)) continue;
+    if (!has_in_constants(run.search.files, *file, string_view(name.c_str(), name.size() + 1)))
+      continue;
+    return add_once(run.outcome.warnings,
+                    remark("{importer} may open {library}, and would get {file}, a link-time stub. "
+                           "Take its directory off the loader's path")
+                        .with_importer(file->path)
+                        .with_library(name)
+                        .with_file(found->path));
+  }
+}
+
 /// Whether the program has brought a driver along, by its run path or by its launcher. The
 /// machine's is the one that cuload's own search finds first.
 inline bool is_programs_own_driver(program_run& run, const predicted_file& known) {

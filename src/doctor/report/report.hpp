@@ -83,7 +83,10 @@ inline void add_install_problems(doctor_report& report, const doctor_plan& plann
   for (const resolution& alone : planned.left_out) {
     if (failure_is_a_defect(alone)) add_failed_plan(out, alone);
   }
-  if (planned.nothing_to_plan) {
+  const auto is_of_program = [](const doctor_report::problem& item) {
+    return !item.program.empty();
+  };
+  if (planned.nothing_to_plan && none_of(out, is_of_program)) {
     out.push_back({"not_found",
                    describe(problem(problem_kind::nothing_installed)
                                 .saying("no CUDA library is on the search path")),
@@ -102,6 +105,21 @@ inline void add_driver_problems(doctor_problems& out, const examination& examine
   }
 }
 
+/// One framework for the CPU may be meant, beside others that use the GPU.
+inline void add_lack_of_any_cuda(doctor_problems& out, const examination& examined) {
+  const auto is_cpu_framework = [](const program_verdict& judged) {
+    return judged.predicted->user.is_without_cuda && !judged.has_problem();
+  };
+  if (examined.seen.devices.empty() || !all_of(examined.programs, is_cpu_framework)) return;
+  for (const program_verdict& judged : examined.programs) {
+    const std::string name = judged.predicted->user.name;
+    const advised_problem advised = lack_of_cuda(judged.predicted->user);
+    doctor_report::problem& item = out.emplace_back(to_problem(advised, describe(advised.what)));
+    item.program = name;
+    item.programs = {name};
+  }
+}
+
 /// The gravest first.
 inline void list_problems(doctor_report& report, const doctor_plan& planned,
                           const examination& examined) {
@@ -115,6 +133,7 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
     binary_is_judged = binary_is_judged || !judged.without_code.empty();
     is_of_one_file = is_of_one_file || judged.predicted->user.is_one_file;
   }
+  add_lack_of_any_cuda(out, examined);
   add_install_problems(report, planned);
   for (const unsupported_model& model : examined.unsupported) out.push_back(to_problem(model));
   if (examined.binary && !binary_is_judged)

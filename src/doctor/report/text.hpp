@@ -14,7 +14,9 @@ inline string verdict_text(const program_verdict& judged, const examination& exa
   switch (status_of(judged, examined)) {
     case program_status::ok: return "ok";
     case program_status::problem:
-      return examined.options.command ? "has a problem" : "will not work on the GPU";
+      if (examined.options.command || is_extension_without_cuda(judged.predicted->user))
+        return "has a problem";
+      return "will not work on the GPU";
     case program_status::no_cuda: return "built without CUDA: it runs only on the CPU";
     case program_status::unknown: break;
   }

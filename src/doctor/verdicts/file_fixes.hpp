@@ -62,7 +62,8 @@ inline bool is_of_own_wheel(search_context& search, const program& user, const p
 inline fixes fixes_for_program_file(search_context& search, const program& user,
                                     const problem& wrong) {
   if (wrong.kind == problem_kind::driver_bundled) return fixes_for_bundled_driver(wrong);
-  if (wrong.kind == problem_kind::framework_has_other_cuda) {
+  if (is_one_of(wrong.kind,
+                {problem_kind::framework_has_other_cuda, problem_kind::built_without_cuda})) {
     return {fix(fix_action::use_build_for_cuda, {user.name, wrong.expected})};
   }
   if (wrong.kind == problem_kind::framework_lacks_cuda)

@@ -173,6 +173,29 @@ inline bool follows_from_another(const predicted_program& predicted, const probl
   return !catalog::cuda_of(name).has_major(predicted.user.cuda) && none_of(asked, is_it);
 }
 
+inline bool is_absence_of_other_library(const problem& wrong) {
+  return is_absence(wrong) && !catalog::identify(wrong.library).listed();
+}
+
+/// The libraries that a program lacks tend to be of one package, as FFmpeg's are, and its files may
+/// be for several releases of that. So only what the first of them lacks is named.
+inline void merge_other_absences(vector<problem>& problems) {
+  const problem* found = find_if(problems, is_absence_of_other_library);
+  if (!found) return;
+  problem first = *found;
+  strings names;
+  for (const problem& wrong : problems) {
+    if (is_absence_of_other_library(wrong) && wrong.importer == first.importer)
+      add_once(names, wrong.library);
+  }
+  problems.remove_if(is_absence_of_other_library);
+  if (names.size() > 1)
+    first.saying("{subject}needs {names}, which were not found")
+        .with_library(join(names, ", "))
+        .with_names(names);
+  problems.push_back(first);
+}
+
 inline sorted_problems sort_problems(search_context& search, const predicted_program& predicted) {
   vector<problem> causes;
   for (const problem& wrong : predicted.outcome.problems) {
@@ -194,6 +217,7 @@ inline sorted_problems sort_problems(search_context& search, const predicted_pro
       sorted.of_files.push_back(wrong);
     }
   }
+  merge_other_absences(sorted.of_files);
   return sorted;
 }
 

@@ -28,17 +28,20 @@ inline found_library info_of(snapshot& system, library_file& file) {
   return {name.name, file.path, file.name.soname, facts_of(system, file).version};
 }
 
+inline advised_problem lack_of_cuda(const program& framework) {
+  return {problem(problem_kind::built_without_cuda)
+              .saying("this build has no CUDA, and runs only on the CPU"),
+          {fix(fix_action::use_build_for_cuda, {framework.name})}};
+}
+
 /// `is_named` if the user has asked about this one, and so expects it to use the GPU.
 inline program_verdict judge_files(const program_list& list, const predicted_program& predicted,
                                    bool is_named) {
   program_verdict judged = {&predicted, advise(list, predicted)};
   for (const predicted_program* after : predicted.failing_orders)
     judged.problems.push_back(advise_on_order(list, *after));
-  if (is_named && predicted.user.is_without_cuda) {
-    judged.problems.push_back({problem(problem_kind::built_without_cuda)
-                                   .saying("this build has no CUDA, and runs only on the CPU"),
-                               {fix(fix_action::use_build_for_cuda, {predicted.user.name})}});
-  }
+  if (is_named && predicted.user.is_without_cuda)
+    judged.problems.push_back(lack_of_cuda(predicted.user));
   for (const found_file& found : predicted.outcome.files) {
     if (found.is_mapped) judged.libraries.push_back(info_of(list.world->search, *found.file));
   }

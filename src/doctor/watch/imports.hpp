@@ -78,7 +78,7 @@ inline bool has_tried_driver(const observation& seen) {
 /// The model has found nothing wrong. If a library or the framework is outside a pin, which alone
 /// is only a warning, that is the likeliest cause.
 inline void add_seen_failure(program_outcome& outcome, const problem& failure) {
-  for (const problem& warning : outcome.warnings) {
+  for (const problem& warning : failure.symbol == "numpy" ? vector<problem>{} : outcome.warnings) {
     if (is_one_of(warning.kind,
                   {problem_kind::version_outside_pin, problem_kind::built_for_other_framework}))
       outcome.problems.push_back(warning);
@@ -106,7 +106,7 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
                      .saying("{subject}is built for Python {found}, so this one cannot import it")
                      .with_found(python_of_extension(file->path)));
   }
-  if (result.is_about_native_code && !terms.runtime_can_start &&
+  if (result.is_about_native_code && result.is_about_device && !terms.runtime_can_start &&
       has_tried_driver(*predicted.seen)) {
     outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
                             fix(fix_action::run_on_gpu)});
@@ -129,7 +129,13 @@ inline string describe(const process_end& end) {
 /// A framework that has been imported was asked for its devices.
 inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
-  if (!result.complaint.empty() && terms.machine_has_gpu) {
+  if (result.blames_numpy) {
+    add_seen_failure(predicted.outcome,
+                     problem(problem_kind::failed_when_run)
+                         .saying("it is built for another major of NumPy than the one that is "
+                                 "installed, and cannot use that")
+                         .with_symbol("numpy"));
+  } else if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
                                             .with_found(result.complaint));

@@ -48,7 +48,10 @@ struct import_result {
   std::string error_text;  ///< Of the exception, and of those that led to it.
   std::string missing_module;
   bool is_about_native_code = false;
-  bool blames_numpy = false;  ///< For its binary interface, which NumPy 2 has changed.
+  bool is_about_device = false;
+
+  /// An extension has met the wrong binary interface of NumPy, whether or not the import went on.
+  bool blames_numpy = false;
 
   // What a framework said when it was started.
   std::optional<bool> has_gpu;

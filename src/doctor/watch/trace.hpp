@@ -96,6 +96,7 @@ class trace_reader {
     if (starts_with(text, "search ")) return search(now, text);
     if (starts_with(text, "trying file=")) return try_path(now, text.substr(12));
     if (starts_with(text, "calling init: ") || starts_with(text, "transferring control: ")) {
+      if (sought(now) && now.process->loads.back().files.empty() && now.has_started) return;
       now.has_started = true;
       return succeed(now);
     }
@@ -103,10 +104,10 @@ class trace_reader {
   }
 
   void read_file_event(state& now, string_view text, std::uint64_t pid) {
-    const std::size_t end = text.find("];  ");
-    if (end == npos) return;
-    const string_view name = without_namespace(text.substr(0, end));
-    const string_view event = text.substr(end + 4);
+    // The other namespaces are an audit module's, or dlmopen's.
+    constexpr string_view first_namespace = " [0];  ";
+    const string_view name = text.substr(0, text.find(first_namespace));
+    const string_view event = after(text, first_namespace);
     if (starts_with(event, "dynamically loaded by ")) {
       const string opener(without_namespace(after(event, " by ")));
       if (!now.process) begin_process(now, pid, "");
@@ -114,7 +115,7 @@ class trace_reader {
     } else if (starts_with(event, "needed by ")) {
       need(now, name, without_namespace(after(event, " by ")), pid);
     } else if (starts_with(event, "generating link map")) {
-      map(now);
+      map(now, name);
     } else if (starts_with(event, "destroying link map")) {
       now.is_loading = false;
     }
@@ -175,10 +176,11 @@ class trace_reader {
     now.tried += path;
   }
 
-  static void map(state& now) {
+  /// An audit module may have put a path in place of the name.
+  static void map(state& now, string_view name) {
     seen_file* file = sought(now);
     if (!file) return;
-    file->path = names_a_path(file->name) ? file->name : string(now.tried.view());
+    file->path = names_a_path(name) ? name : now.tried.view();
     now.is_mapped.get(file->path);
     seen_load& load = now.process->loads.back();
     load.files.push_back(*file);

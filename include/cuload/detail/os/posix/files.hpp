@@ -122,9 +122,9 @@ struct linux_dirent64 {
 };
 
 /// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
-/// with a dot are left out. It takes three or four system calls, where opendir takes five and
-/// 32 KiB of the heap.
-inline error list(const string& directory, string_builder& names) {
+/// with a dot are left out, unless `with_hidden` is set. It takes three or four system calls, where
+/// opendir takes five and 32 KiB of the heap.
+inline error list(const string& directory, string_builder& names, bool with_hidden = false) {
   const int descriptor = open_descriptor(
       directory, libc::o_rdonly | libc::o_cloexec | libc::o_nonblock | libc::o_directory);
   if (descriptor < 0 && errno == ENOTDIR) return {error::not_a_directory, ENOTDIR};
@@ -145,7 +145,7 @@ inline error list(const string& directory, string_builder& names) {
     for (long at = 0; at < got; at += entry.d_reclen) {
       std::memcpy(&entry, buffer + at, sizeof entry);
       ++count;
-      if (entry.d_name == '.') continue;
+      if (entry.d_name == '.' && !with_hidden) continue;
       names += buffer + at + offsetof(linux_dirent64, d_name);
       names += '\0';
     }

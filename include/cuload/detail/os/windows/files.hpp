@@ -130,7 +130,7 @@ inline error listing_error(const string& directory) {
 
 /// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
 /// with a dot are left out.
-inline error list(const string& directory, string_builder& names) {
+inline error list(const string& directory, string_builder& names, bool with_hidden = false) {
   win32::win32_find_dataw entry = {};
   auto* entry_pointer = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
   void* search = ::FindFirstFileW(system_path(join(directory, "*")).c_str(), entry_pointer);
@@ -138,7 +138,7 @@ inline error list(const string& directory, string_builder& names) {
   std::size_t count = 0;
   do {
     ++count;
-    if (entry.file_name[0] != L'.') {
+    if (entry.file_name[0] != L'.' || with_hidden) {
       names += narrow(entry.file_name);
       names += '\0';
     }
