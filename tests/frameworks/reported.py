@@ -6,8 +6,7 @@ TORCH_2_4 = "add torch==2.4.1 numpy setuptools"
 ORT_SESSION = (
     "import onnxruntime as o, os; "
     "o.InferenceSession(os.path.dirname(o.__file__) + '/datasets/mul_1.onnx', "
-    "providers=['CUDAExecutionProvider']); "
-    "assert 'providers_cuda' in open('/proc/self/maps').read()"
+    "providers=['CUDAExecutionProvider'])"
 )
 WHEELS_ON_PATH = "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH$(printf ':%s' $SITE/nvidia/*/lib)"
 WHEELS_OFF_PATH = "export LD_LIBRARY_PATH=${LD_LIBRARY_PATH%%:*}"
@@ -20,9 +19,10 @@ def python(code):
     return f'python -c "{code}"'
 
 
-def with_no_driver(code):
-    """ONNX Runtime's session crashes on the stand-in. With none, it still loads its provider."""
-    return "LD_LIBRARY_PATH=${LD_LIBRARY_PATH#*/driver} " + python(code)
+def loads_provider(first=""):
+    """With no real GPU the session then crashes, so ld.so is asked."""
+    session = python(first + ORT_SESSION)
+    return f"LD_DEBUG=files {session} 2>&1 | grep 'calling init: .*providers_cuda'"
 
 
 def in_ld_cache(directories):
@@ -53,16 +53,14 @@ REPORTS = [
         f"{TORCH_2_4} onnxruntime-gpu==1.20.2; " + in_ld_cache("$SITE/nvidia/*/lib"),
         "add --no-deps --target newer nvidia-cudnn-cu12==9.10.2.21; umount /etc/ld.so.cache; "
         + in_ld_cache("$PWD/newer/nvidia/cudnn/lib $(ls -d $SITE/nvidia/*/lib | grep -v cudnn)"),
-        with_no_driver(ORT_SESSION)
-        + "; "
-        + with_no_driver(f"import torch; torch.backends.cudnn.version(); {ORT_SESSION}"),
+        loads_provider() + "; " + loads_provider("import torch; "),
         says="onnxruntime: it works alone,if torch is imported first",
     ),
     Report(
         "ONNX Runtime with its wheels off the path",
         f"{TORCH_2_4} onnxruntime-gpu==1.20.2; {WHEELS_ON_PATH}",
         WHEELS_OFF_PATH,
-        with_no_driver(ORT_SESSION),
+        loads_provider(),
         says="fix: cuload run --for onnxruntime",
     ),
     Report(

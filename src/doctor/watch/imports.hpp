@@ -113,8 +113,7 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
   } else if (result.is_about_native_code) {
     add_seen_failure(outcome, problem(problem_kind::failed_when_run)
                                   .saying("its import fails: {found}")
-                                  .with_found(result.last_line)
-                                  .with_symbol(result.blames_numpy ? "numpy" : ""));
+                                  .with_found(result.last_line));
   } else {
     outcome.doubts.prepend({remark("its import fails, though not in native code: {found}")
                                 .with_found(result.last_line),
@@ -129,13 +128,7 @@ inline string describe(const process_end& end) {
 /// A framework that has been imported was asked for its devices.
 inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
-  if (result.blames_numpy) {
-    add_seen_failure(predicted.outcome,
-                     problem(problem_kind::failed_when_run)
-                         .saying("it is built for another major of NumPy than the one that is "
-                                 "installed, and cannot use that")
-                         .with_symbol("numpy"));
-  } else if (!result.complaint.empty() && terms.machine_has_gpu) {
+  if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
                                             .with_found(result.complaint));
@@ -174,6 +167,11 @@ inline void judge_import(simulation& world, predicted_program& predicted,
                                 .with_expected(terms.time_limit)
                                 .with_found(result.last_module),
                             fix(fix_action::allow_more_time, {terms.time_limit * more_time})});
+  } else if (result.blames_numpy) {
+    add_seen_failure(outcome, problem(problem_kind::failed_when_run)
+                                  .saying("it, or a package that it imports, is built for another "
+                                          "major of NumPy than the one that is installed")
+                                  .with_symbol("numpy"));
   } else if (result.how == ending::died) {
     add_seen_failure(
         outcome,

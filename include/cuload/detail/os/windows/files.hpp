@@ -129,7 +129,7 @@ inline error listing_error(const string& directory) {
 }
 
 /// Appends the name of each entry of `directory` to `names`, with a NUL after it. Names that start
-/// with a dot are left out.
+/// with a dot are left out, unless `with_hidden` is set.
 inline error list(const string& directory, string_builder& names, bool with_hidden = false) {
   win32::win32_find_dataw entry = {};
   auto* entry_pointer = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
