@@ -27,6 +27,15 @@ add_executable(cuload_cli main.cpp)
 target_link_libraries(cuload_cli PRIVATE cuload_commands cuload_warnings)
 set_target_properties(cuload_cli PROPERTIES OUTPUT_NAME cuload RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# The command has to start where LD_LIBRARY_PATH has an old libstdc++, to say so.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CULOAD_SANITIZER)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static-libstdc++ CULOAD_CAN_LINK_OWN_RUNTIME)
+  if(CULOAD_CAN_LINK_OWN_RUNTIME)
+    target_link_options(cuload_cli PRIVATE -static-libstdc++)
+  endif()
+endif()
+
 # ld.so loads this into every process under `cuload run`. It has no C library, and so no sanitizer.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   add_library(cuload_audit MODULE audit/module.cpp)

@@ -19,6 +19,8 @@ inline constexpr char remove_bundled_driver[] = CULOAD_DETAIL_BY_PLATFORM(
 /// name, directory
 inline constexpr char restore_driver_file[] = "put the driver's own {0} in {1}: install the rest of the driver's packages, or in a container mount all of its libraries (NVIDIA_DRIVER_CAPABILITIES=compute,utility)";
 
+/// file, link
+inline constexpr char make_link[] = "{sudo}ln -s {words}";
 /// file
 inline constexpr char clear_executable_stack[] = "patchelf --clear-execstack {0:word}";
 inline constexpr char allow_executable_stack[] = "export GLIBC_TUNABLES=glibc.rtld.execstack=2";

@@ -17,7 +17,9 @@ result<program_list> list_programs(const search_path& paths, const request& aske
   if (list.error) return invalid_request(*list.error);
   vector<predicted_program>& programs = list.programs;
   if (programs.empty() && list.library_directories.empty()) return {std::move(list)};
-  programs.remove_if([](const predicted_program& one) { return !may_load_cuda(one.user); });
+  programs.remove_if([](const predicted_program& one) {
+    return !may_load_cuda(one.user) || one.user.only_names_driver;
+  });
   predict_all(list);
   if (!data.has_binary || !programs.empty()) return {std::move(list)};
   return invalid_request(problem(problem_kind::program_uses_no_cuda).with_found(data.binary));

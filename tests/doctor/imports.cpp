@@ -299,3 +299,48 @@ TEST_CASE("an extension's build for the CPU is a problem beside a framework with
                                          links_torch)}});
   CHECK(only_problem_in(looking_doctor())["fix"] == "install a build of boxes for CUDA 12");
 }
+
+TEST_CASE(
+    "the doctor starts beside an old libstdc++, and names it for a package that fails on it") {
+  const active_venv env;
+  tiny::elf_file runtime;
+  runtime.soname = "libstdc++.so.6";
+  runtime.defined_version = "GLIBCXX_3.4.1";
+  put_on_loader_path(parent(write_file(at("old/libstdc++.so.6"), tiny::bytes_of(runtime))));
+  tiny::elf_file file;
+  file.needed = {"libcudart.so.12", "libstdc++.so.6"};
+  file.needed_version = {"libstdc++.so.6", "GLIBCXX_3.4.21"};
+  file.runpath = wheel_directories("..");
+  env.add_package_with("fancy", tiny::bytes_of(file));
+  const json problem = only_problem_in(looking_doctor());
+  check_has_all(problem["message"], {"GLIBCXX_3.4.21", at("old/libstdc++.so.6")});
+  CHECK(problem["fix"] == "export LD_LIBRARY_PATH=" + at("driver"));
+}
+
+TEST_CASE("a library that one of NVIDIA's own tries to open, and does without, blames no package") {
+  const active_venv env;
+  const std::string blas = shared_object(
+      "#include <dlfcn.h>\n"
+      "__attribute__((constructor)) void start(void) { if (dlopen(\"libnvrtc.so\", RTLD_NOW)) "
+      "dlerror(); }",
+      {"-Wl,-soname,libcurand.so.10", "-ldl"});
+  env.add("fancy-1.0", {},
+          {{"fancy/libcurand.so.10", blas},
+           {"fancy/_core.so", library_with_runpath({"libcurand.so.10"}, "$ORIGIN")},
+           {"fancy/__init__.py", opening("_core.so")}});
+  CHECK(verdict_on("fancy")["verdict"] == "ok");
+}
+
+TEST_CASE("a pin of one package on another is a warning, and the likely cause of a failed import") {
+  const active_venv env;
+  env.add_running("allocator", "");
+  env.add_running("frames", "", {"allocator==2.*", "numpy==0.1"});
+  const json report = looking_doctor();
+  CHECK(report["ok"] == true);
+  REQUIRE(report["warnings"].size() == 1);
+  check_says(report["warnings"][0], "frames: it requires allocator==2.*, and allocator 1.0 is");
+  env.add_running("frames", "from allocator import pool", {"allocator==2.*"});
+  const json problem = only_problem_in(looking_doctor());
+  check_has_all(problem["message"], {"it requires allocator==2.*", "cannot import name 'pool'"});
+  check_says(problem["fix"], "install 'allocator==2.*'");
+}

@@ -46,3 +46,30 @@ TEST_CASE("a file for a newer device is an extra, and one that a device is too n
   set_gpus({test_gpu{}.with_capability(10, 0)});
   check_says(only_problem()["message"], "quant/_C.so");
 }
+
+TEST_CASE("a program that takes only PTX from NVRTC needs a driver that is as new as that") {
+  put_venv();
+  const std::string name = "nvidia/cuda_nvrtc/lib/libnvrtc.so.12";
+  put_package(
+      "nvidia_cuda_nvrtc_cu12-12.6.77", {},
+      {{name, shared_object("void nvrtcGetPTX(void) {} void nvrtcGetCUBIN(void) {}",
+                            {"-Wl,-soname,libnvrtc.so.12", "-Wl,--default-symver,-rpath,$ORIGIN"})},
+       {"nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.12.6",
+        shared_object("", {"-Wl,-soname,libnvrtc-builtins.so.12.6"})}});
+  const std::string library = join(site(), name);
+  const auto put_caller = [&](const std::string& calls) {
+    put_package(
+        "sim-1.0", {},
+        {{"sim/_core.so",
+          shared_object("void nvrtcGetPTX(void), nvrtcGetCUBIN(void); void f(void) {" + calls + "}",
+                        {library, "-Wl,-rpath," + parent(library)})}});
+  };
+  put_caller("nvrtcGetPTX();");
+  CHECK(doctor()["ok"] == true);
+  set_driver_cuda(12, 4);
+  const json problem = only_problem();
+  check_has_all(problem["message"], {"of CUDA 12.6", "up to CUDA 12.4"});
+  check_says(problem["fix"], "nvidia-cuda-nvrtc-cu12<12.5");
+  put_caller("nvrtcGetPTX(); nvrtcGetCUBIN();");
+  CHECK(doctor()["ok"] == true);
+}

@@ -254,3 +254,28 @@ TEST_CASE("a machine with a GPU, and only frameworks for the CPU, has a problem"
   put_extension("fancy", {"libcudart.so.12"});
   CHECK(doctor()["ok"] == true);
 }
+
+TEST_CASE("a package that only names the driver is listed, and needs it under that name") {
+  put_venv();
+  put_package("shaders-1.0", {},
+              {{"shaders/_core.so", shared_object("const char name[] = \"libcuda.so\";")}});
+  check_says(only_problem()["fix"],
+             "ln -s " + at("driver/libcuda.so.1") + ' ' + at("driver/libcuda.so"));
+  link("libcuda.so.1", at("driver/libcuda.so"));
+  const json report = doctor();
+  CHECK(report["ok"] == true);
+  CHECK(report["programs"][0]["verdict"] == "unknown");
+}
+
+TEST_CASE("a package's operators for a framework that it does not require are skipped") {
+  put_venv();
+  const std::string cudart = put_cudart_wheel(site(), "12.9.79");
+  const std::vector<package_file> files = {
+      {"clouds/core.so",
+       shared_object("void PyInit_core(void) {}", {cudart, "-Wl,-rpath," + parent(cudart)})},
+      {"clouds/torch_ops.so", needing({"libcudart.so.12", "libtorch_cpu.so"})}};
+  put_package("clouds-1.0", {}, files);
+  CHECK(doctor()["skipped"].at(0)["path"] == join(site(), "clouds/torch_ops.so"));
+  put_package("clouds-1.0", {"torch"}, files);
+  check_says(only_problem()["fix"], "install torch");
+}

@@ -37,7 +37,11 @@ int value_of(CUdevice_attribute attribute) {
 
 }  // namespace
 
-CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned /*flags*/) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return !visible || *visible == '0' ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
 CUresult cuDriverGetVersion(int* version) {
   return answer(version, setting("STANDIN_CUDA", 13020));
 }

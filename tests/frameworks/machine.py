@@ -33,26 +33,26 @@ def hide_this_machines_cuda() -> None:
 
 
 def build_driver() -> Path:
+    """It has every function of NVIDIA's stubs: an extension links some that it never calls here."""
     directory = package.ROOT / "build" / "doctor" / "driver"
     directory.mkdir(parents=True, exist_ok=True)
     include = next(cache().glob("cu13/*/nvidia/cu13/include/cuda.h")).parent
-    # An extension links functions that it never gets to call here.
-    names = set(re.findall(r"CUresult CUDAAPI (cu\w+)\(", (include / "cuda.h").read_text()))
-    names |= set(re.findall(r"#define (cu\w+) ", (include / "cuda.h").read_text()))
-    unsupported = directory / "unsupported.c"
-    unsupported.write_text(
-        "".join(
-            f"__attribute__((weak)) int {name}{suffix}(void) {{ return 801; }}\n"
-            for name in sorted(name for name in names if not re.search(r"_v\d|_pt|ProcAddr", name))
-            for suffix in ("", "_v2", "_v3", "_v4", "_ptsz", "_v2_ptsz")
+    declared = set(re.findall(r"CUresult CUDAAPI (cu\w+)\(", (include / "cuda.h").read_text()))
+    for name, more, not_supported in (("libcuda.so", declared, 801), ("libnvidia-ml.so", [], 3)):
+        symbols = subprocess.check_output(["nm", "-D", next(cache().glob(f"stubs/**/{name}"))])
+        functions = {*re.findall(r" T ((?:cu|nvml)\w+)", symbols.decode()), *more}
+        source, built = directory / "unsupported.c", directory / "unsupported.o"
+        source.write_text(
+            "".join(
+                f"__attribute__((weak)) int {function}(void) {{ return {not_supported}; }}\n"
+                for function in sorted(functions)
+                if "ProcAddress" not in function
+            )
         )
-    )
-    subprocess.run(
-        ["cc", "-fPIC", "-c", unsupported, "-o", directory / "unsupported.o"], check=True
-    )
-    for name, more in (("libcuda.so.1", [directory / "unsupported.o"]), ("libnvidia-ml.so.1", [])):
-        options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}", *more]
-        subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", directory / name], check=True)
+        subprocess.run(["cc", "-fPIC", "-c", source, "-o", built], check=True)
+        options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}.1", built]
+        output = directory / f"{name}.1"
+        subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", output], check=True)
     return directory
 
 

@@ -53,7 +53,7 @@ REPORTS = [
         f"{TORCH_2_4} onnxruntime-gpu==1.20.2; " + in_ld_cache("$SITE/nvidia/*/lib"),
         "add --no-deps --target newer nvidia-cudnn-cu12==9.10.2.21; umount /etc/ld.so.cache; "
         + in_ld_cache("$PWD/newer/nvidia/cudnn/lib $(ls -d $SITE/nvidia/*/lib | grep -v cudnn)"),
-        loads_provider() + "; " + loads_provider("import torch; "),
+        loads_provider() + "; " + loads_provider("import torch; torch.backends.cudnn.version(); "),
         says="onnxruntime: it works alone,if torch is imported first",
     ),
     Report(

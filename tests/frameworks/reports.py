@@ -155,7 +155,9 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    subprocess.run([sys.executable, package.ROOT / "scripts" / "fetch.py", "cu13"], check=True)
+    subprocess.run(
+        [sys.executable, package.ROOT / "scripts" / "fetch.py", "cu13", "stubs"], check=True
+    )
     command = options.cuload or package.install().with_name("cuload")
     store = Store(cache() / "sweep")
     variables = shell_variables(store, command.resolve())

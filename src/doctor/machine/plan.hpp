@@ -10,6 +10,7 @@
 
 #include "doctor/programs/import_orders.hpp"
 #include "doctor/programs/required_programs.hpp"
+#include "doctor/programs/requirements_between.hpp"
 #include "doctor/watch/command.hpp"
 #include "doctor/watch/imports.hpp"
 #include "installs.hpp"
@@ -144,6 +145,7 @@ inline void list_programs_to_judge(const search_path& paths, const request_data&
     announce(options, doctor_step::programs);
   }
   predict_all(list);
+  check_requirements_between(list);
   check_import_orders(list);
   for (predicted_program& predicted : list.programs)
     check_shows_cuda(list.world->search, predicted);

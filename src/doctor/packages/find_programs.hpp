@@ -112,6 +112,18 @@ inline void drop_replaced_builds(vector<program>& programs) {
   });
 }
 
+/// Searching every file takes long, so it is done only where nothing else uses CUDA.
+inline void add_users_of_driver(installed_packages& installed, found_programs& found) {
+  if (any_of(found.programs, may_load_cuda)) return;
+  for (const distribution& wheel : installed.visible) {
+    if (is_nvidia_wheel(wheel) || framework_of(wheel.name)) continue;
+    const program plain = read_wheel(installed, wheel);
+    if (concerns_gpu(plain)) continue;
+    program user = read_wheel_by_driver_name(installed, plain);
+    if (user.only_names_driver) found.programs.push_back(std::move(user));
+  }
+}
+
 /// The frameworks come first.
 inline found_programs find_programs(installed_packages& installed,
                                     const vector<program>& frameworks) {
@@ -128,6 +140,7 @@ inline found_programs find_programs(installed_packages& installed,
     program user = read_unowned_package(installed.search, path);
     if (!has_file_of(found.programs, user)) found.add(std::move(user));
   }
+  if (frameworks.empty()) add_users_of_driver(installed, found);
   // Where the framework has no CUDA either, an extension of it is no concern of the doctor's.
   found.programs.remove_if([&](const program& user) {
     return is_extension_without_cuda(user) && none_of(frameworks, [&](const program& host) {

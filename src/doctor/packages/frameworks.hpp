@@ -34,6 +34,15 @@ inline const catalog::framework_row* framework_linked_by(const library_file& fil
   return nullptr;
 }
 
+inline bool requires_framework(directory_cache& directories, const distribution& wheel,
+                               const catalog::framework_row& row) {
+  marker_environment environment = environment_of(wheel);
+  environment.extra = string();
+  return any_of(requirements_of(directories, wheel), [&](const requirement& need) {
+    return framework_of(need.name) == &row && need.applies_in(environment) != answer::no;
+  });
+}
+
 /// For each pattern, the newest path that matches it: among the program's own files, or else in the
 /// first other site.
 inline strings paths_in_package(search_context& search, const program& user, string_view patterns) {

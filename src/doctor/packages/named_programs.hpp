@@ -47,9 +47,9 @@ inline optional<program> read_any_wheel(installed_packages& installed, const dis
 inline vector<program> programs_of_wheel(installed_packages& installed, const distribution& wheel) {
   if (auto user = read_any_wheel(installed, wheel)) return {std::move(*user)};
   // With none of its native files readable, nothing shows that it has no use for CUDA.
-  program damaged = read_wheel(installed, wheel);
-  damaged.damage = find_damage(damaged);
-  if (damaged.damage) return {std::move(damaged)};
+  program plain = read_wheel(installed, wheel);
+  plain.damage = find_damage(plain);
+  if (plain.damage) return {std::move(plain)};
 
   marker_environment environment = environment_of(wheel);
   environment.extra = string();
@@ -63,6 +63,9 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
     if (!user || user->is_without_cuda || any_of(found, is_same)) continue;
     found.push_back(std::move(*user));
   }
+  if (!found.empty()) return found;
+  program user = read_wheel_by_driver_name(installed, plain);
+  if (user.only_names_driver) found.push_back(std::move(user));
   return found;
 }
 

@@ -96,6 +96,20 @@ inline void skip_files_that_python_does_not_load(program& user) {
   });
 }
 
+/// As Open3D has operators for PyTorch, which it does not require, beside a module of its own.
+inline void skip_optional_extensions(search_context& search, program& user) {
+  const auto is_own_module = [&](const library_file* file) {
+    return !framework_linked_by(*file) && is_extension_module(search.files, *file);
+  };
+  if (none_of(user.files, is_own_module)) return;
+  const auto is_optional = [&](const library_file* file) {
+    const catalog::framework_row* row = framework_linked_by(*file);
+    return row && !requires_framework(search.directories, *user.wheel, *row);
+  };
+  skip_files(user, "{subject}is for a framework that its package does not require", is_optional);
+  user.cpu_extensions.remove_if(is_optional);
+}
+
 inline bool has_sure_pin(const program& user) {
   return any_of(user.pins, [](const pin& held) { return held.extra.empty(); });
 }
@@ -159,6 +173,7 @@ inline program read_wheel(installed_packages& installed, const distribution& whe
   const bool is_likely = !user.pins.empty() || is_named_for_gpu(user);
   sort_native_files(search, contents.natives, is_likely, user);
   skip_files_that_python_does_not_load(user);
+  skip_optional_extensions(search, user);
 
   const bool uses_it =
       !user.files.empty() || has_sure_pin(user) || uses_cuda_from_python(search, user);
@@ -170,6 +185,25 @@ inline program read_wheel(installed_packages& installed, const distribution& whe
       user.damage = overwritten_problem(wheel, *overwritten);
   }
   if (!concerns_gpu(user)) return user;
+  user.modules = modules_of(search, user, contents.top_level);
+  user.cuda = major_of_program(search, user);
+  return user;
+}
+
+/// For a wheel that shows no other sign of CUDA. A file that names the driver may use it alone, or
+/// with the static runtime; but it may also only probe for it.
+inline program read_wheel_by_driver_name(installed_packages& installed, program user) {
+  search_context& search = installed.search;
+  const package_contents& contents = installed.contents_of(*user.wheel);
+  const string driver = catalog::named(catalog::driver()).base;
+  for (const string& path : contents.natives.paths) {
+    library_file& file = search.files.open(path);
+    if (!file.error && !is_executable(&file) && has_in_constants(search.files, file, driver))
+      user.files.push_back(&file);
+  }
+  if (user.files.empty()) return user;
+  user.skipped.clear();
+  user.only_names_driver = true;
   user.modules = modules_of(search, user, contents.top_level);
   user.cuda = major_of_program(search, user);
   return user;

@@ -9,18 +9,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline bool requires_framework(directory_cache& directories, const program& user,
-                               const program& framework) {
-  if (!user.wheel) return false;
-  marker_environment environment = environment_of(*user.wheel);
-  environment.extra = string();
-  for (const requirement& need : requirements_of(directories, *user.wheel)) {
-    const bool applies = need.applies_in(environment) != answer::no;
-    if (applies && framework_of(need.name) == framework.framework) return true;
-  }
-  return false;
-}
-
 inline bool links_framework(const program& user, const program& framework) {
   const auto links_it = [&](const library_file* file) {
     return !file->error && framework_linked_by(*file) == framework.framework;
@@ -35,7 +23,8 @@ inline const program* host_of(directory_cache& directories, const program& user,
   const auto is_linked = [&](const program& other) { return links_framework(user, other); };
   if (const program* linked = find_if(frameworks, is_linked)) return linked;
   return find_if(frameworks, [&](const program& other) {
-    return !other.is_without_cuda && requires_framework(directories, user, other);
+    return !other.is_without_cuda && user.wheel &&
+           requires_framework(directories, *user.wheel, *other.framework);
   });
 }
 

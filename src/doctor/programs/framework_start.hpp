@@ -189,12 +189,14 @@ inline bool is_preloading(const catalog::step_row& step) {
   return step.does >= catalog::step_kind::preload_first_match;
 }
 
-/// Takes the steps that the framework cannot do without. If it was seen to start, what it preloads
-/// by then is known, and is not guessed.
+/// Takes the steps that the framework cannot do without. What it preloads at its start is not
+/// guessed if it was seen to start, or seen to miss a library.
 inline void start_framework(program_run& run) {
-  const bool has_started = run.seen && run.seen->has_mapped(os::file_name(run.user.files[0]->path));
+  const bool start_is_known =
+      run.seen && (run.seen->has_mapped(os::file_name(run.user.files[0]->path)) ||
+                   has_ended_for_lack_of(*run.seen, /*driver=*/false));
   for (const catalog::step_row& step : run.user.framework->steps) {
-    const bool is_known = has_started && step.when == catalog::step_time::start &&
+    const bool is_known = start_is_known && step.when == catalog::step_time::start &&
                           (is_preloading(step) || step.does == catalog::step_kind::try_load);
     const bool is_optional = step.does == catalog::step_kind::try_open;
     if (!is_known && !is_optional && has_step(run.search, run.user, step)) take_step(run, step);

@@ -229,6 +229,11 @@ inline void load_required_libraries(program_run& run) {
     library_file* file = name.soname.empty() ? nullptr : find(name);
     const bool is_required = held.extra.empty();
     if (!file && (name.soname.empty() || !is_required)) continue;
+    // Another package may have brought its own CUDA's copy, for an extra that nobody asked for.
+    const bool is_another_s =
+        file && !is_core_library(name) &&
+        canonical_name(facts_of(run.search, *file).origin.name) != held.package;
+    if (!is_required && is_another_s) continue;
     run.ask(name, is_required);
     if (file) preload_with_dependencies(run, *file, find);
     run.require(file ? run.process.load_path(*file)

@@ -35,9 +35,10 @@ struct program {
   maybe_problem damage;  // to its own files, so that nothing else about it matters
 
   bool is_from_conda = false;
-  bool is_one_file = false;      // the user has named that file, so none of it is optional
-  bool is_without_cuda = false;  // a framework's build for the CPU
-  bool is_process = false;       // of a command that was watched
+  bool is_one_file = false;        // the user has named that file, so none of it is optional
+  bool is_without_cuda = false;    // a framework's build for the CPU
+  bool only_names_driver = false;  // and shows no other sign of CUDA
+  bool is_process = false;         // of a command that was watched
 };
 
 /// Whether it has a use for NVIDIA's libraries, as far as its files and requirements show.

@@ -8,6 +8,7 @@
 #include <cuload/detail/resolve/opened_by_name.hpp>
 #include <cuload/detail/start/survey/driver_copies.hpp>
 
+#include "doctor/packages/read_program.hpp"
 #include "framework_start.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -134,6 +135,27 @@ inline void check_link_name_of_driver(program_run& run) {
   }
 }
 
+/// For a program that shows nothing of CUDA but the driver's name. Only the driver's package makes
+/// the link libcuda.so, and a container may not get it.
+inline void check_user_of_driver(program_run& run) {
+  const library_file& file = *run.user.files.front();
+  const string name = catalog::named(catalog::driver()).base;
+  const bool is_by_link = naming::has_versioned_file_names &&
+                          !has_in_constants(run.search.files, file, driver_soname());
+  if (is_by_link && run.process.find_mapped(driver_soname()) &&
+      !search_by_name(run.search, file, name).file) {
+    run.outcome.problems.push_back(
+        problem(problem_kind::driver_lacks_link)
+            .saying("{subject}opens the driver as {library}, and there is only {other_file}")
+            .with_importer(file.path)
+            .with_library(name)
+            .with_other_file(run.process.find_mapped(driver_soname())->file().path));
+  } else if (!is_named_for_gpu(run.user)) {
+    run.outcome.doubts.push_back(
+        {remark("it names the driver, and nothing shows what else it needs")});
+  }
+}
+
 /// Whether the program has brought a driver along, by its run path or by its launcher. The
 /// machine's is the one that cuload's own search finds first.
 inline bool is_programs_own_driver(program_run& run, const predicted_file& known) {
@@ -210,11 +232,13 @@ inline void check_pins(program_run& run, library_file& file) {
     const bool is_unmet = is_that_package && !may_meet(facts.origin.release, held.versions);
     const bool fails = is_ruled_out(facts.version, held);
     if (!fails && !is_unmet) continue;
-    const problem unmet = problem_with(file, problem_kind::version_outside_pin)
-                              .saying("{subject}is {found}, and {library} requires {expected}")
-                              .with_found(is_unmet ? facts.origin.release : cat({facts.version}))
-                              .with_library(held.holder)
-                              .with_expected(held.package + specifier_of(held.versions));
+    const problem unmet =
+        problem_with(file, problem_kind::version_outside_pin)
+            .saying("{subject}is {found}, and {library} requires {expected}")
+            .with_found(is_unmet ? facts.origin.release : cat({facts.version}))
+            .with_library(held.extra.empty() ? held.holder
+                                             : cat({held.holder, "[", held.extra, "]"}))
+            .with_expected(held.package + specifier_of(held.versions));
     add_once(fails ? run.outcome.problems : run.outcome.warnings, unmet);
     return;
   }

@@ -51,6 +51,7 @@ inline string describe_origin(const os::loader_environment& environment, const f
 inline string describe_with_origins(const os::loader_environment& environment,
                                     const program_outcome& outcome, const problem& wrong) {
   string text = describe(wrong);
+  if (wrong.kind == problem_kind::libraries_out_of_reach) return text;
   for (const found_file* found : files_in(outcome, wrong)) {
     // An importer that is where it should be has no part in the trouble.
     const bool is_bystander =

@@ -165,8 +165,13 @@ inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
   for (const predicted_program& predicted : planned.list.programs) {
     const string label = printable(predicted.user.name) + ": ";
     if (!predicted.outcome.problems.empty()) continue;
-    for (const problem& item : predicted.outcome.warnings)
-      add_once(report.warnings, label + describe(item));
+    for (const problem& item : predicted.outcome.warnings) {
+      string text = label + describe(item);
+      if (item.kind == problem_kind::requirement_unmet)
+        text += ". Fix: " +
+                describe(install_for(planned.list.world->search, predicted.user, {item.expected}));
+      add_once(report.warnings, text);
+    }
     for (const problem& item : predicted.outcome.notes)
       add_once(report.notes, label + describe(item));
   }

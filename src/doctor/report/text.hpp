@@ -74,7 +74,7 @@ inline void write_list(page& out, string_view heading, const std::vector<std::st
 }
 
 /// What could not be judged is not "no problem".
-inline void write_conclusion(page& out, const examination& examined) {
+inline void write_conclusion(page& out, const examination& examined, bool has_warnings) {
   strings unjudged;
   for (const program_verdict& judged : examined.programs) {
     const bool is_unknown = status_of(judged, examined) == program_status::unknown;
@@ -82,7 +82,8 @@ inline void write_conclusion(page& out, const examination& examined) {
   }
   if (examined.programs.empty() && examined.options.expects_programs)
     return out.line({"nothing is known to be wrong with the machine, but no program was judged"});
-  if (unjudged.empty()) return out.line({"no problem found"});
+  if (unjudged.empty())
+    return out.line({"no problem found", has_warnings ? ", but see the warnings" : ""});
   out.line({"nothing is known to be wrong, but ", join(unjudged, ", "), " could not be judged"});
 }
 
@@ -124,7 +125,7 @@ inline string write_summary(const doctor_report& report, const examination& exam
   write_list(out, "warnings", report.warnings, most_remarks);
   // Beside a problem, wheels that have overwritten each other have been named already.
   if (report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
-  if (report.problems.empty()) write_conclusion(out, examined);
+  if (report.problems.empty()) write_conclusion(out, examined, !report.warnings.empty());
   return out.str();
 }
 

@@ -76,9 +76,14 @@ inline strings entries_at_fault(const os::loader_environment& environment,
       const string entry = found->is_preload == are_preloads ? entry_of(environment, *found) : "";
       if (!entry.empty()) add_once(entries, entry);
     }
-    if (wrong.kind != problem_kind::would_open_other_part || are_preloads) continue;
+    // The file at fault need not be NVIDIA's, as an old libstdc++ is not.
     library_file other;
-    other.path = wrong.other_file;
+    other.path = wrong.kind == problem_kind::would_open_other_part
+                     ? wrong.other_file
+                     : (wrong.cause ? *wrong.cause : wrong).file;
+    if (are_preloads || other.path.empty() ||
+        (other.path == wrong.file && outcome.find(other.path)))
+      continue;
     const string entry = entry_leading_to(environment.library_path, other);
     if (!entry.empty()) add_once(entries, entry);
   }

@@ -66,11 +66,16 @@ inline fixes fixes_for_program_file(search_context& search, const program& user,
                 {problem_kind::framework_has_other_cuda, problem_kind::built_without_cuda})) {
     return {fix(fix_action::use_build_for_cuda, {user.name, wrong.expected})};
   }
+  if (wrong.kind == problem_kind::driver_lacks_link)
+    return {fix(fix_action::make_link,
+                {wrong.other_file, os::join(os::parent(wrong.other_file), wrong.library)})};
   if (wrong.kind == problem_kind::framework_lacks_cuda)
     return {fix(fix_action::use_build_for_cuda, {wrong.library, wrong.found})};
   if (wrong.kind == problem_kind::needs_executable_stack)
     return {fix(fix_action::allow_executable_stack),
             fix(fix_action::clear_executable_stack, {wrong.file})};
+  if (wrong.kind == problem_kind::requirement_unmet)
+    return {install_for(search, user, {wrong.expected})};
   if (wrong.kind == problem_kind::packages_of_two_releases) {
     strings requirements;
     for (const string& name : wrong.names)

@@ -55,7 +55,7 @@ inline advised_problem advise_on_file(search_context& search, const predicted_pr
                                       const program_cures& cures, const problem& wrong) {
   const vector<const found_file*> files = files_in(predicted.outcome, wrong);
   const bool is_cured_by_variable =
-      cures.by_variable && !files.empty() &&
+      cures.by_variable && !wrong.file.empty() &&
       !still_has(search, predicted, cures.by_variable->remaining, wrong);
   if (is_cured_by_variable) return {wrong, {cures.by_variable->command}};
 

@@ -48,6 +48,41 @@ inline program_verdict judge_files(const program_list& list, const predicted_pro
   return judged;
 }
 
+/// Whether the program can get nothing from this NVRTC but PTX, which the driver then compiles.
+inline bool takes_only_ptx(file_cache& files, const program& user, const string& nvrtc) {
+  strings functions;
+  for (const library_file* file : user.files) {
+    if (!file->error) functions.append(files.imports(*file->contents, nvrtc));
+  }
+  return contains(functions, "nvrtcGetPTX") && !contains(functions, "nvrtcGetCUBIN") &&
+         !contains(functions, "nvrtcGetLTOIR");
+}
+
+/// A driver runs the cubins of any NVRTC of its major, but PTX only of one that is no newer.
+inline optional<advised_problem> check_ptx_of_nvrtc(search_context& search,
+                                                    const program_verdict& judged,
+                                                    const version& driver) {
+  const program& user = judged.predicted->user;
+  const found_library* nvrtc = find_if(judged.libraries, [](const found_library& library) {
+    return library.name == catalog::nvrtc().name;
+  });
+  if (!nvrtc || user.framework || judged.old_driver) return std::nullopt;
+  const version release = major_and_minor(nvrtc->version);
+  if (!is_known_to_be_older(driver, release) || !takes_only_ptx(search.files, user, nvrtc->soname))
+    return std::nullopt;
+  library_file& file = search.files.open(nvrtc->path);
+  blamed_library blamed = blame_for(search, user, file.name, &file);
+  blamed.rule.allowed = *constraint::parse(cat({"<", driver[0], ".", driver[1] + 1}));
+  return advised_problem{
+      problem_with(file, problem_kind::version_outside_constraint)
+          .saying("it compiles to PTX with {file}, of CUDA {found}, and the driver reads PTX only "
+                  "up to CUDA {expected} (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)")
+          .with_found(release)
+          .with_expected(driver),
+      {install_fixes(blamed).front(),
+       fix(fix_action::update_driver, {driver_branch_for(release)})}};
+}
+
 inline void judge_on_machine(search_context& search, evidence seen, program_verdict& judged) {
   const program& user = judged.predicted->user;
   const program_outcome& outcome = judged.predicted->outcome;
@@ -56,8 +91,12 @@ inline void judge_on_machine(search_context& search, evidence seen, program_verd
     rule_result too_old = causes::driver_too_old(seen);
     if (too_old.state == rule_state::found) judged.old_driver = too_old;
   }
+  if (seen.devices.empty()) return;
+  if (auto too_new = judged.problems.empty() ? check_ptx_of_nvrtc(search, judged, seen.driver.cuda)
+                                             : std::nullopt)
+    judged.problems.push_back(*too_new);
   // The code of files that have to be replaced does not matter.
-  if (seen.devices.empty() || !judged.problems.empty()) return;
+  if (!judged.problems.empty()) return;
   vector<found_library> used;
   for (const found_library& library : judged.libraries) {
     if (!judged.predicted->host && outcome.find(library.path)->is_used) used.push_back(library);

@@ -34,23 +34,19 @@ inline bool has_recovered(const observation& seen, std::size_t index) {
   return false;
 }
 
-/// Whether the exception that ended an import is about this load.
-inline bool has_ended_import(const observation& seen, const seen_load& load) {
-  if (!seen.import || seen.import->how != import_result::ending::raised) return false;
-  const string_view error = seen.import->error_text;
-  if (!load.symbol.empty() && contains(error, load.symbol)) return true;
-  if (load.missing && contains(error, os::file_name(load.missing->name))) return true;
-  return any_of(load.files, [&](const seen_file& file) { return contains(error, file.path); });
+inline bool is_last_of_failed_command(const observation& seen, const seen_load& load) {
+  return seen.command && seen.command->end.is_failure() && &load == seen.loads.back();
 }
 
 inline gravity gravity_for_nvidia_library(const program_run& run, const seen_load& load) {
   const library_name name = library_of(load);
   const program& user = run.user;
   if (name.entry->is_driver) return gravity::none;  // that is the machine's problem
-  if (user.is_process) {
-    const bool was_last = run.seen->command->end.is_failure() && &load == run.seen->loads.back();
-    return is_core_library(name) || was_last ? gravity::problem : gravity::note;
-  }
+  if (is_last_of_failed_command(*run.seen, load)) return gravity::problem;
+  // As cuBLASLt 11 tries NVRTC. It is only its own parts that a library cannot do without.
+  const library_name opener = identify_renamed(catalog::identify(os::file_name(load.opener)));
+  if (opener.listed() && name.entry->family.empty()) return gravity::note;
+  if (user.is_process) return is_core_library(name) ? gravity::problem : gravity::note;
   const bool is_pinned =
       any_of(user.pins, [&](const pin& held) { return is_pin_on(held, *name.entry); });
   if (!is_core_library(name)) return gravity::note;
@@ -72,7 +68,7 @@ inline gravity gravity_for_file(const program_run& run, const seen_load& load,
                           any_of(load.files, [](const seen_file& linked) {
                             return catalog::identify(linked.name).listed();
                           });
-  const bool was_last = run.seen->command->end.is_failure() && &load == run.seen->loads.back();
+  const bool was_last = is_last_of_failed_command(*run.seen, load);
   if (is_extension) return is_for_gpu || was_last ? gravity::problem : gravity::warning;
   if (!is_for_gpu) return was_last ? gravity::warning : gravity::none;
 

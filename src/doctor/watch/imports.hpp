@@ -61,26 +61,22 @@ inline fix see_error_of(const program& user, const import_terms& terms) {
   return fix(fix_action::see_import_error, {terms.python, "import " + join(user.modules, ", ")});
 }
 
-/// Whether it has ended only because the machine has no driver to link with.
-inline bool lacked_only_driver(const observation& seen) {
-  return any_of(seen.loads, [&](const seen_load* load) {
-    return !load->succeeded && load->missing && has_ended_import(seen, *load) &&
-           catalog::identify(os::file_name(load->missing->name)).entry->is_driver;
-  });
-}
-
 inline bool has_tried_driver(const observation& seen) {
   return any_of(seen.loads, [](const seen_load* load) {
     return library_of(*load).entry == &catalog::driver();
   });
 }
 
+inline bool is_mismatch_of_packages(const problem& warning) {
+  return is_one_of(warning.kind,
+                   {problem_kind::built_for_other_framework, problem_kind::requirement_unmet});
+}
+
 /// The model has found nothing wrong. If a library or the framework is outside a pin, which alone
 /// is only a warning, that is the likeliest cause.
 inline void add_seen_failure(program_outcome& outcome, const problem& failure) {
   for (const problem& warning : failure.symbol == "numpy" ? vector<problem>{} : outcome.warnings) {
-    if (is_one_of(warning.kind,
-                  {problem_kind::version_outside_pin, problem_kind::built_for_other_framework}))
+    if (warning.kind == problem_kind::version_outside_pin || is_mismatch_of_packages(warning))
       outcome.problems.push_back(warning);
   }
   outcome.seen_failure = failure;
@@ -106,11 +102,13 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
                      .saying("{subject}is built for Python {found}, so this one cannot import it")
                      .with_found(python_of_extension(file->path)));
   }
+  const bool may_be_of_mismatch =
+      result.missing_module.empty() && any_of(outcome.warnings, is_mismatch_of_packages);
   if (result.is_about_native_code && result.is_about_device && !terms.runtime_can_start &&
       has_tried_driver(*predicted.seen)) {
     outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
                             fix(fix_action::run_on_gpu)});
-  } else if (result.is_about_native_code) {
+  } else if (result.is_about_native_code || may_be_of_mismatch) {
     add_seen_failure(outcome, problem(problem_kind::failed_when_run)
                                   .saying("its import fails: {found}")
                                   .with_found(result.last_line));
@@ -180,7 +178,8 @@ inline void judge_import(simulation& world, predicted_program& predicted,
             .with_expected(describe(result.end))
             .with_library(result.last_module)
             .with_found(result.last_output));
-  } else if (result.how == ending::raised && lacked_only_driver(*predicted.seen)) {
+  } else if (result.how == ending::raised &&
+             has_ended_for_lack_of(*predicted.seen, /*driver=*/true)) {
     predicted.seen = nullptr;
     predicted.predict(world);
   } else if (result.how == ending::raised) {

@@ -30,6 +30,24 @@ struct observation {
   }
 };
 
+/// Whether the exception that ended an import is about this load.
+inline bool has_ended_import(const observation& seen, const seen_load& load) {
+  if (!seen.import || seen.import->how != import_result::ending::raised) return false;
+  const string_view error = seen.import->error_text;
+  if (!load.symbol.empty() && contains(error, load.symbol)) return true;
+  if (load.missing && contains(error, os::file_name(load.missing->name))) return true;
+  return any_of(load.files, [&](const seen_file& file) { return contains(error, file.path); });
+}
+
+/// Whether an import has ended for lack of the driver, or else of another of NVIDIA's libraries.
+inline bool has_ended_for_lack_of(const observation& seen, bool driver) {
+  return any_of(seen.loads, [&](const seen_load* load) {
+    if (load->succeeded || !load->missing || !has_ended_import(seen, *load)) return false;
+    const library_name name = catalog::identify(os::file_name(load->missing->name));
+    return name.listed() && name.entry->is_driver == driver;
+  });
+}
+
 /// Where the system loader leaves no trace, a list of files says what it has mapped, but not why.
 inline void add_mapped_files(const std::vector<std::string>& paths, observation& seen) {
   seen.loads.push_back(make<seen_load>());  // the start is left to the model

@@ -30,6 +30,8 @@ struct seen_load {
   optional<seen_file> missing = {};
   string symbol = {};
   string symbol_user = {};
+  /// Set by its replay. If the model does not explain a failure, it cannot show a cure either.
+  mutable bool is_explained = false;
 };
 
 /// A process, from one exec to the next.

@@ -83,6 +83,7 @@ enum class problem_kind {
   version_unlike_kernel_module,
   version_outside_pin,
   packages_of_two_releases,
+  requirement_unmet,
   newer_than_its_reader,
   cannot_read_its_ptx,
   unlike_its_library,
@@ -109,6 +110,7 @@ enum class problem_kind {
   libraries_not_installed,
   libraries_out_of_reach,
   companion_missing,
+  driver_lacks_link,
   parts_missing,
   reduced_build,  // it lacks parts on purpose
   not_in_set,
