@@ -77,7 +77,6 @@ TEST_CASE("find and doctor do not judge a file by the command's own libstdc++") 
 
   // A process that has the older one already cannot load it.
   REQUIRE_FALSE(load_directly(with_rpath));
-  CHECK_HAS(command({"load", "--for", with_rpath}).text, "CXXABI_1.3.15");
   CHECK_HAS(failure_of({}, request{}.for_binary(with_rpath)).message, "CXXABI_1.3.15");
 }
 

@@ -115,16 +115,14 @@ inline built_for framework_wanted_by(directory_cache& directories, const distrib
 /// `sign` is what shows it, and may be empty.
 inline problem built_for_other_release(const built_for& wanted, const program& host,
                                        const maybe_problem& sign) {
-  problem wrong(problem_kind::built_for_other_framework);
-  wrong.cause = sign;
   const string releases = replaced(replaced(specifier_of(wanted.versions), "==", ""), ".*", "");
-  if (wanted.excludes(host.release)) {
-    wrong.saying("it is built for {library} {expected}, and {found} is installed[: {cause}]");
-  } else {
-    wrong.saying(
-        "it is built for another release or build of {library} than the one that is "
-        "installed[, {found}][ from {symbol}][: {cause}]");
-  }
+  const char* sentence =
+      wanted.excludes(host.release)
+          ? "it is built for {library} {expected}, and {found} is installed[: {cause}]"
+          : "it is built for another release or build of {library} than the one that is "
+            "installed[, {found}][ from {symbol}][: {cause}]";
+  problem wrong = problem(problem_kind::built_for_other_framework).saying(sentence);
+  wrong.cause = sign;
   return wrong.with_library(host.name)
       .with_expected(releases)
       .with_found(host.release)
