@@ -1,6 +1,8 @@
 // cuload doctor.
 #include <algorithm>
+#include <sstream>
 
+#include "audit/plan_format.hpp"
 #include "commands.hpp"
 #include "doctor/machine/settings.hpp"
 #include "host.hpp"
@@ -156,6 +158,31 @@ exit_status print_unfinished(const options& given, const child_failure& failure)
   return out.print(given.format);
 }
 
+/// The files that a `cuload run` around this process gives its programs in place of others.
+std::vector<cuload::detail::inherited_redirection> inherited_redirections() {
+  std::vector<cuload::detail::inherited_redirection> redirections;
+  std::istringstream plan(variable(audit::plan_variable).value_or(""));
+  std::vector<std::string> owners;
+  std::string soname;
+  auto reach = audit::reach::nowhere;
+  for (std::string line; std::getline(plan, line) && line.size() >= 2;) {
+    const auto tag = static_cast<audit::tag>(line[0]);
+    const std::string text = line.substr(2);
+    if (tag == audit::tag::section) {
+      reach = static_cast<audit::reach>(text[0]);
+      owners.clear();
+    }
+    if (tag == audit::tag::owner && reach != audit::reach::everywhere) owners.push_back(text);
+    if (tag == audit::tag::library) soname = text;
+    const bool is_forced =
+        reach != audit::reach::nowhere && reach != audit::reach::faults_of_owners;
+    if (tag == audit::tag::file) redirections.push_back({soname, text, owners, is_forced});
+    if (tag == audit::tag::faulty && !redirections.empty())
+      redirections.back().faulty.push_back(text);
+  }
+  return redirections;
+}
+
 exit_status report(const options& given, const chosen_python& python,
                    const cuload::detail::command_record* command) {
   doctor_settings how;
@@ -165,6 +192,7 @@ exit_status report(const options& given, const chosen_python& python,
   how.expects_programs =
       given.request.libraries.empty() && !given.request.binary && !given.search.only_named;
   how.remark = python.remark;
+  how.redirections = inherited_redirections();
   // A broken driver can crash or hang the process that calls it. The second try does without it.
   child_outcome outcome = report_in_child(given, python, how);
   const auto* first = std::get_if<child_failure>(&outcome);

@@ -16,7 +16,8 @@ if(TARGET cuload_cli)
   # These use real libraries and start programs of this machine.
   if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
     list(APPEND files programs program_fixes compiler_warnings run run_no_harm
-      doctor/imports doctor/commands doctor/packages doctor/targets doctor/kernels)
+      doctor/imports doctor/commands doctor/packages doctor/targets doctor/kernels doctor/fixes
+      doctor/installers)
   endif()
 endif()
 if(WIN32)

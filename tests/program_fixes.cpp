@@ -65,9 +65,10 @@ TEST_CASE("a wheel that another package needs is not removed, and the conflict i
   put_package("boost-1.0", {"nvidia-cudnn-cu12"}, {});
   put_cudnn_wheel(site(), "9.10.2.21", 12);
   const json problem = only_problem();
-  CHECK(problem["fix"] ==
-        python() + " -m pip install --force-reinstall --no-deps nvidia-cudnn-cu13==9.19.0.56");
-  check_says(problem["other_fixes"].at(0), "conflict: boost needs nvidia-cudnn-cu12");
+  check_says(problem["message"],
+             "fancy: it cannot share an environment with boost, which needs nvidia-cudnn-cu12");
+  CHECK(problem["fix"] == python() + " -m venv " + venv() + "-fancy && " + venv() +
+                              "-fancy/bin/python -m pip install fancy==1.0");
 }
 
 TEST_CASE("the fix keeps every package's pins, or says that they conflict") {
@@ -128,7 +129,8 @@ TEST_CASE("an entry that another package needs is not taken off LD_LIBRARY_PATH"
   put_on_loader_path(at("13"));
   CHECK(begins_with(only_problem()["fix"], "export LD_LIBRARY_PATH="));
   put_extension("newer", {"libcudart.so.13"});
-  CHECK(only_problem()["fix"] == "cuload run --for fancy -- COMMAND");
+  CHECK(only_problem()["fix"] ==
+        "export LD_LIBRARY_PATH=" + join(site(), "nvidia/cudnn/lib:") + at("13:") + at("driver"));
 }
 
 TEST_CASE("a link that a toolkit has left behind is no install to repair") {

@@ -185,8 +185,9 @@ TEST_CASE("a bundled driver is named, and the fix relinks the file that uses it"
   const json problem = only_problem();
   CHECK(problem["cause"] == "driver_mismatch");
   CHECK_HAS(text(problem["message"]), *driver.soname + ", a bundled copy of the driver");
-  CHECK(problem["fix"] == "patchelf --replace-needed " + *driver.soname + " libcuda.so.1 " +
-                              join(site(), "fancy/_core.so"));
+  const std::string file = join(site(), "fancy/_core.so");
+  CHECK(problem["fix"] == "patchelf --replace-needed " + *driver.soname + " libcuda.so.1 " + file +
+                              " --output " + file + ".new && mv " + file + ".new " + file);
 }
 
 TEST_CASE("a real driver that lacks its PTX compiler is a problem, and the file is named") {

@@ -416,6 +416,13 @@ TEST_CASE("each runtime and scheduler is healthy with a GPU, and is told how to 
   }
 }
 
+TEST_CASE("Apptainer shows the devices without --nv, and is still told to use it") {
+  put_working_machine();
+  remove_driver();
+  set_variable("APPTAINER_CONTAINER", "a.sif");
+  check_problem({"no_driver", {}, {"--nv"}, {"toolkit"}});
+}
+
 TEST_CASE("a container with a driver and no GPU is told to get one, unless none is needed") {
   put_libraries({});
   set_kernel_module(module_release);

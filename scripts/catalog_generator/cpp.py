@@ -2,9 +2,12 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from enum import Enum
 
 from .model import (
+    NO_WORD,
+    Build,
     Catalog,
     ComponentRule,
     CudaRange,
@@ -446,6 +449,26 @@ def layouts_header(catalog: Catalog, pool: TextPool) -> str:
     )
 
 
+def builds_header(catalog: Catalog) -> str:
+    def row(build: Build, local_version: str = "") -> tuple[object, ...]:
+        numbers = (" ".join(map(str, one)) for one in (build.pythons, build.native, build.jit))
+        names = (build.framework, build.package, build.extras, build.release, local_version)
+        return (*names, build.cuda, build.cudnn, build.extensions, *numbers)
+
+    rows = [row(build) for build in catalog.builds]
+    for variant in (variant for index in catalog.indexes.index for variant in index.variant):
+        rows += [
+            row(replace(build, cuda=variant.cuda, cudnn=NO_WORD, native=variant.native, jit=[]), variant.local_version)
+            for build in catalog.builds
+            if build.framework == variant.framework
+            and variant.since.parts <= Version.parse(build.release).parts < variant.below.parts
+        ]
+    indexes = [(index.url, index.packages) for index in catalog.indexes.index]
+    conda = [(one.wheel, one.package) for one in catalog.indexes.conda_package]
+    tables = [array("build_row", "builds", rows), array("index_row", "indexes", indexes), array("conda_row", "conda_packages", conda)]
+    return header("build_rows.hpp", tables, base="advice")
+
+
 def frameworks_header(catalog: Catalog) -> str:
     declarations = []
     rows = []
@@ -517,6 +540,7 @@ def headers(catalog: Catalog) -> dict[str, str]:
 def source_headers(catalog: Catalog) -> dict[str, str]:
     """The text of each table that only src/ reads, by its path there."""
     return {
+        "advice/generated/builds.hpp": builds_header(catalog),
         "doctor/generated/frameworks.hpp": frameworks_header(catalog),
         "tool/generated/libraries.hpp": tool_header(catalog),
     }

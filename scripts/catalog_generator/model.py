@@ -425,6 +425,7 @@ class StepKind(Enum):
     preload_first_match = auto()  # the first file on sys.path, of whatever release
     preload_from_packages = auto()  # the files in the Python packages nvidia.NAME and nvidia.cuNN
     preload_with_pathfinder = auto()  # from wheels, conda, the system loader or CUDA_HOME
+    use_from_pathfinder = auto()  # likewise, and it calls that file, whatever its SONAME
 
 
 class StepTime(Enum):
@@ -482,6 +483,58 @@ class FrameworkList:
     framework: list[Framework]
     compiler: list[Compiler]
     without_sonames: list[WithoutSonames]
+
+
+@dataclass
+class Build:
+    """One wheel of a framework. An architecture is 10 * major + minor."""
+
+    framework: Word
+    package: Word  # that a user asks for
+    release: Word
+    cuda: int
+    pythons: list[int]  # the minors of Python 3
+    extras: list[Word] = field(default_factory=list)  # that bring NVIDIA's wheels
+    cudnn: Word = NO_WORD  # the least that it requires
+    extensions: list[str] = field(default_factory=list)  # those that require this very release
+    native: list[int] = field(default_factory=list)  # the architectures that its machine code runs on
+    jit: list[int] = field(default_factory=list)  # those that only its PTX runs on
+
+
+@dataclass
+class BuildList:
+    build: list[Build]
+
+
+@dataclass
+class Variant:
+    """It stands for one more build of each of the framework's releases in the range."""
+
+    local_version: Word
+    framework: Word
+    since: Version
+    below: Version
+    cuda: int
+    native: list[int]
+
+
+@dataclass
+class Index:
+    url: str
+    packages: list[Word]
+    variant: list[Variant]
+
+
+@dataclass
+class CondaPackage:
+    wheel: Word
+    package: Word
+
+
+@dataclass
+class Indexes:
+    conda_package: list[CondaPackage]
+    index: list[Index]
 
 
 class ResultKind(Enum):
@@ -574,6 +627,8 @@ class Catalog:
     layouts: Layouts
     frameworks: list[Framework]
     compilers: list[Compiler]
+    builds: list[Build]
+    indexes: Indexes
     without_sonames: list[WithoutSonames]
     stubs: Stubs
     components: Components

@@ -11,11 +11,13 @@ from typing import Any, get_args, get_origin, get_type_hints
 import tomllib
 
 from .model import (
+    BuildList,
     Catalog,
     Components,
     Cuda,
     CudaRange,
     FrameworkList,
+    Indexes,
     Layouts,
     LibraryList,
     Status,
@@ -45,6 +47,8 @@ def read_catalog(directory: Path) -> Catalog:
         layouts=read_file(directory / "layouts.toml", Layouts),
         frameworks=frameworks.framework,
         compilers=frameworks.compiler,
+        builds=read_file(directory / "builds.toml", BuildList).build,
+        indexes=read_file(directory / "indexes.toml", Indexes),
         without_sonames=frameworks.without_sonames,
         stubs=read_file(directory / "stubs.toml", Stubs),
         components=read_file(directory / "components.toml", Components),
@@ -70,7 +74,7 @@ def read_value(value: Any, schema: Any, where: str) -> Any:
     if schema is Word:
         return read_text(value, r"[\w.+*#@%/-]+", "one word", where)
     if schema is str:
-        return read_text(value, r"[\w.+*#@%/ ',()-]+", "plain text", where)
+        return read_text(value, r"[\w.+*#@%/ ',():=-]+", "plain text", where)
     if schema in (Version, CudaRange):
         return read_parsed(value, schema, where)
     if issubclass(schema, Enum):

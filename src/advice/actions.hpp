@@ -10,8 +10,8 @@ namespace fix_action {
 // clang-format off
 
 // Getting a copy.
-/// requirements...
-inline constexpr char pip_install[] = "{tool:install} {words}";
+/// requirements...; then
+inline constexpr char pip_install[] = "{tool:install} {words}[{tool:and}{then}]";
 /// requirement
 inline constexpr char pip_upgrade[] = "{tool:upgrade} {0:word}";
 /// [CUDA major], specs...
@@ -24,12 +24,14 @@ inline constexpr char conda_install_toolkit[] = "{tool:install} cudatoolkit={0}"
 inline constexpr char apt_install[] = "{sudo}apt-get install -y {words}";
 
 // Repairing the copy that is there.
-/// requirement
-inline constexpr char pip_reinstall[] = "{tool:reinstall}";
+/// requirement; then
+inline constexpr char pip_reinstall[] = "{tool:reinstall}[{tool:and}{then}]";
 /// packages...; then
-inline constexpr char pip_uninstall[] = CULOAD_DETAIL_BY_PLATFORM(
-    "{tool:uninstall} {words}[ && {then}]",
-    "{tool:uninstall} {words}[, and then {then}]");
+inline constexpr char pip_uninstall[] = "{tool:uninstall} {words}[{tool:and}{then}]";
+/// package, version
+inline constexpr char reinstall_from_own_index[] = "reinstall {0} {1} from the index that it came from: PyPI has no version with a +";
+/// what should be its name
+inline constexpr char repair_metadata[] = "delete the package whose metadata is called {0}, and install it again: no installer takes that name";
 /// package
 inline constexpr char conda_reinstall[] = "{tool:reinstall}";
 /// package
@@ -37,7 +39,21 @@ inline constexpr char apt_reinstall[] = "{sudo}apt-get install -y --reinstall {0
 /// file
 inline constexpr char rpm_reinstall[] = "{sudo}dnf reinstall -y \"$(rpm -qf {0:word})\"";
 
+// Changing a variable, on Windows.
+/// variable, value
+inline constexpr char assign_in_powershell[] = "$env:{0} = '{1}'";
+/// the same
+inline constexpr char assign_in_cmd[] = "set \"{0}={1}\"";
+
+// The driver's other libraries.
+/// capabilities
+inline constexpr char add_capability[] = "start the container with NVIDIA_DRIVER_CAPABILITIES={0}";
+/// SONAME
+inline constexpr char complete_driver[] = "install the rest of the driver's packages, of the release that is there: {0} is one of its files";
+
 // Changing the request or the program.
+/// directory; then
+inline constexpr char make_environment[] = "{tool:venv} {0:word}{tool:and}{then}";
 /// wheel, then twice: [package], versions
 inline constexpr char resolve_pins[] = "the requirements conflict: {1:holder} needs {0}{2}, and {3:holder} needs {0}{4}. Change one of them, or use separate environments";
 /// package, its wheel, the wheel that writes the same files

@@ -6,13 +6,23 @@
 #include "actions.hpp"
 #include "read_packaging.hpp"
 #include "wheel_fixes.hpp"
+#include "wheel_model.hpp"
 
 CULOAD_BEGIN_DETAIL
+
+/// Empty if none is known. The headers' own catalog has only the main libraries' packages.
+inline string any_conda_package_for(const blamed_library& blamed, int cuda) {
+  const string listed = conda_package_for(blamed, cuda);
+  const catalog::conda_row* row = find_if(catalog::conda_packages, [&](const auto& one) {
+    return one.wheel == blamed.name.entry->wheel.view();
+  });
+  return listed.empty() && row ? string(row->package) : listed;
+}
 
 inline optional<fix> conda_fix(const packaging& known, const blamed_library& blamed,
                                cuda_range releases, install_goal aim) {
   const int cuda = releases.unbounded() ? 0 : catalog::newest_major(releases);
-  const string package = conda_package_for(blamed, cuda);
+  const string package = any_conda_package_for(blamed, cuda);
   if (!uses_conda(blamed) || package.empty()) return std::nullopt;
   const installer& tool = known.for_conda;
   if (package == conda_toolkit_package) {
@@ -64,6 +74,19 @@ inline fixes wheel_fixes(const packaging& known, const blamed_library& blamed, c
   return {install_wheel(known, action, wheel, allowed)};
 }
 
+/// For one of the driver's other libraries, where the driver itself is there. NVIDIA's container
+/// toolkit mounts only those of the capabilities that it is asked for.
+inline fix get_part_of_driver(const library_name& part) {
+  const string_view needed = part.name == catalog::nvml().name ? "utility" : "video";
+  const optional<string> given = os::variable("NVIDIA_DRIVER_CAPABILITIES");
+  const string listed = given && !trim(*given).empty() ? *given : "compute,utility";
+  const string words = replaced(listed, ",", " ");
+  const bool is_from_toolkit = given || os::variable("NVIDIA_VISIBLE_DEVICES");
+  if (is_from_toolkit && !has_word(words, needed) && !has_word(words, "all"))
+    return fix(fix_action::add_capability, {cat({listed, ",", needed})});
+  return fix(fix_action::complete_driver, {part.soname.empty() ? part.base : part.soname});
+}
+
 class installer_advice final : public package_advice {
  public:
   explicit installer_advice(packaging known) : known_(std::move(known)) {}
@@ -72,11 +95,16 @@ class installer_advice final : public package_advice {
 
   [[nodiscard]] fixes install(const blamed_library& blamed, cuda_range releases,
                               install_goal aim) const override {
+    if (blamed.name.entry->is_driver) {
+      return {known_.has_driver ? get_part_of_driver(blamed.name)
+                                : fix(fix_action::install_driver)};
+    }
     if (const optional<fix> with_conda = conda_fix(known_, blamed, releases, aim))
       return {*with_conda};
     if (const optional<fix> with_apt = apt_fix(known_, blamed)) return {*with_apt};
     const string wheel = wheel_for(*blamed.name.entry, releases);
     if (wheel.empty()) return {};
+    if (known_.refuses_wheels) return install_in_words(blamed, releases, aim);
     return wheel_fixes(known_, blamed, wheel, aim);
   }
 
@@ -93,8 +121,10 @@ class installer_advice final : public package_advice {
       return fix(fix_action::apt_install, {package + known_.dpkg_toolkit});
     }
     const wheel_to_install wheel = wheel_for(blamed);
-    if (wheel.name.empty()) return std::nullopt;
-    return install_wheel(known_, fix_action::pip_install, wheel.name, wheel.allowed);
+    if (wheel.name.empty() || known_.refuses_wheels) return std::nullopt;
+    const fix command = install_wheel(known_, fix_action::pip_install, wheel.name, wheel.allowed);
+    if (!command.tool || wheel_model(known_.installed).apply(command)) return command;
+    return reinstall_wheel(known_, wheel.name, find_wheel(known_, wheel.name)->release);
   }
 
   bool merge(fix& first, const fix& second) const override {

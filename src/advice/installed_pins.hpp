@@ -20,6 +20,14 @@ inline optional<distribution> installed_wheel(search_context& search, string_vie
   return std::nullopt;
 }
 
+/// In the order of the search path.
+inline vector<distribution> installed_wheels(search_context& search) {
+  vector<distribution> wheels;
+  for (const location* where : locations_with_wheels(search))
+    wheels.append(distributions(search.directories, where->path, ""));
+  return wheels;
+}
+
 /// Whether `need` may apply when one of `extras` is requested.
 inline bool applies_with_any(const requirement& need, const strings& extras,
                              marker_environment environment) {

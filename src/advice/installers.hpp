@@ -1,6 +1,7 @@
 // Which program installs packages into an environment, going by the traces that each leaves.
 #pragma once
 
+#include <cuload/detail/components/scan.hpp>
 #include <cuload/detail/failures/fix.hpp>
 #include <cuload/detail/os/conventions.hpp>
 #include <cuload/detail/packages/dist_info.hpp>
@@ -9,6 +10,15 @@
 #include "packaging.hpp"
 
 CULOAD_BEGIN_DETAIL
+
+/// Whether a shell would find one of these.
+inline bool has_program(directory_cache& directories, string_view names) {
+  constexpr os::per_platform<string_view> extension = {"", ".exe"};
+  return any_of(split(names, " "), [&](string_view name) {
+    if (names_a_path(name)) return os::identify(name).has_value();
+    return !programs_on_path(directories, name + extension.here()).empty();
+  });
+}
 
 /// What wrote a wheel's files: "pip", "uv", "uv-pixi" or "conda". Empty if it did not say.
 inline string_view installer_name(directory_cache& directories, const distribution& wheel) {
@@ -77,6 +87,56 @@ inline bool is_externally_managed(directory_cache& directories, const string& in
   return !expand_patterns(directories, prefix, "lib/python3*/EXTERNALLY-MANAGED").empty();
 }
 
+/// The project whose tool manages a virtual environment; `plain` if there is none. Poetry keeps its
+/// environments elsewhere by default, and then only the working directory leads to the project.
+inline installer project_installer(directory_cache& directories, const string& prefix,
+                                   const installer& plain, string_view recorded) {
+  using kind = installer::kind;
+  struct lock_row {
+    kind program;
+    string_view file;
+  };
+  constexpr lock_row locks[] = {
+      {kind::uv_project, "uv.lock"}, {kind::poetry, "poetry.lock"}, {kind::pdm, "pdm.lock"}};
+  const bool is_inside = os::file_name(prefix) == ".venv";
+  const bool is_apart_for_uv =
+      os::real_path(os::variable_text("UV_PROJECT_ENVIRONMENT")) == os::real_path(prefix);
+  const bool is_apart_for_poetry =
+      starts_with(lower(recorded), "poetry") || contains(prefix, "pypoetry");
+  strings roots;
+  if (is_inside) roots = {os::parent(prefix)};
+  if (!is_inside && (is_apart_for_uv || is_apart_for_poetry)) {
+    roots = {os::absolute(".")};
+    while (os::parent(roots.back()) != roots.back()) roots.push_back(os::parent(roots.back()));
+  }
+  for (const string& root : roots) {
+    const string& manifest = directories.text(os::join(root, "pyproject.toml"));
+    for (const lock_row& row : locks) {
+      const bool is_its_own = is_apart_for_poetry ? row.program == kind::poetry
+                                                  : is_inside || row.program == kind::uv_project;
+      const string& lock = directories.text(os::join(root, row.file));
+      if (!is_its_own || manifest.empty() || lock.empty()) continue;
+      return {
+          row.program, root, {}, {}, make<locked_project>(locked_project{plain, manifest, lock})};
+    }
+  }
+  return plain;
+}
+
+inline bool is_python(string_view program) {
+  return starts_with(lower(os::file_name(program)), "python");
+}
+
+/// Whether pip would refuse to install there.
+inline bool refuses_wheels(directory_cache& directories, const installer& tool) {
+  const bool is_plain = tool.program == installer::kind::pip || tool.program == installer::kind::uv;
+  const bool is_virtual =
+      os::identify(os::join(os::parent(os::parent(tool.target)), "pyvenv.cfg")).has_value();
+  return is_plain && !tool.target.empty() && !is_virtual &&
+         tool.option != "--break-system-packages" &&
+         is_externally_managed(directories, tool.target);
+}
+
 /// `python` is the environment to install into, and `running` the program that runs it, if that is
 /// known: the user's site and Debian's /usr/local have no interpreter of their own.
 inline installer wheel_installer(directory_cache& directories, const python_environment& python,
@@ -87,11 +147,12 @@ inline installer wheel_installer(directory_cache& directories, const python_envi
 
   installer tool = {recorded == "uv" ? kind::uv : kind::pip, interpreter_in(python.prefix)};
   if (python.venv) {
-    if (!tool.target.empty()) tool.program = venv_installer(directories, python, recorded);
-    return tool;
+    if (tool.target.empty()) return tool;
+    tool.program = venv_installer(directories, python, recorded);
+    return project_installer(directories, python.prefix, tool, recorded);
   }
   if (tool.target.empty()) {
-    tool.target = running;
+    if (is_python(running)) tool.target = running;
     if (python.prefix == os::python_user_base() && tool.program == kind::pip)
       tool.option = "--user";
   }

@@ -8,17 +8,42 @@
 
 CULOAD_BEGIN_DETAIL
 
+struct locked_project;
+
 /// The program that installs packages into an environment.
 struct installer {
-  enum class kind { pip, pip_of_another_python, uv, conda, mamba, micromamba, pixi_pypi, pixi };
+  enum class kind {
+    pip,
+    pip_of_another_python,
+    pip_into_directory,  // where there is no environment that pip may change
+    uv,
+    conda,
+    mamba,
+    micromamba,
+    // These keep a lock file.
+    uv_project,
+    poetry,
+    pdm,
+    pixi_pypi,
+    pixi,
+  };
 
   kind program = kind::pip;
-  /// The interpreter, the conda prefix, or pixi's workspace. Empty where it is not known.
+  /// The interpreter, the conda prefix, or the project's directory. Empty where it is not known.
   string target = {};
   string_view option = {};  ///< One that the environment calls for, such as "--user".
+  string source = {};       ///< An index's URL, or a conda channel. Empty for the usual one.
+  const locked_project* project = nullptr;  ///< Set for one that keeps a lock file of wheels.
 };
 
-/// As far as one library goes.
+/// A project whose tool undoes any other's changes at its next sync.
+struct locked_project {
+  installer plain;  // for a wheel that is not the tool's to change
+  string manifest;  // the text of pyproject.toml
+  string lock;      // likewise
+};
+
+/// As far as one library goes. It outlives the search that it was read with.
 struct packaging {
   installer for_wheels;
   installer for_conda = {installer::kind::conda};
@@ -27,6 +52,9 @@ struct packaging {
   string dpkg_owner;            // of the copy at fault
   string dpkg_toolkit;          // as dpkg_toolkit_suffix
   bool may_be_from_rpm = false;
+  span<distribution> installed;  // all wheels, in the order of the search path
+  bool refuses_wheels = false;   // `for_wheels` would
+  bool has_driver = false;       // set only for one of the driver's other libraries
 };
 
 CULOAD_END_DETAIL

@@ -22,6 +22,11 @@ inline string specifier_of(const version_clauses& versions) {
   return join(clauses, ",");
 }
 
+inline version_clauses joined(version_clauses first, const version_clauses& second) {
+  first.append(second);
+  return first;
+}
+
 inline bool may_meet(string_view release, const version_clauses& versions) {
   return none_of(
       versions, [&](const version_clause& clause) { return meets(release, clause) == answer::no; });

@@ -1,10 +1,13 @@
 // Finds out which installers a fix should use, and which pins it has to keep.
 #pragma once
 
+#include <cuload/detail/catalog/driver_name.hpp>
 #include <cuload/detail/resolve/resolution.hpp>
 
+#include "copies.hpp"
 #include "installed_pins.hpp"
 #include "installers.hpp"
+#include "origins.hpp"
 #include "system_packages.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -49,12 +52,25 @@ inline string conda_prefix_for(directory_cache& directories, const strings& path
   return os::variable_text("CONDA_PREFIX");
 }
 
+/// That of the package at fault, or else of the prefix's runtime: channels do not mix well.
+inline string channel_for(directory_cache& directories, const string& prefix,
+                          const package_origin& origin) {
+  if (!origin.record.empty()) return channel_of(directories, origin.record);
+  const string records = os::join(prefix, "conda-meta");
+  for (const string_view package : {"cuda-cudart-", "cudatoolkit-"}) {
+    for (const string_view name : directories.list(records).starting_with(package))
+      return channel_of(directories, os::join(records, name));
+  }
+  return {};
+}
+
 /// `copy` is the file at fault, and may be null. `user` is a file of the program that needs it.
 inline packaging read_packaging(search_context& search, const blamed_library& blamed,
                                 const library_file* copy, const string& user) {
   const catalog::entry& library = *blamed.name.entry;
   directory_cache& directories = search.directories;
   packaging known;
+  known.installed = installed_wheels(search);
   if (!library.package.empty()) {
     for (const pin& held : installed_pins(search)) {
       if (catalog::cuda_of_package(library, held.package) != 0) known.pins.push_back(held);
@@ -74,7 +90,14 @@ inline packaging read_packaging(search_context& search, const blamed_library& bl
     known.for_wheels =
         wheel_installer(directories, *python, recorded_installer(search, *python, known), running);
   }
-  known.for_conda = conda_installer(directories, conda_prefix_for(directories, paths));
+  known.refuses_wheels = refuses_wheels(directories, known.for_wheels);
+  if (library.is_driver && &library != &catalog::driver()) {
+    const auto is_valid = [](const candidate& one) { return !one.file->error; };
+    known.has_driver = find_copy(search, catalog::identify(driver_soname()), is_valid) != nullptr;
+  }
+  const string prefix = conda_prefix_for(directories, paths);
+  known.for_conda = conda_installer(directories, prefix);
+  if (!prefix.empty()) known.for_conda.source = channel_for(directories, prefix, blamed.origin);
 
   if (copy && blamed.origin.manager == package_manager::none) {
     known.dpkg_owner = dpkg_owner_of(directories, *copy);

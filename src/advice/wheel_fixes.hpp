@@ -4,7 +4,7 @@
 #include <cuload/detail/resolve/resolution.hpp>
 
 #include "actions.hpp"
-#include "installer_text.hpp"
+#include "origins.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -13,11 +13,6 @@ struct agreed_versions {
   version_clauses versions;
   optional<fix> conflict;
 };
-
-inline version_clauses joined(version_clauses first, const version_clauses& second) {
-  first.append(second);
-  return first;
-}
 
 /// An exact pin says all that the other clauses would, and the highest `>=` all that the lower
 /// would.
@@ -67,7 +62,7 @@ inline agreed_versions agree_on(const string& wheel, const string& allowed,
 }
 
 inline const distribution* find_wheel(const packaging& known, string_view name) {
-  for (const distribution& wheel : known.wheels) {
+  for (const distribution& wheel : known.installed) {
     if (canonical_name(wheel.name) == canonical_name(name)) return &wheel;
   }
   return nullptr;
@@ -85,6 +80,11 @@ inline const pin* first_pin_on(const packaging& known, string_view wheel) {
 inline fix reinstall_wheel(const packaging& known, const string& wheel, const string& release) {
   const agreed_versions agreed = agree_on(canonical_name(wheel), "", known.pins);
   const bool keeps_release = agreed.conflict || may_meet(release, agreed.versions);
+  const distribution* installed = find_wheel(known, wheel);
+  if (keeps_release && installed && installed->release == release) {
+    return get_same_build(known.for_wheels, fix_action::pip_reinstall,
+                          {installed->directory, wheel, release});
+  }
   const string versions = keeps_release ? "==" + release : specifier_of(agreed.versions);
   return by(known.for_wheels, fix(fix_action::pip_reinstall, {wheel + versions}));
 }
@@ -105,8 +105,8 @@ inline fixes replace_colliding_wheels(const packaging& known, const string& want
   if (restore.action == fix_action::resolve_pins) return {restore};
   if (const distribution* installed = find_wheel(known, wanted)) {
     const bool suits_request = may_meet(installed->release, clauses_for_package(allowed));
-    restore.action = fix_action::pip_reinstall;
-    if (suits_request) restore = reinstall_wheel(known, wanted, installed->release);
+    restore = suits_request ? reinstall_wheel(known, wanted, installed->release)
+                            : install_wheel(known, fix_action::pip_reinstall, wanted, allowed);
   }
 
   strings unneeded;

@@ -9,9 +9,10 @@ CULOAD_BEGIN_DETAIL
 namespace fix_action {
 // clang-format off
 
-// Repairing the copy that is there.
+// Repairing the copy that is there. A file may be a link into an installer's cache, and so is
+// replaced, and never changed in place.
 /// bundled name, SONAME, file
-inline constexpr char link_system_driver[] = "patchelf --replace-needed {words}";
+inline constexpr char link_system_driver[] = "patchelf --replace-needed {words} --output {2:word}.new && mv {2:word}.new {2:word}";
 /// file
 inline constexpr char remove_bundled_driver[] = CULOAD_DETAIL_BY_PLATFORM(
     "rm {0:word}",
@@ -22,16 +23,12 @@ inline constexpr char restore_driver_file[] = "put the driver's own {0} in {1}: 
 /// file, link
 inline constexpr char make_link[] = "{sudo}ln -s {words}";
 /// file
-inline constexpr char clear_executable_stack[] = "patchelf --clear-execstack {0:word}";
+inline constexpr char clear_executable_stack[] = "patchelf --clear-execstack {0:word} --output {0:word}.new && mv {0:word}.new {0:word}";
 inline constexpr char allow_executable_stack[] = "export GLIBC_TUNABLES=glibc.rtld.execstack=2";
 
 // Changing where the search looks.
 /// library, [CUDA major], its name
 inline constexpr char install_with_link_name[] = "install {0:title}[ for CUDA {1}] from NVIDIA's archive or from conda-forge, and put its directory on {loader_path}: no wheel has a file called {2}";
-/// variable, value, the entries that are added
-inline constexpr char extend_variable[] = CULOAD_DETAIL_BY_PLATFORM(
-    "export {0}={1:word}",
-    "put {2} first on {0}");
 /// variable, entries
 inline constexpr char edit_launcher[] = "take {1} off {0}, where the command or its launcher sets that";
 /// options...
@@ -47,6 +44,10 @@ inline constexpr char install_or_name_libraries[] = "install NVIDIA's wheels or 
 inline constexpr char use_build_for_framework[] = "install a build of {0} for {1}[ {2}], from where {1} came; or build it from source with pip install --no-build-isolation";
 /// package
 inline constexpr char use_build_for_python[] = "install a build of {0} for this version of Python";
+/// package
+inline constexpr char use_own_environment[] = "give {0} an environment of its own";
+/// package, Python
+inline constexpr char use_environment[] = "run what uses {0} with {1}";
 /// the package to import first, the other
 inline constexpr char import_first[] = "import {0} before {1}";
 /// function
@@ -62,8 +63,8 @@ inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}],
 
 // Finding out more.
 inline constexpr char watch_at_work[] = "watch the program at work, with cuload doctor -- COMMAND";
-/// Python, code
-inline constexpr char see_import_error[] = "see the whole error, with {0:word} -c {1:word}";
+/// Python, code, [what the shell needs before a program]
+inline constexpr char see_import_error[] = "see the whole error, with {2}{0:word} -c {1:word}";
 /// seconds
 inline constexpr char allow_more_time[] = "allow it more time, with --time-limit {0}";
 /// Python

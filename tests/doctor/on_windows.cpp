@@ -48,3 +48,22 @@ TEST_CASE("a command is run on Windows too, and the doctor says what it could no
   CHECK(report["ok"] == false);
   CHECK(doctor({"--", "cmd", "/c", "exit", "0"})["programs"][0]["verdict"] == "unknown");
 }
+
+TEST_CASE("a fix is spelled for PowerShell, unless the shell is cmd") {
+  const std::string site = at("my env/Lib/site-packages");
+  write_file(at("my env/Scripts/python.exe"), "");
+  write_file(at("my env/pyvenv.cfg"), "");
+  write_file(join(site, "pip/__init__.py"), "");
+  write_file(join(site, "fancy/_core.dll"), tiny::dll_bytes("_core.dll", {"cudart64_12.dll"}));
+  write_file(join(site, "fancy-1.0.dist-info/RECORD"), "fancy/_core.dll,,\n");
+  const auto fix = [&] {
+    return doctor({"--static", "--only", "--site-packages", site})["problems"]
+        .at(0)["fix"]
+        .get<std::string>();
+  };
+  unset_variable("PROMPT");
+  CHECK(begins_with(fix(), "& \""));
+  set_variable("PROMPT", "$P$G");
+  CHECK(begins_with(fix(), "\""));
+  CHECK_HAS(fix(), "python.exe\" -m pip install nvidia-cuda-runtime-cu12");
+}

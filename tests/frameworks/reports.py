@@ -2,27 +2,27 @@
 """Build environments that people have reported, each with a healthy twin, and ask the doctor.
 
 The packages themselves say which of the two works. The doctor must pass the twin, and fail the
-other with the right words.
+other with the right words. Its first fixes are then pasted into the shell, and must cure it.
 """
 
 from __future__ import annotations
 
 import argparse
 import ctypes
-import json
 import os
 import runpy
 import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import package
 from breakages import cache
 from environments import Store
 from machine import HERE, hide_this_machines_cuda, shell_variables
+from pasting import Mismatch, NotReproduced, Shell, check_doctor_passes, is_pasteable, paste_fixes
 
 
 @dataclass(frozen=True)
@@ -39,46 +39,8 @@ class Report:
     options: str = ""  # the doctor's
     python: str = "3.11"  # or "conda", where `healthy` makes the environment with `create`
     only_warns: bool = False
+    fix_is_prose: bool = False  # as where a package of the system's is missing
     source: str = ""  # the public report
-
-
-PRELUDE = """set -e
-add() { uv -q pip install "$@"; }
-remove() { uv -q pip uninstall "$@"; }
-create() { micromamba create -y -q -p "$PREFIX" -c conda-forge "$@"; }
-cd "$PREFIX" 2>/dev/null || true
-SITE=$(echo "$PREFIX"/lib/python3.??/site-packages)
-"""
-
-
-class Mismatch(Exception):
-    pass
-
-
-class NotReproduced(Exception):
-    """The environment is not as the report says, so the doctor was not asked."""
-
-
-@dataclass
-class Shell:
-    variables: dict[str, str] = field(default_factory=dict)
-
-    def run(self, script: str) -> subprocess.CompletedProcess:
-        options = {"capture_output": True, "text": True, "errors": "replace"}
-        return subprocess.run(["bash", "-c", PRELUDE + script], env=self.variables, **options)
-
-    def change(self, script: str) -> None:
-        done = self.run(f"{{ {script}\n}} >&2\nenv -0")
-        if done.returncode != 0:
-            raise NotReproduced(f"a script failed: {done.stderr[-600:]}")
-        self.variables = dict(entry.split("=", 1) for entry in done.stdout.split("\0") if entry)
-
-    def doctor(self, report: Report) -> dict:
-        done = self.run(f"cuload doctor --json {report.options}")
-        answer = json.loads(done.stdout)
-        if "problems" not in answer:
-            raise Mismatch(answer["error"]["message"])
-        return answer
 
 
 def start(report: Report, prefix: Path, variables: dict[str, str]) -> Shell:
@@ -96,12 +58,12 @@ def try_report(report: Report, shell: Shell, verbose: bool) -> None:
     shell.change(report.healthy)
     if (done := shell.run(report.check)).returncode != 0:
         raise NotReproduced(f"the twin does not work: {done.stderr[-600:]}")
-    of_twin, of_broken = shell.doctor(report), None
+    of_twin, of_broken = shell.doctor(report.options), None
     if report.breakage:
         shell.change(report.breakage)
         if report.check and shell.run(report.check).returncode == 0:
             raise NotReproduced("the broken one works")
-        of_broken = shell.doctor(report)
+        of_broken = shell.doctor(report.options)
     if verbose:
         print(*(answer["summary"] for answer in (of_twin, of_broken) if answer), sep="\n--\n")
 
@@ -113,6 +75,18 @@ def try_report(report: Report, shell: Shell, verbose: bool) -> None:
         unsaid = [words for words in report.says.split(",") if words not in of_broken["summary"]]
         if not is_told or unsaid:
             raise Mismatch(f"the fault is missed, or {unsaid} is unsaid:\n{of_broken['summary']}")
+    if of_broken and of_broken["problems"] and not report.fix_is_prose:
+        try_fixes(report, shell, of_broken)
+
+
+def try_fixes(report: Report, shell: Shell, answer: dict) -> None:
+    if not is_pasteable(answer):
+        raise Mismatch(f"a fix is no command:\n{answer['summary']}")
+    launchers = paste_fixes(shell, answer)
+    done = shell.run(report.check, next(iter(launchers.values()), "COMMAND"))
+    if done.returncode != 0:
+        raise Mismatch(f"the fix does not cure it:\n{answer['summary']}\n{done.stderr[-600:]}")
+    check_doctor_passes(shell, answer, launchers, report.options)
 
 
 def in_own_mount_namespace(work) -> bool:

@@ -31,7 +31,8 @@ inline constexpr step_row jax_steps[] = {
 
 inline constexpr step_row cupy_steps[] = {
   {step_kind::load, step_time::start, "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", ""},
-  {step_kind::preload_with_pathfinder, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", "cuda.pathfinder"},
+  {step_kind::preload_with_pathfinder, step_time::first_use, "", "cublas cufft curand cusparse", "cuda.pathfinder"},
+  {step_kind::use_from_pathfinder, step_time::first_use, "", "nvrtc cusolver", "cuda.pathfinder"},
   {step_kind::open, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", ""},
 };
 

@@ -78,14 +78,6 @@ inline component_file nvcc_on_path(directory_cache& directories) {
   return tool;
 }
 
-inline bool has_program(directory_cache& directories, string_view names) {
-  constexpr os::per_platform<string_view> extension = {"", ".exe"};
-  return any_of(split(names, " "), [&](string_view name) {
-    if (names_a_path(name)) return os::identify(name).has_value();
-    return !programs_on_path(directories, name + extension.here()).empty();
-  });
-}
-
 /// They are with the base interpreter, and not in a virtual environment.
 inline bool has_python_headers(directory_cache& directories, const string& python) {
   const string real = os::real_path(python);

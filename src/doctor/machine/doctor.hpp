@@ -9,6 +9,7 @@
 #include "compiler_checks.hpp"
 #include "conflicts.hpp"
 #include "doctor/verdicts/failed_command.hpp"
+#include "doctor/verdicts/tried_fixes.hpp"
 #include "plan.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -109,8 +110,8 @@ inline optional<doubt> doubt_about(const program_verdict& judged, const examinat
 enum class program_status { ok, problem, no_cuda, unknown };
 
 inline program_status status_of(const program_verdict& judged, const examination& examined) {
+  if (judged.predicted->user.is_without_cuda && !judged.is_named) return program_status::no_cuda;
   if (judged.has_problem()) return program_status::problem;
-  if (judged.predicted->user.is_without_cuda) return program_status::no_cuda;
   if (doubt_about(judged, examined)) return program_status::unknown;
   return is_extension_without_cuda(judged.predicted->user) ? program_status::no_cuda
                                                            : program_status::ok;
@@ -130,6 +131,16 @@ inline void examine_device_code(const doctor_plan& planned, examination& examine
   if (!planned.judges_programs() && !planned.chosen.error) {
     examined.unsupported = find_unsupported_models(libraries_in(planned.chosen), seen);
   }
+}
+
+/// One framework for the CPU may be meant, beside others that use the GPU.
+inline void check_some_framework_has_cuda(examination& examined) {
+  const auto is_cpu_framework = [](const program_verdict& judged) {
+    return judged.predicted->user.is_without_cuda && !judged.has_problem();
+  };
+  if (examined.seen.devices.empty() || !all_of(examined.programs, is_cpu_framework)) return;
+  for (program_verdict& judged : examined.programs)
+    judged.problems.push_back(lack_of_cuda(judged.predicted->user));
 }
 
 inline void examine_compilers(const doctor_plan& planned, examination& examined) {
@@ -203,6 +214,8 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   }
   examine_compilers(planned, examined);
   examine_device_code(planned, examined);
+  check_some_framework_has_cuda(examined);
+  try_fixes(planned.list, seen, examined.programs);
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);
   examined.incomplete_driver = check_driver_is_whole(planned.list.world->search, seen.driver.path);

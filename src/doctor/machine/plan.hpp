@@ -13,6 +13,7 @@
 #include "doctor/programs/requirements_between.hpp"
 #include "doctor/watch/command.hpp"
 #include "doctor/watch/imports.hpp"
+#include "inherited_run.hpp"
 #include "installs.hpp"
 #include "settings.hpp"
 
@@ -145,6 +146,7 @@ inline void list_programs_to_judge(const search_path& paths, const request_data&
     announce(options, doctor_step::programs);
   }
   predict_all(list);
+  follow_redirections(options.redirections, list);
   check_requirements_between(list);
   check_import_orders(list);
   for (predicted_program& predicted : list.programs)

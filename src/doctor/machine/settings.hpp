@@ -18,6 +18,16 @@ enum class doctor_step { installs, programs, imports, driver, device_code };
 
 enum class driver_failure { none, no_answer, crash };
 
+/// What a `cuload run` around the doctor has the system loader open, and for whom.
+struct inherited_redirection {
+  std::string soname;
+  std::string path;
+  std::vector<std::string>
+      owners;              ///< Real paths of files or directories; empty for every process.
+  bool is_forced = false;  ///< Otherwise it stands in only for a missing or faulty file.
+  std::vector<std::string> faulty = {};  ///< Real paths.
+};
+
 struct doctor_settings : doctor_options {
   /// What became of the driver in an earlier try. It is reported, and the driver is not asked.
   driver_failure earlier_try = driver_failure::none;
@@ -28,6 +38,7 @@ struct doctor_settings : doctor_options {
   bool python_is_implied = false;           ///< A command that names no Python would take this one.
   bool expects_programs = false;            ///< If so, the report says that it has found none.
   std::string remark = {};                  ///< On the choice of environment, for the first line.
+  std::vector<inherited_redirection> redirections = {};
 };
 
 /// As `try_doctor`.

@@ -15,6 +15,7 @@ enum class step_kind {
   preload_first_match,
   preload_from_packages,
   preload_with_pathfinder,
+  use_from_pathfinder,
 };
 
 enum class step_time { start, first_use };

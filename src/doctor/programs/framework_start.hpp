@@ -87,7 +87,7 @@ inline library_name name_for_pathfinder(program_run& run, const catalog::entry& 
 }
 
 /// NVIDIA's cuda-pathfinder searches wheels and conda, then the system loader, then CUDA_HOME.
-inline void preload_with_pathfinder(program_run& run, const catalog::entry& library) {
+inline void preload_with_pathfinder(program_run& run, const catalog::entry& library, bool is_used) {
   const auto find = [&](const library_name& name) -> library_file* {
     if (library_file* file = copy_in_environment(run.search, name)) return file;
     const library_file& program = run.process.files().front()->file();
@@ -99,6 +99,8 @@ inline void preload_with_pathfinder(program_run& run, const catalog::entry& libr
   library_file* file = find(name);
   if (!file) return;
   preload_with_dependencies(run, *file, find);
+  if (predicted_file* mapped = is_used ? run.process.find_mapped(*file) : nullptr)
+    mark_used(*mapped);
   for (const string& soname : file->error ? strings{} : part_sonames(run.search, *file)) {
     const library_name part = catalog::identify(soname);
     library_file* beside =
@@ -143,6 +145,19 @@ inline load_result load_framework_file(program_run& run, library_file& file) {
   });
 }
 
+/// As after a step of the kind `use_from_pathfinder`.
+inline bool uses_other_release(const program_run& run, const library_name& name) {
+  return any_of(run.user.framework->steps,
+                [&](const catalog::step_row& step) {
+                  return step.does == catalog::step_kind::use_from_pathfinder &&
+                         has_word(step.libraries, name.name);
+                }) &&
+         any_of(run.process.files(), [&](const predicted_file* known) {
+           return known->is_used && known->file().name.name == name.name &&
+                  known->file().name.soname != name.soname;
+         });
+}
+
 inline void open_libraries(program_run& run, const catalog::step_row& step) {
   vector<library_file*> openers = framework_files(run.search, run.user, step.files);
   if (openers.empty()) openers = run.user.files;
@@ -154,7 +169,7 @@ inline void open_libraries(program_run& run, const catalog::step_row& step) {
     for (const asked_library& linked : run.outcome.asked) {
       if (linked.name.name == name.name) name = linked.name;
     }
-    if (name.soname.empty()) continue;
+    if (name.soname.empty() || uses_other_release(run, name)) continue;
     run.ask(name, is_required);
     if (!opener) continue;
     library_file* added =
@@ -177,7 +192,8 @@ inline void take_step(program_run& run, const catalog::step_row& step) {
     const catalog::entry& library = *catalog::find(name);
     if (step.does == kind::preload_first_match) preload_first_match(run, library);
     if (step.does == kind::preload_from_packages) preload_from_packages(run, library);
-    if (step.does == kind::preload_with_pathfinder) preload_with_pathfinder(run, library);
+    if (step.does >= kind::preload_with_pathfinder)
+      preload_with_pathfinder(run, library, step.does == kind::use_from_pathfinder);
   }
 }
 

@@ -1,7 +1,7 @@
 // The SONAME by which a program opens a library that it does not link.
 #pragma once
 
-#include "copies.hpp"
+#include "advice/copies.hpp"
 #include "program.hpp"
 
 CULOAD_BEGIN_DETAIL

@@ -18,6 +18,7 @@ struct assumptions {
   span<found_file> earlier = {};
   /// The environment's own copies of these are loaded first, as the program's code might.
   vector<asked_library> preloaded = {};
+  bool has_all_installed = false;  // as for a predicted_process
 };
 
 inline void record_files(program_run& run) {
@@ -92,6 +93,7 @@ inline void predict_process(simulation& world, const program& user, const assump
                             const vector<library_file*>& files, program_outcome& outcome) {
   const observation* seen = given.seen;
   predicted_process process(world, given.environment, given.is_as_seen ? seen->loads[0] : nullptr);
+  process.has_all_installed = given.has_all_installed;
   program_run run = {world.paths, world.environment, world.search, process, user,
                      seen,        std::move(outcome)};
   for (const found_file& found : given.earlier) {
@@ -104,6 +106,7 @@ inline void predict_process(simulation& world, const program& user, const assump
     outcome.doubts.push_back(doubt_for_problem_of(given.host->name));
     return;
   }
+  if (given.has_all_installed) preload_from_environment(run, given.preloaded);
   if (seen) replay(run, seen->first_own, seen->loads.size(), given.is_as_seen);
 
   if (user.is_process) {
@@ -113,6 +116,7 @@ inline void predict_process(simulation& world, const program& user, const assump
     preload_from_environment(run, given.preloaded);
     user.framework ? start_framework(run) : start_package(run, files);
     if (!user.files.empty() || user.cuda != 0) open_driver(run);
+    check_parts_of_driver(run);
     check_link_name_of_driver(run);
     if (user.only_names_driver) check_user_of_driver(run);
     open_what_libraries_open(run);
@@ -120,6 +124,7 @@ inline void predict_process(simulation& world, const program& user, const assump
   check_set(run);
   if (user.is_process) check_last_lookup(run);
   if (user.framework) check_optional_libraries(run);
+  for (problem& wrong : run.outcome.problems) explain_old_runtime(run, wrong);
   record_files(run);
   outcome = std::move(run.outcome);
 }
@@ -210,6 +215,27 @@ inline doubt doubt_about_preloading(const string& function, const problem& other
           fix(fix_action::call_preload, {function})};
 }
 
+/// A load that fails hides what else is wrong. So the program is predicted once more, as if it had
+/// the libraries that it misses, and one round of fixes can then cure it.
+inline program_outcome with_hidden_problems(simulation& world, const program& user,
+                                            assumptions given, program_outcome outcome) {
+  for (const problem& wrong : outcome.problems) {
+    const library_name name = catalog::identify(wrong.library);
+    if (!is_absence(wrong) || !name.listed() || name.entry->is_driver) continue;
+    given.preloaded.push_back({name, true});
+    given.has_all_installed = true;
+  }
+  if (!given.has_all_installed) return outcome;
+  given.is_as_seen = false;
+  const program_outcome later = predict_with(world, user, given);
+  for (const problem& wrong : later.problems) add_once(outcome.problems, wrong);
+  for (found_file found : later.files) {
+    found.is_mapped = found.is_used = false;
+    if (!outcome.find(found.file->path)) outcome.files.push_back(found);
+  }
+  return outcome;
+}
+
 /// A program that fails by itself may still work, if its own code loads the installed libraries.
 inline program_outcome predict_program(simulation& world, const program& user, assumptions given) {
   program_outcome outcome;
@@ -241,12 +267,12 @@ inline program_outcome predict_program(simulation& world, const program& user, a
 
   const string function = preload_function_of(world.search, user);
   if (user.framework ? function.empty() : !may_preload(world.search.directories, user))
-    return outcome;
+    return with_hidden_problems(world, user, given, std::move(outcome));
   given.preloaded = outcome.asked;
   program_outcome helped = predict_with(world, user, given);
   if (helped.problems.empty())
     helped.doubts.push_back(doubt_about_preloading(function, outcome.problems.front()));
-  return helped;
+  return with_hidden_problems(world, user, given, std::move(helped));
 }
 
 CULOAD_END_DETAIL

@@ -25,6 +25,7 @@ struct simulation {
   bool python_is_implied = false;      // another command would take that program unasked
   process_view view;
   resolve_context search;
+  memo<bool> harmless_environments;  // of those that a fix would set
 };
 
 /// A file that the system loader would come to, and by which rule.
@@ -89,6 +90,8 @@ class predicted_process {
   bool is_starting = true;
   /// Set while a load is followed only to explain why the real one failed.
   bool loads_fail = false;
+  /// Set to look past the libraries of NVIDIA's that a file links and would not find.
+  bool has_all_installed = false;
 
   [[nodiscard]] predicted_file* find_mapped(const library_file& file) const {
     for (predicted_file* known : order_) {
@@ -267,7 +270,10 @@ class predicted_process {
         return other.file == wrong.file && other.importer == wrong.importer && !other.file.empty();
       };
       const bool is_known = any_of(result.problems, is_same_link);
-      if (!is_known && !is_supplied_later(wrong)) result.problems.push_back(wrong);
+      const bool is_assumed = has_all_installed &&
+                              wrong.kind == problem_kind::dependency_not_found &&
+                              catalog::identify(wrong.library).listed();
+      if (!is_known && !is_assumed && !is_supplied_later(wrong)) result.problems.push_back(wrong);
     }
     const bool is_start = first == 0;
     check_stacks(predicted, result);

@@ -117,6 +117,46 @@ inline void open_driver(program_run& run) {
   if (!is_absent || first_copy_from(run.search, driver, {source::system})) run.require(opened);
 }
 
+/// A machine with no driver at all is no fault of a program's. But where there is one, a file that
+/// links another of its libraries, such as the video decoder, needs that too.
+inline void check_parts_of_driver(program_run& run) {
+  if (!run.process.find_mapped(driver_soname())) return;
+  for (const predicted_file* known : run.process.files()) {
+    const library_file& file = known->file();
+    if (!known->is_used || file.error || !file.contents) continue;
+    for (const library_name& name : file.contents->needed) {
+      if (!name.entry->is_driver || run.process.find_mapped(name.soname)) continue;
+      add_once(run.outcome.problems, problem(problem_kind::dependency_not_found)
+                                         .with_importer(file.path)
+                                         .with_library(name.soname));
+    }
+  }
+}
+
+/// Says who has loaded an old C++ runtime, if the file that needs a newer one has that on its run
+/// path.
+inline void explain_old_runtime(program_run& run, problem& wrong) {
+  if (wrong.kind != problem_kind::cxx_runtime_too_old) return;
+  const library_file& old = run.search.files.open(wrong.file);
+  const predicted_file* loaded = run.process.find_mapped(old);
+  const library_file& importer = run.search.files.open(wrong.importer);
+  if (!loaded || !loaded->entry.importer || importer.error) return;
+  for (const string& entry : importer.contents->rpath) {
+    const library_file& own = run.search.files.open(
+        os::absolute(os::join(replaced(replaced(entry, "${ORIGIN}", importer.directory()),
+                                       "$ORIGIN", importer.directory()),
+                              old.name.soname)));
+    if (own.error || !contains(own.contents->headers.versions_defined, wrong.symbol)) continue;
+    wrong
+        .saying(
+            "{subject}needs {symbol}, and has it in {other_file}. But {library} has loaded the "
+            "older {file} first")
+        .with_other_file(own.real_path())
+        .with_library(loaded->entry.importer->file->path);
+    return;
+  }
+}
+
 /// Some programs try libcuda.so, which a toolkit's stub also answers to. Most try the SONAME first.
 inline void check_link_name_of_driver(program_run& run) {
   const string name = catalog::named(catalog::driver()).base;

@@ -51,7 +51,10 @@ inline string describe_origin(const os::loader_environment& environment, const f
 inline string describe_with_origins(const os::loader_environment& environment,
                                     const program_outcome& outcome, const problem& wrong) {
   string text = describe(wrong);
-  if (wrong.kind == problem_kind::libraries_out_of_reach) return text;
+  if (is_one_of(wrong.kind,
+                {problem_kind::libraries_out_of_reach, problem_kind::packages_need_two_releases,
+                 problem_kind::packages_need_two_majors}))
+    return text;
   for (const found_file* found : files_in(outcome, wrong)) {
     // An importer that is where it should be has no part in the trouble.
     const bool is_bystander =
@@ -111,17 +114,56 @@ inline void add_binary_problems(doctor_problems& out, const binary_examination& 
   }
 }
 
-/// Nobody rebuilds a package, so its own code has another fix than a file's.
+/// Whether a file is neither a wheel's nor conda's, or is of a package that is installed editable.
+inline bool is_built_by_user(const predicted_program& predicted, const string& path) {
+  const program& user = predicted.user;
+  const bool is_in_site =
+      contains(path, "-packages") || (!user.site.empty() && starts_with(path, user.site));
+  return !user.is_from_conda && !is_in_site;
+}
+
+/// Nobody rebuilds a package, so its code has another fix than a file that the user has built.
 inline void add_code_problems(doctor_problems& out, const program_verdict& judged,
                               const evidence& seen) {
-  for (const unsupported_model& model : judged.unsupported) out.push_back(to_problem(model));
   const program& user = judged.predicted->user;
   for (const missing_code& missing : judged.without_code) {
     doctor_report::problem& item = out.emplace_back(to_problem(missing, seen));
-    if (user.is_one_file || user.release.empty() || is_hindered(missing.code)) continue;
-    item.other_fixes = {item.fix};
-    item.fix = describe(fix(fix_action::use_build_for_device, {user.name}));
+    if (is_built_by_user(*judged.predicted, missing.path) ||
+        missing.code.why.kind == problem_kind::code_turned_off)
+      continue;
+    const fix other_build(fix_action::use_build_for_device, {user.name});
+    fix advice = is_hindered(missing.code) ? *missing.code.advice : other_build;
+    item.fix = describe(is_hindered(missing.code) ? advice.followed_by(other_build) : advice);
   }
+  for (const unsupported_model& model : judged.unsupported) out.push_back(to_problem(model));
+}
+
+/// What is wrong between a program and the driver or a device.
+inline doctor_problems misfits_of(const program_verdict& judged, const evidence& seen) {
+  doctor_problems out;
+  if (judged.old_driver) {
+    evidence for_program = seen;
+    for_program.client = judged.client;
+    out.push_back({to_string(cause::driver_too_old), describe(judged.old_driver->what, for_program),
+                   describe(*judged.old_driver->advice)});
+  }
+  add_code_problems(out, judged, seen);
+  return out;
+}
+
+/// One other build cures all that its framework has, and so the framework's first stands for them.
+inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
+  if (judged.other_builds.empty()) return misfits_of(judged, examined.seen);
+  const program_verdict& of_root = *find_if(examined.programs, [&](const program_verdict& other) {
+    return other.predicted->user.name == root_of(*judged.predicted).name;
+  });
+  doctor_report::problem first = misfits_of(of_root, examined.seen).front();
+  const std::string by_driver = first.fix;
+  fill_each(first.other_fixes, describe(judged.other_builds));
+  first.fix = first.other_fixes.front();
+  first.other_fixes.erase(first.other_fixes.begin());
+  if (of_root.old_driver) first.other_fixes.push_back(by_driver);
+  return {first};
 }
 
 inline string describe(const predicted_program& predicted, const advised_problem& advised) {
@@ -135,18 +177,13 @@ inline string describe(const predicted_program& predicted, const advised_problem
   return cat({text, ". That is the likely reason why ", describe(*failure)});
 }
 
-inline doctor_problems problems_of(const program_verdict& judged, const evidence& seen) {
+inline doctor_problems problems_of(const program_verdict& judged, const examination& examined) {
   const predicted_program& predicted = *judged.predicted;
-  doctor_problems out;
-  if (judged.old_driver) {
-    evidence for_program = seen;
-    for_program.client = judged.client;
-    out.push_back({to_string(cause::driver_too_old), describe(judged.old_driver->what, for_program),
-                   describe(*judged.old_driver->advice)});
-  }
-  for (const advised_problem& advised : judged.problems)
+  doctor_problems out = misfits_of(judged, examined);
+  // The other build brings its own libraries.
+  for (const advised_problem& advised :
+       judged.other_builds.empty() ? judged.problems : vector<advised_problem>{})
     out.push_back(to_problem(advised, describe(predicted, advised)));
-  add_code_problems(out, judged, seen);
   for (doctor_report::problem& item : out) {
     item.program = predicted.user.name;
     item.programs = {item.program};

@@ -105,21 +105,6 @@ inline void add_driver_problems(doctor_problems& out, const examination& examine
   }
 }
 
-/// One framework for the CPU may be meant, beside others that use the GPU.
-inline void add_lack_of_any_cuda(doctor_problems& out, const examination& examined) {
-  const auto is_cpu_framework = [](const program_verdict& judged) {
-    return judged.predicted->user.is_without_cuda && !judged.has_problem();
-  };
-  if (examined.seen.devices.empty() || !all_of(examined.programs, is_cpu_framework)) return;
-  for (const program_verdict& judged : examined.programs) {
-    const std::string name = judged.predicted->user.name;
-    const advised_problem advised = lack_of_cuda(judged.predicted->user);
-    doctor_report::problem& item = out.emplace_back(to_problem(advised, describe(advised.what)));
-    item.program = name;
-    item.programs = {name};
-  }
-}
-
 /// The gravest first.
 inline void list_problems(doctor_report& report, const doctor_plan& planned,
                           const examination& examined) {
@@ -128,12 +113,11 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
   bool binary_is_judged = false;
   bool is_of_one_file = false;
   for (const program_verdict& judged : examined.programs) {
-    for (doctor_report::problem& item : problems_of(judged, examined.seen))
+    for (doctor_report::problem& item : problems_of(judged, examined))
       out.push_back(std::move(item));
     binary_is_judged = binary_is_judged || !judged.without_code.empty();
     is_of_one_file = is_of_one_file || judged.predicted->user.is_one_file;
   }
-  add_lack_of_any_cuda(out, examined);
   add_install_problems(report, planned);
   for (const unsupported_model& model : examined.unsupported) out.push_back(to_problem(model));
   if (examined.binary && !binary_is_judged)

@@ -16,6 +16,18 @@ struct advised_problem {
   const predicted_program* order = nullptr;  // set if it has this only after another's import
 };
 
+/// Where pip may change no environment, or there is none, wheels get a directory of their own.
+inline void keep_wheels_apart(search_context& search, const program& user, packaging& known) {
+  const bool has_no_environment = user.site.empty() && known.for_wheels.target.empty();
+  if (!has_no_environment && !known.refuses_wheels) return;
+  const string base = os::python_user_base();
+  const bool can_install = !base.empty() && has_program(search.directories, "pip");
+  const string directory =
+      os::join(base, cat({"share/cuload/", normalised(os::file_name(user.name))}));
+  known.for_wheels = {installer::kind::pip_into_directory, directory};
+  known.refuses_wheels = !can_install;
+}
+
 /// `copy` is null for a library that is not installed.
 inline blamed_library blame_for(search_context& search, const program& user,
                                 const library_name& name, library_file* copy) {
@@ -34,8 +46,15 @@ inline blamed_library blame_for(search_context& search, const program& user,
   }
   string own_file = user.wheel ? user.wheel->directory : "";
   if (!user.files.empty()) own_file = user.files.front()->path;
-  blamed.packages = read_advice(search, blamed, copy, own_file);
+  packaging known = read_packaging(search, blamed, copy, own_file);
+  if (blamed.origin.manager != package_manager::pip) keep_wheels_apart(search, user, known);
+  blamed.packages = make<installer_advice>(std::move(known));
   return blamed;
+}
+
+/// For packages other than NVIDIA's.
+inline const packaging& packaging_for(search_context& search, const program& user) {
+  return packaging_of(blame_for(search, user, {}, nullptr));
 }
 
 /// A program does not ask cuload where to look, so naming another copy would not help it.

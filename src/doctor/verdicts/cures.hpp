@@ -5,6 +5,7 @@
 #include <cuload/detail/load_error/fixes.hpp>
 #include <cuload/detail/requests/to_query.hpp>
 
+#include "advice/shells.hpp"
 #include "doctor/actions.hpp"
 #include "problems.hpp"
 
@@ -13,6 +14,32 @@ CULOAD_BEGIN_DETAIL
 inline bool finds_driver(const program_outcome& outcome) {
   return any_of(outcome.files, [](const found_file& found) {
     return found.is_mapped && found.file->name.entry == &catalog::driver();
+  });
+}
+
+/// Whether the interpreter would start, and would load that file.
+inline bool would_load(simulation& world, const os::loader_environment& environment,
+                       const string& path) {
+  predicted_process process(world, environment);
+  return process.start().problems.empty() &&
+         (path.empty() || process.load_path(world.search.files.open(path)).problems.empty());
+}
+
+/// An entry of the loader's path may also serve the interpreter, or a package that has nothing to
+/// do with CUDA, as it does mpi4py with MPI.
+inline bool spares_other_files(const program_list& list,
+                               const os::loader_environment& environment) {
+  simulation& world = *list.world;
+  const string key = cat({environment.library_path, "\n", environment.preload});
+  return world.harmless_environments.of(key, [&](bool& is_harmless) {
+    strings paths = {""};
+    for (const distribution& wheel :
+         list.installed ? list.installed->visible : vector<distribution>{}) {
+      if (!is_nvidia_wheel(wheel)) paths.append(list.installed->contents_of(wheel).natives.paths);
+    }
+    is_harmless = all_of(paths, [&](const string& path) {
+      return would_load(world, environment, path) || !would_load(world, world.environment, path);
+    });
   });
 }
 
@@ -28,7 +55,7 @@ inline bool does_no_harm(const program_list& list, const os::loader_environment&
         any_of(now, [](const problem& wrong) { return wrong.kind == problem_kind::link_stub; });
     if (finds_driver(predicted.outcome) && !finds_driver(changed) && !has_stub) return false;
   }
-  return true;
+  return spares_other_files(list, environment);
 }
 
 /// The entry of LD_LIBRARY_PATH or LD_PRELOAD that brings a file in; empty if none does.
@@ -53,9 +80,8 @@ inline cleaned_environment without(os::loader_environment environment, const str
                                    bool are_preloads) {
   string& list = are_preloads ? environment.preload : environment.library_path;
   list = without_entries(list, entries, are_preloads ? " :" : os::loader_path_separators);
-  fix command =
-      fix_for_variable(are_preloads ? "LD_PRELOAD" : os::loader_path_variable, list, entries);
-  return {environment, command};
+  return {environment,
+          assign_variable(are_preloads ? "LD_PRELOAD" : os::loader_path_variable, list)};
 }
 
 /// The files of NVIDIA's that a problem is about.
@@ -148,14 +174,45 @@ inline optional<fix> cure_by_addition(const program_list& list, const predicted_
   strings directories;
   for (const library_file* file : files) add_once(directories, file->directory());
   if (directories.size() > most_directories || has_launcher(list, predicted)) return std::nullopt;
-  const string added = join(directories, os::list_separator);
   os::loader_environment environment = list.world->environment;
-  if (!environment.library_path.empty()) directories.push_back(environment.library_path);
+  const string rest = without_entries(environment.library_path, directories);
+  if (!rest.empty()) directories.push_back(rest);
   environment.library_path = join(directories, os::list_separator);
   if (!predicted.predict_in(*list.world, environment).problems.empty()) return std::nullopt;
   if (!does_no_harm(list, environment)) return std::nullopt;
-  return fix(fix_action::extend_variable,
-             {os::loader_path_variable, environment.library_path, added});
+  return assign_variable(os::loader_path_variable, environment.library_path);
+}
+
+/// Where the entry with the faulty copies has to stay, the environment's own go before it.
+inline optional<variable_cure> cure_by_precedence(const program_list& list,
+                                                  const predicted_program& predicted) {
+  vector<library_file*> better;
+  for (const problem& wrong : predicted.outcome.problems) {
+    for (const found_file* found : files_in(predicted.outcome, wrong)) {
+      if (found->rule != loader_rule::library_path || !found->file->name.listed()) continue;
+      if (library_file* own = copy_in_environment(list.world->search, found->file->name))
+        better.push_back(own);
+    }
+  }
+  const optional<fix> command =
+      better.empty() ? std::nullopt : cure_by_addition(list, predicted, better);
+  return command ? optional<variable_cure>({*command, {}}) : std::nullopt;
+}
+
+/// For a file that has a newer runtime of its own, and gets the one that the process loaded first.
+inline optional<variable_cure> cure_by_preload(const program_list& list,
+                                               const predicted_program& predicted) {
+  const problem* shadowed = find_if(predicted.outcome.problems, [](const problem& wrong) {
+    return wrong.kind == problem_kind::cxx_runtime_too_old && !wrong.other_file.empty();
+  });
+  if (!shadowed || has_launcher(list, predicted)) return std::nullopt;
+  os::loader_environment environment = predicted.environment;
+  environment.preload = trim(cat({shadowed->other_file, ":", environment.preload}), ":");
+  const program_outcome changed = predicted.predict_in(*list.world, environment);
+  if (has_problem(changed.problems, *shadowed) || contains(shadowed->other_file, " ") ||
+      !does_no_harm(list, environment))
+    return std::nullopt;
+  return variable_cure{assign_variable("LD_PRELOAD", environment.preload), changed.problems};
 }
 
 /// What `cuload run` makes of a plan: ld.so is redirected, and on Windows PATH is all there is.

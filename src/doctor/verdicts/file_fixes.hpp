@@ -32,7 +32,7 @@ inline fixes fixes_for_other_file(search_context& search, const program& user,
   const optional<distribution> wheel = is_own ? user.wheel : owner_of(search.directories, path);
   if (!wheel || user.is_from_conda || (!user.wheel && !user.is_process))
     return {fix(fix_action::reinstall_provider, {path})};
-  const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
+  const packaging& known = packaging_for(search, user);
   return {reinstall_wheel(known, wheel->name, wheel->release)};
 }
 
@@ -84,7 +84,7 @@ inline fixes fixes_for_program_file(search_context& search, const program& user,
   }
   // The other build may have left files that Python takes first. A framework's may be needed.
   if (wrong.kind == problem_kind::overwritten_by_wheel && !user.framework) {
-    const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
+    const packaging& known = packaging_for(search, user);
     return {by(known.for_wheels, fix(fix_action::pip_uninstall, {wrong.found}))
                 .followed_by(reinstall_wheel(known, user.name, user.release))};
   }
@@ -100,6 +100,13 @@ inline fixes fixes_for_program_file(search_context& search, const program& user,
 
   if (user.cuda != 0 && wrong.kind == problem_kind::program_has_other_cuda &&
       !catalog::cuda_of(name).has_major(user.cuda)) {
+    const auto links_it = [&](const library_file* own) {
+      return !own->error && contains(own->contents->headers.needed, name.soname);
+    };
+    const blamed_library other = blame_for(search, user, name, &file);
+    if (user.framework && none_of(user.files, links_it) &&
+        other.origin.manager == package_manager::pip)
+      return fixes_for_shadowing_wheel(other);
     return {fix(fix_action::use_build_for_cuda, {user.name, user.cuda})};  // it links both majors
   }
 

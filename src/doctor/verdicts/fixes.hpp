@@ -9,24 +9,57 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// Whether the program finds a library that is installed into its own environment.
-inline bool reaches_environment(search_context& search, const program& user) {
-  if (user.is_from_conda || (user.files.empty() && !user.is_process)) return true;
-  if (user.framework) {
-    for (const catalog::step_row& step : user.framework->steps) {
-      if (is_preloading(step) && has_step(search, user, step)) return true;
-    }
-  } else if (may_preload(search.directories, user)) {
-    return true;
-  }
-  return has_wheels_on_rpath(user) || any_of(user.files, [&](const library_file* file) {
-           return !file->error && has_cuload_inside(search.files, *file);
-         });
+/// Whether a file's run path has the directory that a library's wheel is installed in.
+inline bool leads_to_wheel(const library_file& file, const catalog::entry& library, int cuda) {
+  const bool is_in_one_tree = cuda >= catalog::unsuffixed_wheels_from &&
+                              !has_word(catalog::wheels_share_directory, library.wheel);
+  const string directory =
+      is_in_one_tree ? cat({"/cu", cuda, "/lib"}) : cat({"/", library.wheel, "/lib"});
+  return !file.error && any_of(file.contents->rpath,
+                               [&](string_view entry) { return contains(entry, directory); });
 }
 
-inline bool installs_wheels(const fix& advice) {
+/// Whether the program finds the wheels of these libraries in its own environment. With none, any.
+inline bool reaches_wheels(search_context& search, const program& user,
+                           const vector<library_name>& libraries) {
+  if (user.files.empty()) return !user.is_process;
+  if (!user.framework && may_preload(search.directories, user)) return true;
+  const auto has_cuload = [&](const library_file* file) {
+    return !file->error && has_cuload_inside(search.files, *file);
+  };
+  if (!user.framework && any_of(user.files, has_cuload)) return true;
+  const auto is_preloaded = [&](string_view library) {
+    return user.framework && any_of(user.framework->steps, [&](const catalog::step_row& step) {
+             return is_preloading(step) && (library.empty() || has_word(step.libraries, library)) &&
+                    has_step(search, user, step);
+           });
+  };
+  if (libraries.empty()) return is_preloaded("") || has_wheels_on_rpath(user);
+  return all_of(libraries, [&](const library_name& name) {
+    return is_preloaded(name.name) || any_of(user.files, [&](const library_file* file) {
+             return leads_to_wheel(*file, *name.entry, user.cuda);
+           });
+  });
+}
+
+inline bool installs_packages(const fix& advice) {
   return advice.action == fix_action::pip_install || advice.action == fix_action::pip_upgrade ||
          advice.action == fix_action::conda_install;
+}
+
+/// Whether the program would find the libraries that a command installs.
+inline bool reaches_result(search_context& search, const predicted_program& predicted,
+                           const fix& command, const vector<library_name>& libraries) {
+  if (command.action == fix_action::conda_install) return predicted.user.is_from_conda;
+  if (command.tool->program == installer::kind::pip_into_directory) return false;
+  return reaches_wheels(search, predicted.user, libraries) ||
+         (predicted.host && reaches_wheels(search, *predicted.host, libraries));
+}
+
+/// `run`, told where a command has installed its wheels if that is not on the search path.
+inline fix run_after(const fix& command, fix run) {
+  if (command.tool->program != installer::kind::pip_into_directory) return run;
+  return run.with_arguments(strings{"--site-packages", command.tool->target});
 }
 
 /// Whether a copy in the environment would be found in place of the files in a problem.
@@ -48,7 +81,6 @@ struct program_cures {
   optional<variable_cure> by_variable;
   optional<fix> by_run;
   fix run_afterwards;  // for once the rest has been fixed
-  bool reaches_environment;
 };
 
 inline advised_problem advise_on_file(search_context& search, const predicted_program& predicted,
@@ -60,13 +92,15 @@ inline advised_problem advise_on_file(search_context& search, const predicted_pr
   if (is_cured_by_variable) return {wrong, {cures.by_variable->command}};
 
   advised_problem advised = {wrong, fixes_for_program_file(search, predicted.user, wrong)};
-  if (files.empty() || !installs_wheels(advised.advice.front())) return advised;
+  if (files.empty() || !installs_packages(advised.advice.front())) return advised;
   const bool is_replaced =
       facts_of(search, *files[0]->file).origin.manager != package_manager::none;
-  if (is_replaced || (cures.reaches_environment && !outranks_environment(files))) return advised;
+  const bool reaches =
+      reaches_result(search, predicted, advised.advice.front(), {files[0]->file->name});
+  if (is_replaced || (reaches && !outranks_environment(files))) return advised;
   // The program would not find a new copy. If cuload run works, there is a good one already.
   if (cures.by_run) return {wrong, {}};
-  advised.next_step = cures.run_afterwards;
+  advised.next_step = run_after(advised.advice.front(), cures.run_afterwards);
   return advised;
 }
 
@@ -93,9 +127,11 @@ inline advised_problem advise_on_unreached(const program_list& list,
 
 inline program_cures find_cures(const program_list& list, const predicted_program& predicted) {
   const fix run = run_command(*list.world, predicted);
-  const bool reaches = reaches_environment(list.world->search, predicted.user);
-  if (predicted.outcome.seen_failure) return {{}, {}, run, reaches};
-  return {find_variable_cure(list, predicted), cure_by_run(list, predicted), run, reaches};
+  if (predicted.outcome.seen_failure) return {{}, {}, run};
+  optional<variable_cure> by_variable = find_variable_cure(list, predicted);
+  if (!by_variable) by_variable = cure_by_precedence(list, predicted);
+  if (!by_variable) by_variable = cure_by_preload(list, predicted);
+  return {std::move(by_variable), cure_by_run(list, predicted), run};
 }
 
 inline vector<advised_problem> advise_on_libraries(const program_list& list,
@@ -106,9 +142,12 @@ inline vector<advised_problem> advise_on_libraries(const program_list& list,
   const program_cures cures = find_cures(list, predicted);
 
   vector<advised_problem> advised = advise_on_missing(search, user, sorted);
-  const bool would_miss = !cures.reaches_environment || outranks_environment(sorted.in_the_way);
   for (advised_problem& item : advised) {
-    if (would_miss && installs_wheels(item.advice.front())) item.next_step = cures.run_afterwards;
+    const fix& command = item.advice.front();
+    if (!installs_packages(command)) continue;
+    if (!reaches_result(search, predicted, command, sorted.not_installed) ||
+        outranks_environment(sorted.in_the_way))
+      item.next_step = run_after(command, cures.run_afterwards);
   }
   for (const problem& wrong : sorted.of_files) {
     advised.push_back(advise_on_file(search, predicted, cures, wrong));

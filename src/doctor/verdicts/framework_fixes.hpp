@@ -7,7 +7,7 @@
 CULOAD_BEGIN_DETAIL
 
 inline fix install_for(search_context& search, const program& user, const strings& requirements) {
-  const packaging& known = packaging_of(blame_for(search, user, {}, nullptr));
+  const packaging& known = packaging_for(search, user);
   return by(known.for_wheels, fix(fix_action::pip_install).with_arguments(requirements));
 }
 
@@ -67,7 +67,8 @@ inline fixes fixes_for_seen_failure(const program_list& list, const program& use
   search_context& search = list.world->search;
   if (!wrong.file.empty()) return {fix(fix_action::use_build_for_python, {user.name})};
   const string code = "import " + join(user.modules, ", ");
-  fixes advice = {fix(fix_action::see_import_error, {list.world->environment.program, code})};
+  const string& python = list.world->environment.program;
+  fixes advice = {fix(fix_action::see_import_error, {python, code, call_operator_for(python)})};
   const optional<distribution> numpy = installed_wheel(search, "numpy");
   if (wrong.symbol == "numpy" && numpy) {
     const bool is_too_new = leading_version(numpy->release)[0] >= 2;

@@ -17,10 +17,13 @@ struct program_verdict {
   optional<rule_result> old_driver = {};
   vector<unsupported_model> unsupported = {};
   vector<missing_code> without_code = {};
+  fixes other_builds = {};  // of its framework, that would cure those three
+  bool is_named = false;    // the user has asked about this one
 
-  [[nodiscard]] bool has_problem() const {
-    return !problems.empty() || old_driver || !unsupported.empty() || !without_code.empty();
+  [[nodiscard]] bool misfits_machine() const {
+    return old_driver || !unsupported.empty() || !without_code.empty();
   }
+  [[nodiscard]] bool has_problem() const { return !problems.empty() || misfits_machine(); }
 };
 
 inline found_library info_of(snapshot& system, library_file& file) {
@@ -38,6 +41,7 @@ inline advised_problem lack_of_cuda(const program& framework) {
 inline program_verdict judge_files(const program_list& list, const predicted_program& predicted,
                                    bool is_named) {
   program_verdict judged = {&predicted, advise(list, predicted)};
+  judged.is_named = is_named;
   for (const predicted_program* after : predicted.failing_orders)
     judged.problems.push_back(advise_on_order(list, *after));
   if (is_named && predicted.user.is_without_cuda)

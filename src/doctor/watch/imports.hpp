@@ -1,6 +1,7 @@
 // Has the packages imported, and says what follows from how each import ended.
 #pragma once
 
+#include "advice/shells.hpp"
 #include "doctor/programs/program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -58,7 +59,8 @@ struct import_terms {
 };
 
 inline fix see_error_of(const program& user, const import_terms& terms) {
-  return fix(fix_action::see_import_error, {terms.python, "import " + join(user.modules, ", ")});
+  return fix(fix_action::see_import_error,
+             {terms.python, "import " + join(user.modules, ", "), call_operator_for(terms.python)});
 }
 
 inline bool has_tried_driver(const observation& seen) {

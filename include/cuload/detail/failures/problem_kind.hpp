@@ -71,6 +71,7 @@ enum class problem_kind {
   framework_has_other_cuda,
   built_without_cuda,
   framework_lacks_cuda,
+  packages_need_two_majors,
   // Statements of the CUDA release. One is a problem when its cause is another that disagrees.
   cuda_of_request,
   cuda_of_headers,
@@ -84,6 +85,7 @@ enum class problem_kind {
   version_outside_pin,
   packages_of_two_releases,
   requirement_unmet,
+  packages_need_two_releases,
   newer_than_its_reader,
   cannot_read_its_ptx,
   unlike_its_library,

@@ -24,6 +24,11 @@ inline fix fix_for_misnamed(const blamed_library& blamed) {
       .followed_by(fresh_install_fixes(blamed).front());
 }
 
+inline bool is_link_within_family(const problem& wrong, const library_name& part) {
+  return !part.entry->family.empty() &&
+         family_name(catalog::identify(os::file_name(wrong.importer))) == family_name(part);
+}
+
 /// For a copy that is there, and that only its own problem keeps from being used.
 inline fixes fixes_for_file(const problem& wrong, const blamed_library& blamed) {
   if (wrong.kind == problem_kind::glibc_absent) return {fix(fix_action::use_glibc)};
@@ -45,8 +50,8 @@ inline fixes fixes_for_file(const problem& wrong, const blamed_library& blamed) 
       return install_fixes(blamed);
     case reason::wrong_version: return install_fixes(blamed);
     case reason::missing_symbol:
-      // A part that lacks a symbol is of another release than its head.
-      if (!blamed.name.entry->family.empty()) return {reinstall_fix(blamed)};
+      // A part that lacks what its own family needs is of another release than its head.
+      if (is_link_within_family(wrong, blamed.name)) return {reinstall_fix(blamed)};
       return install_fixes(blamed, install_goal::newer_copy);
     case reason::host_too_old:
       return {fix(fix_action::use_newer_system_or_older_library, {blamed.name.name})};

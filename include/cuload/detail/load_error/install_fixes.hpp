@@ -142,7 +142,10 @@ inline fixes install_fixes(const blamed_library& blamed,
                            install_goal aim = install_goal::any_copy) {
   const library_name& library = blamed.name;
   const fix elsewhere(fix_action::name_other_copy);
-  if (library.entry->is_driver) return {fix(fix_action::install_driver)};
+  if (library.entry->is_driver) {
+    if (blamed.packages) return blamed.packages->install(blamed, blamed.releases, aim);
+    return {fix(fix_action::install_driver)};
+  }
   if (is_visual_cpp_runtime(library.name)) return {fix(fix_action::install_visual_cpp_runtime)};
   if (!library.listed()) return {fix(fix_action::install_provider, {library.soname}), elsewhere};
   if (!library.soname.empty() && !catalog::cuda_of(*library.entry, library.abi)) {

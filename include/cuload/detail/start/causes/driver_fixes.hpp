@@ -98,6 +98,8 @@ inline bool lacks_compute_capability(const evidence& seen) {
 /// A container gets its driver from the host, and WSL from Windows. Neither should install one.
 inline fix provide_driver(const evidence& seen) {
   const bool has_nodes = has_gpu_node(seen);
+  // Apptainer shows the host's devices whether or not it was asked for a GPU.
+  if (seen.where.is_in(container_kind::apptainer)) return ask_runtime_for_gpu(seen);
   if (seen.where.container && has_nodes) {
     return fix(lacks_compute_capability(seen) ? action::add_compute_capability
                                               : action::mount_driver);

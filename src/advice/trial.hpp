@@ -1,0 +1,181 @@
+// Tries an installer's command on the model before it is printed. It has to do what it is for, keep
+// what every other package needs, and undo no step before it.
+#pragma once
+
+#include "installed_pins.hpp"
+#include "wheel_fixes.hpp"
+#include "wheel_model.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Two needs that no command can meet together.
+struct need_conflict {
+  wheel_need own;
+  wheel_need other;
+};
+
+struct trial_result {
+  optional<fix> command = {};  // the one that was tried, or a mended one
+  optional<need_conflict> conflict = {};
+};
+
+inline bool is_library_wheel(const string& wheel) {
+  return starts_with(wheel, "nvidia-") || !libraries_in({wheel, {}, {}, ""}).empty();
+}
+
+/// The last step of a command, which is the one that leaves its wheels installed.
+inline const fix& last_step_of(const fix& command) {
+  return command.then && takes_requirements(command.then->action) ? last_step_of(*command.then)
+                                                                  : command;
+}
+
+inline fix with_more_arguments(fix command, const strings& more) {
+  if (&last_step_of(command) == &command) return command.with_arguments(more);
+  return command.followed_by(with_more_arguments(*command.then, more));
+}
+
+class fix_trial {
+ public:
+  /// Every installed package's requirements are needs from the start.
+  explicit fix_trial(search_context& search) : now_(installed_wheels(search)) {
+    for (const distribution& wheel : installed_wheels(search)) {
+      marker_environment environment = environment_of(wheel);
+      environment.extra = string();
+      for (const requirement& need : requirements_of(search.directories, wheel)) {
+        if (need.applies_in(environment) != answer::yes) continue;
+        add_need({canonical_name(wheel.name), need.name, need.versions, wheel_need::kind::release});
+      }
+    }
+    for (const pin& held : installed_pins(search)) {
+      if (held.extra.empty())
+        add_need({held.holder, held.package, held.versions, wheel_need::kind::release});
+    }
+  }
+
+  [[nodiscard]] const wheel_model& now() const { return now_; }
+
+  void add_need(const wheel_need& need) { needs_.get(need.wheel).value.push_back(need); }
+
+  /// The needs that are on a wheel.
+  [[nodiscard]] span<wheel_need> needs_on(const string& wheel) const {
+    const vector<wheel_need>* needs = needs_.find(wheel);
+    return needs ? span<wheel_need>(*needs) : span<wheel_need>();
+  }
+
+  /// Records that a wheel's files are not in place, unless its version already explains `goal`.
+  void note_unmet(const wheel_need& goal) {
+    if (goal.of == wheel_need::kind::files && now_.meets(goal)) now_.damage(goal.wheel);
+  }
+
+  /// `goals` are what the command is for. With neither a command nor a conflict, nothing is known
+  /// that would meet them.
+  [[nodiscard]] trial_result attempt(const packaging& known, const fix& command,
+                                     const vector<wheel_need>& goals) const {
+    wheel_model after = now_;
+    after.apply(command);
+    const auto is_met = [&](const wheel_need& goal) { return after.meets(goal); };
+    optional<fix> mended = all_of(goals, is_met) ? command : command_for(known, goals);
+    for (const wheel_need& goal : goals) {
+      if (const wheel_need* other = need_against(goal)) return {{}, need_conflict{goal, *other}};
+    }
+    if (!mended) return {};
+    return keep_other_needs(*mended, goals);
+  }
+
+  /// From now on, no command may undo what these goals' command has done.
+  void accept(const vector<wheel_need>& goals) {
+    for (const wheel_need& goal : goals) {
+      add_need(goal);
+      accepted_.get(key_of(goal));
+    }
+  }
+
+  /// The holder goes to another environment.
+  void leave_out(const string& holder) { has_left_.get(holder); }
+
+ private:
+  static string key_of(const wheel_need& need) { return cat({need.holder, " ", need.wheel}); }
+
+  /// One that is not met today does not count: its holder has a problem and a fix of its own.
+  [[nodiscard]] bool counts(const wheel_need& need) const {
+    if (has_left_.find(need.holder)) return false;
+    return now_.meets(need) || accepted_.find(key_of(need));
+  }
+
+  static bool excludes(const wheel_need& one, const wheel_need& other) {
+    using kind = wheel_need::kind;
+    if (one.wheel != other.wheel) return one.of == kind::files && other.of == kind::files;
+    if (one.of == kind::absence || other.of == kind::absence) return one.of != other.of;
+    return !can_be_met(joined(one.versions, other.versions));
+  }
+
+  /// Another package's need that cannot be met together with `goal`; null if there is none.
+  [[nodiscard]] const wheel_need* need_against(const wheel_need& goal) const {
+    strings wheels = rivals_of(goal.wheel);
+    wheels.push_back(goal.wheel);
+    for (const string& wheel : wheels) {
+      for (const wheel_need& need : needs_on(wheel)) {
+        if (need.holder != goal.holder && excludes(goal, need) && counts(need)) return &need;
+      }
+    }
+    return nullptr;
+  }
+
+  /// The plainest command that meets the goals; empty if they are of several kinds.
+  [[nodiscard]] optional<fix> command_for(const packaging& known,
+                                          const vector<wheel_need>& goals) const {
+    strings to_install;
+    optional<fix> command;
+    for (const wheel_need& goal : goals) {
+      if (goal.of == wheel_need::kind::absence) return std::nullopt;
+      version_clauses versions = goal.versions;
+      for (const wheel_need& need : needs_on(goal.wheel)) {
+        if (!excludes({"", goal.wheel, versions}, need)) versions.append(need.versions);
+      }
+      const string release = now_.release_of(goal.wheel);
+      if (release.empty() || !may_meet(release, versions)) {
+        to_install.push_back(goal.wheel + specifier_of(simplified(versions)));
+        continue;
+      }
+      fix restore = reinstall_wheel(known, goal.wheel, release);
+      command = command ? restore.followed_by(*command) : restore;
+    }
+    if (to_install.empty()) return command;
+    fix install = by(known.for_wheels, fix(fix_action::pip_install).with_arguments(to_install));
+    return command ? install.followed_by(*command) : install;
+  }
+
+  /// An installer keeps only the requirements of the packages that it is asked for. So it is asked
+  /// for those too whose requirements would break, and it then moves them to a release that suits.
+  [[nodiscard]] trial_result keep_other_needs(const fix& command,
+                                              const vector<wheel_need>& goals) const {
+    wheel_model after = now_;
+    after.apply(command);
+    strings named;
+    for (const fix* step = &command; step; step = step->then) {
+      for (const string& argument : step->arguments)
+        named.push_back(canonical_name(package_in(argument)));
+    }
+    strings to_move;
+    for (const string& wheel : after.changed()) {
+      for (const wheel_need& need : needs_on(wheel)) {
+        const auto is_own = [&](const wheel_need& goal) { return goal.holder == need.holder; };
+        if (!counts(need) || after.meets(need) || contains(named, need.holder)) continue;
+        if (need.of != wheel_need::kind::release || is_library_wheel(wheel)) {
+          if (any_of(goals, is_own) || goals.empty()) continue;
+          return {{}, need_conflict{goals.front(), need}};
+        }
+        if (after.is_installed(wheel)) add_once(to_move, need.holder);
+      }
+    }
+    const bool can_move = last_step_of(command).action == fix_action::pip_install;
+    return {can_move ? with_more_arguments(command, to_move) : command};
+  }
+
+  wheel_model now_;
+  memo<vector<wheel_need>> needs_;  // by wheel
+  memo<bool> accepted_;
+  memo<bool> has_left_;
+};
+
+CULOAD_END_DETAIL

@@ -1,0 +1,202 @@
+// A fix is tried before it is printed: it cures, harms no other package, and comes with all its
+// steps.
+#include "support.hpp"
+
+namespace {
+
+/// A wheel of NVIDIA's with one library, which exports these functions.
+std::string put_library(const std::string& wheel, const std::string& path, const strings& functions,
+                        const std::string& into = site()) {
+  std::string source;
+  for (const std::string& function : functions) source += "void " + function + "(void) {}\n";
+  put_package(wheel, {},
+              {{"nvidia/" + path,
+                shared_object(source, {"-Wl,--default-symver,-soname," + name_of(path)})}},
+              into);
+  return join(into, "nvidia/" + path);
+}
+
+std::string calling(const std::string& function, const std::string& library) {
+  return shared_object("void " + function + "(void); void f(void) { " + function + "(); }",
+                       {library, "-Wl,--enable-new-dtags,-rpath," + parent(library)});
+}
+
+void put_torch(const std::string& release, const strings& needed,
+               const strings& requirements = {}) {
+  put_package(
+      "torch-" + release, requirements,
+      {{"torch/lib/libtorch_cuda.so", library_with_rpath(needed, wheel_directories("../.."))}});
+}
+
+}  // namespace
+
+TEST_CASE("an entry that the interpreter or any package needs stays on LD_LIBRARY_PATH") {
+  const active_venv env;
+  const std::string linker = put_library("nvidia_nvjitlink_cu12-12.9.86",
+                                         "nvjitlink/lib/libnvJitLink.so.12", {"newer"}, env.site);
+  env.add_package_with("fancy", calling("newer", linker));
+  write_file(at("cluster/libnvJitLink.so.12"),
+             shared_object("", {"-Wl,--default-symver,-soname,libnvJitLink.so.12"}));
+  put_on_loader_path(at("cluster"));
+  CHECK(only_problem_in(looking_doctor())["fix"] == "export LD_LIBRARY_PATH=" + at("driver"));
+
+  write_file(at("cluster/libmpi.so.12"), shared_object("", {"-Wl,-soname,libmpi.so.12"}));
+  env.add("mpi4py-4.0", {},
+          {{"mpi4py/MPI.so", library_with_runpath({"libmpi.so.12"}, "")},
+           {"mpi4py/__init__.py", opening("MPI.so")}});
+  const std::string fix = only_problem_in(looking_doctor())["fix"];
+  const outcome after =
+      run("/bin/sh",
+          {write_file(at("pasted"), fix + '\n' + env.python + " -c 'import fancy, mpi4py'")});
+  CHECK_MESSAGE(after.status == 0, fix, after.text);
+}
+
+TEST_CASE("packages that need two releases of one wheel are one problem, with the way out") {
+  put_venv("uv");
+  put_cudnn_wheel(site(), "9.1.0.70", 12);
+  put_cudart_wheel(site(), "12.9.79");
+  put_cudnn_parts_in_reach();
+  put_torch("2.4.1", {"libcudart.so.12", "libcudnn.so.9"}, {"nvidia-cudnn-cu12==9.1.0.70"});
+  put_extension("newer", {"libcudart.so.12", "libcudnn.so.9"},
+                {"nvidia-cudnn-cu12>=9.10; extra == 'gpu'"});
+  json problem = only_problem();
+  check_says(problem["message"],
+             "newer: it cannot share an environment with torch, which needs "
+             "nvidia-cudnn-cu12==9.1.0.70: it needs nvidia-cudnn-cu12>=9.10");
+  check_has_all(problem["fix"], {"uv venv ", venv() + "-newer/bin/python newer==1.0", ",>=9.10'"});
+
+  remove_path(join(site(), "newer-1.0.dist-info"));
+  remove_path(join(site(), "newer"));
+  put_extension("older", {"libcudart.so.12", "libcudnn.so.8", "libcufft.so.11"});
+  problem = only_problem();
+  check_says(problem["message"], "it needs nvidia-cudnn-cu12==8.*");
+  check_has_all(problem["fix"], {"older==1.0", "'nvidia-cudnn-cu12==8.*'", "nvidia-cufft-cu12"});
+}
+
+TEST_CASE("a library that lacks a newer function is upgraded, unless a package pins it") {
+  put_venv();
+  const std::string path = "cublas/lib/libcublasLt.so.12";
+  put_package("fancy-1.0", {},
+              {{"fancy/_core.so",
+                calling("newer", put_library("nvidia_cublas_cu12-12.1.3.1", path, {"newer"}))}});
+  put_library("nvidia_cublas_cu12-12.1.3.1", path, {"older"});
+  CHECK(only_problem()["fix"] == python() + " -m pip install --upgrade nvidia-cublas-cu12");
+  put_package("strict-1.0", {"nvidia-cublas-cu12==12.1.3.1"}, {});
+  check_says(doctor({"--for", "fancy"})["summary"], "it cannot share an environment with strict");
+}
+
+TEST_CASE("CuPy beside a newer CUDA's NVRTC calls that one, whatever the loader's path has") {
+  put_venv();
+  put_cudart_wheel(site(), "12.9.79");
+  for (const char* name : {"nvrtc.so.12", "cublas.so.12", "cufft.so.11", "curand.so.10",
+                           "cusparse.so.12", "cusolver.so.11"})
+    write_file(at("toolkit/lib") + name,
+               shared_object("", {std::string("-Wl,-soname,lib") + name}));
+  put_on_loader_path(at("toolkit"));
+  put_package("cupy_cuda12x-14.3.0", {},
+              {{"cupy/_environment.py", "import cuda.pathfinder"},
+               {"cupy_backends/cuda/api/runtime.abi3.so",
+                library_with_rpath({"libcudart.so.12"}, wheel_directories("../../.."))}});
+  CHECK(doctor()["ok"] == true);
+  put_library("nvidia_cuda_nvrtc-13.0.88", "cu13/lib/libnvrtc.so.13", {});
+  const json problem = only_problem();
+  CHECK(problem["fix"] == python() + " -m pip uninstall -y nvidia-cuda-nvrtc");
+  CHECK(problem["other_fixes"].empty());
+}
+
+TEST_CASE("one round names all that is missing, and says if the program would not find it") {
+  put_venv();
+  put_package("onnxruntime_gpu-1.32.0", {},
+              {{"onnxruntime/capi/libonnxruntime_providers_cuda.so",
+                library_with_rpath({"libcublas.so.13"}, "")}});
+  json problem = only_problem();
+  check_has_all(problem["fix"], {"nvidia-cublas", "nvidia-cudnn-cu13"});
+  check_says(problem["next_step"], "cuload run --for onnxruntime");
+
+  put_torch("2.16.0", {"libcublas.so.12"});
+  CHECK(only_problem({"--for", "torch"})["next_step"].is_null());
+  put_torch("2.16.0", {"libcublas.so.12", "libcudss.so.0"});
+  problem = only_problem({"--for", "torch"});
+  check_says(problem["fix"], "nvidia-cudss-cu12");
+  check_says(problem["next_step"], "cuload run --for torch");
+}
+
+TEST_CASE("the doctor passes under the cuload run that it has advised") {
+  const active_venv env;
+  env.add_package("fancy", {"libcudart.so.12"}, /*finds_wheels=*/false);
+  env.add(
+      "lazy-1.0", {},
+      {{"lazy/_core.so", library_with_runpath({"libcudart.so.12"}, "")}, {"lazy/__init__.py", ""}});
+  REQUIRE(looking_doctor()["problems"].size() == 2);
+  const std::string cuload = build_path("bin/cuload");
+  for (const strings& command :
+       {strings{cuload, "doctor"}, strings{cuload, "doctor", "--static"}}) {
+    const outcome result = run_under({}, command);
+    CHECK_MESSAGE(result.status == 0, result.text);
+  }
+  CHECK(run_under({"--for", "lazy"}, {cuload, "doctor", "--for", "lazy"}).status == 0);
+}
+
+TEST_CASE("a framework that does not suit the driver gets the command for a build that does") {
+  put_venv("uv");
+  put_wheel(site(), "nvidia_cuda_runtime", "13.0.96", "cu13", {"cudart13"});
+  put_on_loader_path(join(site(), "nvidia/cu13/lib"));
+  put_torch("2.16.0", {"libcudart.so.13"}, {"nvidia-cuda-runtime==13.0.96"});
+  put_package("torchvision-0.29.2", {"torch"},
+              {{"torchvision/_C.so", library_with_rpath({"libtorch_cuda.so", "libcudart.so.13"},
+                                                        "$ORIGIN/../torch/lib")}});
+  put_package("trainer-1.0", {"torch>=2.15"}, {});
+  set_driver_cuda(12, 8);
+  const json problem = only_problem();
+  const std::string uv = "uv pip install --python " + python();
+  CHECK(problem["fix"] == "uv pip uninstall --python " + python() + " nvidia-cuda-runtime && " +
+                              uv + " torch==2.10.0 torchvision==0.25.0 trainer");
+  check_has_all(problem["other_fixes"].at(0), {"--index-url", "/cu126 torch==2.14.1"});
+  check_says(problem["other_fixes"].at(1), "update the driver");
+
+  set_gpus({test_gpu{}.with_capability(6, 1)});
+  check_says(only_problem()["fix"], "torch==2.7.1 torchvision==0.22.1");
+}
+
+TEST_CASE("a framework's build for the CPU gives way to one for this machine") {
+  put_venv();
+  put_package("torch-2.8.0+cpu", {}, {{"torch/lib/libtorch_cpu.so", library_with_rpath({}, "")}});
+  const std::string pip = python() + " -m pip ";
+  CHECK(only_problem()["fix"] == pip + "uninstall -y torch && " + pip + "install torch==2.8.0");
+  put_package("onnxruntime-1.22.0", {}, {{"onnxruntime/__init__.py", ""}});
+  CHECK(only_problem({"--for", "onnxruntime"})["fix"] ==
+        pip + "uninstall -y onnxruntime && " + pip +
+            "install 'onnxruntime-gpu[cuda,cudnn]==1.22.0'");
+}
+
+TEST_CASE("what loaded an older C++ runtime first is named") {
+  const active_venv env;
+  tiny::elf_file runtime;
+  runtime.soname = "libstdc++.so.6";
+  runtime.defined_version = "GLIBCXX_3.4.99";
+  tiny::elf_file file;
+  file.needed = {"libcudart.so.12", "libstdc++.so.6"};
+  file.needed_version = {"libstdc++.so.6", "GLIBCXX_3.4.99"};
+  file.rpath = wheel_directories("..");
+  env.add("early-1.0", {},
+          {{"early/_old.so", library_with_runpath({"libstdc++.so.6"}, "")},
+           {"early/__init__.py", opening("_old.so")}});
+  env.add("fancy-1.0", {},
+          {{"fancy/_core.so", tiny::bytes_of(file)},
+           {"fancy/libstdc++.so.6", tiny::bytes_of(runtime)},
+           {"fancy/__init__.py", "import early\n" + opening("_core.so")}});
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], "early/_old.so has loaded the older");
+  CHECK(problem["fix"] == "export LD_PRELOAD=" + join(env.site, "fancy/libstdc++.so.6"));
+}
+
+TEST_CASE("a container with the driver and no video library is to get that capability") {
+  put_venv();
+  put_extension("video", {"libcuda.so.1", "libnvidia-encode.so.1"});
+  check_says(only_problem()["fix"], "install the rest of the driver's packages");
+  set_variable("NVIDIA_DRIVER_CAPABILITIES", "compute,utility");
+  const std::string fix =
+      "start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video";
+  CHECK(only_problem()["fix"] == fix);
+  CHECK_HAS(run("bin/cuload", {"find", "nvenc"}).text, fix);
+}
