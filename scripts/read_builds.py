@@ -37,6 +37,7 @@ class Series:
     cuda_in: str = ""  # the wheel with the kernels, if that is another
     python_in: str = ""  # likewise, the one that is built for each Python
     extensions: tuple[str, ...] = ()  # that are released for each of its releases
+    runs: tuple[str, ...] = ("native",)  # the verdicts of `cuload archs` that mean machine code
 
 
 def jax(cuda: int) -> Series:
@@ -51,7 +52,8 @@ SERIES = [
     jax(12),
     jax(13),
     *(Series("cupy", f"cupy-cuda{cuda}x", (13, 6), r"cub\..*so", "ctk") for cuda in (11, 12, 13)),
-    Series("onnxruntime", "onnxruntime-gpu", (1, 18), r".*providers_cuda\.so", "cuda cudnn"),
+    # Many of its kernels are variants for one architecture.
+    Series("onnxruntime", "onnxruntime-gpu", (1, 18), r".*providers_cuda\.so", "cuda cudnn", runs=("native", "partial")),
 ]
 
 
@@ -137,7 +139,7 @@ def read_build(cuload: str, series: Series, release: str, pythons: list[int]) ->
         "cudnn": cudnn[1] if cudnn else "",
         "pythons": pythons,
         "extensions": list(filter(None, extensions)),
-        "native": [arch for arch in DEVICES if verdicts[arch] == "native"],
+        "native": [arch for arch in DEVICES if verdicts[arch] in series.runs],
         "jit": [arch for arch in DEVICES if verdicts[arch] == "jit"],
     }
 

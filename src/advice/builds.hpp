@@ -50,7 +50,8 @@ inline bool suits(const catalog::build_row& build, const build_terms& terms) {
 }
 
 /// In minor releases, since the least change breaks the least of a user's code. Machine code counts
-/// for more than PTX, which takes minutes to compile at the first start.
+/// for more than PTX, which takes minutes to compile at the first start. So does a build that
+/// brings its libraries.
 inline int distance_of(const catalog::build_row& build, const build_terms& terms) {
   constexpr int minors_in_major = 100;
   constexpr int cost_of_ptx = 10 * minors_in_major;
@@ -58,7 +59,10 @@ inline int distance_of(const catalog::build_row& build, const build_terms& terms
   const int minors =
       (release[0] - terms.release[0]) * minors_in_major + release[1] - terms.release[1];
   const auto is_native = [&](int arch) { return has_word(build.native, cat({arch})); };
-  return (minors < 0 ? -minors : minors) + (all_of(terms.devices, is_native) ? 0 : cost_of_ptx);
+  const bool brings_libraries =
+      !build.extras.empty() || !build.cudnn.empty() || !build.local_version.empty();
+  return (minors < 0 ? -minors : minors) + (brings_libraries ? 0 : 2 * minors_in_major) +
+         (all_of(terms.devices, is_native) ? 0 : cost_of_ptx);
 }
 
 /// The nearest that suits, on PyPI or else on the makers' own index; null if there is none. Of two

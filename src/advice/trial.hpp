@@ -157,7 +157,7 @@ class fix_trial {
         named.push_back(canonical_name(package_in(argument)));
     }
     strings to_move;
-    for (const string& wheel : after.changed()) {
+    for (const string& wheel : after.touched()) {
       for (const wheel_need& need : needs_on(wheel)) {
         const auto is_own = [&](const wheel_need& goal) { return goal.holder == need.holder; };
         if (!counts(need) || after.meets(need) || contains(named, need.holder)) continue;

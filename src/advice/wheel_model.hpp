@@ -60,16 +60,13 @@ class wheel_model {
     if (is_installed(wheel)) change(wheel).is_whole = false;
   }
 
-  /// The wheels that the commands so far have touched.
-  [[nodiscard]] strings changed() const {
-    strings names;
-    for (const wheel_state& wheel : changed_) names.push_back(wheel.name);
-    return names;
-  }
+  /// The wheels that the last command has touched.
+  [[nodiscard]] const strings& touched() const { return touched_; }
 
   /// Takes a command and the steps that follow it. Returns false if the installer would do nothing.
   bool apply(const fix& command) {
     bool has_changed = false;
+    touched_.clear();
     for (const fix* step = &command; step && takes_requirements(step->action); step = step->then) {
       for (const string& argument : step->arguments) {
         if (apply(*step, *parse_requirement(argument))) has_changed = true;
@@ -101,6 +98,7 @@ class wheel_model {
   }
 
   wheel_state& change(const string& name) {
+    add_once(touched_, name);
     for (wheel_state& wheel : changed_) {
       if (wheel.name == name) return wheel;
     }
@@ -141,6 +139,7 @@ class wheel_model {
 
   memo<string>* on_disk_;  // the release of each
   vector<wheel_state> changed_;
+  strings touched_;
 };
 
 CULOAD_END_DETAIL

@@ -32,6 +32,25 @@ def in_ld_cache(directories):
     )
 
 
+def torch_has_code():
+    """For the stand-in's major, by torch's own list."""
+    major = "os.getenv('STANDIN_ARCH', '86')[:-1]"
+    return python(f"import os, torch, torchvision; assert 'sm_' + {major} in torch._C._cuda_getArchFlags()")
+
+
+def project(tool):
+    """With CuPy, and its environment in app/.venv. The tool itself is in the prefix."""
+    wheels = "cuda-runtime cuda-nvrtc cublas cufft curand cusparse cusolver".split()
+    needs = ["cupy-cuda12x==14.3.0", *(f"nvidia-{wheel}-cu12" for wheel in wheels)]
+    return f"""{"" if tool == "uv" else f"add {tool}"}
+        mkdir app; python -m venv app/.venv
+        export VIRTUAL_ENV=$PWD/app/.venv PATH=$PWD/app/.venv/bin:$PATH POETRY_CACHE_DIR=$PWD/cache
+        export PDM_CACHE_DIR=$PWD/cache PDM_CHECK_UPDATE=false
+        printf '[project]\\nname = "app"\\nversion = "1"\\nrequires-python = "==3.11.*"\\n' > app/pyproject.toml
+        printf '[tool.poetry]\\npackage-mode = false\\n' >> app/pyproject.toml
+        (cd app; {tool} add -q {" ".join(needs)})"""
+
+
 REPORTS = [
     Report(
         "torchvision for another torch",
@@ -143,6 +162,7 @@ REPORTS = [
         "add torch==2.9.1 numpy; add --no-deps vllm==0.16.0; export STANDIN_ARCH=90",
         "export STANDIN_CUDA=12080",
         says="vllm: ,needs a driver for CUDA 12.9",
+        fix_is_prose=True,
     ),
     Report(
         "sgl-kernel with no libnuma",
@@ -154,6 +174,7 @@ REPORTS = [
         "rm -f $system/libnuma*",
         python("import sgl_kernel"),
         says="libnuma.so.1",
+        fix_is_prose=True,
     ),
     Report(
         "torchao on an A100",
@@ -167,6 +188,7 @@ REPORTS = [
         "rm $SITE/nvidia/cudnn/lib/libcudnn.so; remove nvidia-cudnn-cu11",
         python("import paddle; assert paddle.device.get_cudnn_version()"),
         says="cuDNN for CUDA 11,libcudnn.so",
+        fix_is_prose=True,
     ),
     Report(
         "TensorRT 8.5 without its builder resource",
@@ -182,6 +204,7 @@ REPORTS = [
         "CONDA_OVERRIDE_CUDA=12.9 create 'llama.cpp=7880=cuda*'; export STANDIN_ARCH=80",
         "export STANDIN_ARCH=70",
         says="libggml-cuda,no code for sm_70",
+        fix_is_prose=True,
         options="--for bin/llama-cli",
         python="conda",
     ),
@@ -199,6 +222,7 @@ REPORTS = [
             "import importlib.util as u; u.find_spec('torchvision') and __import__('torchvision')"
         ),
         says="torchvision: it is built for another release or build of torch,from conda",
+        fix_is_prose=True,
         python="conda",
     ),
     Report(
@@ -233,5 +257,89 @@ REPORTS = [
         "ls $SITE/bitsandbytes/libbitsandbytes_cuda128.so",
         says="libbitsandbytes_cuda128.so",
         source="https://github.com/bitsandbytes-foundation/bitsandbytes/issues/1703",
+    ),
+    Report(
+        "TensorFlow over torch for CUDA 13",
+        "add torch==2.16.0 numpy",
+        TENSORFLOW,
+        python("import torch; torch.backends.cudnn.version(); assert 'nvidia/cusparse/' not in open('/proc/self/maps').read()"),
+        says="cannot share an environment with tensorflow",
+    ),
+    Report(
+        "TensorFlow beside torch 2.4, with its cuDNN",
+        TENSORFLOW,
+        f"{TORCH_2_4}; add --no-deps nvidia-cudnn-cu12==9.1.0.70",
+        says="tensorflow: it cannot share an environment with torch",
+    ),
+    Report(
+        "CTranslate2 for cuDNN 8 beside torch 2.4",
+        TORCH_2_4,
+        "add ctranslate2==4.4.0",
+        says="ctranslate2: it cannot share an environment with torch,nvidia-cudnn-cu12==8.*",
+    ),
+    Report(
+        "CuPy for CUDA 12 beside CUDA 13's NVRTC",
+        "add 'cupy-cuda12x[ctk]==14.3.0'",
+        "add nvidia-cuda-nvrtc",
+        python("from cupy.cuda import nvrtc; assert nvrtc.getVersion()[0] == 12"),
+        says="uninstall",
+    ),
+    Report(
+        "ONNX Runtime with no library at all",
+        "add numpy",
+        "add onnxruntime-gpu==1.32.0",
+        "if [ -d $SITE/onnxruntime ]; then " + loads_provider() + "; fi",
+        says="cuDNN",
+    ),
+    Report(
+        "torch 2.16 on a GTX 1080 Ti",
+        "add torch==2.16.0 torchvision torchaudio numpy",
+        "export STANDIN_ARCH=61",
+        torch_has_code(),
+        says="torch==2.7.1",
+    ),
+    Report(
+        "torch 2.16 on driver 570",
+        "add torch==2.16.0 torchvision torchaudio numpy",
+        "export STANDIN_CUDA=12080",
+        python("import torch, torchvision, torchaudio, os; assert int(torch.version.cuda[:2]) <= int(os.getenv('STANDIN_CUDA', '13')[:2])"),
+        says="torch==2.10.0",
+    ),
+    Report(
+        "torch 2.4 on an RTX 5090",
+        f"{TORCH_2_4} torchvision==0.19.1",
+        "export STANDIN_ARCH=120",
+        torch_has_code(),
+        says="torch==2.8.0",
+    ),
+    Report(
+        "JAX for CUDA 13 on driver 570",
+        "add 'jax[cuda13]==0.10.2'",
+        "export STANDIN_CUDA=12080",
+        "test -d $SITE/jax_plugins/xla_cuda$(echo ${STANDIN_CUDA:-13} | cut -c-2); " + python("import jax"),
+        says="jax[cuda12]==0.10.2",
+    ),
+    Report(
+        "CuPy for CUDA 13 on a V100",
+        "add 'cupy-cuda13x[ctk]==14.3.0'",
+        "export STANDIN_ARCH=70",
+        python("import os; from cupy.cuda import nvrtc; assert int(os.getenv('STANDIN_ARCH', 86)) in nvrtc.getSupportedArchs()"),
+        says="cupy-cuda12x[ctk]==14.3.0",
+    ),
+    *(
+        Report(
+            f"a project of {tool}'s that {fault}",
+            project(tool),
+            breakage,
+            # The cure has to survive the next sync.
+            f"{check}; if [ -e app/broken ]; then (cd app; {tool} sync -q); {check}; fi",
+            says=f"fix: {tool} ",
+        )
+        for tool in ("uv", "poetry", "pdm")
+        for check in [python("import cupy; from cupy.cuda import nvrtc; nvrtc.getVersion()")]
+        for fault, breakage in (
+            ("lacks NVRTC", f"touch app/broken; (cd app; {tool} remove -q nvidia-cuda-nvrtc-cu12)"),
+            ("is damaged", "touch app/broken; rm app/.venv/lib/*/*/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
+        )
     ),
 ]

@@ -216,13 +216,12 @@ inline doubt doubt_about_preloading(const string& function, const problem& other
 }
 
 /// A load that fails hides what else is wrong. So the program is predicted once more, as if it had
-/// the libraries that it misses, and one round of fixes can then cure it.
+/// the libraries that it misses or cannot link, and one round of fixes can then cure it.
 inline program_outcome with_hidden_problems(simulation& world, const program& user,
                                             assumptions given, program_outcome outcome) {
   for (const problem& wrong : outcome.problems) {
-    const library_name name = catalog::identify(wrong.library);
-    if (!is_absence(wrong) || !name.listed() || name.entry->is_driver) continue;
-    given.preloaded.push_back({name, true});
+    if (!is_cured_by_installing(wrong)) continue;
+    if (is_absence(wrong)) given.preloaded.push_back({catalog::identify(wrong.library), true});
     given.has_all_installed = true;
   }
   if (!given.has_all_installed) return outcome;
@@ -266,7 +265,15 @@ inline program_outcome predict_program(simulation& world, const program& user, a
   if (outcome.problems.empty() || user.files.empty()) return outcome;
 
   const string function = preload_function_of(world.search, user);
-  if (user.framework ? function.empty() : !may_preload(world.search.directories, user))
+  const bool has_not_preloaded =
+      given.seen &&
+      any_of(given.seen->loads,
+             [&](const seen_load* load) {
+               return !load->succeeded && has_ended_import(*given.seen, *load);
+             }) &&
+      !has_ended_for_lack_of(*given.seen, /*driver=*/true);
+  if (user.framework ? function.empty()
+                     : has_not_preloaded || !may_preload(world.search.directories, user))
     return with_hidden_problems(world, user, given, std::move(outcome));
   given.preloaded = outcome.asked;
   program_outcome helped = predict_with(world, user, given);

@@ -54,6 +54,16 @@ inline bool is_supplied_later(const problem& wrong) {
   return name.entry->is_driver || is_python_runtime(name);
 }
 
+/// Whether one of NVIDIA's libraries is absent, damaged or too old for the file that links it.
+inline bool is_cured_by_installing(const problem& wrong) {
+  const bool is_of_link = wrong.kind == problem_kind::dependency_not_found ||
+                          wrong.kind == problem_kind::dependency_broken ||
+                          reason_of(wrong) == reason::missing_symbol;
+  const library_name name =
+      catalog::identify(os::file_name(wrong.file.empty() ? wrong.library : wrong.file));
+  return is_of_link && name.listed() && !name.entry->is_driver;
+}
+
 class predicted_process {
  public:
   /// Only one process of a simulation may be loading at a time. With `seen_start`, it starts so.
@@ -90,7 +100,7 @@ class predicted_process {
   bool is_starting = true;
   /// Set while a load is followed only to explain why the real one failed.
   bool loads_fail = false;
-  /// Set to look past the libraries of NVIDIA's that a file links and would not find.
+  /// Set to look past the problems of which `is_cured_by_installing` is true.
   bool has_all_installed = false;
 
   [[nodiscard]] predicted_file* find_mapped(const library_file& file) const {
@@ -270,13 +280,11 @@ class predicted_process {
         return other.file == wrong.file && other.importer == wrong.importer && !other.file.empty();
       };
       const bool is_known = any_of(result.problems, is_same_link);
-      const bool is_assumed = has_all_installed &&
-                              wrong.kind == problem_kind::dependency_not_found &&
-                              catalog::identify(wrong.library).listed();
-      if (!is_known && !is_assumed && !is_supplied_later(wrong)) result.problems.push_back(wrong);
+      if (!is_known && !is_supplied_later(wrong)) result.problems.push_back(wrong);
     }
     const bool is_start = first == 0;
     check_stacks(predicted, result);
+    if (has_all_installed) result.problems.remove_if(is_cured_by_installing);
     if (!result.problems.empty() || loads_fail) result.root = nullptr;
     for (std::size_t index = first; index < order_.size() && (result.root || is_start); ++index) {
       const library_file& file = order_[index]->file();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "advice/actions.hpp"
+#include "advice/trial.hpp"
 #include "cures.hpp"
 #include "file_fixes.hpp"
 #include "install_fixes.hpp"
@@ -23,7 +24,8 @@ inline bool leads_to_wheel(const library_file& file, const catalog::entry& libra
 inline bool reaches_wheels(search_context& search, const program& user,
                            const vector<library_name>& libraries) {
   if (user.files.empty()) return !user.is_process;
-  if (!user.framework && may_preload(search.directories, user)) return true;
+  if (!user.framework && preloading_in(search.directories, user) == preloading::of_nvidia_wheels)
+    return true;
   const auto has_cuload = [&](const library_file* file) {
     return !file->error && has_cuload_inside(search.files, *file);
   };
@@ -50,7 +52,7 @@ inline bool installs_packages(const fix& advice) {
 /// Whether the program would find the libraries that a command installs.
 inline bool reaches_result(search_context& search, const predicted_program& predicted,
                            const fix& command, const vector<library_name>& libraries) {
-  if (command.action == fix_action::conda_install) return predicted.user.is_from_conda;
+  if (!takes_requirements(command.action)) return predicted.user.is_from_conda;
   if (command.tool->program == installer::kind::pip_into_directory) return false;
   return reaches_wheels(search, predicted.user, libraries) ||
          (predicted.host && reaches_wheels(search, *predicted.host, libraries));
@@ -142,15 +144,22 @@ inline vector<advised_problem> advise_on_libraries(const program_list& list,
   const program_cures cures = find_cures(list, predicted);
 
   vector<advised_problem> advised = advise_on_missing(search, user, sorted);
-  for (advised_problem& item : advised) {
-    const fix& command = item.advice.front();
-    if (!installs_packages(command)) continue;
-    if (!reaches_result(search, predicted, command, sorted.not_installed) ||
-        outranks_environment(sorted.in_the_way))
-      item.next_step = run_after(command, cures.run_afterwards);
-  }
   for (const problem& wrong : sorted.of_files) {
     advised.push_back(advise_on_file(search, predicted, cures, wrong));
+  }
+  vector<library_name> missed = sorted.not_installed;
+  for (const problem& wrong : predicted.outcome.problems) {
+    const library_name name = catalog::identify(wrong.library);
+    if (is_absence(wrong) && name.listed() &&
+        !catalog::identify(os::file_name(wrong.importer)).listed())
+      missed.push_back(name);
+  }
+  for (advised_problem& item : advised) {
+    if (missed.empty() || item.advice.empty() || !item.advice.front().tool) continue;
+    const fix& command = last_step_of(item.advice.front());
+    if (!reaches_result(search, predicted, command, missed) ||
+        outranks_environment(sorted.in_the_way))
+      item.next_step = run_after(command, cures.run_afterwards);
   }
   for (advised_problem& item : advised) {
     if (!cures.by_run) continue;

@@ -57,8 +57,11 @@ inline void advise_own_environment(const program_list& list, const predicted_pro
       by(inside,
          fix(fix_action::pip_install).with_arguments(requirements_of_its_own(list, predicted)));
   advised.advice = {by(tool, fix(fix_action::make_environment, {prefix})).followed_by(install)};
+  const bool is_shadowed = any_of(predicted.outcome.files, [](const found_file& found) {
+    return found.rule == loader_rule::library_path && !found.file->name.entry->is_driver;
+  });
   advised.next_step =
-      reaches_wheels(search, root, {})
+      reaches_wheels(search, root, {}) && !is_shadowed
           ? fix(fix_action::use_environment, {root.name, inside.target})
           : fix(fix_action::run_with_cuload, {"--for", root.name, "--python", inside.target});
 }

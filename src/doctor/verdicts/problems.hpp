@@ -41,9 +41,14 @@ inline int other_major_installed(search_context& search, const library_name& nam
 }
 
 /// What is wrong with a copy in a wheel or a conda package. A name with no ABI stands for any.
-inline maybe_problem damage_to_copy(search_context& search, const library_name& name) {
+inline maybe_problem damage_to_copy(search_context& search, const library_name& name, int cuda) {
   const auto is_meant = [&](const library_file& file) {
-    return naming::is_link_name(name) || os::same_name(file.claimed_name().soname, name.soname);
+    if (!naming::is_link_name(name) && !os::same_name(file.claimed_name().soname, name.soname))
+      return false;
+    const optional<distribution> wheel = owner_of(search.directories, file.path);
+    const int of_wheel = wheel ? catalog::cuda_of_package(*name.entry, wheel->name) : 0;
+    return cuda == 0 || of_wheel == 0 || of_wheel == cuda || name.entry->serves_any_cuda ||
+           installed_wheel(search, catalog::package_for(*name.entry, cuda));
   };
   const library_file* damaged = find_copy(search, name, [&](const candidate& copy) {
     const bool is_packaged = copy.from == source::site_packages || copy.from == source::conda;
@@ -119,7 +124,7 @@ inline void sort_absence(search_context& search, const predicted_program& predic
   const bool is_part = !name.entry->family.empty();
   const found_file* head = is_part ? head_of(predicted.outcome, name) : nullptr;
   vector<library_file*>& unreached = sorted.out_of_reach;
-  if (const maybe_problem damage = damage_to_copy(search, name)) {
+  if (const maybe_problem damage = damage_to_copy(search, name, cuda)) {
     add_once(sorted.of_files, *damage);
   } else if (library_file* usable = usable_copy(search, name, cuda)) {
     const bool is_new = !has_item(unreached, usable);
@@ -143,7 +148,7 @@ inline bool sort_fallback(search_context& search, const predicted_program& predi
   if (!is_elsewhere) return false;
   const library_name& name = found->file->name;
   if (usable_copy(search, name, predicted.user.cuda)) return false;
-  if (const maybe_problem damage = damage_to_copy(search, name)) {
+  if (const maybe_problem damage = damage_to_copy(search, name, predicted.user.cuda)) {
     add_once(sorted.of_files, *damage);
     return true;
   }

@@ -10,7 +10,7 @@ CULOAD_BEGIN_DETAIL
 inline version_clauses floor_on(const program& user, const string& wheel) {
   for (const pin& held : user.pins) {
     const version floor = enforced_floor(held);
-    if (held.package == wheel && floor.known()) return {{comparison::at_least, floor.str()}};
+    if (held.package == wheel && floor.known()) return {{comparison::at_least, cat({floor})}};
   }
   return {};
 }
@@ -84,6 +84,13 @@ inline vector<wheel_need> goals_of(search_context& search, const predicted_progr
       }
     }
   }
+  // A damaged file that two wheels own is restored from the one for the program's own CUDA.
+  for (wheel_need& goal : goals) {
+    for (const string& rival :
+         goal.of == wheel_need::kind::files ? rivals_of(goal.wheel) : strings{}) {
+      if (major_in_wheel_name(rival) == predicted.user.cuda) goal = {holder, rival};
+    }
+  }
   const optional<wheel_need> newer = version_that_cures(search, wrong);
   for (wheel_need& goal : goals) {
     if (goal.of == wheel_need::kind::absence) continue;
@@ -96,6 +103,16 @@ inline vector<wheel_need> goals_of(search_context& search, const predicted_progr
 /// Whether it was tried on the model of the loader.
 inline bool changes_no_package(const fix& advice) {
   return advice.action == fix_action::run_with_cuload || is_assignment(advice);
+}
+
+/// Whether the copy at fault is no wheel's, and the wheels are in order. Only the next step is
+/// left.
+inline bool is_needless(search_context& search, const advised_problem& advised,
+                        const vector<wheel_need>& goals, const fix_trial& trial) {
+  const string& file = advised.what.file;
+  const auto is_met = [&](const wheel_need& goal) { return trial.now().meets(goal); };
+  return advised.next_step && !file.empty() &&
+         site_packages_above(search.directories, file).empty() && all_of(goals, is_met);
 }
 
 /// Keeps the fixes that pass, and gives a conflict if that leaves nothing that cures.
@@ -114,9 +131,14 @@ inline optional<need_conflict> try_fixes_of(search_context& search, const packag
       kept.push_back(advice);
       continue;
     }
-    if (!advice.tool || advice.tool->program != installer::kind::pip_into_directory) {
-      for (const wheel_need& goal : goals) trial.note_unmet(goal);
+    const bool is_elsewhere =
+        advice.tool && advice.tool->program == installer::kind::pip_into_directory;
+    if (!is_elsewhere && is_needless(search, advised, goals, trial)) {
+      kept.push_back(*std::exchange(advised.next_step, std::nullopt));
+      continue;
     }
+    for (const wheel_need& goal : is_elsewhere ? vector<wheel_need>{} : goals)
+      trial.note_unmet(goal);
     trial_result tried = trial.attempt(known, advice, goals);
     if (tried.command && kept.empty()) all_goals.append(goals);
     if (tried.command) kept.push_back(*tried.command);

@@ -41,6 +41,7 @@ inline load_result explain_failure(program_run& run, const seen_load& load, bool
   run.process.loads_fail = false;
   // The loader got as far as the symbols, so it had found every library.
   if (is_as_seen && !load.symbol.empty()) result.problems.remove_if(is_absence);
+  if (run.process.has_all_installed) return result;
   if (is_as_seen) load.is_explained = !result.problems.empty();
   if (!result.problems.empty() || (load.is_explained && load.symbol.empty())) return result;
   const maybe_problem shown = failure_in_trace(run, load);
