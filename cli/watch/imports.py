@@ -27,7 +27,9 @@ DIRECTORY = sys.argv[1]
 CAN_FORK = hasattr(os, "fork")
 LONGEST_OUTPUT = 1 << 20
 # An exception that no failed load explains is still about native code if it has such words.
-NATIVE_WORDS = r"cuda|cudnn|nccl|nvidia|\bgpu|\.so\b|\bdll\b|undefined symbol|glibc"
+NATIVE_WORDS = (
+    r"cuda|cudnn|cublas|nccl|nvrtc|nvcc|nvidia|\bgpu|\.so\b|\bdll\b|undefined symbol|glibc|ldconfig"
+)
 NATIVE_MODULES = r"cuda|nvidia|^lib(cu|nv)|(^|[._])(_C|ext|libs|bindings|kernels?)$"
 DEVICE_WORDS = r"driver|device|cudaerror|cuda_error|\bgpus?\b|nvml"
 # NumPy 2 has another binary interface. An extension that meets the wrong one may only print these.
@@ -139,6 +141,15 @@ def start_bitsandbytes(bitsandbytes: Any) -> bool | None:
     path = bitsandbytes.cextension.get_cuda_bnb_library_path(machine)
     if not path.exists():
         raise FileNotFoundError(f"it has no {path.name}, for torch's CUDA {'.'.join(release)}")
+    importlib.import_module("ctypes").CDLL(str(path))
+    return None
+
+
+def start_triton(triton: Any) -> bool | None:
+    """Its first use builds a small module, with the system's C compiler."""
+    os.environ["TRITON_CACHE_DIR"] = os.path.join(DIRECTORY, "triton")
+    if importlib.import_module("shutil").which(os.environ.get("CC", "gcc")):
+        importlib.import_module("triton.backends.nvidia.driver").CudaUtils()
     return None
 
 
@@ -151,6 +162,7 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "ctranslate2": start_ctranslate2,
     "paddle": start_paddle,
     "bitsandbytes": start_bitsandbytes,
+    "triton": start_triton,
 }
 
 
@@ -195,6 +207,23 @@ def in_one_line(error: BaseException) -> str:
     return text if len(text) <= longest else f"{text[: longest // 2]} ... {text[-longest // 2 :]}"
 
 
+def is_of_native_code(error: BaseException) -> bool:
+    """Whether it is an extension's, is about a name in one, or comes of looking for CUDA."""
+    import re
+
+    module = sys.modules.get(getattr(error, "name", None) or "")
+    if isinstance(error, ImportError) and module:
+        top = sys.modules.get(".".join(module.__name__.split(".")[:2]))
+        if any(str(getattr(one, "__file__", "")).endswith((".so", ".pyd")) for one in (module, top)):
+            return True
+    traceback = error.__traceback__
+    while traceback:
+        if re.search(NATIVE_WORDS, traceback.tb_frame.f_code.co_name.lower()):
+            return True
+        traceback = traceback.tb_next
+    return error in failed_extensions
+
+
 def record_exception(job: Job, error: BaseException) -> None:
     import re
 
@@ -218,9 +247,7 @@ def record_exception(job: Job, error: BaseException) -> None:
     if missing:
         is_native = bool(re.search(NATIVE_MODULES, missing))
     else:
-        is_native = any(link in failed_extensions for link in chain) or bool(
-            re.search(NATIVE_WORDS, text)
-        )
+        is_native = bool(re.search(NATIVE_WORDS, text)) or any(map(is_of_native_code, chain))
     if is_native or blames_numpy:
         job.record("native")
     if re.search(DEVICE_WORDS, text) and not blames_numpy:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from enum import Enum
 
 from .model import (
@@ -476,14 +476,13 @@ def frameworks_header(catalog: Catalog) -> str:
         steps = [(s.does, s.when, s.files, s.libraries, s.if_source_has) for s in row.steps]
         table = Code(f"{row.name}_steps")
         declarations.append(array("step_row", table, steps))
-        names = (row.name, row.aliases, row.packages, row.one_release)
+        names = (row.name, row.aliases, row.packages, row.one_release, row.one_release_if)
         files = (row.binary, row.kernels, row.linked_as, row.source, row.build_info)
         habits = (row.preload_function, row.compiles_with, row.dll_directories)
         rows.append((*names, *files, *habits, table))
     declarations.append(array("framework_row", "frameworks", rows))
     compilers = [
-        (c.packages, c.assemblers, c.assembler_variable, c.builds_python_modules, c.runs_nvcc)
-        for c in catalog.compilers
+        astuple(compiler) for compiler in catalog.compilers
     ]
     declarations.append(array("compiler_row", "compilers", compilers))
     return header("framework_rows.hpp", declarations, base="doctor/programs")

@@ -452,6 +452,7 @@ class Framework:
     kernels: list[Word] = field(default_factory=list)  # the files with them, if not the binary
     linked_as: list[Word] = field(default_factory=list)  # patterns of what its extensions link
     one_release: list[Word] = field(default_factory=list)  # packages that must have one version
+    one_release_if: str = ""  # that holds only for the releases with this file
     source: str = ""  # the pattern of the Python file that does its preloading
     preload_function: str = ""  # if `source` has it, a program may call it to load the wheels
     build_info: str = ""  # a Python file that states its cuda_version and cudnn_version
@@ -468,6 +469,8 @@ class Compiler:
     assembler_variable: str = ""  # names one to use in their place
     builds_python_modules: bool = False  # so it needs a C compiler and Python.h
     runs_nvcc: bool = False
+    calls_nvvm: bool = False  # and gives its PTX to the driver
+    is_mostly_for_cpu: bool = False  # so it is judged only where nothing else uses CUDA
 
 
 @dataclass

@@ -344,3 +344,36 @@ TEST_CASE("a pin of one package on another is a warning, and the likely cause of
   check_has_all(problem["message"], {"it requires allocator==2.*", "cannot import name 'pool'"});
   check_says(problem["fix"], "install 'allocator==2.*'");
 }
+
+TEST_CASE("a failure in the search for CUDA is a problem, though no load has failed") {
+  const active_venv env;
+  env.add_running("fancy", "def find_cuda_home(): return None + 'x'\nfind_cuda_home()");
+  check_says(only_problem_in(looking_doctor())["message"], "its import fails: TypeError");
+}
+
+TEST_CASE("a library on the loader's path that takes the place of a package's own is named") {
+  const active_venv env;
+  const auto library = [](const std::string& function) {
+    return shared_object("void " + function + "(void) {}", {"-Wl,-soname,libengine.so"});
+  };
+  env.add("fancy-1.0", {},
+          {{"fancy/libengine.so", library("newer")},
+           {"fancy/_core.so",
+            library_with_runpath({"libcudart.so.12", "libengine.so"}, wheel_directories(".."))},
+           {"fancy/__init__.py",
+            "import ctypes; assert hasattr(ctypes.CDLL(__path__[0] + '/_core.so'), 'newer')"}});
+  CHECK(looking_doctor()["ok"] == true);
+  put_on_loader_path(parent(write_file(at("other/libengine.so"), library("older"))));
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], at("other/libengine.so") + " in place of its own");
+  CHECK(problem["fix"] == "export LD_LIBRARY_PATH=" + at("driver"));
+}
+
+TEST_CASE("a package that is only imported after its framework is not blamed for needing that") {
+  const active_venv env;
+  env.add_torch("2.6.0", old_function);
+  env.add_package("ops", {"libcudart.so.12"}, /*finds_wheels=*/false);
+  CHECK(verdict_on("ops")["verdict"] == "problem");
+  env.add("ops_torch-1.0", {"ops"}, {{"ops_torch/__init__.py", "import torch, ops"}});
+  check_says(verdict_on("ops")["reason"], "it works if torch is imported first");
+}

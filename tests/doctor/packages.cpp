@@ -279,3 +279,27 @@ TEST_CASE("a package's operators for a framework that it does not require are sk
   put_package("clouds-1.0", {"torch"}, files);
   check_says(only_problem()["fix"], "install torch");
 }
+
+TEST_CASE("where nothing uses CUDA, a package that says it is built without is named") {
+  put_venv();
+  put_package("trees-1.0", {},
+              {{"trees/lib.so",
+                shared_object("const char* f(void) { return \"not compiled with CUDA\"; }")}});
+  check_says(only_problem()["message"], "trees: this build has no CUDA");
+}
+
+TEST_CASE("Numba is judged where nothing else uses CUDA, by its NVVM and the driver") {
+  put_venv();
+  put_package("numba-0.61.0", {}, {{"numba/__init__.py", ""}});
+  set_variable("CUDA_HOME", at("toolkit"));
+  write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12090\n");
+  write_file(at("toolkit/nvvm/lib64/libnvvm.so.4"),
+             shared_object("", {"-Wl,-soname,libnvvm.so.4"}));
+  put("cudart12", at("toolkit/lib64"));
+  CHECK_FALSE(has(summary(), "PTX"));
+  set_driver_cuda(12, 4);
+  check_has_all(summary(), {"numba: it compiles to PTX with ", "of CUDA 12.9"});
+  put_cudart_wheel(site(), "12.9.79");
+  put_extension("fancy", {"libcudart.so.12"});
+  CHECK_FALSE(has(summary(), "numba"));
+}

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import package
@@ -30,6 +31,14 @@ def hide_this_machines_cuda() -> None:
         path.resolve() for path in [*Path("/usr/local").glob("cuda*"), *map(Path, links)]
     }:
         subprocess.run(["mount", "-t", "tmpfs", "none", directory], check=True)
+    # Other tools are there too, so an overlay hides just these.
+    tools = [path for name in ("nvcc", "ptxas") for path in Path("/usr/local/bin").glob(name)]
+    if tools:
+        upper, work = (tempfile.mkdtemp(dir="/dev/shm") for _ in range(2))
+        layers = f"lowerdir=/usr/local/bin,upperdir={upper},workdir={work}"
+        subprocess.run(["mount", "-t", "overlay", "none", "-o", layers, "/usr/local/bin"], check=True)
+    for path in tools:
+        path.unlink()
 
 
 def build_driver() -> Path:

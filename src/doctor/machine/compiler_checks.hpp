@@ -49,7 +49,7 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
   if (judged.predicted->host) return;
   const string_view needed = user.framework ? user.framework->compiles_with : "";
   component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
-  if (needed.empty()) check_nvrtc_headers(search, terms, user.name, warnings);
+  if (!user.framework) check_nvrtc_headers(search, terms, user.name, warnings);
 
   // XLA writes its PTX itself, whichever NVRTC cuDNN has.
   if (has_word(needed, catalog::assembler)) terms.libraries.clear();
@@ -115,6 +115,42 @@ inline void check_own_assemblers(search_context& search, const program& user, co
   }
 }
 
+/// Where PyTorch's builder of extensions looks, and the others too.
+inline bool finds_nvcc(directory_cache& directories) {
+  const string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
+  const string file = catalog::parse_component(catalog::compiler_driver)->file;
+  if (root.empty() && has_program(directories, catalog::compiler_driver)) return true;
+  return os::identify(os::join(root.empty() ? "/usr/local/cuda" : root, "bin/" + file)).has_value();
+}
+
+/// For a package that has NVVM write PTX, which the driver then compiles.
+inline void check_nvvm(search_context& search, const program& user, const evidence& seen,
+                       vector<compiler_warning>& warnings) {
+  const library_name name = catalog::named(*catalog::find("nvvm"));
+  // It looks into no wheel.
+  library_file* nvvm = find_copy(search, name, [](const candidate& copy) {
+    return !copy.file->error && copy.from != source::site_packages;
+  });
+  const version release = nvvm ? major_and_minor(release_of_install(
+                                     search.directories, os::parent(os::parent(nvvm->directory()))))
+                               : version{};
+  if (!nvvm) {
+    warnings.push_back(
+        {user.name, remark("it needs NVVM to compile for the GPU, and there is none"),
+         fix(fix_action::install_nvcc, {seen.driver.cuda.known() ? seen.driver.cuda.str() : ""})});
+  } else if (is_known_to_be_older(seen.driver.cuda, release)) {
+    warnings.push_back(
+        {user.name,
+         remark("it compiles to PTX with {file}, of CUDA {found}, and the driver reads PTX only up "
+                "to CUDA {expected} (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)")
+             .with_file(nvvm->path)
+             .with_found(release)
+             .with_expected(seen.driver.cuda),
+         fix(fix_action::update_driver, {driver_branch_for(release)})
+             .followed_by(fix(fix_action::install_nvcc, {seen.driver.cuda}))});
+  }
+}
+
 /// For a package that compiles all of its kernels at run time, as Triton does.
 inline void check_tools_of_compiler(search_context& search, const predicted_program& predicted,
                                     const evidence& seen, vector<compiler_warning>& warnings) {
@@ -134,11 +170,11 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
       warn("its first compile will fail, since there is no Python.h",
            fix(fix_action::install_python_headers));
   }
-  const component_terms terms = {user.cuda, /*lenient=*/false, {}};
-  if (user.compiler->runs_nvcc && find_lack(search, catalog::compiler_driver, terms, user.site)) {
-    warn("it compiles its kernels with nvcc, and there is none for its CUDA",
+  if (user.compiler->runs_nvcc && !finds_nvcc(directories)) {
+    warn("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME",
          fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})}));
   }
+  if (user.compiler->calls_nvvm) check_nvvm(search, user, seen, warnings);
   if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
 }
 

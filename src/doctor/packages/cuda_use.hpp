@@ -65,6 +65,14 @@ inline bool has_cuload_inside(file_cache& files, const library_file& file) {
   return has_in_constants(files, file, "CULOAD_PATH");
 }
 
+/// Whether it has the words with which a build for the CPU answers a request for the GPU.
+inline bool refuses_gpu(file_cache& files, const library_file& file) {
+  constexpr string_view phrases[] = {"ot compiled with GPU", "ot compiled with CUDA",
+                                     "ompiled without CUDA", "ompiled without GPU",
+                                     "ecompile with CMake option -DUSE_CUDA"};
+  return any_of(phrases, [&](string_view phrase) { return has_in_constants(files, file, phrase); });
+}
+
 /// Few programs that use CUDA work without these. They often do without the others, such as NCCL.
 inline bool is_core_library(const library_name& name) {
   constexpr string_view core = "cudart cublas cudnn cufft curand cusolver cusparse nvrtc nvjitlink";

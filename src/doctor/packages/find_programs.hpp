@@ -112,6 +112,14 @@ inline void drop_replaced_builds(vector<program>& programs) {
   });
 }
 
+/// A build for the CPU has the error that it raises when it is asked for the GPU.
+inline bool says_it_lacks_cuda(installed_packages& installed, const distribution& wheel) {
+  return any_of(installed.contents_of(wheel).natives.paths, [&](const string& path) {
+    const library_file& file = installed.search.files.open(path);
+    return !file.error && refuses_gpu(installed.search.files, file);
+  });
+}
+
 /// Searching every file takes long, so it is done only where nothing else uses CUDA.
 inline void add_users_of_driver(installed_packages& installed, found_programs& found) {
   if (any_of(found.programs, may_load_cuda)) return;
@@ -120,7 +128,8 @@ inline void add_users_of_driver(installed_packages& installed, found_programs& f
     const program plain = read_wheel(installed, wheel);
     if (concerns_gpu(plain)) continue;
     program user = read_wheel_by_driver_name(installed, plain);
-    if (user.only_names_driver) found.programs.push_back(std::move(user));
+    user.is_without_cuda = !user.only_names_driver && says_it_lacks_cuda(installed, wheel);
+    if (user.only_names_driver || user.is_without_cuda) found.programs.push_back(std::move(user));
   }
 }
 
@@ -139,6 +148,12 @@ inline found_programs find_programs(installed_packages& installed,
     if (is_judged_elsewhere(path)) continue;
     program user = read_unowned_package(installed.search, path);
     if (!has_file_of(found.programs, user)) found.add(std::move(user));
+  }
+  if (any_of(found.programs, may_load_cuda)) {
+    found.programs.remove_if([](const program& user) {
+      return user.compiler && user.compiler->is_mostly_for_cpu && !may_load_cuda(user) &&
+             !user.damage;
+    });
   }
   if (frameworks.empty()) add_users_of_driver(installed, found);
   // Where the framework has no CUDA either, an extension of it is no concern of the doctor's.

@@ -74,7 +74,8 @@ inline program read_framework(installed_packages& installed, const catalog::fram
   if (user.damage && user.files.empty()) user.files = {&search.files.open(user.damage->file)};
   user.is_without_cuda = user.files.empty();
   if (user.is_without_cuda) return user;
-  if (!user.damage) user.damage = check_one_release(installed, row);
+  if (!user.damage && !paths_in_package(search, user, row.one_release_if).empty())
+    user.damage = check_one_release(installed, row);
   read_build_info(search, user);
 
   // TensorFlow's build for the CPU has a binary of the same name.

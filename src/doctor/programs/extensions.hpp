@@ -58,10 +58,8 @@ inline maybe_problem check_major_of_host(const program& user, const program* hos
 inline bool is_cpu_build(file_cache& files, const program& user) {
   if (!is_extension_without_cuda(user)) return false;
   return contains(after(user.release, "+"), "cpu") ||
-         any_of(user.cpu_extensions, [&](const library_file* file) {
-           return has_in_constants(files, *file, "ot compiled with GPU") ||
-                  has_in_constants(files, *file, "ot compiled with CUDA");
-         });
+         any_of(user.cpu_extensions,
+                [&](const library_file* file) { return refuses_gpu(files, *file); });
 }
 
 /// Of a package with a file for each CUDA, the framework's major decides.

@@ -34,9 +34,10 @@ struct framework_row {
   string_view aliases;
   string_view packages;     // patterns
   string_view one_release;  // likewise
-  string_view binary;       // patterns below site-packages
-  string_view kernels;      // likewise, where they are not in the binary
-  string_view linked_as;    // patterns of SONAMEs
+  string_view one_release_if;
+  string_view binary;     // patterns below site-packages
+  string_view kernels;    // likewise, where they are not in the binary
+  string_view linked_as;  // patterns of SONAMEs
   string_view source;
   string_view build_info;
   string_view preload_function;
@@ -52,6 +53,8 @@ struct compiler_row {
   string_view assembler_variable;
   bool builds_python_modules;
   bool runs_nvcc;
+  bool calls_nvvm;
+  bool is_mostly_for_cpu;
 };
 
 }  // namespace catalog

@@ -75,21 +75,44 @@ inline void find_failing_orders(simulation& world, const vector<const predicted_
   second.failing_orders = failing;
 }
 
+/// Whether some package that requires this one is for the framework, and so imports that first.
+inline bool is_imported_after(const program_list& list, const program& user,
+                              const catalog::framework_row& framework) {
+  directory_cache& directories = list.world->search.directories;
+  return any_of(list.installed->visible, [&](const distribution& wheel) {
+    const auto is_on_it = [&](const requirement& need) {
+      return need.name == user.name && need.marker.empty();
+    };
+    return any_of(requirements_of(directories, wheel), is_on_it) &&
+           (has_word(replaced(wheel.name, "-", " "), framework.name) ||
+            requires_framework(directories, wheel, framework));
+  });
+}
+
 /// A package that was not imported may import that framework by itself.
-inline void find_saving_order(simulation& world, const vector<const predicted_program*>& firsts,
+inline void find_saving_order(const program_list& list,
+                              const vector<const predicted_program*>& firsts,
                               predicted_program& second) {
   if (second.user.damage || none_of(second.outcome.problems, is_absence)) return;
   for (const predicted_program* first : firsts) {
     if (!first->user.framework) continue;
-    if (!predict_after(world, *first, second)->outcome.problems.empty()) continue;
+    const program_outcome& after = predict_after(*list.world, *first, second)->outcome;
+    const bool is_usual_order =
+        !second.user.framework && is_imported_after(list, second.user, *first->user.framework);
+    if (is_usual_order && !after.problems.empty() && none_of(after.problems, is_absence)) {
+      second.outcome = after;
+      return;
+    }
+    if (!after.problems.empty()) continue;
     second.works_after = first->user.name;
-    if (second.seen) return;
+    if (second.seen && !is_usual_order) return;
     second.outcome.doubts.prepend(
         {remark("it works if {library} is imported first. Otherwise {cause}")
              .with_library(first->user.name)
              .with_cause(second.outcome.problems.front()),
          fix(fix_action::import_first, {first->user.name, second.user.name})});
     second.outcome.problems.clear();
+    second.import = nullptr;
     return;
   }
 }
@@ -100,8 +123,11 @@ inline void check_import_orders(program_list& list) {
   const vector<const predicted_program*> firsts = first_imports(list);
   for (predicted_program& second : list.programs) {
     if (second.host || second.user.modules.empty() || second.user.is_without_cuda) continue;
-    (second.outcome.problems.empty() ? find_failing_orders : find_saving_order)(*list.world, firsts,
-                                                                                second);
+    if (second.outcome.problems.empty()) {
+      find_failing_orders(*list.world, firsts, second);
+    } else {
+      find_saving_order(list, firsts, second);
+    }
   }
 }
 

@@ -38,6 +38,15 @@ inline bool is_hindered(const code_assessment& code) {
          code.why.kind == problem_kind::code_turned_off;
 }
 
+/// Many files have variants of some kernels for newer devices. But one stray unit for an old
+/// device, as from a library that is linked in, is no support for it.
+inline bool has_next_to_no_code(const code_assessment& code) {
+  constexpr std::size_t one_in = 20;
+  const fit_count& counted = code.facts.counted;
+  return cannot_run(code) ||
+         (code.verdict == verdict::partial && counted.usable() * one_in < counted.total);
+}
+
 inline bool is_for_particular_devices(const binary_examination& binary) {
   return all_of(binary.contents, [](const listed_code& code) { return code.suffix != 0; });
 }
@@ -62,7 +71,7 @@ inline optional<missing_code> find_missing_code(const vector<library_file*>& fil
                                                 const vector<binary_examination>& binaries,
                                                 std::size_t device, bool are_all_needed) {
   const auto runs = [&](const binary_examination& binary) {
-    return !cannot_run(binary.by_device[device]) && !is_hindered(binary.by_device[device]);
+    return !has_next_to_no_code(binary.by_device[device]) && !is_hindered(binary.by_device[device]);
   };
   const bool has_one_that_runs = any_of(binaries, runs);
   for (std::size_t index = 0; index < binaries.size(); ++index) {
@@ -94,6 +103,11 @@ inline vector<missing_code> find_missing_code(search_context& search,
   for (library_file* file : files_with_kernels(search, predicted)) {
     binary_examination binary = examine_binary(file->path, seen, is_enough);
     if (binary.unreadable || binary.contents.empty()) continue;
+    for (code_assessment& code : binary.by_device) {
+      // Its count says nothing, since the reading has stopped early.
+      if (predicted.user.framework && code.verdict == verdict::partial)
+        code.verdict = verdict::native;
+    }
     files.push_back(file);
     binaries.push_back(std::move(binary));
   }

@@ -178,12 +178,25 @@ inline vector<advised_problem> advise_on_libraries(const program_list& list,
   return advised;
 }
 
+/// The entry goes, or if it serves something else, the package's own directory goes before it.
+inline fix fix_for_shadowed_file(const program_list& list, const predicted_program& predicted,
+                                 const problem& wrong) {
+  const string& path = predicted.environment.library_path;
+  const string entry = entry_leading_to(path, list.world->search.files.open(wrong.file));
+  const cleaned_environment cleaned = without(predicted.environment, {entry}, false);
+  if (does_no_harm(list, cleaned.environment)) return cleaned.command;
+  return assign_variable(os::loader_path_variable,
+                         cat({os::parent(wrong.other_file), os::list_separator, path}));
+}
+
 inline vector<advised_problem> advise(const program_list& list,
                                       const predicted_program& predicted) {
   const vector<problem>& problems = predicted.outcome.problems;
   if (problems.empty()) return {};
   if (problems.front().kind == problem_kind::failed_when_run)
     return {{problems.front(), fixes_for_seen_failure(list, predicted.user, problems.front())}};
+  if (problems.front().kind == problem_kind::own_file_shadowed)
+    return {{problems.front(), {fix_for_shadowed_file(list, predicted, problems.front())}}};
   // Nothing else about an extension matters until it suits its framework.
   vector<advised_problem> advised;
   for (const problem& wrong : problems) {

@@ -94,6 +94,25 @@ inline const library_file* extension_for_other_python(const program& user, strin
   return file ? *file : nullptr;
 }
 
+/// A file that the loader's path has supplied in place of the package's own of that name.
+inline maybe_problem own_file_passed_over(simulation& world, const predicted_program& predicted) {
+  const program& user = predicted.user;
+  for (const seen_load* load :
+       user.files.empty() ? vector<const seen_load*>{} : predicted.seen->loads) {
+    for (const seen_file& file : load->files) {
+      if (file.rule != loader_rule::library_path) continue;
+      const library_file& own =
+          world.search.files.open(os::join(user.files.front()->directory(), file.name));
+      const library_file& taken = world.search.files.open(os::absolute(file.path));
+      if (own.error || taken.error || own.name.listed() || own.is_same_file(taken)) continue;
+      return problem_with(taken, problem_kind::own_file_shadowed)
+          .saying("it has loaded {file} in place of its own {other_file}")
+          .with_other_file(own.path);
+    }
+  }
+  return {};
+}
+
 inline void judge_exception(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
@@ -115,7 +134,7 @@ inline void judge_exception(predicted_program& predicted, const import_terms& te
                                   .saying("its import fails: {found}")
                                   .with_found(result.last_line));
   } else {
-    outcome.doubts.prepend({remark("its import fails, though not in native code: {found}")
+    outcome.doubts.prepend({remark("its import fails, and no library explains that: {found}")
                                 .with_found(result.last_line),
                             see_error_of(predicted.user, terms)});
   }
@@ -128,7 +147,11 @@ inline string describe(const process_end& end) {
 /// A framework that has been imported was asked for its devices.
 inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
-  if (!result.complaint.empty() && terms.machine_has_gpu) {
+  if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler) {
+    predicted.outcome.warnings.push_back(
+        remark("its first compile will fail: {found}")
+            .with_found(result.last_output.empty() ? result.complaint : result.last_output));
+  } else if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
                                             .with_found(result.complaint));
@@ -172,6 +195,13 @@ inline void judge_import(simulation& world, predicted_program& predicted,
                                   .saying("it, or a package that it imports, is built for another "
                                           "major of NumPy than the one that is installed")
                                   .with_symbol("numpy"));
+  } else if (const maybe_problem shadowed = result.how == ending::finished
+                                                ? maybe_problem()
+                                                : own_file_passed_over(world, predicted)) {
+    outcome.problems.push_back(*shadowed);
+    outcome.seen_failure = problem(problem_kind::failed_when_run)
+                               .saying("its import fails[: {found}]")
+                               .with_found(result.last_line);
   } else if (result.how == ending::died) {
     add_seen_failure(
         outcome,

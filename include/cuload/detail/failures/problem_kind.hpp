@@ -123,6 +123,7 @@ enum class problem_kind {
   missing_symbol_version,
   missing_function,
   built_for_other_framework,
+  own_file_shadowed,
 
   glibc_too_old = first_of(reason::host_too_old),
   glibc_absent,
