@@ -9,11 +9,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import tomllib
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 OUTPUT = Path(__file__).resolve().parents[1] / "data" / "builds.toml"
 HEADING = """\
@@ -53,7 +54,14 @@ SERIES = [
     jax(13),
     *(Series("cupy", f"cupy-cuda{cuda}x", (13, 6), r"cub\..*so", "ctk") for cuda in (11, 12, 13)),
     # Many of its kernels are variants for one architecture.
-    Series("onnxruntime", "onnxruntime-gpu", (1, 18), r".*providers_cuda\.so", "cuda cudnn", runs=("native", "partial")),
+    Series(
+        "onnxruntime",
+        "onnxruntime-gpu",
+        (1, 18),
+        r".*providers_cuda\.so",
+        "cuda cudnn",
+        runs=("native", "partial"),
+    ),
 ]
 
 

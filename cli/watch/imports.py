@@ -214,7 +214,9 @@ def is_of_native_code(error: BaseException) -> bool:
     module = sys.modules.get(getattr(error, "name", None) or "")
     if isinstance(error, ImportError) and module:
         top = sys.modules.get(".".join(module.__name__.split(".")[:2]))
-        if any(str(getattr(one, "__file__", "")).endswith((".so", ".pyd")) for one in (module, top)):
+        if any(
+            str(getattr(one, "__file__", "")).endswith((".so", ".pyd")) for one in (module, top)
+        ):
             return True
     traceback = error.__traceback__
     while traceback:

@@ -458,14 +458,21 @@ def builds_header(catalog: Catalog) -> str:
     rows = [row(build) for build in catalog.builds]
     for variant in (variant for index in catalog.indexes.index for variant in index.variant):
         rows += [
-            row(replace(build, cuda=variant.cuda, cudnn=NO_WORD, native=variant.native, jit=[]), variant.local_version)
+            row(
+                replace(build, cuda=variant.cuda, cudnn=NO_WORD, native=variant.native, jit=[]),
+                variant.local_version,
+            )
             for build in catalog.builds
             if build.framework == variant.framework
             and variant.since.parts <= Version.parse(build.release).parts < variant.below.parts
         ]
     indexes = [(index.url, index.packages) for index in catalog.indexes.index]
     conda = [(one.wheel, one.package) for one in catalog.indexes.conda_package]
-    tables = [array("build_row", "builds", rows), array("index_row", "indexes", indexes), array("conda_row", "conda_packages", conda)]
+    tables = [
+        array("build_row", "builds", rows),
+        array("index_row", "indexes", indexes),
+        array("conda_row", "conda_packages", conda),
+    ]
     return header("build_rows.hpp", tables, base="advice")
 
 
@@ -481,9 +488,7 @@ def frameworks_header(catalog: Catalog) -> str:
         habits = (row.preload_function, row.compiles_with, row.dll_directories)
         rows.append((*names, *files, *habits, table))
     declarations.append(array("framework_row", "frameworks", rows))
-    compilers = [
-        astuple(compiler) for compiler in catalog.compilers
-    ]
+    compilers = [astuple(compiler) for compiler in catalog.compilers]
     declarations.append(array("compiler_row", "compilers", compilers))
     return header("framework_rows.hpp", declarations, base="doctor/programs")
 

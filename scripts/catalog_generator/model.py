@@ -500,7 +500,9 @@ class Build:
     extras: list[Word] = field(default_factory=list)  # that bring NVIDIA's wheels
     cudnn: Word = NO_WORD  # the least that it requires
     extensions: list[str] = field(default_factory=list)  # those that require this very release
-    native: list[int] = field(default_factory=list)  # the architectures that its machine code runs on
+    native: list[int] = field(
+        default_factory=list
+    )  # the architectures that its machine code runs on
     jit: list[int] = field(default_factory=list)  # those that only its PTX runs on
 
 

@@ -79,7 +79,9 @@ class fix_trial {
       if (const wheel_need* other = need_against(goal)) return {{}, need_conflict{goal, *other}};
     }
     if (!mended) return {};
-    return keep_other_needs(*mended, goals);
+    trial_result tried = keep_other_needs(*mended, goals);
+    if (tried.conflict) mended = command_for(known, goals);
+    return tried.conflict && mended ? keep_other_needs(*mended, goals) : std::move(tried);
   }
 
   /// From now on, no command may undo what these goals' command has done.

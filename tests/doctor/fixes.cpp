@@ -65,6 +65,8 @@ TEST_CASE("packages that need two releases of one wheel are one problem, with th
              "nvidia-cudnn-cu12==9.1.0.70: it needs nvidia-cudnn-cu12>=9.10");
   check_has_all(problem["fix"], {"uv venv ", venv() + "-newer/bin/python newer==1.0", ",>=9.10'"});
 
+  CHECK(only_problem({"--for", "newer"})["fix"] == problem["fix"]);
+
   remove_path(join(site(), "newer-1.0.dist-info"));
   remove_path(join(site(), "newer"));
   put_extension("older", {"libcudart.so.12", "libcudnn.so.8", "libcufft.so.11"});
@@ -199,4 +201,15 @@ TEST_CASE("a container with the driver and no video library is to get that capab
       "start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video";
   CHECK(only_problem()["fix"] == fix);
   CHECK_HAS(run("bin/cuload", {"find", "nvenc"}).text, fix);
+}
+
+TEST_CASE("no fix overwrites the cuDNN of a framework that was not asked about") {
+  put_venv();
+  put_cudnn_wheel(site(), "9.19.0.56", 13);
+  put_cudnn_wheel(site(), "9.10.2.21", 12);
+  put_cudart_wheel(site(), "12.9.79");
+  put_cudnn_parts_in_reach();
+  put_torch("2.10.0", {"libcudart.so.12", "libcudnn.so.9"});
+  put_extension("fancy", {"libcudnn.so.9"}, {"nvidia-cudnn-cu13"});
+  check_says(only_problem({"--for", "fancy"})["message"], "cannot share an environment with torch");
 }

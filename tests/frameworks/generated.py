@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Paste the doctor's fixes into generated environments. None may do nothing, harm, or need a second round.
+"""Paste the doctor's fixes into generated environments. One round must cure, and do no harm.
 
 The packages are stand-ins in real wheels, which real uv and pip install from a directory. Each is
 judged by its own import. An environment depends only on its seed.
@@ -24,7 +24,16 @@ from environments import Store
 from machine import hide_this_machines_cuda, shell_variables
 from pasting import Mismatch, Shell, check_doctor_passes, is_pasteable, paste_fixes
 
-CUDNN_PARTS = "graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled".split()
+CUDNN_PARTS = ["graph", "ops", "cnn", "adv", "heuristic"]
+CUDNN_PARTS += ["engines_precompiled", "engines_runtime_compiled"]
+    "graph",
+    "ops",
+    "cnn",
+    "adv",
+    "heuristic",
+    "engines_precompiled",
+    "engines_runtime_compiled",
+]
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,9 @@ class Library:
 
 
 LIBRARIES = [
-    Library("nvidia-cuda-runtime-cu12", 12, "cuda_runtime", "libcudart.so.12", ("12.1.105", "12.9.79")),
+    Library(
+        "nvidia-cuda-runtime-cu12", 12, "cuda_runtime", "libcudart.so.12", ("12.1.105", "12.9.79")
+    ),
     Library("nvidia-cufft-cu12", 12, "cufft", "libcufft.so.11", ("11.0.2.54", "11.4.1.4")),
     Library("nvidia-cudnn-cu12", 12, "cudnn", "libcudnn.so.9", ("9.1.0.70", "9.10.2.21")),
     Library("nvidia-cuda-runtime", 13, "cu13", "libcudart.so.13", ("13.0.96", "13.2.75")),
@@ -59,10 +70,17 @@ def compile_library(path: Path, source: str, *options: object) -> Path:
 
 def write_wheel(house: Path, name: str, release: str, files: dict[str, bytes], requires=()) -> None:
     stem = f"{name.replace('-', '_')}-{release}"
-    fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {release}", "Provides-Extra: gpu"]
+    fields = [
+        "Metadata-Version: 2.1",
+        f"Name: {name}",
+        f"Version: {release}",
+        "Provides-Extra: gpu",
+    ]
     fields += [f"Requires-Dist: {line}" for line in requires]
     files[f"{stem}.dist-info/METADATA"] = "\n".join(fields).encode()
-    files[f"{stem}.dist-info/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n"
+    files[f"{stem}.dist-info/WHEEL"] = (
+        b"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n"
+    )
     record = f"{stem}.dist-info/RECORD,,\n"
     with zipfile.ZipFile(house / f"{stem}-py3-none-any.whl", "w") as wheel:
         for path, data in files.items():
@@ -131,7 +149,11 @@ def make_environment(shell: Shell, house: Path, seed: int) -> list[str]:
     draw.shuffle(wheels)
     # pip takes a second to start, so fewer have it.
     uses_pip = draw.random() < 0.1
-    steps = [f"{sys.executable} -m venv $PREFIX" if uses_pip else f"uv -q venv --python {sys.executable} $PREFIX"]
+    steps = [
+        f"{sys.executable} -m venv $PREFIX"
+        if uses_pip
+        else f"uv -q venv --python {sys.executable} $PREFIX"
+    ]
     install = "python -m pip -q install" if uses_pip else "add"
     steps += [f"{install} --no-deps {words}" for words in (" ".join([*names, "mpi"]), *wheels)]
     shell.change("\n".join(steps))
@@ -187,7 +209,11 @@ def main() -> int:
         variables |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": scratch, "UV_LINK_MODE": "copy"}
         for seed in range(options.first, options.first + options.count):
             prefix = f"{house}/env{seed}"
-            paths = {"PREFIX": prefix, "VIRTUAL_ENV": prefix, "PATH": f"{prefix}/bin:{variables['PATH']}"}
+            paths = {
+                "PREFIX": prefix,
+                "VIRTUAL_ENV": prefix,
+                "PATH": f"{prefix}/bin:{variables['PATH']}",
+            }
             shell = Shell(variables | paths)
             names = make_environment(shell, house, seed)
             answer = shell.doctor()
@@ -196,7 +222,10 @@ def main() -> int:
                 check(shell, names, answer)
             except Mismatch as mismatch:
                 failed += 1
-                print(f"seed {seed}: FAILED: {mismatch}\n--- before:\n{answer['summary']}\n", flush=True)
+                print(
+                    f"seed {seed}: FAILED: {mismatch}\n--- before:\n{answer['summary']}\n",
+                    flush=True,
+                )
     print(f"doctor: {options.count} environments, {fixed} with fixes, {failed} failed")
     return 1 if failed or not fixed else 0
 

@@ -36,7 +36,9 @@ def hide_this_machines_cuda() -> None:
     if tools:
         upper, work = (tempfile.mkdtemp(dir="/dev/shm") for _ in range(2))
         layers = f"lowerdir=/usr/local/bin,upperdir={upper},workdir={work}"
-        subprocess.run(["mount", "-t", "overlay", "none", "-o", layers, "/usr/local/bin"], check=True)
+        subprocess.run(
+            ["mount", "-t", "overlay", "none", "-o", layers, "/usr/local/bin"], check=True
+        )
     for path in tools:
         path.unlink()
 

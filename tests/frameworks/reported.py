@@ -35,19 +35,21 @@ def in_ld_cache(directories):
 def torch_has_code():
     """For the stand-in's major, by torch's own list."""
     major = "os.getenv('STANDIN_ARCH', '86')[:-1]"
-    return python(f"import os, torch, torchvision; assert 'sm_' + {major} in torch._C._cuda_getArchFlags()")
+    return python(
+        f"import os, torch, torchvision; assert 'sm_' + {major} in torch._C._cuda_getArchFlags()"
+    )
 
 
 def project(tool):
     """With CuPy, and its environment in app/.venv. The tool itself is in the prefix."""
-    wheels = "cuda-runtime cuda-nvrtc cublas cufft curand cusparse cusolver".split()
+    wheels = ["cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusparse", "cusolver"]
     needs = ["cupy-cuda12x==14.3.0", *(f"nvidia-{wheel}-cu12" for wheel in wheels)]
     return f"""{"" if tool == "uv" else f"add {tool}"}
         mkdir app; python -m venv app/.venv
         export VIRTUAL_ENV=$PWD/app/.venv PATH=$PWD/app/.venv/bin:$PATH POETRY_CACHE_DIR=$PWD/cache
         export PDM_CACHE_DIR=$PWD/cache PDM_CHECK_UPDATE=false
-        printf '[project]\\nname = "app"\\nversion = "1"\\nrequires-python = "==3.11.*"\\n' > app/pyproject.toml
-        printf '[tool.poetry]\\npackage-mode = false\\n' >> app/pyproject.toml
+        printf '%s\\n' '[project]' 'name = "app"' 'version = "1"' 'requires-python = "==3.11.*"' \\
+            '[tool.poetry]' 'package-mode = false' > app/pyproject.toml
         (cd app; {tool} add -q {" ".join(needs)})"""
 
 
@@ -262,7 +264,10 @@ REPORTS = [
         "TensorFlow over torch for CUDA 13",
         "add torch==2.16.0 numpy",
         TENSORFLOW,
-        python("import torch; torch.backends.cudnn.version(); assert 'nvidia/cusparse/' not in open('/proc/self/maps').read()"),
+        python(
+            "import torch; torch.backends.cudnn.version(); "
+            "assert 'nvidia/cusparse/' not in open('/proc/self/maps').read()"
+        ),
         says="cannot share an environment with tensorflow",
     ),
     Report(
@@ -302,7 +307,10 @@ REPORTS = [
         "torch 2.16 on driver 570",
         "add torch==2.16.0 torchvision torchaudio numpy",
         "export STANDIN_CUDA=12080",
-        python("import torch, torchvision, torchaudio, os; assert int(torch.version.cuda[:2]) <= int(os.getenv('STANDIN_CUDA', '13')[:2])"),
+        python(
+            "import torch, torchvision, torchaudio, os; "
+            "assert int(torch.version.cuda[:2]) <= int(os.getenv('STANDIN_CUDA', '13')[:2])"
+        ),
         says="torch==2.10.0",
     ),
     Report(
@@ -316,14 +324,18 @@ REPORTS = [
         "JAX for CUDA 13 on driver 570",
         "add 'jax[cuda13]==0.10.2'",
         "export STANDIN_CUDA=12080",
-        "test -d $SITE/jax_plugins/xla_cuda$(echo ${STANDIN_CUDA:-13} | cut -c-2); " + python("import jax"),
+        "test -d $SITE/jax_plugins/xla_cuda$(echo ${STANDIN_CUDA:-13} | cut -c-2); "
+        + python("import jax"),
         says="jax[cuda12]==0.10.2",
     ),
     Report(
         "CuPy for CUDA 13 on a V100",
         "add 'cupy-cuda13x[ctk]==14.3.0'",
         "export STANDIN_ARCH=70",
-        python("import os; from cupy.cuda import nvrtc; assert int(os.getenv('STANDIN_ARCH', 86)) in nvrtc.getSupportedArchs()"),
+        python(
+            "import os; from cupy.cuda import nvrtc; "
+            "assert int(os.getenv('STANDIN_ARCH', 86)) in nvrtc.getSupportedArchs()"
+        ),
         says="cupy-cuda12x[ctk]==14.3.0",
     ),
     *(
@@ -339,7 +351,10 @@ REPORTS = [
         for check in [python("import cupy; from cupy.cuda import nvrtc; nvrtc.getVersion()")]
         for fault, breakage in (
             ("lacks NVRTC", f"touch app/broken; (cd app; {tool} remove -q nvidia-cuda-nvrtc-cu12)"),
-            ("is damaged", "touch app/broken; rm app/.venv/lib/*/*/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
+            (
+                "is damaged",
+                "touch app/broken; rm app/.venv/lib/*/*/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+            ),
         )
     ),
 ]

@@ -41,7 +41,8 @@ struct program_list {
   std::unique_ptr<simulation> world;
   std::unique_ptr<installed_packages> installed = {};  // null if no package was looked for
   vector<predicted_program> programs = {};
-  vector<program> frameworks = {};   // all that are installed
+  vector<predicted_program> bystanders = {};  // get no verdict, but no fix may harm them
+  vector<program> frameworks = {};            // all that are installed
   vector<problem> skipped = {};      // the native files of other packages that were not judged
   maybe_problem error = {};          // the request's target stands for nothing
   strings library_directories = {};  // it stands for NVIDIA's libraries in these

@@ -63,9 +63,13 @@ inline void keep_failing_requirements(program_list& list) {
     list.programs[*required.required_by].outcome.doubts.prepend(
         doubt_for_problem_of(required.user.name));
   }
-  list.programs.remove_if([](const predicted_program& predicted) {
+  const auto gets_no_verdict = [](const predicted_program& predicted) {
     return predicted.is_bystander || (predicted.required_by && predicted.outcome.problems.empty());
-  });
+  };
+  for (const predicted_program& predicted : list.programs) {
+    if (gets_no_verdict(predicted)) list.bystanders.push_back(predicted);
+  }
+  list.programs.remove_if(gets_no_verdict);
 }
 
 CULOAD_END_DETAIL

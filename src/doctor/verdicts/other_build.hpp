@@ -114,6 +114,11 @@ inline fixes fixes_by_other_build(const program_list& list, const fix_trial& tri
   for (const bool is_from_pypi : {true, false}) {
     const catalog::build_row* build = choose_build(terms, is_from_pypi);
     if (!build) continue;
+    // With --for, the others are not in the list.
+    for (const string_view pinned : split(build->extensions, " ")) {
+      const distribution* wheel = find_wheel(known, package_in(pinned));
+      if (wheel && direct_url_of(*wheel).empty()) add_once(extensions, package_in(pinned));
+    }
     fix command = install_build(known.for_wheels, *build, terms, extensions);
     const strings remains = remains_of(list, trial, root, *build);
     if (!remains.empty()) {

@@ -181,7 +181,9 @@ inline void try_fixes(const program_list& list, const evidence& seen,
   if (none_of(programs, needs_fix)) return;
   search_context& search = list.world->search;
   fix_trial trial(search);
-  for (const predicted_program& predicted : list.programs) add_needs_of(search, predicted, trial);
+  for (const auto* group : {&list.programs, &list.bystanders}) {
+    for (const predicted_program& predicted : *group) add_needs_of(search, predicted, trial);
+  }
   for (program_verdict& judged : programs) {
     const program& root = root_of(*judged.predicted);
     if (!judged.problems.empty()) try_fixes_of(list, judged, trial);
