@@ -70,3 +70,4 @@ CUresult cuGetErrorString(CUresult /*error*/, const char** text) { return answer
 // TensorFlow starts NVML, and does without its other functions.
 extern "C" int nvmlInit_v2() { return 0; }
 extern "C" int nvmlShutdown() { return 0; }
+extern "C" const char* nvmlErrorString(int /*status*/) { return "error"; }
