@@ -3,8 +3,8 @@ cuload_require(json nlohmann/json.hpp nlohmann-json3-dev https://github.com/nloh
 
 # Everything but main(), so that the Python package can link it too.
 add_library(cuload_commands STATIC
-  archs.cpp cli.cpp command_line.cpp doctor.cpp interpreter.cpp library_headers.cpp listing.cpp
-  load.cpp output.cpp run.cpp run_plan.cpp stubs.cpp terminal.cpp which_python.cpp
+  archs.cpp cli.cpp command_line.cpp doctor.cpp fleet.cpp interpreter.cpp library_headers.cpp listing.cpp
+  load.cpp output.cpp run.cpp run_plan.cpp stubs.cpp terminal.cpp unpack.cpp which_python.cpp
   watch/command.cpp watch/imports.cpp)
 if(WIN32)
   target_sources(cuload_commands PRIVATE host_windows.cpp watch/child_windows.cpp)
@@ -12,12 +12,15 @@ else()
   target_sources(cuload_commands PRIVATE host_posix.cpp watch/child_posix.cpp)
 endif()
 
-# The command carries the script that it has Python run.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS watch/imports.py)
-file(READ watch/imports.py script_bytes HEX)
-string(REGEX REPLACE "(..)" "0x\\1," script_bytes "${script_bytes}")
-configure_file(watch/imports_script.cpp.in imports_script.cpp @ONLY)
-target_sources(cuload_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/imports_script.cpp")
+# The command carries the scripts that it has Python run.
+foreach(script watch/imports.py unpack.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  get_filename_component(name ${script} NAME_WE)
+  file(READ ${script} script_bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," script_bytes "${script_bytes}")
+  configure_file(script.cpp.in ${name}_script.cpp @ONLY)
+  target_sources(cuload_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}_script.cpp")
+endforeach()
 
 target_include_directories(cuload_commands PUBLIC .)
 target_link_libraries(cuload_commands PUBLIC cuload_internals PRIVATE cuload_cli11 cuload_json cuload_warnings)

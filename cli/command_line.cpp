@@ -6,6 +6,8 @@
 #include <cuload/cuload.hpp>
 #include <sstream>
 
+#include "fleet.hpp"
+
 namespace cli {
 namespace {
 
@@ -89,18 +91,22 @@ void add_request_flags(CLI::App& parser, request_options& request) {
                   "If no set is compatible, accept a wrong version or CUDA with a warning");
 }
 
-void add_archs_flags(CLI::App& parser, archs_options& archs) {
+void add_fleet_flags(CLI::App& parser, fleet_options& fleet) {
   parser
-      .add_option("file", archs.file,
-                  "A library, program, object, archive, DLL, fat binary or cubin")
-      ->required();
-  parser
-      .add_option("--device", archs.capabilities,
-                  "A compute capability to check in place of this machine's: 8.6 or sm_86")
+      .add_option("--device", fleet.capabilities,
+                  "Compute capabilities to check in place of this machine's: 8.6, sm_86 or 8.0,9.0")
       ->type_name("X.Y")
       ->allow_extra_args(false);
-  parser.add_option("--driver-cuda", archs.driver_cuda, "The newest CUDA that the driver supports")
+  parser.add_option("--driver-cuda", fleet.driver_cuda, "The newest CUDA that the driver supports")
       ->type_name("X.Y");
+}
+
+void add_archs_flags(CLI::App& parser, options& parsed) {
+  parser
+      .add_option("file", parsed.archs_file,
+                  "A library, program, object, archive, DLL, fat binary or cubin")
+      ->required();
+  add_fleet_flags(parser, parsed.fleet);
 }
 
 void add_search_flags(CLI::App& parser, search_options& search) {
@@ -143,6 +149,9 @@ void add_doctor_flags(CLI::App& parser, options& parsed) {
   parser.add_flag_callback(
       "--no-gpu", [&parsed] { parsed.needs_gpu = false; },
       "The absence of a driver or a device is no problem");
+  add_fleet_flags(parser, parsed.fleet);
+  parser.add_flag("--strict", parsed.is_strict,
+                  "Fail also on a warning, on unknown, and if nothing was checked");
   parser.add_flag("--static", parsed.is_static, "Import no package, and only predict");
   parser
       .add_option("--time-limit", parsed.time_limit,
@@ -158,7 +167,7 @@ void add_subcommand(CLI::App& app, const subcommand_definition& definition, opti
   CLI::App& parser = *app.add_subcommand(definition.name, definition.help);
   parser.callback([&parsed, command] { parsed.command = command; });
   if (command == subcommand::archs) {
-    add_archs_flags(parser, parsed.archs);
+    add_archs_flags(parser, parsed);
   } else if (command == subcommand::stubs) {
     add_library_flags(parser, parsed.request);
     add_stubs_flags(parser, parsed.stubs);
@@ -236,6 +245,10 @@ parsed_command_line parse_command_line(std::vector<std::string> arguments) {
     return usage_error{
         "a command after -- is run and judged by what it loads, so it goes with no name, no --for "
         "and no --static"};
+  }
+  if (parsed.command == subcommand::doctor) {
+    if (const std::optional<std::string> error = find_usage_error(parsed.fleet))
+      return usage_error{*error};
   }
   if (parsed.command == subcommand::stubs && parsed.request.libraries.empty()) {
     return usage_error{"name a library, as in `cuload stubs cublas --output stubs.cpp`"};

@@ -5,9 +5,11 @@
 #include "audit/plan_format.hpp"
 #include "commands.hpp"
 #include "doctor/machine/settings.hpp"
+#include "fleet.hpp"
 #include "host.hpp"
 #include "listing.hpp"
 #include "output.hpp"
+#include "unpack.hpp"
 #include "watch/watch.hpp"
 
 namespace cli {
@@ -72,6 +74,7 @@ void describe_in_json(output& out, const options& given, const doctor_report& re
   out.data["conflicts"] = report.conflicts;
   out.data["notes"] = report.notes;
   out.data["skipped"] = to_json(report.skipped);
+  out.data["support"] = report.support.empty() ? json() : json(report.support);
   out.data["summary"] = report.summary;
   if (given.request.binary) add_device_code(out, report, *given.request.binary);
 }
@@ -134,7 +137,7 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
     };
     scratch_directory scratch;
     const import_settings settings = {python.launcher, python.sys_path, given.time_limit,
-                                      how.earlier_try == driver_failure::none};
+                                      how.ask_driver && how.earlier_try == driver_failure::none};
     const cuload::detail::importer importer = {
         python.sys_path, given.time_limit,
         [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
@@ -183,14 +186,16 @@ std::vector<cuload::detail::inherited_redirection> inherited_redirections() {
   return redirections;
 }
 
-exit_status report(const options& given, const chosen_python& python,
-                   const cuload::detail::command_record* command) {
-  doctor_settings how;
-  how.needs_gpu = given.needs_gpu;
-  how.command = command;
+/// `how` has the command or the wheel, if there is one.
+exit_status report(const options& given, const chosen_python& python, doctor_settings how) {
+  how.fleet.devices = named_devices(given.fleet.capabilities).devices;
+  how.fleet.driver_cuda = parse_cuda_release(given.fleet.driver_cuda);
+  how.ask_driver = !how.fleet.is_given() && how.wheel.empty();
+  how.needs_gpu = given.needs_gpu && how.ask_driver;
+  how.is_strict = given.is_strict;
   how.python_is_implied = python.is_active;
-  how.expects_programs =
-      given.request.libraries.empty() && !given.request.binary && !given.search.only_named;
+  how.expects_programs = given.request.libraries.empty() && !given.request.binary &&
+                         !given.search.only_named && how.wheel.empty();
   how.remark = python.remark;
   how.redirections = inherited_redirections();
   // A broken driver can crash or hang the process that calls it. The second try does without it.
@@ -205,10 +210,28 @@ exit_status report(const options& given, const chosen_python& python,
   return std::get<exit_status>(outcome);
 }
 
+exit_status report_on_wheel(options given, const chosen_python& python) {
+  scratch_directory scratch;
+  doctor_settings how;
+  how.wheel = *std::exchange(given.request.binary, std::nullopt);
+  if (const std::string refusal = unpack_wheel(how.wheel, python.launcher, scratch);
+      !refusal.empty()) {
+    output out;
+    out.fail_with_usage_error(refusal);
+    return out.print(given.format);
+  }
+  given.is_static = true;
+  given.request.fresh_program = "";
+  const std::string site = scratch.path_of("site-packages");
+  return report(given, {cuload::search_path().append_site_packages(site)}, how);
+}
+
 }  // namespace
 
 int run_doctor(const options& given, const chosen_python& python, const variables& as_started) {
-  if (given.program.empty()) return static_cast<int>(report(given, python, nullptr));
+  if (given.request.binary && is_wheel(*given.request.binary))
+    return static_cast<int>(report_on_wheel(given, python));
+  if (given.program.empty()) return static_cast<int>(report(given, python, {}));
   output out;
   scratch_directory scratch;
   const bool is_json = given.format == output_format::json;
@@ -221,7 +244,9 @@ int run_doctor(const options& given, const chosen_python& python, const variable
   } else if (find_program(given.program.front()).empty()) {
     out.fail_with_usage_error(cannot_run + "there is no such program");
   } else if (const auto command = watch_command(launch, python.paths, scratch)) {
-    return static_cast<int>(report(given, python, &*command));
+    doctor_settings how;
+    how.command = &*command;
+    return static_cast<int>(report(given, python, how));
   } else {
     out.fail_with_usage_error(cannot_run + std::strerror(errno));
   }

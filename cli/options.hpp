@@ -39,8 +39,7 @@ struct request_options {
   std::optional<std::string> fresh_program;
 };
 
-struct archs_options {
-  std::string file;
+struct fleet_options {
   std::vector<std::string> capabilities;  ///< --device
   std::string driver_cuda;
 };
@@ -57,13 +56,15 @@ struct options {
   subcommand command = subcommand::find;
   search_options search;
   request_options request;
-  archs_options archs;
+  std::string archs_file;
+  fleet_options fleet;
   stubs_options stubs;
   output_format format = output_format::text;
   listing_style listing = listing_style::table;
   bool verbose = false;
   bool needs_gpu = true;  ///< --no-gpu
   bool is_static = false;
+  bool is_strict = false;
   unsigned time_limit = 45;          ///< The seconds for which an import may make no progress.
   std::vector<std::string> program;  ///< What `run` or `doctor` starts, with its arguments.
 };

@@ -152,6 +152,7 @@ json to_json(const cuload::doctor_report::program& program) {
           {"reason", text_to_json(program.reason)},
           {"next_step", text_to_json(program.next_step)},
           {"evidence", program.evidence},
+          {"by_device", program.by_device},
           {"libraries", to_json(program.libraries)}};
 }
 

@@ -268,6 +268,17 @@ def record_numpy_complaint(job: Job) -> None:
                 return
 
 
+def compiler_error_of(job: Job, error: Exception) -> str:
+    """A compiler that a package has run prints its reason, and the exception has only its status."""
+    if not hasattr(error, "returncode"):
+        return ""
+    with open(job.path("output"), errors="replace") as output:
+        reason = next((line for line in output if "error" in line or "cannot find" in line), "")
+    if "-lcuda" in reason:
+        return "the linker needs libcuda.so, a link to libcuda.so.1 in the driver's directory"
+    return reason.strip()
+
+
 def ask_framework(job: Job) -> None:
     for name in job.modules:
         if name not in STARTERS or "asks_frameworks" not in SETTINGS:
@@ -277,7 +288,7 @@ def ask_framework(job: Job) -> None:
         except (AttributeError, LookupError, ModuleNotFoundError, TypeError):
             continue  # this release has other functions
         except Exception as error:
-            job.record("complaint", in_one_line(error))
+            job.record("complaint", compiler_error_of(job, error) or in_one_line(error))
         else:
             if has_gpu is not None:
                 job.record("has_gpu", int(has_gpu))

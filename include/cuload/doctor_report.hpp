@@ -42,6 +42,8 @@ struct doctor_report {
     std::vector<mapped_library> libraries;
     std::string next_step = {};  ///< For "unknown": how to find out.
     std::string evidence = {};   ///< "predicted"; from the command also "imported" or "watched".
+    /// In the order of `devices`: "ok", "no_code", "old_driver", or else its own verdict.
+    std::vector<std::string> by_device = {};
   };
 
   /// A native file, or a directory, that was not judged.
@@ -71,6 +73,7 @@ struct doctor_report {
   std::vector<std::string> warnings = {};  ///< What should be corrected, though it may work.
   std::vector<std::string> notes = {};     ///< What needs no action.
   std::vector<skipped_file> skipped = {};
+  std::string support = {};  ///< For a wheel: the GPUs and the driver that it needs, as a sentence.
 };
 
 struct doctor_options {

@@ -28,6 +28,8 @@ inline constexpr char apt_install[] = "{sudo}apt-get install -y {words}";
 inline constexpr char pip_reinstall[] = "{tool:reinstall}[{tool:and}{then}]";
 /// packages...; then
 inline constexpr char pip_uninstall[] = "{tool:uninstall} {words}[{tool:and}{then}]";
+/// the URL of its sources
+inline constexpr char rebuild_editable[] = "{tool:install} --no-deps -e {0:word}";
 /// package, version
 inline constexpr char reinstall_from_own_index[] = "reinstall {0} {1} from the index that it came from: PyPI has no version with a +";
 /// what should be its name
@@ -52,6 +54,8 @@ inline constexpr char add_capability[] = "start the container with NVIDIA_DRIVER
 inline constexpr char complete_driver[] = "install the rest of the driver's packages, of the release that is there: {0} is one of its files";
 
 // Changing the request or the program.
+/// packages, framework
+inline constexpr char move_with_framework[] = "get releases of {0} that are for that release of {1}";
 /// directory; then
 inline constexpr char make_environment[] = "{tool:venv} {0:word}{tool:and}{then}";
 /// wheel, then twice: [package], versions

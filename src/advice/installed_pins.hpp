@@ -20,14 +20,6 @@ inline optional<distribution> installed_wheel(search_context& search, string_vie
   return std::nullopt;
 }
 
-/// In the order of the search path.
-inline vector<distribution> installed_wheels(search_context& search) {
-  vector<distribution> wheels;
-  for (const location* where : locations_with_wheels(search))
-    wheels.append(distributions(search.directories, where->path, ""));
-  return wheels;
-}
-
 /// Whether `need` may apply when one of `extras` is requested.
 inline bool applies_with_any(const requirement& need, const strings& extras,
                              marker_environment environment) {
@@ -97,18 +89,26 @@ inline vector<pin> pins_of(search_context& search, const distribution& wheel) {
   return pins;
 }
 
+/// Read once for a search, and kept in its `pins`.
+struct wheels_and_pins : vector<pin> {
+  vector<distribution> wheels;  // in the order of the search path
+};
+
 /// Those of every wheel on the search path. This reads every METADATA, so it is only for advice.
 inline const vector<pin>& installed_pins(search_context& search) {
   if (search.pins) return *search.pins;
-  vector<pin> pins;
-  for (const location* where : locations_with_wheels(search)) {
-    for (const distribution& wheel : distributions(search.directories, where->path, "")) {
-      if (canonical_name(wheel.name) == toolkit_wheel) continue;
-      for (pin& found : pins_of(search, wheel)) pins.push_back(std::move(found));
-    }
+  wheels_and_pins& all = *make<wheels_and_pins>();
+  for (const location* where : locations_with_wheels(search))
+    all.wheels.append(distributions(search.directories, where->path, ""));
+  for (const distribution& wheel : all.wheels) {
+    if (canonical_name(wheel.name) != toolkit_wheel) all.append(pins_of(search, wheel));
   }
-  search.pins = make<vector<pin>>(std::move(pins));
-  return *search.pins;
+  search.pins = &all;
+  return all;
+}
+
+inline const vector<distribution>& installed_wheels(search_context& search) {
+  return static_cast<const wheels_and_pins&>(installed_pins(search)).wheels;
 }
 
 CULOAD_END_DETAIL

@@ -87,6 +87,18 @@ inline bool is_externally_managed(directory_cache& directories, const string& in
   return !expand_patterns(directories, prefix, "lib/python3*/EXTERNALLY-MANAGED").empty();
 }
 
+/// The array `dependencies` of a pyproject.toml, or Poetry's table of that name. Its tool removes a
+/// package of any other group only with further options.
+inline string main_dependencies(string_view manifest) {
+  const string_view table = after(manifest, "[tool.poetry.dependencies]");
+  const string all = cat({"\n", manifest});
+  const string_view array = after(after(all, "\ndependencies"), "[");
+  std::size_t end = 0;
+  for (int depth = 1; end < array.size() && depth != 0; ++end)
+    depth += static_cast<int>(array[end] == '[') - static_cast<int>(array[end] == ']');
+  return cat({array.substr(0, end), "\n", table.substr(0, table.find("\n["))});
+}
+
 /// The project whose tool manages a virtual environment; `plain` if there is none. Poetry keeps its
 /// environments elsewhere by default, and then only the working directory leads to the project.
 inline installer project_installer(directory_cache& directories, const string& prefix,
@@ -116,8 +128,11 @@ inline installer project_installer(directory_cache& directories, const string& p
                                                   : is_inside || row.program == kind::uv_project;
       const string& lock = directories.text(os::join(root, row.file));
       if (!is_its_own || manifest.empty() || lock.empty()) continue;
-      return {
-          row.program, root, {}, {}, make<locked_project>(locked_project{plain, manifest, lock})};
+      return {row.program,
+              root,
+              {},
+              {},
+              make<locked_project>(locked_project{plain, main_dependencies(manifest), lock})};
     }
   }
   return plain;

@@ -37,9 +37,18 @@ inline string index_for(string_view package, string_view local_version) {
   return {};
 }
 
+/// Whether an installer may be asked for the package by its name alone.
+inline bool is_from_usual_index(const distribution& wheel) {
+  return direct_url_of(wheel).empty() && !contains(wheel.release, "+");
+}
+
 /// `action`, for that very build of an installed wheel.
 inline fix get_same_build(installer tool, action_id action, const distribution& wheel) {
   const string url = direct_url_of(wheel);
+  const string origin =
+      replaced(os::read_text(os::join(wheel.directory, "direct_url.json")), " ", "");
+  if (contains(origin, "\"editable\":true"))
+    return by(tool.project ? tool.project->plain : tool, fix(fix_action::rebuild_editable, {url}));
   if (!url.empty()) return by(tool, fix(action, {cat({wheel.name, " @ ", url})}));
   const fix by_version(action, {cat({wheel.name, "==", wheel.release})});
   // A lock file knows the index.

@@ -39,7 +39,7 @@ struct installer {
 /// A project whose tool undoes any other's changes at its next sync.
 struct locked_project {
   installer plain;  // for a wheel that is not the tool's to change
-  string manifest;  // the text of pyproject.toml
+  string manifest;  // the part of pyproject.toml that has its own dependencies
   string lock;      // likewise
 };
 
@@ -56,5 +56,14 @@ struct packaging {
   bool refuses_wheels = false;   // `for_wheels` would
   bool has_driver = false;       // set only for one of the driver's other libraries
 };
+
+/// Null if it is not installed.
+inline const distribution* find_wheel(const packaging& known, string_view name) {
+  const string wanted = canonical_name(name);
+  return find_if(known.installed, [&](const distribution& wheel) {
+    // The size rules out most, and takes no allocation.
+    return wheel.name.size() == name.size() && canonical_name(wheel.name) == wanted;
+  });
+}
 
 CULOAD_END_DETAIL

@@ -23,7 +23,12 @@ inline string specifier_of(const version_clauses& versions) {
 }
 
 inline version_clauses joined(version_clauses first, const version_clauses& second) {
-  first.append(second);
+  for (const version_clause& clause : second) {
+    const auto is_same = [&](const version_clause& other) {
+      return other.relation == clause.relation && other.operand == clause.operand;
+    };
+    if (none_of(first, is_same)) first.push_back(clause);
+  }
   return first;
 }
 

@@ -30,13 +30,14 @@ inline optional<python_environment> environment_to_fix(search_context& search,
 /// The installer that the environment's own wheels name, going by the nearest evidence.
 inline string recorded_installer(search_context& search, const python_environment& python,
                                  const packaging& known) {
-  vector<distribution> wheels = known.wheels;
+  const auto is_inside = [&](const distribution& wheel) {
+    return starts_with(wheel.directory, python.prefix);
+  };
+  if (const distribution* own = find_if(known.wheels, is_inside))
+    return installer_name(search.directories, *own);
   for (const pin& held : known.pins) {
-    if (auto holder = installed_wheel(search, held.holder)) wheels.push_back(*holder);
-  }
-  for (const distribution& wheel : wheels) {
-    if (!starts_with(wheel.directory, python.prefix)) continue;
-    return installer_name(search.directories, wheel);
+    const distribution* holder = find_wheel(known, held.holder);
+    if (holder && is_inside(*holder)) return installer_name(search.directories, *holder);
   }
   return {};
 }

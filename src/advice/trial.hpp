@@ -29,26 +29,24 @@ inline const fix& last_step_of(const fix& command) {
                                                                   : command;
 }
 
-inline fix with_more_arguments(fix command, const strings& more) {
-  if (&last_step_of(command) == &command) return command.with_arguments(more);
-  return command.followed_by(with_more_arguments(*command.then, more));
-}
-
 class fix_trial {
  public:
-  /// Every installed package's requirements are needs from the start.
-  explicit fix_trial(search_context& search) : now_(installed_wheels(search)) {
+  /// Every installed package's requirements are needs from the start. `holder_of` gives the name
+  /// that a wheel goes by in the goals.
+  fix_trial(search_context& search, function_ref<string(const string&)> holder_of)
+      : now_(installed_wheels(search)) {
     for (const distribution& wheel : installed_wheels(search)) {
       marker_environment environment = environment_of(wheel);
       environment.extra = string();
       for (const requirement& need : requirements_of(search.directories, wheel)) {
         if (need.applies_in(environment) != answer::yes) continue;
-        add_need({canonical_name(wheel.name), need.name, need.versions, wheel_need::kind::release});
+        add_need({holder_of(canonical_name(wheel.name)), need.name, need.versions,
+                  wheel_need::kind::release});
       }
     }
     for (const pin& held : installed_pins(search)) {
       if (held.extra.empty())
-        add_need({held.holder, held.package, held.versions, wheel_need::kind::release});
+        add_need({holder_of(held.holder), held.package, held.versions, wheel_need::kind::release});
     }
   }
 
@@ -67,21 +65,49 @@ class fix_trial {
     if (goal.of == wheel_need::kind::files && now_.meets(goal)) now_.damage(goal.wheel);
   }
 
-  /// `goals` are what the command is for. With neither a command nor a conflict, nothing is known
-  /// that would meet them.
-  [[nodiscard]] trial_result attempt(const packaging& known, const fix& command,
-                                     const vector<wheel_need>& goals) const {
+  /// The needs of packages other than `holder`, and than those it names, that a command would
+  /// break.
+  [[nodiscard]] vector<wheel_need> broken_by(const fix& command, const string& holder) const {
     wheel_model after = now_;
     after.apply(command);
-    const auto is_met = [&](const wheel_need& goal) { return after.meets(goal); };
-    optional<fix> mended = all_of(goals, is_met) ? command : command_for(known, goals);
+    strings named = {holder};
+    for (const fix* step = &command; step; step = step->then) {
+      for (const string& argument : step->arguments)
+        named.push_back(canonical_name(package_in(argument)));
+    }
+    vector<wheel_need> broken;
+    for (const string& wheel : after.touched()) {
+      for (const wheel_need& need : needs_on(wheel)) {
+        if (counts(need) && !after.meets(need) && !contains(named, need.holder))
+          broken.push_back(need);
+      }
+    }
+    return broken;
+  }
+
+  /// `goals` are what `holder` needs of the command. With neither a command nor a conflict, nothing
+  /// is known that would meet them.
+  [[nodiscard]] trial_result attempt(const packaging& known, const fix& command,
+                                     const string& holder, const vector<wheel_need>& goals) const {
     for (const wheel_need& goal : goals) {
       if (const wheel_need* other = need_against(goal)) return {{}, need_conflict{goal, *other}};
     }
+    wheel_model after = now_;
+    after.apply(command);
+    const auto is_met = [&](const wheel_need& goal) { return after.meets(goal); };
+    const bool serves =
+        all_of(goals, is_met) && (goals.empty() || broken_by(command, holder).empty());
+    const optional<fix> mended = serves ? command : command_for(known, goals);
     if (!mended) return {};
-    trial_result tried = keep_other_needs(*mended, goals);
-    if (tried.conflict) mended = command_for(known, goals);
-    return tried.conflict && mended ? keep_other_needs(*mended, goals) : std::move(tried);
+    const vector<wheel_need> broken = broken_by(*mended, holder);
+    if (broken.empty()) return {mended};
+    wheel_need own = goals.empty() ? wheel_need{holder, broken.front().wheel} : goals.front();
+    for (const string& argument :
+         goals.empty() ? last_step_of(*mended).arguments : span<string>()) {
+      if (canonical_name(package_in(argument)) == own.wheel)
+        own.versions = parse_requirement(argument)->versions;
+    }
+    return {{}, need_conflict{own, broken.front()}};
   }
 
   /// From now on, no command may undo what these goals' command has done.
@@ -132,7 +158,7 @@ class fix_trial {
       if (goal.of == wheel_need::kind::absence) return std::nullopt;
       version_clauses versions = goal.versions;
       for (const wheel_need& need : needs_on(goal.wheel)) {
-        if (!excludes({"", goal.wheel, versions}, need)) versions.append(need.versions);
+        if (!excludes({"", goal.wheel, versions}, need)) versions = joined(versions, need.versions);
       }
       const string release = now_.release_of(goal.wheel);
       if (release.empty() || !may_meet(release, versions)) {
@@ -145,33 +171,6 @@ class fix_trial {
     if (to_install.empty()) return command;
     fix install = by(known.for_wheels, fix(fix_action::pip_install).with_arguments(to_install));
     return command ? install.followed_by(*command) : install;
-  }
-
-  /// An installer keeps only the requirements of the packages that it is asked for. So it is asked
-  /// for those too whose requirements would break, and it then moves them to a release that suits.
-  [[nodiscard]] trial_result keep_other_needs(const fix& command,
-                                              const vector<wheel_need>& goals) const {
-    wheel_model after = now_;
-    after.apply(command);
-    strings named;
-    for (const fix* step = &command; step; step = step->then) {
-      for (const string& argument : step->arguments)
-        named.push_back(canonical_name(package_in(argument)));
-    }
-    strings to_move;
-    for (const string& wheel : after.touched()) {
-      for (const wheel_need& need : needs_on(wheel)) {
-        const auto is_own = [&](const wheel_need& goal) { return goal.holder == need.holder; };
-        if (!counts(need) || after.meets(need) || contains(named, need.holder)) continue;
-        if (need.of != wheel_need::kind::release || is_library_wheel(wheel)) {
-          if (any_of(goals, is_own) || goals.empty()) continue;
-          return {{}, need_conflict{goals.front(), need}};
-        }
-        if (after.is_installed(wheel)) add_once(to_move, need.holder);
-      }
-    }
-    const bool can_move = last_step_of(command).action == fix_action::pip_install;
-    return {can_move ? with_more_arguments(command, to_move) : command};
   }
 
   wheel_model now_;

@@ -61,13 +61,6 @@ inline agreed_versions agree_on(const string& wheel, const string& allowed,
   return agreed;
 }
 
-inline const distribution* find_wheel(const packaging& known, string_view name) {
-  for (const distribution& wheel : known.installed) {
-    if (canonical_name(wheel.name) == canonical_name(name)) return &wheel;
-  }
-  return nullptr;
-}
-
 /// A pin on that wheel; null if no installed package may need it.
 inline const pin* first_pin_on(const packaging& known, string_view wheel) {
   for (const pin& held : known.pins) {

@@ -106,10 +106,11 @@ class wheel_model {
     return changed_.back();
   }
 
-  /// Some tools have one command for both, which keeps a release that suits.
+  /// Some tools have one command for both, and a project's own pin may hold the release.
   static bool upgrades(const fix& step) {
     const installer_commands commands = commands_of(step.tool->program);
-    return step.action == fix_action::pip_upgrade && commands.upgrade != commands.install;
+    return step.action == fix_action::pip_upgrade && commands.upgrade != commands.install &&
+           !step.tool->project;
   }
 
   bool apply(const fix& step, const requirement& asked) {

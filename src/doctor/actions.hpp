@@ -46,8 +46,12 @@ inline constexpr char use_build_for_framework[] = "install a build of {0} for {1
 inline constexpr char use_build_for_python[] = "install a build of {0} for this version of Python";
 /// package
 inline constexpr char use_own_environment[] = "give {0} an environment of its own";
-/// package, Python
-inline constexpr char use_environment[] = "run what uses {0} with {1}";
+/// package, Python; then
+inline constexpr char use_environment[] = "run what uses {0} with {1:word}, and remove it here: {then}";
+/// the same
+inline constexpr char use_environment_under_run[] = "run what uses {0} with cuload run --for {0:word} -- {1:word}, and remove it here: {then}";
+/// package, one that it requires
+inline constexpr char change_one_of[] = "use another release of {0} or of {1}: a second environment would need both too";
 /// the package to import first, the other
 inline constexpr char import_first[] = "import {0} before {1}";
 /// function

@@ -65,7 +65,7 @@ result<doctor_report> run_doctor(const search_path& paths, const request& asked,
   const arena_scope scope;
   doctor_plan planned = plan_for_doctor(paths, asked, settings);
   if (planned.list.error) return invalid_request(*planned.list.error);
-  trace_searches(planned);
+  if (settings.wheel.empty()) trace_searches(planned);
   if (planned.chosen.error && is_invalid_request(*planned.chosen.error)) {
     return to_failure(planned.chosen);
   }

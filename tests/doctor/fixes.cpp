@@ -63,7 +63,8 @@ TEST_CASE("packages that need two releases of one wheel are one problem, with th
   check_says(problem["message"],
              "newer: it cannot share an environment with torch, which needs "
              "nvidia-cudnn-cu12==9.1.0.70: it needs nvidia-cudnn-cu12>=9.10");
-  check_has_all(problem["fix"], {"uv venv ", venv() + "-newer/bin/python newer==1.0", ",>=9.10'"});
+  check_has_all(problem["fix"],
+                {"uv venv ", venv() + "-newer/bin/python newer==1.0", "nvidia-cudnn-cu12>=9.10"});
 
   CHECK(only_problem({"--for", "newer"})["fix"] == problem["fix"]);
 
@@ -152,7 +153,8 @@ TEST_CASE("a framework that does not suit the driver gets the command for a buil
   const json problem = only_problem();
   const std::string uv = "uv pip install --python " + python();
   CHECK(problem["fix"] == "uv pip uninstall --python " + python() + " nvidia-cuda-runtime && " +
-                              uv + " torch==2.10.0 torchvision==0.25.0 trainer");
+                              uv + " torch==2.10.0 torchvision==0.25.0");
+  CHECK(problem["next_step"] == "get releases of trainer that are for that release of torch");
   check_has_all(problem["other_fixes"].at(0), {"--index-url", "/cu126 torch==2.14.1"});
   check_says(problem["other_fixes"].at(1), "update the driver");
 
@@ -212,4 +214,26 @@ TEST_CASE("no fix overwrites the cuDNN of a framework that was not asked about")
   put_torch("2.10.0", {"libcudart.so.12", "libcudnn.so.9"});
   put_extension("fancy", {"libcudnn.so.9"}, {"nvidia-cudnn-cu13"});
   check_says(only_problem({"--for", "fancy"})["message"], "cannot share an environment with torch");
+}
+
+TEST_CASE("no fix asks an index for a package that came from elsewhere") {
+  put_venv();
+  put_package("secret-1.0",
+              {"nvidia-cublas-cu12; extra == 'gpu'", "nvidia-cufft-cu12; extra == 'gpu'"},
+              {{"secret/_core.so", library_with_rpath({"libcublas.so.12", "libcufft.so.11"}, "")}});
+  check_says(only_problem()["fix"], "secret[gpu]==1.0");
+  write_file(join(site(), "secret-1.0.dist-info/direct_url.json"),
+             R"({"url": "file:///src/secret", "dir_info": {}})");
+  CHECK_FALSE(has(only_problem()["fix"], "secret"));
+}
+
+TEST_CASE("an extension that needs more than its framework's pin allows is not given a command") {
+  put_venv();
+  const std::string path = "cublas/lib/libcublasLt.so.12";
+  const std::string file =
+      calling("newer", put_library("nvidia_cublas_cu12-12.1.3.1", path, {"newer"}));
+  put_library("nvidia_cublas_cu12-12.1.3.1", path, {"older"});
+  put_torch("2.4.1", {"libcublasLt.so.12"}, {"nvidia-cublas-cu12==12.1.3.1"});
+  put_package("ops-1.0", {"torch"}, {{"ops/_core.so", file}});
+  check_says(only_problem()["fix"], "use another release of ops or of torch");
 }

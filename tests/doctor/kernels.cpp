@@ -1,19 +1,6 @@
 // A program's device code counts wherever it is linked from. nvcc has built all of it.
 #include "support.hpp"
 
-namespace {
-
-/// A library with one of the fat binaries of tests/device/build.sh.
-std::string with_kernels(const std::string& fat_binary, const strings& options = {}) {
-  const std::string path = build_path("tests/device/" + fat_binary + ".fatbin");
-  if (read_file(path).empty()) skip("it needs the sets nvcc129 and nvcc13");
-  return shared_object(
-      R"(__asm__(".section .nv_fatbin,\"a\"\n.balign 8\n.incbin \")" + path + R"(\"\n.text");)",
-      options);
-}
-
-}  // namespace
-
 TEST_CASE("a program has no code for a device if a library that it links has none") {
   put_driver();
   write_file(at("lib/libkernels.so"), with_kernels("80"));

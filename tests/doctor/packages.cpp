@@ -159,7 +159,7 @@ TEST_CASE("an extension with CUDA beside a framework without is told so") {
   put_venv();
   put_package("torch-2.16.0+cpu", {}, {{"torch/lib/libtorch_cpu.so", needing({})}});
   put_extension("vision", {"libtorch_cuda.so", "libcudart.so.12"}, {"torch"});
-  check_says(only_problem()["fix"], "install torch==2.10.0 vision");
+  check_says(only_problem()["fix"], "install torch==2.10.0");
 }
 
 TEST_CASE("a module with cuload inside is predicted by cuload's own search") {

@@ -12,6 +12,15 @@ inline std::string shared_object(const std::string& source, strings options = {}
   return read_file(path);
 }
 
+/// A library with one of the fat binaries of tests/device/build.sh.
+inline std::string with_kernels(const std::string& fat_binary, const strings& options = {}) {
+  const std::string path = build_path("tests/device/" + fat_binary + ".fatbin");
+  if (read_file(path).empty()) skip("it needs the sets nvcc129 and nvcc13");
+  return shared_object(
+      R"(__asm__(".section .nv_fatbin,\"a\"\n.balign 8\n.incbin \")" + path + R"(\"\n.text");)",
+      options);
+}
+
 /// Python code that opens a file of its own package, as dlopen with RTLD_NOW.
 inline std::string opening(const std::string& file) {
   return "import ctypes; ctypes.CDLL(__path__[0] + '/" + file + "')\n";

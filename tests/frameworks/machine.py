@@ -64,6 +64,8 @@ def build_driver() -> Path:
         options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}.1", built]
         output = directory / f"{name}.1"
         subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", output], check=True)
+        (directory / name).unlink(missing_ok=True)
+        (directory / name).symlink_to(output.name)
     return directory
 
 

@@ -16,6 +16,7 @@ cd "$PREFIX" 2>/dev/null || true
 SITE=$(echo "$PREFIX"/lib/python3.??/site-packages)
 """
 COMMAND = re.compile(r"(/\S+|uv|pip|poetry|pdm|micromamba|export|unset|patchelf|ln|rm|cuload run) ")
+MOVED = re.compile(r"run what uses \S+ with (cuload run .* -- )?(\S+)/bin/python, .* here: (.*)")
 
 
 class Mismatch(Exception):
@@ -54,24 +55,20 @@ def is_pasteable(answer: dict) -> bool:
     return all(COMMAND.match(item["fix"] or item["next_step"]) for item in answer["problems"])
 
 
-def launcher_in(step: str) -> str:
-    if other := re.search(r"^run what uses .* with (\S+)/python$|--python (\S+)/python ", step):
-        directory = other[1] or other[2]
-        line = step if step.startswith("cuload run") else "COMMAND"
-        return f"VIRTUAL_ENV={directory}/.. PATH={directory}:$PATH {line}"
-    return step
-
-
 def paste_fixes(shell: Shell, answer: dict) -> dict[str, str]:
     """Runs each first fix. Returns the launcher that the doctor has named for each program."""
-    launchers = {}
+    launchers, commands = {}, [item["fix"] for item in answer["problems"]]
     for item in answer["problems"]:
         for step in filter(None, (item["fix"], item["next_step"])):
-            if step.startswith(("cuload run", "run what uses")):
-                launchers |= dict.fromkeys(item["programs"], launcher_in(step))
-    for fix in dict.fromkeys(item["fix"] for item in answer["problems"]):
-        if fix and not fix.startswith("cuload run"):
-            shell.change(fix, Mismatch)
+            if moved := MOVED.fullmatch(step):
+                runner, prefix, removal = moved.groups("")
+                step = f"VIRTUAL_ENV={prefix} PATH={prefix}/bin:$PATH {runner}COMMAND"
+                commands.append(removal)
+            if step.endswith("COMMAND"):
+                launchers |= dict.fromkeys(item["programs"], step)
+    for command in dict.fromkeys(commands):
+        if command and not command.startswith("cuload run"):
+            shell.change(command, Mismatch)
     return launchers
 
 
@@ -82,7 +79,8 @@ def check_doctor_passes(shell: Shell, before: dict, launchers: dict[str, str], o
         if answer["problems"]:
             raise Mismatch(f"under {launcher}:\n{answer['summary']}")
     answer = shell.doctor(options)
-    left = [item for item in answer["problems"] if not {*item["programs"]} & {*launchers}]
+    under_run = {name for name, line in launchers.items() if line.startswith("cuload run")}
+    left = [item for item in answer["problems"] if not {*item["programs"]} & under_run]
     was_ok = {program["name"] for program in before["programs"] if program["verdict"] == "ok"}
     harmed = [p for p in answer["programs"] if p["name"] in was_ok and p["verdict"] != "ok"]
     if left or harmed:

@@ -169,6 +169,8 @@ REPORTS = [
     Report(
         "sgl-kernel with no libnuma",
         "add torch==2.9.1 numpy sgl-kernel==0.3.21; export STANDIN_ARCH=90; "
+        # That file links a function which the stand-in driver has to lack.
+        "rm $SITE/sgl_kernel/spatial_ops*; sed -i /spatial_ops/d $SITE/sgl_kernel-*/RECORD; "
         "micromamba create -y -q -p $PWD/numa -c conda-forge --no-deps libnuma; "
         "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/numa/lib",
         "rm -r numa; system=/usr/lib/$(uname -m)-linux-gnu; mkdir upper work; "
@@ -258,6 +260,7 @@ REPORTS = [
         "add --no-deps bitsandbytes==0.45.1",
         "ls $SITE/bitsandbytes/libbitsandbytes_cuda128.so",
         says="libbitsandbytes_cuda128.so",
+        fix_is_prose=True,
         source="https://github.com/bitsandbytes-foundation/bitsandbytes/issues/1703",
     ),
     Report(

@@ -50,6 +50,7 @@ class Program:
     libraries: list[MappedLibrary]
     next_step: str | None = None
     evidence: Literal["predicted", "imported", "watched"] = "predicted"
+    by_device: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class DoctorReport:
     devices: list[Device]
     summary: str
     skipped: list[Skipped] = field(default_factory=list)
+    support: str | None = None
 
     def __str__(self) -> str:
         return self.summary
@@ -134,6 +136,11 @@ def _each(values: Any) -> list[Any]:
     return [values] if is_one_value else list(values)
 
 
+def _fleet(devices: str | Iterable[str], driver_cuda: str | None) -> list[tuple[str, _Path]]:
+    options: list[tuple[str, _Path]] = [("--device", device) for device in _each(devices)]
+    return options if driver_cuda is None else [*options, ("--driver-cuda", driver_cuda)]
+
+
 def _ask(command: str, options: list[tuple[str, _Path]], words: list[str]) -> dict[str, Any]:
     arguments = [command, "--json"]
     for option, value in options:
@@ -168,17 +175,22 @@ def doctor(
     no_gpu: bool = False,
     static: bool = False,
     time_limit: int | None = None,
+    devices: str | Iterable[str] = (),
+    driver_cuda: str | None = None,
+    strict: bool = False,
 ) -> DoctorReport:
-    """Judge one package, directory or file; or with none, every package that uses CUDA.
+    """Judge one package, wheel, directory or file; or with none, every package that uses CUDA.
 
-    Each package is imported in a child process, unless `static` is set.
+    Each package is imported in a child process, unless `static` is set. `devices`, such as "8.6",
+    and `driver_cuda` describe other machines to judge for.
     """
     options: list[tuple[str, _Path]] = [("--path", path) for path in _each(paths)]
     if program is not None:
         options.append(("--for", program))
     if time_limit is not None:
         options.append(("--time-limit", str(time_limit)))
-    report = _ask("doctor", options, ["--no-gpu"] * no_gpu + ["--static"] * static)
+    flags = ["--no-gpu"] * no_gpu + ["--static"] * static + ["--strict"] * strict
+    report = _ask("doctor", options + _fleet(devices, driver_cuda), flags)
     if "programs" not in report:
         raise _error(report["error"])
     programs = [
@@ -200,10 +212,7 @@ def archs(
     path: _Path, *, devices: str | Iterable[str] = (), driver_cuda: str | None = None
 ) -> ArchsReport:
     """List a file's device code, and judge it for `devices`, such as "8.6", or this machine's."""
-    options: list[tuple[str, _Path]] = [("--device", device) for device in _each(devices)]
-    if driver_cuda is not None:
-        options.append(("--driver-cuda", driver_cuda))
-    report = _ask("archs", options, [os.path.abspath(os.fsdecode(path))])
+    report = _ask("archs", _fleet(devices, driver_cuda), [os.path.abspath(os.fsdecode(path))])
     if report["error"] and report["error"]["cause"] != "cannot_run":
         raise _error(report["error"])
     return _record(

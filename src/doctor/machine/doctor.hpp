@@ -10,6 +10,7 @@
 #include "conflicts.hpp"
 #include "doctor/verdicts/failed_command.hpp"
 #include "doctor/verdicts/tried_fixes.hpp"
+#include "doctor/wheel/support.hpp"
 #include "plan.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -34,6 +35,7 @@ struct examination {
   vector<gpu_state> fullest;              // while a command ran, if it failed
   vector<problem> conflicts;
   vector<compiler_warning> compiler_warnings;
+  string support;  // of a wheel
 };
 
 /// With cuload's own, the variables that bear on what is found and on what the driver does.
@@ -195,11 +197,43 @@ inline void examine_command(const command_record& command, examination& examined
       explain_failed_command(command, examined.fullest, examined.seen, has_used_cuda));
 }
 
+/// Nothing is known of such a machine but its driver and its GPUs.
+inline evidence evidence_for(const fleet& machines) {
+  evidence seen;
+  seen.driver.cuda = machines.driver_cuda;
+  for (const device& gpu : machines.devices) {
+    seen.devices.push_back({});
+    found_device& added = seen.devices.back();
+    added = {gpu.index, gpu.name, gpu.capability, "", {}};
+  }
+  return seen;
+}
+
+inline void examine_wheel(const doctor_plan& planned, examination& examined) {
+  search_context& search = planned.list.world->search;
+  const predicted_program& predicted = planned.list.programs.front();
+  examined.seen = evidence_for(examined.options.fleet);
+  program_verdict judged = {&predicted, {}};
+  judge_on_machine(search, examined.seen, judged);
+  judged.problems = planned.of_wheel;
+  judged.is_from_maintainer = true;
+  examined.programs.push_back(std::move(judged));
+  const wheel_support support = support_of(search, predicted);
+  examined.support = support.sentence;
+  if (support.warning)
+    examined.compiler_warnings.push_back(
+        {predicted.user.name, support.warning->what, support.warning->advice.front()});
+}
+
 inline examination examine_machine(const search_path& paths, doctor_plan& planned,
                                    const doctor_settings& options) {
   examination examined;
   examined.options = options;
   examined.python = planned.list.world->environment.program;
+  if (!options.wheel.empty()) {
+    examine_wheel(planned, examined);
+    return examined;
+  }
   evidence& seen = examined.seen;
   if (asks_driver(options)) announce(options, doctor_step::driver);
   seen = asks_driver(options) ? survey(paths) : survey_host();
@@ -208,6 +242,7 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   announce(options, doctor_step::device_code);
 
   judge_imports(planned, examined, runtime_can_start);
+  if (options.fleet.is_given()) seen = evidence_for(options.fleet);
   for (const predicted_program& predicted : planned.list.programs) {
     examined.programs.push_back(
         judge_files(planned.list, predicted, planned.has_target || planned.has_command));

@@ -13,6 +13,7 @@
 #include "doctor/programs/requirements_between.hpp"
 #include "doctor/watch/command.hpp"
 #include "doctor/watch/imports.hpp"
+#include "doctor/wheel/judge_wheel.hpp"
 #include "inherited_run.hpp"
 #include "installs.hpp"
 #include "settings.hpp"
@@ -28,6 +29,7 @@ struct doctor_plan {
   string named_file;                       ///< That target, if it is a file.
   bool names_libraries = false;
   bool has_command = false;
+  vector<advised_problem> of_wheel;  ///< The problems of a wheel that is not installed.
   resolution chosen;
   /// For a request that names nothing: each library that `chosen` leaves out, resolved alone.
   vector<resolution> left_out;
@@ -181,6 +183,12 @@ inline doctor_plan plan_for_doctor(const search_path& paths, const request& give
     planned.named_file = data.binary;
   }
   announce(options, doctor_step::installs);
+  if (!options.wheel.empty()) {
+    planned.has_target = true;
+    planned.list = list_wheel(paths, options.wheel);
+    planned.of_wheel = judge_wheel(planned.list);
+    return planned;
+  }
   planned.surveyed = survey_installs(paths);
   announce(options, doctor_step::programs);
   if (options.command) {

@@ -28,6 +28,14 @@ struct inherited_redirection {
   std::vector<std::string> faulty = {};  ///< Real paths.
 };
 
+/// The machines to judge for, in place of this one. Either part may be absent.
+struct fleet {
+  std::vector<device> devices;
+  version driver_cuda;
+
+  [[nodiscard]] bool is_given() const { return !devices.empty() || driver_cuda.known(); }
+};
+
 struct doctor_settings : doctor_options {
   /// What became of the driver in an earlier try. It is reported, and the driver is not asked.
   driver_failure earlier_try = driver_failure::none;
@@ -39,6 +47,10 @@ struct doctor_settings : doctor_options {
   bool expects_programs = false;            ///< If so, the report says that it has found none.
   std::string remark = {};                  ///< On the choice of environment, for the first line.
   std::vector<inherited_redirection> redirections = {};
+
+  std::string wheel = {};  ///< If not empty, the search path has this file unpacked, and no more.
+  detail::fleet fleet = {};
+  bool is_strict = false;
 };
 
 /// As `try_doctor`.

@@ -128,7 +128,7 @@ inline void add_code_problems(doctor_problems& out, const program_verdict& judge
   const program& user = judged.predicted->user;
   for (const missing_code& missing : judged.without_code) {
     doctor_report::problem& item = out.emplace_back(to_problem(missing, seen));
-    if (is_built_by_user(*judged.predicted, missing.path) ||
+    if (judged.is_from_maintainer || is_built_by_user(*judged.predicted, missing.path) ||
         missing.code.why.kind == problem_kind::code_turned_off)
       continue;
     const fix other_build(fix_action::use_build_for_device, {user.name});
@@ -153,13 +153,15 @@ inline doctor_problems misfits_of(const program_verdict& judged, const evidence&
 
 /// One other build cures all that its framework has, and so the framework's first stands for them.
 inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
-  if (judged.other_builds.empty()) return misfits_of(judged, examined.seen);
-  const program_verdict& of_root = *find_if(examined.programs, [&](const program_verdict& other) {
+  if (judged.builds.commands.empty()) return misfits_of(judged, examined.seen);
+  const program_verdict* listed = find_if(examined.programs, [&](const program_verdict& other) {
     return other.predicted->user.name == root_of(*judged.predicted).name;
   });
+  const program_verdict& of_root = listed ? *listed : judged;
   doctor_report::problem first = misfits_of(of_root, examined.seen).front();
+  if (judged.builds.next_step) first.next_step = describe(*judged.builds.next_step);
   const std::string by_driver = first.fix;
-  fill_each(first.other_fixes, describe(judged.other_builds));
+  fill_each(first.other_fixes, describe(judged.builds.commands));
   first.fix = first.other_fixes.front();
   first.other_fixes.erase(first.other_fixes.begin());
   if (of_root.old_driver) first.other_fixes.push_back(by_driver);
@@ -182,7 +184,7 @@ inline doctor_problems problems_of(const program_verdict& judged, const examinat
   doctor_problems out = misfits_of(judged, examined);
   // The other build brings its own libraries.
   for (const advised_problem& advised :
-       judged.other_builds.empty() ? judged.problems : vector<advised_problem>{})
+       judged.builds.commands.empty() ? judged.problems : vector<advised_problem>{})
     out.push_back(to_problem(advised, describe(predicted, advised)));
   for (doctor_report::problem& item : out) {
     item.program = predicted.user.name;
@@ -208,12 +210,36 @@ constexpr const char* name_of(program_status status) {
   return "unknown";
 }
 
+/// As `program::by_device`.
+inline const char* verdict_on_device(const program_verdict& judged, const examination& examined,
+                                     std::size_t device) {
+  const version& capability = examined.seen.devices[device].capability;
+  const missing_code* missing =
+      find_if(judged.without_code, [&](const missing_code& one) { return one.device == device; });
+  const auto is_that_model = [&](const unsupported_model& model) {
+    return model.gpu.capability == capability;
+  };
+  if (missing && missing->code.why.kind == problem_kind::ptx_too_new) return "old_driver";
+  if (missing || any_of(judged.unsupported, is_that_model)) return "no_code";
+  // A GPU needs the driver that came with the first CUDA for it.
+  const version first = catalog::builder_for(terms_for(capability, {}).arch).oldest;
+  const bool is_too_new =
+      examined.options.fleet.is_given() && is_known_to_be_older(examined.seen.driver.cuda, first);
+  if (judged.old_driver || is_too_new) return "old_driver";
+  if (!judged.problems.empty()) return "problem";
+  if (judged.predicted->user.is_without_cuda || is_extension_without_cuda(judged.predicted->user))
+    return "no_cuda";
+  return doubt_about(judged, examined) ? "unknown" : "ok";
+}
+
 inline doctor_report::program to_program(const program_verdict& judged,
                                          const examination& examined) {
   const program& user = judged.predicted->user;
   const program_status status = status_of(judged, examined);
   doctor_report::program out = {user.name, user.release, user.cuda, name_of(status), "", {}};
   out.evidence = evidence_of(*judged.predicted);
+  for (std::size_t device = 0; device < examined.seen.devices.size(); ++device)
+    out.by_device.emplace_back(verdict_on_device(judged, examined, device));
   if (status == program_status::unknown) {
     const doubt why = *doubt_about(judged, examined);
     out.reason = describe(why.what);

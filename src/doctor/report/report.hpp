@@ -105,11 +105,24 @@ inline void add_driver_problems(doctor_problems& out, const examination& examine
   }
 }
 
+/// A driver knows no GPU that came after it.
+inline void add_fleet_problems(doctor_problems& out, const fleet& machines) {
+  for (const device& gpu : machines.devices) {
+    const version first = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
+    if (!is_known_to_be_older(machines.driver_cuda, first)) continue;
+    out.push_back({to_string(cause::driver_too_old),
+                   cat({"a GPU of capability ", gpu.capability, " needs a driver for CUDA ", first,
+                        ", and this one is for ", machines.driver_cuda}),
+                   describe(fix(fix_action::update_driver, {driver_branch_for(first)}))});
+  }
+}
+
 /// The gravest first.
 inline void list_problems(doctor_report& report, const doctor_plan& planned,
                           const examination& examined) {
   doctor_problems& out = report.problems;
   add_driver_problems(out, examined);
+  add_fleet_problems(out, examined.options.fleet);
   bool binary_is_judged = false;
   bool is_of_one_file = false;
   for (const program_verdict& judged : examined.programs) {
@@ -189,6 +202,38 @@ inline void list_skipped(doctor_report& report, const program_list& list) {
   for (const problem& why : list.skipped) add(why);
 }
 
+/// The directory that a wheel was unpacked in means nothing to its maintainer.
+inline void name_members(doctor_report& report, const string& site) {
+  const auto shorten = [&](std::string& text) {
+    text = replaced(text, site + os::separators[0], "");
+  };
+  for (doctor_report::problem& item : report.problems) shorten(item.text);
+  for (std::string& warning : report.warnings) shorten(warning);
+  for (doctor_report::skipped_file& file : report.skipped) shorten(file.path);
+}
+
+/// For --strict.
+inline void add_what_is_not_ok(doctor_report& report, const doctor_plan& planned) {
+  constexpr const char* cause = "strict";
+  for (const doctor_report::program& one : report.programs) {
+    if (one.verdict == "unknown")
+      report.problems.push_back({cause,
+                                 cat({printable(one.name), " could not be judged"}),
+                                 one.next_step,
+                                 {},
+                                 "",
+                                 one.name,
+                                 {one.name}});
+  }
+  const auto was_checked = [](const doctor_report::program& one) {
+    return one.verdict != "no_cuda";
+  };
+  if (none_of(report.programs, was_checked) && !planned.names_libraries && report.problems.empty())
+    report.problems.push_back({cause, "no package that uses CUDA was checked", ""});
+  if (!report.warnings.empty() && report.problems.empty())
+    report.problems.push_back({cause, "there are warnings", ""});
+}
+
 inline void trace_searches(const doctor_plan& planned) {
   trace_search(planned.chosen);
   for (const resolution& alone : planned.left_out) trace_search(alone);
@@ -203,10 +248,15 @@ inline doctor_report to_doctor_report(const doctor_plan& planned, const examinat
   list_remarks(report, planned);
   list_compiler_warnings(report, examined);
   list_skipped(report, planned.list);
+  if (examined.options.is_strict) add_what_is_not_ok(report, planned);
+  if (!examined.options.wheel.empty())
+    name_members(report, planned.list.programs.front().user.site);
+  report.support = examined.support;
   fill(report.driver, examined.seen.driver);
   report.devices = devices_of(examined.seen);
   report.installs = planned.surveyed.installs;
-  if (!planned.chosen.error) report.chosen = to_plan(planned.chosen);
+  if (!planned.chosen.error && examined.options.wheel.empty())
+    report.chosen = to_plan(planned.chosen);
   for (const broken_file& broken : planned.surveyed.broken) {
     fill(report.rejected.emplace_back(), broken.rejected);
   }

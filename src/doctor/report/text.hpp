@@ -45,6 +45,28 @@ inline void write_verdicts(page& out, const examination& examined) {
   }
 }
 
+/// A row for each package, and a column for each GPU.
+inline void write_fleet(page& out, const doctor_report& report) {
+  std::vector<std::vector<std::string>> rows = {{""}};
+  for (const device& gpu : report.devices) rows[0].push_back(gpu.capability.str());
+  for (const doctor_report::program& one : report.programs) {
+    rows.push_back({printable(one.name)});
+    for (const std::string& cell : one.by_device) rows.back().push_back(replaced(cell, "_", " "));
+  }
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      widths[column] = (std::max)(widths[column], row[column].size());
+  }
+  out.line({"by GPU"});
+  for (const auto& row : rows) {
+    std::string text;
+    for (std::size_t column = 0; column < row.size(); ++column)
+      text += "  " + row[column] + std::string(widths[column] - row[column].size(), ' ');
+    out.line({text.substr(0, text.find_last_not_of(' ') + 1)});
+  }
+}
+
 inline bool has_same_fixes(const doctor_report::problem& a, const doctor_report::problem& b) {
   return a.fix == b.fix && a.other_fixes == b.other_fixes && a.next_step == b.next_step;
 }
@@ -120,6 +142,8 @@ inline string write_summary(const doctor_report& report, const examination& exam
   }
   write_verdicts(out, examined);
   write_what_is_predicted(out, examined);
+  if (!report.support.empty()) out.line({report.support});
+  if (!examined.options.fleet.devices.empty() && !report.programs.empty()) write_fleet(out, report);
   write_fullest_gpus(out, examined.fullest);
   if (!report.problems.empty()) write_problems(out, report.problems);
   write_list(out, "warnings", report.warnings, most_remarks);

@@ -30,21 +30,18 @@ inline bool would_load(simulation& world, const os::loader_environment& environm
 inline bool spares_other_files(const program_list& list,
                                const os::loader_environment& environment) {
   simulation& world = *list.world;
-  const string key = cat({environment.library_path, "\n", environment.preload});
-  return world.harmless_environments.of(key, [&](bool& is_harmless) {
-    strings paths = {""};
-    for (const distribution& wheel :
-         list.installed ? list.installed->visible : vector<distribution>{}) {
-      if (!is_nvidia_wheel(wheel)) paths.append(list.installed->contents_of(wheel).natives.paths);
-    }
-    is_harmless = all_of(paths, [&](const string& path) {
-      return would_load(world, environment, path) || !would_load(world, world.environment, path);
-    });
+  strings paths = {""};
+  for (const distribution& wheel :
+       list.installed ? list.installed->visible : vector<distribution>{}) {
+    if (!is_nvidia_wheel(wheel)) paths.append(list.installed->contents_of(wheel).natives.paths);
+  }
+  return all_of(paths, [&](const string& path) {
+    return would_load(world, environment, path) || !would_load(world, world.environment, path);
   });
 }
 
 /// Whether no program has a problem in `environment` that it has not now, or loses a real driver.
-inline bool does_no_harm(const program_list& list, const os::loader_environment& environment) {
+inline bool spares_programs(const program_list& list, const os::loader_environment& environment) {
   for (const predicted_program& predicted : list.programs) {
     const vector<problem>& now = predicted.outcome.problems;
     if (predicted.outcome.seen_failure) continue;
@@ -55,7 +52,14 @@ inline bool does_no_harm(const program_list& list, const os::loader_environment&
         any_of(now, [](const problem& wrong) { return wrong.kind == problem_kind::link_stub; });
     if (finds_driver(predicted.outcome) && !finds_driver(changed) && !has_stub) return false;
   }
-  return spares_other_files(list, environment);
+  return true;
+}
+
+inline bool does_no_harm(const program_list& list, const os::loader_environment& environment) {
+  const string key = cat({environment.library_path, "\n", environment.preload});
+  return list.world->harmless_environments.of(key, [&](bool& is_harmless) {
+    is_harmless = spares_programs(list, environment) && spares_other_files(list, environment);
+  });
 }
 
 /// The entry of LD_LIBRARY_PATH or LD_PRELOAD that brings a file in; empty if none does.

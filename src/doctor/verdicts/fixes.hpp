@@ -10,12 +10,17 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// Whether a file's run path has the directory that a library's wheel is installed in.
-inline bool leads_to_wheel(const library_file& file, const catalog::entry& library, int cuda) {
+/// Where the library's wheel for that CUDA has it, below site-packages.
+inline string wheel_directory_of(const catalog::entry& library, int cuda) {
   const bool is_in_one_tree = cuda >= catalog::unsuffixed_wheels_from &&
                               !has_word(catalog::wheels_share_directory, library.wheel);
-  const string directory =
-      is_in_one_tree ? cat({"/cu", cuda, "/lib"}) : cat({"/", library.wheel, "/lib"});
+  return is_in_one_tree ? cat({"nvidia/cu", cuda, "/lib"})
+                        : cat({"nvidia/", library.wheel, "/lib"});
+}
+
+/// Whether a file's run path has the directory that a library's wheel is installed in.
+inline bool leads_to_wheel(const library_file& file, const catalog::entry& library, int cuda) {
+  const string directory = after(wheel_directory_of(library, cuda), "nvidia");
   return !file.error && any_of(file.contents->rpath,
                                [&](string_view entry) { return contains(entry, directory); });
 }

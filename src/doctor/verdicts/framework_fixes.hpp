@@ -22,7 +22,9 @@ inline fixes fixes_for_other_release(search_context& search, const program& user
   if (host.is_from_conda || !wanted.excludes(host.release)) return {other_build};
   const fix other_host =
       install_for(search, user, {package_of(host) + specifier_of(wanted.versions)});
-  if (!wanted.is_required) return {other_build, other_host};
+  const distribution* own = find_wheel(packaging_for(search, user), name);
+  const bool can_ask = own && is_from_usual_index(*own) && !contains(host.release, "+");
+  if (!wanted.is_required || !can_ask) return {other_build, other_host};
   // The installer then looks for a release of the extension that requires this one.
   return {install_for(search, user, {name, cat({package_of(host), "==", host.release})}),
           other_host};

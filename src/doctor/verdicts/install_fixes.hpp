@@ -37,7 +37,7 @@ inline string extra_with(const program& user, const vector<library_name>& missin
 /// an installer would not look at. Empty if that could do harm.
 inline strings requirements_with_extra(search_context& search, const program& user,
                                        const string& extra) {
-  if (extra.empty() || !user.wheel) return {};
+  if (extra.empty() || !user.wheel || !is_from_usual_index(*user.wheel)) return {};
   const string own = canonical_name(user.wheel->name);
   strings requirements = {cat({own, "[", extra, "]==", user.wheel->release})};
   const vector<pin>& all = installed_pins(search);
@@ -97,7 +97,9 @@ inline vector<advised_problem> advise_on_missing(search_context& search, const p
   if (is_one_install && sorted.not_installed.size() > 1) {
     const strings with_extra =
         requirements_with_extra(search, user, extra_with(user, sorted.not_installed));
-    if (!with_extra.empty()) advised[0].advice[0].arguments = with_extra;
+    fix& command = advised[0].advice[0];
+    const fix whole = by(*command.tool, fix(fix_action::pip_install).with_arguments(with_extra));
+    if (!with_extra.empty() && whole.tool) command = whole;
   }
   return advised;
 }

@@ -13,13 +13,13 @@ inline const program& root_of(const predicted_program& predicted) {
   return predicted.host ? *predicted.host : predicted.user;
 }
 
-/// The installed wheels that link a framework, and that an index has.
+/// The installed wheels that link a framework.
 inline vector<const program*> extensions_of(const program_list& list, const program& root) {
   vector<const program*> extensions;
   for (const predicted_program& predicted : list.programs) {
     const program& user = predicted.user;
     if (predicted.host && predicted.host->name == root.name && user.wheel &&
-        links_framework(user, root) && direct_url_of(*user.wheel).empty())
+        links_framework(user, root))
       extensions.push_back(&user);
   }
   return extensions;
@@ -40,7 +40,7 @@ inline build_terms terms_for_build(const program_list& list, const program& root
     const bool has_cudnn = any_of(other.outcome.files, [](const found_file& found) {
       return found.is_used && found.file->name.name == "cudnn";
     });
-    if (works && has_cudnn && other.user.cuda <= seen.driver.cuda[0])
+    if (works && has_cudnn && !is_known_to_be_older(seen.driver.cuda, version{other.user.cuda}))
       terms.shared_cuda = other.user.cuda;
   }
   for (const program* extension :
@@ -54,82 +54,110 @@ inline bool is_same_minor(string_view one, string_view other) {
   return major_and_minor(leading_version(one)) == major_and_minor(leading_version(other));
 }
 
-/// What is installed of the old build, and would be in the new one's way. An installer
-/// takes 2.4.1+cpu for 2.4.1, and leaves another CUDA's wheels, which a framework may load in place
-/// of its own.
-inline strings remains_of(const program_list& list, const fix_trial& trial, const program& root,
-                          const catalog::build_row& build) {
-  strings own;
-  strings remains;
-  for (const distribution& wheel : list.installed->visible) {
-    const string name = canonical_name(wheel.name);
-    const bool is_cpu_twin = name == cat({root.name, "-cpu"});
-    if (framework_of(name) != root.framework && !is_cpu_twin) continue;
-    own.push_back(name);
-    const bool is_other_package =
-        name != build.package &&
-        (build.package != root.name || major_in_wheel_name(name) != 0 || is_cpu_twin);
-    const bool is_same_release = is_same_minor(wheel.release, build.release);
-    if (is_other_package ||
-        (is_same_release && name == build.package && root.framework->one_release.empty()))
-      remains.push_back(name);
+/// The extensions that the framework's makers release with it, as far as they came from an index.
+inline strings extensions_to_move(const packaging& known, const program& root) {
+  strings names;
+  for (const catalog::index_row& row : catalog::indexes) {
+    for (const string_view name :
+         split(has_word(row.packages, root.name) ? row.packages : "", " ")) {
+      const distribution* wheel = name == root.name ? nullptr : find_wheel(known, name);
+      if (wheel && direct_url_of(*wheel).empty()) names.push_back(name);
+    }
   }
-  for (const program* extension : extensions_of(list, root)) {
-    own.push_back(extension->name);
-    const bool is_pinned = contains(build.extensions, extension->name + "==");
-    const bool stays_usable = is_same_minor(root.release, build.release) &&
-                              (root.is_without_cuda || root.cuda == build.cuda);
-    if (contains(extension->release, "+") || !build.local_version.empty() ||
-        (!is_pinned && !stays_usable))
-      remains.push_back(extension->name);
-  }
-  for (const pin& held : root.cuda == build.cuda ? vector<pin>{} : root.pins) {
-    const auto is_another_s = [&](const wheel_need& need) {
-      return !contains(own, need.holder) && need.holder != root.name &&
-             !is_library_wheel(need.holder);
-    };
-    if (concerns(held, root) && trial.now().is_installed(held.package) &&
-        none_of(trial.needs_on(held.package), is_another_s))
-      add_once(remains, held.package);
-  }
-  return remains;
+  return names;
 }
 
-/// None if no build is known to suit. One on PyPI comes first, since its row is from the wheel
-/// itself.
-inline fixes fixes_by_other_build(const program_list& list, const fix_trial& trial,
-                                  const program& root, const evidence& seen) {
+/// The packages of the old build that an installer would keep. It takes 2.4.1+cpu for 2.4.1.
+inline strings packages_to_remove(const packaging& known, const program& root,
+                                  const catalog::build_row& build) {
+  strings names;
+  for (const distribution& wheel : known.installed) {
+    const string name = canonical_name(wheel.name);
+    if (framework_of(name) != root.framework) continue;
+    const bool is_other_build =
+        name != build.package &&
+        (build.package != root.name || major_in_wheel_name(name) != 0 || ends_with(name, "-cpu"));
+    const bool looks_the_same = name == build.package && root.framework->one_release.empty() &&
+                                is_same_minor(wheel.release, build.release);
+    if (is_other_build || looks_the_same) add_once(names, name);
+  }
+  for (const string& name : extensions_to_move(known, root)) {
+    const bool is_pinned = contains(build.extensions, name + "==") && build.local_version.empty();
+    if (!is_pinned || contains(find_wheel(known, name)->release, "+")) names.push_back(name);
+  }
+  return names;
+}
+
+/// A framework may load another CUDA's wheels in place of its own. One that another package needs
+/// stays.
+inline strings libraries_to_remove(const packaging& known, const fix_trial& trial,
+                                   const program& root) {
+  const strings moving = extensions_to_move(known, root);
+  const auto is_another_s = [&](const wheel_need& need) {
+    return need.holder != root.name && !contains(moving, need.holder) &&
+           !is_library_wheel(need.holder);
+  };
+  strings names;
+  for (const pin& held : root.pins) {
+    if (concerns(held, root) && trial.now().is_installed(held.package) &&
+        none_of(trial.needs_on(held.package), is_another_s))
+      add_once(names, held.package);
+  }
+  return names;
+}
+
+inline fix after_removing(const installer& tool, const strings& names, const fix& command) {
+  if (names.empty()) return command;
+  return by(tool, fix(fix_action::pip_uninstall).with_arguments(names)).followed_by(command);
+}
+
+/// No installer is asked for these by name: an index may have none that suits, or a stranger's.
+inline optional<fix> step_for_the_rest(const program_list& list, const fix_trial& trial,
+                                       const program& root, const catalog::build_row& build,
+                                       const fix& command) {
+  const strings moving = extensions_to_move(packaging_for(list.world->search, root), root);
+  strings names;
+  for (const program* extension : extensions_of(list, root)) {
+    const bool still_suits = is_same_minor(root.release, build.release) &&
+                             (extension->cuda == 0 || extension->cuda == build.cuda);
+    if (!still_suits && !contains(moving, extension->name)) add_once(names, extension->name);
+  }
+  for (const wheel_need& need : trial.broken_by(command, root.name)) {
+    if (framework_of(need.wheel) == root.framework) add_once(names, need.holder);
+  }
+  if (names.empty()) return std::nullopt;
+  return fix(fix_action::move_with_framework, {join(names, ", "), root.name});
+}
+
+/// Gives no fix if no build is known to suit. One on PyPI comes first, since its row is from the
+/// wheel itself.
+inline other_builds find_other_builds(const program_list& list, const fix_trial& trial,
+                                      const program& root, const evidence& seen) {
   if (!root.framework || !root.wheel || !list.installed) return {};
   const packaging& known = packaging_for(list.world->search, root);
   if (root.is_from_conda) {
-    if (root.cuda <= seen.driver.cuda[0]) return {};
+    if (!seen.driver.cuda.known() || root.cuda <= seen.driver.cuda[0]) return {};
     const string package = root.name == "torch" ? "pytorch" : root.name;
-    return {by(known.for_conda, fix(fix_action::conda_install, {seen.driver.cuda[0], package}))};
+    return {{by(known.for_conda, fix(fix_action::conda_install, {seen.driver.cuda[0], package}))}};
   }
-  if (known.for_wheels.program == installer::kind::pip_into_directory) return {};
+  const installer& tool = known.for_wheels;
+  // A project that has locked such a version names its index, and would get it again.
+  const bool is_held = tool.project && contains(root.release, "+");
+  if (tool.program == installer::kind::pip_into_directory || is_held) return {};
   const build_terms terms = terms_for_build(list, root, seen);
-  strings extensions;
-  for (const program* extension : extensions_of(list, root)) extensions.push_back(extension->name);
-  fixes advice;
+  other_builds found;
   for (const bool is_from_pypi : {true, false}) {
     const catalog::build_row* build = choose_build(terms, is_from_pypi);
     if (!build) continue;
-    // With --for, the others are not in the list.
-    for (const string_view pinned : split(build->extensions, " ")) {
-      const distribution* wheel = find_wheel(known, package_in(pinned));
-      if (wheel && direct_url_of(*wheel).empty()) add_once(extensions, package_in(pinned));
-    }
-    fix command = install_build(known.for_wheels, *build, terms, extensions);
-    const strings remains = remains_of(list, trial, root, *build);
-    if (!remains.empty()) {
-      const installer& remover = known.for_wheels;
-      command =
-          by(remover, fix(fix_action::pip_uninstall).with_arguments(remains)).followed_by(command);
-    }
-    if (const optional<fix> tried = trial.attempt(known, command, {}).command)
-      advice.push_back(*tried);
+    fix command = install_build(tool, *build, terms, extensions_to_move(known, root));
+    if (root.cuda != build->cuda)
+      command = after_removing(tool, libraries_to_remove(known, trial, root), command);
+    command = after_removing(tool, packages_to_remove(known, root, *build), command);
+    if (found.commands.empty())
+      found.next_step = step_for_the_rest(list, trial, root, *build, command);
+    found.commands.push_back(command);
   }
-  return advice;
+  return found;
 }
 
 CULOAD_END_DETAIL

@@ -5,18 +5,21 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// What a new environment needs for one package to work in it.
-inline strings requirements_of_its_own(const program_list& list,
-                                       const predicted_program& predicted) {
+/// What a new environment needs for one package to work in it. `goal` is what it cannot have here.
+inline strings requirements_of_its_own(const program_list& list, const predicted_program& predicted,
+                                       const wheel_need& goal) {
   search_context& search = list.world->search;
   const program& root = root_of(predicted);
   const catalog::build_row* build = find_if(catalog::builds, [&](const auto& row) {
-    return row.framework == root.name && row.cuda == root.cuda && !row.extras.empty();
+    return row.framework == root.name && row.cuda == root.cuda && !row.extras.empty() &&
+           is_same_minor(row.release, root.release);
   });
   strings requirements = {build ? requirement_for(*build, root.release)
                                 : cat({root.wheel->name, "==", root.release})};
-  for (const program* extension : extensions_of(list, root))
-    requirements.push_back(cat({extension->name, "==", extension->release}));
+  for (const program* extension : extensions_of(list, root)) {
+    if (is_from_usual_index(*extension->wheel))
+      requirements.push_back(cat({extension->name, "==", extension->release}));
+  }
   for (const asked_library& asked :
        predicted.host ? vector<asked_library>{} : predicted.outcome.asked) {
     const library_name head = head_name(asked.name);
@@ -28,22 +31,43 @@ inline strings requirements_of_its_own(const program_list& list,
     const string wheel = wheel_for(*head.entry, blamed.releases);
     const string versions =
         specifier_of(agree_on(wheel, constraint_on_wheel(blamed), root.pins).versions);
-    if (!wheel.empty()) add_once(requirements, wheel + versions);
+    if (!wheel.empty() && (wheel != goal.wheel || goal.versions.empty()))
+      add_once(requirements, wheel + versions);
   }
+  const auto says_it = [&](const pin& held) {
+    return held.package == goal.wheel && (build || held.extra.empty()) && !held.versions.empty();
+  };
+  if (!goal.versions.empty() && none_of(root.pins, says_it))
+    requirements.push_back(goal.wheel + specifier_of(simplified(goal.versions)));
   return requirements;
 }
 
-/// An environment beside the one that it is in, which stays as it is.
+/// Whether the other package would come along into any environment.
+inline bool cannot_do_without(const program_list& list, const predicted_program& predicted,
+                              const string& other) {
+  const program& user = predicted.user;
+  if (predicted.host && predicted.host->name == other) return true;
+  return user.wheel &&
+         any_of(required_wheels(list.world->search.directories, *user.wheel,
+                                python_sites(list.world->search), string()),
+                [&](const distribution& wheel) { return canonical_name(wheel.name) == other; });
+}
+
+/// An environment beside the one that it is in. Nothing is removed from that one until the user has
+/// seen the new one work.
 inline void advise_own_environment(const program_list& list, const predicted_program& predicted,
-                                   advised_problem& advised) {
+                                   const need_conflict& conflict, advised_problem& advised) {
+  if (cannot_do_without(list, predicted, conflict.other.holder)) {
+    advised.advice = {fix(fix_action::change_one_of, {predicted.user.name, conflict.other.holder})};
+    return;
+  }
   search_context& search = list.world->search;
   const program& root = root_of(predicted);
   const installer& usual = packaging_for(search, root).for_wheels;
   installer tool = usual.project ? usual.project->plain : usual;
   const optional<python_environment> python =
       environment_above(search.directories, os::join(root.site, "*"));
-  const bool can_name =
-      root.wheel && !contains(root.release, "+") && direct_url_of(*root.wheel).empty();
+  const bool can_name = root.wheel && is_from_usual_index(*root.wheel);
   if (!can_name || !python || !python->venv || root.is_from_conda || tool.target.empty()) {
     advised.advice = {fix(fix_action::use_own_environment, {root.name})};
     return;
@@ -54,16 +78,19 @@ inline void advise_own_environment(const program_list& list, const predicted_pro
       tool.program == installer::kind::uv ? tool.program : installer::kind::pip,
       os::join(prefix, interpreter.here())};
   const fix install =
-      by(inside,
-         fix(fix_action::pip_install).with_arguments(requirements_of_its_own(list, predicted)));
+      by(inside, fix(fix_action::pip_install)
+                     .with_arguments(requirements_of_its_own(list, predicted, conflict.own)));
   advised.advice = {by(tool, fix(fix_action::make_environment, {prefix})).followed_by(install)};
   const bool is_shadowed = any_of(predicted.outcome.files, [](const found_file& found) {
     return found.rule == loader_rule::library_path && !found.file->name.entry->is_driver;
   });
-  advised.next_step =
-      reaches_wheels(search, root, {}) && !is_shadowed
-          ? fix(fix_action::use_environment, {root.name, inside.target})
-          : fix(fix_action::run_with_cuload, {"--for", root.name, "--python", inside.target});
+  strings own = {canonical_name(root.wheel->name)};
+  for (const program* extension : extensions_of(list, root)) own.push_back(extension->name);
+  const fix removal = by(usual, fix(fix_action::pip_uninstall).with_arguments(own));
+  const action_id action = reaches_wheels(search, root, {}) && !is_shadowed
+                               ? fix_action::use_environment
+                               : fix_action::use_environment_under_run;
+  advised.next_step = fix(action, {root.name, inside.target}).followed_by(removal);
 }
 
 inline problem conflict_as_problem(const need_conflict& conflict, const problem& sign) {

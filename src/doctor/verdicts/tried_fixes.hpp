@@ -29,7 +29,7 @@ inline void add_needs_of(search_context& search, const predicted_program& predic
     const bool is_shared = !origin.rivals.empty() && user.cuda != 0;
     const string wheel =
         is_shared ? catalog::package_for(*name.entry, user.cuda) : canonical_name(origin.name);
-    trial.add_need({root_of(predicted).name, wheel, floor_on(user, wheel)});
+    trial.add_need({user.name, wheel, floor_on(user, wheel)});
   }
 }
 
@@ -60,7 +60,7 @@ inline version_clauses own_versions(const program& user, const wheel_need& goal)
 /// What a command is to bring about, as far as NVIDIA's wheels go.
 inline vector<wheel_need> goals_of(search_context& search, const predicted_program& predicted,
                                    const problem& wrong, const fix& command) {
-  const string& holder = root_of(predicted).name;
+  const string& holder = predicted.user.name;
   vector<wheel_need> goals;
   const auto add = [&](const string& spec, wheel_need::kind of) {
     const optional<requirement> asked = parse_requirement(spec);
@@ -139,11 +139,11 @@ inline optional<need_conflict> try_fixes_of(search_context& search, const packag
     }
     for (const wheel_need& goal : is_elsewhere ? vector<wheel_need>{} : goals)
       trial.note_unmet(goal);
-    trial_result tried = trial.attempt(known, advice, goals);
+    trial_result tried = trial.attempt(known, advice, predicted.user.name, goals);
     if (tried.command && kept.empty()) all_goals.append(goals);
     if (tried.command) kept.push_back(*tried.command);
-    if (!tried.command && !tried.conflict) kept.push_back(advice);
-    if (!conflict) conflict = std::move(tried.conflict);
+    if (!tried.command && !tried.conflict && !advice.tool) kept.push_back(advice);
+    if (&advice == advised.advice.begin()) conflict = std::move(tried.conflict);
   }
   advised.advice = kept;
   const bool has_cure =
@@ -162,9 +162,9 @@ inline void try_fixes_of(const program_list& list, program_verdict& judged, fix_
         try_fixes_of(list.world->search, known, predicted, advised, trial, goals);
     if (!conflict) continue;
     advised_problem only = {conflict_as_problem(*conflict, advised.what), {}};
-    advise_own_environment(list, predicted, only);
+    advise_own_environment(list, predicted, *conflict, only);
     judged.problems = {only};
-    trial.leave_out(root_of(predicted).name);
+    trial.leave_out(predicted.user.name);
     return;
   }
   trial.accept(goals);
@@ -180,7 +180,10 @@ inline void try_fixes(const program_list& list, const evidence& seen,
   const auto needs_fix = [](const program_verdict& judged) { return judged.has_problem(); };
   if (none_of(programs, needs_fix)) return;
   search_context& search = list.world->search;
-  fix_trial trial(search);
+  fix_trial trial(search, [](const string& wheel) {
+    const catalog::framework_row* row = framework_of(wheel);
+    return row ? string(row->name) : wheel;
+  });
   for (const auto* group : {&list.programs, &list.bystanders}) {
     for (const predicted_program& predicted : *group) add_needs_of(search, predicted, trial);
   }
@@ -189,15 +192,16 @@ inline void try_fixes(const program_list& list, const evidence& seen,
     if (!judged.problems.empty()) try_fixes_of(list, judged, trial);
     for (advised_problem& advised : judged.problems) {
       if (!root.is_without_cuda || !lacks_cuda_in_framework(advised)) continue;
-      const fixes builds = fixes_by_other_build(list, trial, root, seen);
-      if (!builds.empty()) advised.advice = builds;
+      const other_builds builds = find_other_builds(list, trial, root, seen);
+      if (!builds.commands.empty()) advised = {advised.what, builds.commands, builds.next_step};
     }
+    if (!judged.misfits_machine()) continue;
     const program_verdict* of_root = find_if(programs, [&](const program_verdict& other) {
       return other.predicted->user.name == root.name;
     });
     // An extension that alone lacks code is not cured by another build of its framework.
-    if (judged.misfits_machine() && of_root && of_root->misfits_machine())
-      judged.other_builds = fixes_by_other_build(list, trial, root, seen);
+    if (of_root ? of_root->misfits_machine() : judged.old_driver.has_value())
+      judged.builds = find_other_builds(list, trial, root, seen);
   }
 }
 

@@ -9,6 +9,12 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// The commands for a build of a framework that suits the machine.
+struct other_builds {
+  fixes commands;
+  optional<fix> next_step = {};
+};
+
 struct program_verdict {
   const predicted_program* predicted;
   vector<advised_problem> problems;
@@ -17,8 +23,9 @@ struct program_verdict {
   optional<rule_result> old_driver = {};
   vector<unsupported_model> unsupported = {};
   vector<missing_code> without_code = {};
-  fixes other_builds = {};  // of its framework, that would cure those three
-  bool is_named = false;    // the user has asked about this one
+  other_builds builds = {};         // of its framework, that would cure those three
+  bool is_named = false;            // the user has asked about this one
+  bool is_from_maintainer = false;  // who can rebuild it
 
   [[nodiscard]] bool misfits_machine() const {
     return old_driver || !unsupported.empty() || !without_code.empty();
@@ -95,12 +102,12 @@ inline void judge_on_machine(search_context& search, evidence seen, program_verd
     rule_result too_old = causes::driver_too_old(seen);
     if (too_old.state == rule_state::found) judged.old_driver = too_old;
   }
-  if (seen.devices.empty()) return;
+  if (seen.devices.empty() && !seen.driver.cuda.known()) return;
   if (auto too_new = judged.problems.empty() ? check_ptx_of_nvrtc(search, judged, seen.driver.cuda)
                                              : std::nullopt)
     judged.problems.push_back(*too_new);
   // The code of files that have to be replaced does not matter.
-  if (!judged.problems.empty()) return;
+  if (seen.devices.empty() || !judged.problems.empty()) return;
   vector<found_library> used;
   for (const found_library& library : judged.libraries) {
     if (!judged.predicted->host && outcome.find(library.path)->is_used) used.push_back(library);

@@ -149,8 +149,7 @@ inline void judge_answer(predicted_program& predicted, const import_terms& terms
   const import_result& result = *predicted.import;
   if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler) {
     predicted.outcome.warnings.push_back(
-        remark("its first compile will fail: {found}")
-            .with_found(result.last_output.empty() ? result.complaint : result.last_output));
+        remark("its first compile will fail: {found}").with_found(result.complaint));
   } else if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")

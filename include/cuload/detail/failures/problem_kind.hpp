@@ -63,6 +63,7 @@ enum class problem_kind {
   misnamed_release,  // found out by asking the loaded library
 
   link_stub = first_of(reason::stub),
+  stubs_on_run_path,
 
   wrong_cuda = first_of(reason::wrong_cuda),
   set_has_other_cuda,
@@ -111,6 +112,8 @@ enum class problem_kind {
   dependencies_too_deep,
   libraries_not_installed,
   libraries_out_of_reach,
+  library_not_required,
+  library_off_run_path,
   companion_missing,
   driver_lacks_link,
   parts_missing,
