@@ -35,7 +35,7 @@ DEVICE_WORDS = r"driver|device|cudaerror|cuda_error|\bgpus?\b|nvml"
 # NumPy 2 has another binary interface. An extension that meets the wrong one may only print these.
 NUMPY_WORDS = (
     r"numpy\._?core\S* failed to import|numpy\.dtype size changed|_array_api not found"
-    r"|compiled using numpy|compiled against a[pb]i version"
+    r"|compiled using numpy|compiled against a[pb]i version|removed in the numpy 2"
 )
 
 

@@ -66,7 +66,12 @@ inline strings wheels_in_the_way(const packaging& known, const blamed_library& b
 
 inline fixes wheel_fixes(const packaging& known, const blamed_library& blamed, const string& wheel,
                          install_goal aim) {
-  const string allowed = constraint_on_wheel(blamed);
+  string allowed = constraint_on_wheel(blamed);
+  // Outside the toolkit, a SONAME's number is the release's major, unless it is 0 or 1.
+  const catalog::entry& library = *blamed.name.entry;
+  const int abi = leading_version(blamed.name.abi)[0];
+  if (allowed.empty() && !library.follows_cuda && !library.has_version && abi > 1)
+    allowed = cat({"==", abi, ".*"});
   const strings others = wheels_in_the_way(known, blamed, wheel);
   if (!others.empty()) return replace_colliding_wheels(known, wheel, allowed, others);
   const action_id action =

@@ -78,7 +78,8 @@ class fix_trial {
     vector<wheel_need> broken;
     for (const string& wheel : after.touched()) {
       for (const wheel_need& need : needs_on(wheel)) {
-        if (counts(need) && !after.meets(need) && !contains(named, need.holder))
+        if (counts(need) && !after.meets(need) && !contains(named, need.holder) &&
+            (after.is_installed(wheel) || !is_library_wheel(need.holder)))
           broken.push_back(need);
       }
     }
@@ -95,8 +96,8 @@ class fix_trial {
     wheel_model after = now_;
     after.apply(command);
     const auto is_met = [&](const wheel_need& goal) { return after.meets(goal); };
-    const bool serves =
-        all_of(goals, is_met) && (goals.empty() || broken_by(command, holder).empty());
+    const bool serves = command.tool && all_of(goals, is_met) &&
+                        (goals.empty() || broken_by(command, holder).empty());
     const optional<fix> mended = serves ? command : command_for(known, goals);
     if (!mended) return {};
     const vector<wheel_need> broken = broken_by(*mended, holder);
@@ -137,25 +138,30 @@ class fix_trial {
     return !can_be_met(joined(one.versions, other.versions));
   }
 
-  /// Another package's need that cannot be met together with `goal`; null if there is none.
+  /// Another package's need that cannot be met together with `goal`; null if there is none. One of
+  /// NVIDIA's wheels is installed only for some other package's sake, which is the one to name.
   [[nodiscard]] const wheel_need* need_against(const wheel_need& goal) const {
     strings wheels = rivals_of(goal.wheel);
     wheels.push_back(goal.wheel);
+    const wheel_need* of_library = nullptr;
     for (const string& wheel : wheels) {
       for (const wheel_need& need : needs_on(wheel)) {
-        if (need.holder != goal.holder && excludes(goal, need) && counts(need)) return &need;
+        if (need.holder == goal.holder || !excludes(goal, need) || !counts(need)) continue;
+        if (!is_library_wheel(need.holder)) return &need;
+        if (goal.of != wheel_need::kind::absence) of_library = &need;
       }
     }
-    return nullptr;
+    return of_library;
   }
 
-  /// The plainest command that meets the goals; empty if they are of several kinds.
+  /// The plainest command that meets the goals. An absence is always the only one.
   [[nodiscard]] optional<fix> command_for(const packaging& known,
                                           const vector<wheel_need>& goals) const {
     strings to_install;
     optional<fix> command;
     for (const wheel_need& goal : goals) {
-      if (goal.of == wheel_need::kind::absence) return std::nullopt;
+      if (goal.of == wheel_need::kind::absence)
+        return by(known.for_wheels, fix(fix_action::pip_uninstall, {goal.wheel}));
       version_clauses versions = goal.versions;
       for (const wheel_need& need : needs_on(goal.wheel)) {
         if (!excludes({"", goal.wheel, versions}, need)) versions = joined(versions, need.versions);

@@ -62,6 +62,8 @@ inline constexpr char install_c_compiler[] = "install gcc, or name a C compiler 
 inline constexpr char install_python_headers[] = "install this Python's headers, which are python3-dev on Debian and python3-devel on Fedora";
 /// variable, CUDA release
 inline constexpr char name_newer_assembler[] = "set {0} to a ptxas of CUDA {1} or later";
+/// the newest major
+inline constexpr char name_host_compiler[] = "install g++-{0}, and set CC and CXX to gcc-{0} and g++-{0}";
 /// [CUDA major]
 inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}], and name it in CUDA_HOME";
 

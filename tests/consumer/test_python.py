@@ -91,10 +91,13 @@ class Wheel(unittest.TestCase):
         code = f"""
             sys.path.append({str(site)!r})
             print(*[cuload.preload_for(name)["cudart"].path for name in ("my-solver", "solving")])
-            program, = cuload.doctor(no_gpu=True).programs
+            program, = cuload.doctor(no_gpu=True, static=True).programs
             print(program.name, program.cuda, program.verdict, program.libraries[0].path)
+            fleet = cuload.doctor(static=True, devices="8.0", driver_cuda="11.8", strict=True)
+            print(fleet.ok, fleet.programs[0].by_device)
         """
         expected = [f"{self.cudart} {self.cudart}", f"my-solver 12 ok {self.cudart}"]
+        expected.append("False ['old_driver']")
         self.assertEqual(self.printed(code), expected)
 
     def test_the_reports_are_typed_and_are_imported_only_on_demand(self) -> None:

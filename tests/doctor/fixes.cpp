@@ -237,3 +237,13 @@ TEST_CASE("an extension that needs more than its framework's pin allows is not g
   put_package("ops-1.0", {"torch"}, {{"ops/_core.so", file}});
   check_says(only_problem()["fix"], "use another release of ops or of torch");
 }
+
+TEST_CASE("a part of cuDNN 8 is not missing from cuDNN 9") {
+  put_venv();
+  put_cudnn_wheel(site(), "9.1.0.70", 12);
+  put_cudart_wheel(site(), "12.9.79");
+  put_cudnn_parts_in_reach();
+  put_torch("2.4.1", {"libcudart.so.12", "libcudnn.so.9"}, {"nvidia-cudnn-cu12==9.1.0.70"});
+  put_extension("older", {"libcudart.so.12", "libcudnn.so.9", "libcudnn_ops_infer.so.8"});
+  check_says(only_problem()["message"], "it needs nvidia-cudnn-cu12==8.*");
+}

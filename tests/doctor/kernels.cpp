@@ -60,3 +60,19 @@ TEST_CASE("a program that takes only PTX from NVRTC needs a driver that is as ne
   put_caller("nvrtcGetPTX(); nvrtcGetCUBIN();");
   CHECK(doctor()["ok"] == true);
 }
+
+TEST_CASE("a framework that serves a device only through its PTX gets a warning") {
+  put_venv();
+  put_package("torch-2.16.0", {}, {{"torch/lib/libtorch_cuda.so", with_kernels("ptx_only")}});
+  check_says(doctor()["warnings"].at(0),
+             "torch: it has no machine code for a device of capability");
+}
+
+TEST_CASE("a library of NVIDIA's that links the driver as libcuda.so needs that link") {
+  put_venv();
+  write_file(at("lib/libcurand.so.10"), library_with_rpath({"libcuda.so"}, ""));
+  put_package("fancy-1.0", {},
+              {{"fancy/_core.so", library_with_rpath({"libcurand.so.10"}, at("lib"))}});
+  check_says(only_problem()["fix"],
+             "ln -s " + at("driver/libcuda.so.1 ") + at("driver/libcuda.so"));
+}

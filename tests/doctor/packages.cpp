@@ -303,3 +303,19 @@ TEST_CASE("Numba is judged where nothing else uses CUDA, by its NVVM and the dri
   put_extension("fancy", {"libcudart.so.12"});
   CHECK_FALSE(has(summary(), "numba"));
 }
+
+TEST_CASE("a package that runs nvcc is warned if that is too old for the GPU, or for gcc") {
+  put_venv();
+  put_package("deepspeed-0.15", {}, {{"deepspeed/__init__.py", ""}});
+  set_variable("PATH", at("tools"));
+  set_variable("CUDA_HOME", at("toolkit"));
+  check_says(summary(), "there is none on PATH or in CUDA_HOME");
+  write_program(at("toolkit/bin/nvcc"), "");
+  write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12040\n");
+  write_file(at("toolkit/include/crt/host_config.h"), "#if __GNUC__ > 13\n");
+  CHECK_FALSE(has(summary(), "nvcc"));
+  set_gpus({test_gpu{}.with_capability(12, 0)});
+  link(write_program(at("tools/x86_64-linux-gnu-gcc-14"), ""), at("tools/gcc"));
+  check_has_all(summary(),
+                {"of CUDA 12.4, which cannot build for", "takes GCC up to 13, and gcc is 14"});
+}

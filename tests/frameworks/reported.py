@@ -294,9 +294,9 @@ REPORTS = [
     ),
     Report(
         "ONNX Runtime with no library at all",
-        "add numpy",
-        "add onnxruntime-gpu==1.32.0",
-        "if [ -d $SITE/onnxruntime ]; then " + loads_provider() + "; fi",
+        f"add 'onnxruntime-gpu[cuda,cudnn]==1.32.0'; {WHEELS_ON_PATH}",
+        f"remove $(uv -q pip freeze | grep ^nvidia | cut -d= -f1); {WHEELS_OFF_PATH}",
+        loads_provider(),
         says="cuDNN",
     ),
     Report(

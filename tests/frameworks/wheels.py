@@ -9,6 +9,7 @@ that does not must not be ok.
 from __future__ import annotations
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
@@ -28,8 +29,8 @@ WHEELS = {
     "taichi==1.7.3": "taichi",
     "warp-lang==1.5.1": "warp",
     "implicit==0.7.2": "implicit",
-    "ctransformers==0.2.27": "ctransformers",
-    "gpt4all==2.8.2": "gpt4all",
+    "ctransformers[cuda]==0.2.27": "ctransformers.llm as m; m.load_library(gpu=True)",
+    "gpt4all[cuda]==2.8.2": "gpt4all",
     "ctranslate2==4.4.0": "ctranslate2",
     "cupy-cuda11x==12.3.0": "cupy",
     "cupy-cuda12x==13.3.0": "cupy",
@@ -45,19 +46,18 @@ WHEELS = {
     "pennylane-lightning-gpu==0.34.0": "pennylane_lightning",
     "jax-cuda12-plugin==0.4.38": "jax_cuda12_plugin",
     "torch==2.4.1": "torch",
-    "torchvision==0.19.1": "torch torchvision",
-    "torchaudio==2.4.1": "torch torchaudio",
-    "xformers==0.0.28.post1": "torch xformers",
+    "torchvision==0.19.1": "torch, torchvision",
+    "torchaudio==2.4.1": "torch, torchaudio",
+    "xformers==0.0.28.post1": "torch, xformers",
     "autoawq-kernels==0.0.8": "torch",
 }
 
 LOADS = r"""
-import ctypes, importlib, importlib.metadata, re, subprocess, sys
-for module in sys.argv[2:]:
-    try:
-        importlib.import_module(module)
-    except Exception as error:
-        print("its import fails:", str(error).strip()[-90:])
+import ctypes, importlib.metadata, re, subprocess, sys
+try:
+    exec("import " + sys.argv[2])
+except Exception as error:
+    print("its import fails:", str(error).strip()[-90:])
 for file in importlib.metadata.files(sys.argv[1]):
     if not re.search(r"[.]so[.0-9]*$", file.name):
         continue
@@ -74,12 +74,13 @@ for file in importlib.metadata.files(sys.argv[1]):
 
 def check(shell: Shell, requirement: str) -> bool:
     pip = f"{sys.executable} -m pip -q download --no-deps --only-binary :all: -d $PREFIX"
-    shell.change(f'uv -q venv --python {sys.executable} "$PREFIX"; {pip} {requirement}')
+    shell.change(f'uv -q venv --python {sys.executable} "$PREFIX"; {pip} "{requirement}"')
     answer = shell.doctor("--for $PREFIX/*.whl")
     verdict = answer["programs"][0]["verdict"]
     Path(shell.variables["PREFIX"], "loads.py").write_text(LOADS)
-    shell.change("add *.whl setuptools")
-    done = shell.run(f"bin/python loads.py {requirement.partition('=')[0]} {WHEELS[requirement]}")
+    shell.change(f'add "{requirement}" setuptools')
+    name = re.split(r"[=[]", requirement)[0]
+    done = shell.run(f'bin/python loads.py {name} "{WHEELS[requirement]}"')
     loads = done.returncode == 0
     agrees = verdict != ("problem" if loads else "ok")
     result = "loads" if loads else f"does not load ({done.stderr.strip()[-110:]})"

@@ -98,10 +98,21 @@ inline void check_own_assemblers(search_context& search, const program& user, co
     paths.append(expand_patterns(search.directories, root, row.assemblers));
   if (const optional<string> named = os::variable(row.assembler_variable)) paths = {*named};
   version newest;
+  version oldest;
   for (const string& path : paths) {
     library_file& file = search.files.open(path);
-    if (file.contents)
-      newest = (std::max)(newest, version_in_banner(search.files.reader_of(*file.contents)));
+    const version release =
+        file.contents ? version_in_banner(search.files.reader_of(*file.contents)) : version{};
+    newest = (std::max)(newest, release);
+    if (!oldest.known() || is_known_to_be_older(release, oldest)) oldest = release;
+  }
+  if (seen.driver.cuda.known() && oldest[0] > seen.driver.cuda[0]) {
+    warnings.push_back(
+        {user.name,
+         remark("its ptxas is of CUDA {found}, whose code a driver for CUDA {expected} cannot load")
+             .with_found(major_and_minor(oldest))
+             .with_expected(seen.driver.cuda),
+         fix(fix_action::update_driver, {driver_branch_for(version{oldest[0], 0})})});
   }
   for (const gpu_state& gpu : seen.devices) {
     const version needed = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
@@ -115,12 +126,66 @@ inline void check_own_assemblers(search_context& search, const program& user, co
   }
 }
 
-/// Where PyTorch's builder of extensions looks, and the others too.
-inline bool finds_nvcc(directory_cache& directories) {
-  const string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
+/// The toolkit whose nvcc PyTorch's builder of extensions takes, and the others too; empty if there
+/// is none.
+inline string toolkit_for_builds(directory_cache& directories) {
   const string file = catalog::parse_component(catalog::compiler_driver)->file;
-  if (root.empty() && has_program(directories, catalog::compiler_driver)) return true;
-  return os::identify(os::join(root.empty() ? "/usr/local/cuda" : root, "bin/" + file)).has_value();
+  string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
+  const strings on_path = programs_on_path(directories, file);
+  if (root.empty() && !on_path.empty())
+    return os::parent(os::parent(os::real_path(on_path.front())));
+  if (root.empty()) root = "/usr/local/cuda";
+  return os::identify(os::join(root, "bin/" + file)) ? root : "";
+}
+
+/// nvcc refuses a GCC that is newer than its host_config.h allows. A distribution's gcc is a link
+/// to a file with the major in its name.
+inline void check_host_compiler(directory_cache& directories, const string& toolkit,
+                                const program& user, vector<compiler_warning>& warnings) {
+  const strings compilers = programs_on_path(directories, "gcc");
+  if (compilers.empty() || os::variable("NVCC_CCBIN") || os::variable("CC")) return;
+  const version found =
+      leading_version(after(os::file_name(os::real_path(compilers.front())), "gcc-"));
+  for (const string& directory : directories_of_kind(directories, toolkit, file_kind::header)) {
+    const version newest = leading_version(
+        after(directories.text(os::join(directory, "crt/host_config.h")), "#if __GNUC__ > "));
+    if (!is_known_to_be_older(newest, found)) continue;
+    warnings.push_back({user.name,
+                        remark("it compiles with the nvcc in {file}, which takes GCC up to "
+                               "{expected}, and gcc is {found}")
+                            .with_file(toolkit)
+                            .with_expected(newest)
+                            .with_found(found),
+                        fix(fix_action::name_host_compiler, {newest})});
+    return;
+  }
+}
+
+inline void check_nvcc_of(directory_cache& directories, const program& user, const evidence& seen,
+                          vector<compiler_warning>& warnings) {
+  const string toolkit = toolkit_for_builds(directories);
+  if (toolkit.empty()) {
+    warnings.push_back(
+        {user.name,
+         remark("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME"),
+         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})})});
+    return;
+  }
+  const version release = release_of_install(directories, toolkit);
+  for (const gpu_state& gpu : seen.devices) {
+    const catalog::builder needed = catalog::builder_for(terms_for(gpu.capability, {}).arch);
+    const bool is_too_old = is_known_to_be_older(release, needed.oldest);
+    if (!is_too_old && !is_known_to_be_older(needed.newest, release)) continue;
+    warnings.push_back(
+        {user.name,
+         remark("it compiles with the nvcc in {file}, of CUDA {found}, which cannot build for a "
+                "device of capability {expected}")
+             .with_file(toolkit)
+             .with_found(release)
+             .with_expected(gpu.capability),
+         fix(fix_action::install_nvcc, {is_too_old ? needed.oldest : needed.newest})});
+  }
+  check_host_compiler(directories, toolkit, user, warnings);
 }
 
 /// For a package that has NVVM write PTX, which the driver then compiles.
@@ -170,10 +235,7 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
       warn("its first compile will fail, since there is no Python.h",
            fix(fix_action::install_python_headers));
   }
-  if (user.compiler->runs_nvcc && !finds_nvcc(directories)) {
-    warn("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME",
-         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})}));
-  }
+  if (user.compiler->runs_nvcc) check_nvcc_of(directories, user, seen, warnings);
   if (user.compiler->calls_nvvm) check_nvvm(search, user, seen, warnings);
   if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
 }

@@ -53,10 +53,16 @@ inline constexpr std::uint64_t largest_scanned = 4U << 20U;
 inline bool has_in_constants(file_cache& files, const library_file& file, string_view text) {
   bool is_found = false;
   reader& in = files.reader_of(*file.contents);
-  in.scan(constants(in), text, text.size(), [&](std::uint64_t, string_view) {
+  const auto stop = [&](std::uint64_t, string_view) {
     is_found = true;
     return false;
-  });
+  };
+  in.scan(constants(in), text, text.size(), stop);
+  // Some linkers keep the strings apart.
+  for (const section& part : native_sections(in)) {
+    if (!is_found && starts_with(part.name, ".rodata.str"))
+      in.scan(part.range, text, text.size(), stop);
+  }
   return is_found;
 }
 

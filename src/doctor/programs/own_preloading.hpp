@@ -19,8 +19,9 @@ inline string without_comments(string_view code) {
 /// What a package's Python code shows of loading libraries by path.
 enum class preloading { none, of_something, of_nvidia_wheels };
 
-/// Only the likely files are read.
-inline preloading preloading_in(directory_cache& directories, const program& user) {
+/// Unless it is to be thorough, only the likely files are read.
+inline preloading preloading_in(directory_cache& directories, const program& user,
+                                bool is_thorough = false) {
   constexpr std::size_t most_files = 64;
   constexpr string_view likely_names = "__init__.py *load* *lib* *env* *cuda* *ext*";
   constexpr string_view signs = "CDLL cdll LoadLibrary load_library add_dll_directory";
@@ -32,9 +33,9 @@ inline preloading preloading_in(directory_cache& directories, const program& use
   std::size_t files_read = 0;
   for (const recorded_file& row : recorded_files(directories, *user.wheel, ".py")) {
     const bool is_near_the_top = split(row.path, "/").size() <= 3;
-    if (!is_near_the_top || !ends_with(row.path, ".py")) continue;
-    if (!matches_any(likely_names, os::file_name(row.path))) continue;
-    if (++files_read > most_files) break;
+    const bool is_likely = is_near_the_top && matches_any(likely_names, os::file_name(row.path));
+    if (!ends_with(row.path, ".py") || !(is_likely || is_thorough)) continue;
+    if (++files_read > most_files && !is_thorough) break;
     const string code = without_comments(directories.text(python_join(user.site, row.path)));
     if (contains_any(code, sure_signs)) return preloading::of_nvidia_wheels;
     if (!contains_any(code, signs)) continue;

@@ -116,10 +116,10 @@ inline void predict_process(simulation& world, const program& user, const assump
     preload_from_environment(run, given.preloaded);
     user.framework ? start_framework(run) : start_package(run, files);
     if (!user.files.empty() || user.cuda != 0) open_driver(run);
-    check_parts_of_driver(run);
     check_link_name_of_driver(run);
     if (user.only_names_driver) check_user_of_driver(run);
     open_what_libraries_open(run);
+    check_parts_of_driver(run);
   }
   check_set(run);
   if (user.is_process) check_last_lookup(run);

@@ -117,6 +117,15 @@ inline void open_driver(program_run& run) {
   if (!is_absent || first_copy_from(run.search, driver, {source::system})) run.require(opened);
 }
 
+/// For a process that has the driver.
+inline problem lack_of_driver_link(const program_run& run, const library_file& file) {
+  return problem(problem_kind::driver_lacks_link)
+      .saying("{subject}opens the driver as {library}, and there is only {other_file}")
+      .with_importer(file.path)
+      .with_library(catalog::named(catalog::driver()).base)
+      .with_other_file(run.process.find_mapped(driver_soname())->file().path);
+}
+
 /// A machine with no driver at all is no fault of a program's. But where there is one, a file that
 /// links another of its libraries, such as the video decoder, needs that too.
 inline void check_parts_of_driver(program_run& run) {
@@ -125,7 +134,13 @@ inline void check_parts_of_driver(program_run& run) {
     const library_file& file = known->file();
     if (!known->is_used || file.error || !file.contents) continue;
     for (const library_name& name : file.contents->needed) {
-      if (!name.entry->is_driver || run.process.find_mapped(name.soname)) continue;
+      if (!name.entry->is_driver || search_by_name(run.search, file, name.soname).file ||
+          run.process.find_mapped(name.soname))
+        continue;
+      if (name.entry == &catalog::driver()) {
+        add_once(run.outcome.problems, lack_of_driver_link(run, file));
+        continue;
+      }
       add_once(run.outcome.problems, problem(problem_kind::dependency_not_found)
                                          .with_importer(file.path)
                                          .with_library(name.soname));
@@ -184,12 +199,7 @@ inline void check_user_of_driver(program_run& run) {
                           !has_in_constants(run.search.files, file, driver_soname());
   if (is_by_link && run.process.find_mapped(driver_soname()) &&
       !search_by_name(run.search, file, name).file) {
-    run.outcome.problems.push_back(
-        problem(problem_kind::driver_lacks_link)
-            .saying("{subject}opens the driver as {library}, and there is only {other_file}")
-            .with_importer(file.path)
-            .with_library(name)
-            .with_other_file(run.process.find_mapped(driver_soname())->file().path));
+    add_once(run.outcome.problems, lack_of_driver_link(run, file));
   } else if (!is_named_for_gpu(run.user)) {
     run.outcome.doubts.push_back(
         {remark("it names the driver, and nothing shows what else it needs")});

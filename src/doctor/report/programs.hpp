@@ -42,7 +42,7 @@ inline string describe_origin(const os::loader_environment& environment, const f
     case loader_rule::runpath: return cat({"the RUNPATH of ", owner});
     case loader_rule::ld_cache: return "ld.so.cache";
     case loader_rule::default_directory: return "the system loader's default directories";
-    case loader_rule::path: return "the program's own preloading";
+    case loader_rule::path: return "a path that the program's own code gives";
     default: return {};
   }
 }

@@ -177,6 +177,15 @@ inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
 }
 
 inline void list_compiler_warnings(doctor_report& report, const examination& examined) {
+  for (const program_verdict& judged : examined.programs) {
+    for (const version& capability : judged.only_by_ptx) {
+      add_once(report.warnings,
+               cat({printable(judged.predicted->user.name),
+                    ": it has no machine code for a device of capability ", capability,
+                    ". The driver has to compile its PTX, which takes minutes, and some kernels "
+                    "may fail (CUDA_ERROR_INVALID_PTX)"}));
+    }
+  }
   for (const compiler_warning& warning : examined.compiler_warnings) {
     const string label = warning.program.empty() ? "" : printable(warning.program) + ": ";
     const string advice = warning.advice ? ". Fix: " + describe(*warning.advice) : "";

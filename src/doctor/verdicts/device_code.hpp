@@ -91,10 +91,11 @@ inline optional<missing_code> find_missing_code(const vector<library_file*>& fil
   return std::nullopt;
 }
 
-/// At most one for each device.
+/// At most one for each device. `by_ptx` gets the devices on which a framework has no machine code.
 inline vector<missing_code> find_missing_code(search_context& search,
                                               const predicted_program& predicted,
-                                              const evidence& seen) {
+                                              const evidence& seen,
+                                              vector<version>* by_ptx = nullptr) {
   vector<library_file*> files;
   vector<binary_examination> binaries;
   // A framework has every kernel for each of its devices, and many to read.
@@ -107,6 +108,12 @@ inline vector<missing_code> find_missing_code(search_context& search,
       // Its count says nothing, since the reading has stopped early.
       if (predicted.user.framework && code.verdict == verdict::partial)
         code.verdict = verdict::native;
+    }
+    for (std::size_t device = 0; by_ptx && predicted.user.framework && device < seen.devices.size();
+         ++device) {
+      const version& capability = seen.devices[device].capability;
+      if (binary.by_device[device].verdict == verdict::jit && !has_item(*by_ptx, capability))
+        by_ptx->push_back(capability);
     }
     files.push_back(file);
     binaries.push_back(std::move(binary));

@@ -86,10 +86,17 @@ inline vector<advised_problem> advise_on_missing(search_context& search, const p
     problem missing = problem(problem_kind::libraries_not_installed)
                           .saying(
                               "it needs {names:titles}[ for CUDA {expected}], which it will not "
-                              "find[. What is installed is for CUDA {found}]")
+                              "find[. What is installed is for CUDA {found}][. It asks for "
+                              "{symbol}, and there is only {library}]")
                           .with_names({name.name});
     if (user.cuda != 0) missing.expected = cat({user.cuda});
     if (sorted.other_cuda != 0) missing.found = cat({sorted.other_cuda});
+    const library_file* other =
+        find_copy(search, catalog::named(*name.entry), [&](const candidate& copy) {
+          return !copy.file->error && copy.file->name.soname != name.soname;
+        });
+    if (other && sorted.other_cuda == 0)
+      missing.with_symbol(name.soname).with_library(other->name.soname);
     advised.push_back({missing, std::move(advice)});
   }
   const bool is_one_install =

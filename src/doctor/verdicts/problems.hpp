@@ -112,7 +112,9 @@ inline void add_not_installed(sorted_problems& sorted, const library_name& libra
 inline const found_file* head_of(const program_outcome& outcome, const library_name& part) {
   for (const found_file& found : outcome.files) {
     const library_name& head = found.file->name;
-    if (head.name != part.entry->family) continue;
+    const bool is_other_major =
+        !part.abi.empty() && leading(head.abi, digits) != leading(part.abi, digits);
+    if (head.name != part.entry->family || is_other_major) continue;
     if (catalog::cuda_of(head).overlaps(catalog::cuda_of(part))) return &found;
   }
   return nullptr;
@@ -172,7 +174,9 @@ inline bool repeats_head(const predicted_program& predicted, const problem& wron
 /// Whether the file is there only because another library of the wrong CUDA needs it.
 inline bool follows_from_another(const predicted_program& predicted, const problem& wrong) {
   if (wrong.kind != problem_kind::program_has_other_cuda) return false;
-  const library_name& name = predicted.outcome.find(wrong.file)->file->name;
+  const found_file& found = *predicted.outcome.find(wrong.file);
+  if (!found.importer && found.is_used) return false;
+  const library_name& name = found.file->name;
   const vector<asked_library>& asked = predicted.outcome.asked;
   const auto is_it = [&](const asked_library& other) { return other.name.soname == name.soname; };
   return !catalog::cuda_of(name).has_major(predicted.user.cuda) && none_of(asked, is_it);

@@ -23,9 +23,10 @@ struct program_verdict {
   optional<rule_result> old_driver = {};
   vector<unsupported_model> unsupported = {};
   vector<missing_code> without_code = {};
-  other_builds builds = {};         // of its framework, that would cure those three
-  bool is_named = false;            // the user has asked about this one
-  bool is_from_maintainer = false;  // who can rebuild it
+  other_builds builds = {};          // of its framework, that would cure those three
+  vector<version> only_by_ptx = {};  // the capabilities of such devices
+  bool is_named = false;             // the user has asked about this one
+  bool is_from_maintainer = false;   // who can rebuild it
 
   [[nodiscard]] bool misfits_machine() const {
     return old_driver || !unsupported.empty() || !without_code.empty();
@@ -113,7 +114,7 @@ inline void judge_on_machine(search_context& search, evidence seen, program_verd
     if (!judged.predicted->host && outcome.find(library.path)->is_used) used.push_back(library);
   }
   judged.unsupported = find_unsupported_models(used, seen);
-  judged.without_code = find_missing_code(search, *judged.predicted, seen);
+  judged.without_code = find_missing_code(search, *judged.predicted, seen, &judged.only_by_ptx);
 }
 
 /// A driver that names its PTX compiler, which neither its directory nor the system loader has.

@@ -10,6 +10,7 @@ struct unpacked_wheel {
   const program& user;
   vector<library_file*> natives;     // all that are valid, NVIDIA's own too
   vector<requirement> requirements;  // that hold with no extra
+  preloading preloads = preloading::none;
 
   /// As the archive names it.
   [[nodiscard]] string member(const library_file& file) const {

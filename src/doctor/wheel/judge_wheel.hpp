@@ -74,6 +74,17 @@ inline optional<advised_problem> check_one_major(const unpacked_wheel& wheel) {
   return std::nullopt;
 }
 
+/// A framework has files for libraries that a user may add, as ONNX Runtime has for TensorRT.
+inline bool is_optional_part(const program& framework, const library_file& file) {
+  return any_of(file.contents->needed, [&](const library_name& name) {
+    const bool is_usual = any_of(framework.framework->steps, [&](const catalog::step_row& step) {
+      return has_word(step.libraries, family_name(name));
+    });
+    return name.listed() && !name.entry->is_driver && name.entry != &catalog::runtime() &&
+           !is_usual;
+  });
+}
+
 /// The directory's one package. If its files are for another platform, it has a doubt and no file.
 inline program_list list_wheel(const search_path& paths, const string& file_name) {
   program_list list = no_programs(paths, {});
@@ -84,6 +95,10 @@ inline program_list list_wheel(const search_path& paths, const string& file_name
   predicted.user = is_framework ? list.frameworks.front() : read_wheel(*list.installed, wheel);
   program& user = predicted.user;
   user.name = canonical_name(wheel.name);
+  for (library_file* file :
+       is_framework ? read_wheel(*list.installed, wheel).files : vector<library_file*>{}) {
+    if (!has_item(user.files, file) && !is_optional_part(user, *file)) user.files.push_back(file);
+  }
   if (!concerns_gpu(user)) user = read_wheel_by_driver_name(*list.installed, user);
   const bool is_foreign =
       !user.has_valid_native_file && user.files.empty() && !user.skipped.empty();
@@ -119,6 +134,8 @@ inline vector<advised_problem> judge_wheel(program_list& list) {
   for (const requirement& need : requirements_of(wheel.search.directories, *user.wheel)) {
     if (need.applies_in(environment) != answer::no) wheel.requirements.push_back(need);
   }
+
+  wheel.preloads = preloading_in(wheel.search.directories, user, /*is_thorough=*/true);
 
   vector<advised_problem> problems;
   check_bundled_files(wheel, problems);

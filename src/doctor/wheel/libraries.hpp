@@ -28,6 +28,7 @@ inline const pin* pin_that_brings(const program& user, const library_name& name)
     return is_pin_on(held, *name.entry) ||
            (!name.entry->wheel.empty() && held.library->package == name.entry->package);
   };
+  if (const pin* sure = sure_pin_on(user, *name.entry)) return sure;
   if (const pin* direct = find_if(user.pins, is_direct)) return direct;
   return find_if(user.pins, [&](const pin& held) {
     return any_of(brings, [&](const auto& row) {
@@ -76,7 +77,7 @@ inline preloading preloading_of(const unpacked_wheel& wheel, const library_name&
   if (any_of(user.files, has_cuload) ||
       (user.framework && reaches_wheels(wheel.search, user, {head_name(name)})))
     return preloading::of_nvidia_wheels;
-  return preloading_in(wheel.search.directories, user);
+  return wheel.preloads;
 }
 
 inline advised_problem lack_of_requirements(const unpacked_wheel& wheel,
@@ -147,7 +148,13 @@ inline void check_libraries_of(const unpacked_wheel& wheel, const library_file& 
   for (const library_name& name : importer.contents->needed) {
     if (!name.listed() || name.entry->is_driver || comes_with_framework(wheel, importer, name))
       continue;
-    const bool is_supplied = wheel.bundled(name.soname) || pin_that_brings(wheel.user, name);
+    const pin* held = wheel.bundled(name.soname) ? nullptr : pin_that_brings(wheel.user, name);
+    const bool is_supplied = wheel.bundled(name.soname) || held;
+    if (held && !held->extra.empty()) {
+      add_once(outcome.notes, remark("it gets {library:title} only with its extra {found}")
+                                  .with_library(family_name(name))
+                                  .with_found(held->extra));
+    }
     const requirement* other = requirement_with_cuda(wheel);
     const preloading preloads = preloading_of(wheel, name);
     const bool is_reached =

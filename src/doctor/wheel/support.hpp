@@ -48,9 +48,13 @@ inline wheel_support support_of(search_context& search, const predicted_program&
   version built_with;
   bool has_code = false;
   bool has_general_machine_code = false;
+  bool has_ptx = false;
   for (const library_file* file : files_with_kernels(search, predicted)) {
     const binary_examination binary = examine_binary(file->path, {});
     built_with = (std::max)(built_with, binary.cuda);
+    has_ptx = has_ptx || any_of(binary.contents, [](const listed_code& code) {
+                return code.kind == code_kind::ptx && code.suffix == 0;
+              });
     has_code = has_code || !binary.contents.empty();
     has_general_machine_code =
         has_general_machine_code || any_of(binary.contents, [](const listed_code& code) {
@@ -76,12 +80,10 @@ inline wheel_support support_of(search_context& search, const predicted_program&
       {}};
   if (!has_general_machine_code) {
     const char* sentence =
-        always.empty()
-            ? "it has only PTX, which a driver for a CUDA before {found} cannot read"
-            : "it has code only for {names}, and on any other GPU no kernel image is available";
-    if (always.size() <= 2)
-      support.warning = advised_problem{remark(sentence).with_found(built_with).with_names(always),
-                                        {fix(fix_action::build_for_all_devices)}};
+        has_ptx ? "it has only PTX, which a driver for a CUDA before {found} cannot read"
+                : "it has code only for {names}, and on any other GPU no kernel image is available";
+    support.warning = advised_problem{remark(sentence).with_found(built_with).with_names(always),
+                                      {fix(fix_action::build_for_all_devices)}};
   }
   return support;
 }
