@@ -62,7 +62,9 @@ def main() -> None:
     try:
         unpack(path, os.path.join(directory, "site-packages"))
     except Exception as error:  # each decompressor has its own
-        with open(os.path.join(directory, "refusal"), "w", encoding="utf-8", errors="replace") as file:
+        with open(
+            os.path.join(directory, "refusal"), "w", encoding="utf-8", errors="replace"
+        ) as file:
             file.write(str(error) or type(error).__name__)
         sys.exit(1)
 

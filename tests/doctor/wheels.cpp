@@ -184,3 +184,12 @@ TEST_CASE("--strict fails on a warning, on unknown, and where nothing was checke
   CHECK(only_problem({"--strict"})["cause"] == "strict");
   check_says(only_problem({"--strict", "--for", "/bin/ls"})["message"], "could not be judged");
 }
+
+TEST_CASE("an extension must not allow a release of its framework that is for another CUDA") {
+  const auto with = [](const std::string& requirement) {
+    return report_on(put_wheel_file("fancy-1.0", {requirement},
+                                    {extension({"libc10.so", "libcudart.so.12"}, "")}));
+  };
+  CHECK(with("torch==2.4.1")["ok"] == true);
+  check_says(only_problem_in(with("torch>=2.4.1"))["fix"], "2.10.0 or older");
+}

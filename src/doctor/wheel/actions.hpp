@@ -11,6 +11,8 @@ namespace fix_action {
 
 /// requirements, quoted
 inline constexpr char add_requirements[] = "add {0} to the dependencies in pyproject.toml";
+/// framework, its last release for that CUDA
+inline constexpr char pin_framework[] = "require the release of {0} that it was built with, which is {1} or older";
 /// library
 inline constexpr char bundle_library[] = "link {0:title} statically or bundle it, or build with a CUDA that NVIDIA has wheels for";
 /// the linker's option

@@ -1,6 +1,7 @@
 // Judges a wheel by its files and its metadata alone. Nothing on this machine counts.
 #pragma once
 
+#include "advice/generated/builds.hpp"
 #include "libraries.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -74,6 +75,38 @@ inline optional<advised_problem> check_one_major(const unpacked_wheel& wheel) {
   return std::nullopt;
 }
 
+/// An installer takes the newest release of a framework that the wheel allows, whatever its CUDA. A
+/// wheel with a local version is for an index that has only one CUDA's builds.
+inline optional<advised_problem> check_cuda_of_framework(const unpacked_wheel& wheel) {
+  const program& user = wheel.user;
+  if (user.framework || user.cuda == 0 || contains(user.release, "+")) return std::nullopt;
+  const auto is_extension = [](const library_file* file) {
+    return framework_linked_by(*file) != nullptr;
+  };
+  for (const requirement& need :
+       any_of(user.files, is_extension) ? wheel.requirements : vector<requirement>{}) {
+    const catalog::build_row* taken = nullptr;
+    const catalog::build_row* suitable = nullptr;
+    for (const catalog::build_row& build : catalog::builds) {
+      if (build.package != need.name || !build.local_version.empty() ||
+          !may_meet(build.release, need.versions))
+        continue;
+      taken = &build;
+      if (build.cuda == user.cuda) suitable = &build;
+    }
+    if (!taken || taken == suitable || !suitable) continue;
+    return advised_problem{problem(problem_kind::framework_has_other_cuda)
+                               .saying("it is built for CUDA {found}, and an installer would take "
+                                       "{library} {symbol}, which is for CUDA {expected}")
+                               .with_found(user.cuda)
+                               .with_library(need.name)
+                               .with_symbol(taken->release)
+                               .with_expected(taken->cuda),
+                           {fix(fix_action::pin_framework, {need.name, suitable->release})}};
+  }
+  return std::nullopt;
+}
+
 /// A framework has files for libraries that a user may add, as ONNX Runtime has for TensorRT.
 inline bool is_optional_part(const program& framework, const library_file& file) {
   return any_of(file.contents->needed, [&](const library_name& name) {
@@ -143,6 +176,7 @@ inline vector<advised_problem> judge_wheel(program_list& list) {
     problems.push_back(*mixed);
     return problems;
   }
+  if (optional<advised_problem> other = check_cuda_of_framework(wheel)) problems.push_back(*other);
   for (const library_file* file : libraries_to_load(user)) {
     check_libraries_of(wheel, *file, problems, predicted.outcome);
     check_named_libraries(wheel, *file, predicted.outcome);
