@@ -269,7 +269,7 @@ def record_numpy_complaint(job: Job) -> None:
 
 
 def compiler_error_of(job: Job, error: Exception) -> str:
-    """A compiler that a package has run prints its reason, and the exception has only its status."""
+    """A compiler prints its reason, and the exception has only its exit status."""
     if not hasattr(error, "returncode"):
         return ""
     with open(job.path("output"), errors="replace") as output:

@@ -127,7 +127,7 @@ inline bool names_package(string_view text, string_view package) {
 }
 
 /// A project's tool removes only what the project names, and restores only what it has locked.
-inline const installer& tool_for(const installer& tool, const fix& advice) {
+inline installer tool_for(const installer& tool, const fix& advice) {
   if (!tool.project) return tool;
   const bool removes = advice.action == fix_action::pip_uninstall;
   if (!removes && advice.action != fix_action::pip_reinstall)

@@ -24,7 +24,7 @@ inline bool is_library_wheel(const string& wheel) {
 }
 
 /// The last step of a command, which is the one that leaves its wheels installed.
-inline const fix& last_step_of(const fix& command) {
+inline fix last_step_of(const fix& command) {
   return command.then && takes_requirements(command.then->action) ? last_step_of(*command.then)
                                                                   : command;
 }

@@ -26,14 +26,6 @@ from pasting import Mismatch, Shell, check_doctor_passes, is_pasteable, paste_fi
 
 CUDNN_PARTS = ["graph", "ops", "cnn", "adv", "heuristic"]
 CUDNN_PARTS += ["engines_precompiled", "engines_runtime_compiled"]
-    "graph",
-    "ops",
-    "cnn",
-    "adv",
-    "heuristic",
-    "engines_precompiled",
-    "engines_runtime_compiled",
-]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def project(tool):
     """With CuPy, and its environment in app/.venv. The tool itself is in the prefix."""
     wheels = ["cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusparse", "cusolver"]
     needs = ["cupy-cuda12x==14.3.0", *(f"nvidia-{wheel}-cu12" for wheel in wheels)]
-    return f"""{"" if tool == "uv" else f"add {tool}"}
+    return f"""{"" if tool == "uv" else f"add {tool} 'hishel<1'"}
         mkdir app; python -m venv app/.venv
         export VIRTUAL_ENV=$PWD/app/.venv PATH=$PWD/app/.venv/bin:$PATH POETRY_CACHE_DIR=$PWD/cache
         export PDM_CACHE_DIR=$PWD/cache PDM_CHECK_UPDATE=false
@@ -351,12 +351,12 @@ REPORTS = [
             says=f"fix: {tool} ",
         )
         for tool in ("uv", "poetry", "pdm")
-        for check in [python("import cupy; from cupy.cuda import nvrtc; nvrtc.getVersion()")]
+        for check in [python("import cupy.fft; from cupy.cuda import cufft; cufft.getVersion()")]
         for fault, breakage in (
-            ("lacks NVRTC", f"touch app/broken; (cd app; {tool} remove -q nvidia-cuda-nvrtc-cu12)"),
+            ("lacks cuFFT", f"touch app/broken; (cd app; {tool} remove -q nvidia-cufft-cu12)"),
             (
                 "is damaged",
-                "touch app/broken; rm app/.venv/lib/*/*/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+                "touch app/broken; rm app/.venv/lib/*/*/nvidia/cufft/lib/libcufft.so.11",
             ),
         )
     ),

@@ -99,11 +99,10 @@ class native_file_walk {
       const os::identity& id = opened.id;
       const string key = id.index == 0 ? os::real_path(path) : cat({id.volume, ":", id.index});
       if (is_entered_.get(key).added) directories_.push_back(path);
-    } else if (has_library_name(path)) {
-      found_.paths.push_back(path);
-    } else if (error.kind == os::error::denied) {
+    } else if (error.kind == os::error::denied && !has_library_name(path)) {
       found_.unread.push_back(problem(problem_kind::cannot_open).with_file(path).with_error(error));
-    } else if (!error && opened.type == os::file_type::regular && starts_as_native_file(opened)) {
+    } else if (has_library_name(path) ||
+               (!error && opened.type == os::file_type::regular && starts_as_native_file(opened))) {
       found_.paths.push_back(path);
     }
   }

@@ -60,7 +60,7 @@ class alternatives {
 
   /// Whether `passes` is true of an alternative to `file`.
   template <class Predicate>
-  bool any_to(const library_file& file, Predicate passes) const {
+  [[nodiscard]] bool any_to(const library_file& file, Predicate passes) const {
     const vector<const library_file*>* group = groups_.find(without_digits(file.path));
     return group && any_of(*group, [&](const library_file* other) {
              return passes(*other) && are_alternatives(file, *other);

@@ -223,6 +223,7 @@ inline string write_details(const doctor_report& report, const examination& exam
   if (!report.problems.empty()) write_list(out, "conflicts", report.conflicts, most_remarks);
   write_list(out, "notes", report.notes, most_remarks);
   std::vector<std::string> skipped;
+  skipped.reserve(report.skipped.size());
   for (const doctor_report::skipped_file& file : report.skipped)
     skipped.push_back(file.path + ' ' + file.reason);
   write_list(out, "skipped", skipped, most_remarks / 2);

@@ -161,7 +161,7 @@ inline vector<advised_problem> advise_on_libraries(const program_list& list,
   }
   for (advised_problem& item : advised) {
     if (missed.empty() || item.advice.empty() || !item.advice.front().tool) continue;
-    const fix& command = last_step_of(item.advice.front());
+    const fix command = last_step_of(item.advice.front());
     if (!reaches_result(search, predicted, command, missed) ||
         outranks_environment(sorted.in_the_way))
       item.next_step = run_after(command, cures.run_afterwards);

@@ -88,12 +88,22 @@ inline strings packages_to_remove(const packaging& known, const program& root,
   return names;
 }
 
+/// Whether a package uses whichever CUDA's wheels are installed, as nvmath-python does.
+inline bool follows_installed_cuda(const program& user) {
+  const auto links_one = [](const library_file* file) { return linked_major(*file) != 0; };
+  const auto is_for_other = [&](const pin& held) { return !concerns(held, user); };
+  return !user.framework && !has_sure_pin(user) && none_of(user.files, links_one) &&
+         any_of(user.pins, is_for_other);
+}
+
 /// A framework may load another CUDA's wheels in place of its own. One that another package needs
 /// stays.
-inline strings libraries_to_remove(const packaging& known, const fix_trial& trial,
-                                   const program& root) {
+inline strings libraries_to_remove(const program_list& list, const packaging& known,
+                                   const fix_trial& trial, const program& root) {
   const strings moving = extensions_to_move(known, root);
   const auto is_another_s = [&](const wheel_need& need) {
+    const predicted_program* holder = list.find(need.holder);
+    if (holder && follows_installed_cuda(holder->user)) return false;
     return need.holder != root.name && !contains(moving, need.holder) &&
            !is_library_wheel(need.holder);
   };
@@ -151,7 +161,7 @@ inline other_builds find_other_builds(const program_list& list, const fix_trial&
     if (!build) continue;
     fix command = install_build(tool, *build, terms, extensions_to_move(known, root));
     if (root.cuda != build->cuda)
-      command = after_removing(tool, libraries_to_remove(known, trial, root), command);
+      command = after_removing(tool, libraries_to_remove(list, known, trial, root), command);
     command = after_removing(tool, packages_to_remove(known, root, *build), command);
     if (found.commands.empty())
       found.next_step = step_for_the_rest(list, trial, root, *build, command);

@@ -74,7 +74,7 @@ inline vector<wheel_need> goals_of(search_context& search, const predicted_progr
     if (words[1].empty() || words[1] == holder) add(words[0] + words[2], wheel_need::kind::files);
     if (words[3] == holder) add(words[0] + words[4], wheel_need::kind::files);
   } else if (takes_requirements(command.action)) {
-    const fix& last = last_step_of(command);
+    const fix last = last_step_of(command);
     for (const string& spec : last.arguments) {
       if (last.action == fix_action::pip_uninstall) {
         add(spec, wheel_need::kind::absence);
@@ -202,6 +202,12 @@ inline void try_fixes(const program_list& list, const evidence& seen,
     // An extension that alone lacks code is not cured by another build of its framework.
     if (of_root ? of_root->misfits_machine() : judged.old_driver.has_value())
       judged.builds = find_other_builds(list, trial, root, seen);
+  }
+  const program_verdict* leader = find_if(
+      programs, [](const program_verdict& judged) { return !judged.builds.commands.empty(); });
+  for (program_verdict& judged : programs) {
+    if (leader && judged.misfits_machine() && follows_installed_cuda(judged.predicted->user))
+      judged.builds = leader->builds;
   }
 }
 

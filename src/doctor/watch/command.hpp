@@ -11,8 +11,8 @@ struct watched_command {
   bool is_traced = false;
 };
 
-inline const seen_process& started_process(const seen_process& process) {
-  return process.parent ? *process.parent : process;
+inline const seen_process* started_process(const seen_process* process) {
+  return process->parent ? process->parent : process;
 }
 
 /// Most of a script's processes load only the system's libraries. Those are not read.
@@ -31,7 +31,7 @@ inline bool may_concern_cuda(const seen_process& process) {
 /// Processes that have the same are judged once.
 inline string signature_of(const seen_process& process) {
   string_builder text;
-  text += started_process(process).program;
+  text += started_process(&process)->program;
   for (const seen_load& load : process.loads) {
     text.append({"\n", load.name, load.succeeded ? "+" : "-"});
     for (const seen_file& file : load.files) text += file.path;
@@ -66,7 +66,7 @@ inline watched_command read_command(const command_record& command) {
 /// A trace names a program as its argv[0] does.
 inline string path_of_program(directory_cache& directories, const observation& seen) {
   if (!seen.process) return seen.command->program;
-  const string& name = started_process(*seen.process).program;
+  const string& name = started_process(seen.process)->program;
   if (names_a_path(name)) return os::absolute(name);
   const strings on_path = programs_on_path(directories, name);
   return on_path.empty() ? name : on_path.front();
@@ -78,7 +78,7 @@ inline os::loader_environment environment_of(const simulation& world, const obse
   os::loader_environment environment = world.environment;
   environment.program = program;
   if (!seen.process) return environment;
-  const optional<string>& searched = started_process(*seen.process).library_path;
+  const optional<string>& searched = started_process(seen.process)->library_path;
   const auto entries = [](string_view list) {
     strings directories;
     for (const string_view entry : split(list, ":")) add_once(directories, os::absolute(entry));

@@ -147,9 +147,16 @@ inline string describe(const process_end& end) {
 /// A framework that has been imported was asked for its devices.
 inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
+  const bool may_be_of_driver =
+      predicted.user.framework && !terms.runtime_can_start && predicted.outcome.warnings.empty();
   if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler) {
     predicted.outcome.warnings.push_back(
         remark("its first compile will fail: {found}").with_found(result.complaint));
+  } else if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
+    predicted.outcome.doubts.push_back(
+        {remark("it does not start on this driver, which serves no CUDA runtime: {found}")
+             .with_found(result.complaint),
+         fix(fix_action::run_on_gpu)});
   } else if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
