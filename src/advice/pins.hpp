@@ -1,6 +1,8 @@
 // A pin is one package's requirement of a package of NVIDIA's libraries.
 #pragma once
 
+#include <algorithm>
+
 #include <cuload/detail/catalog/libraries.hpp>
 #include <cuload/detail/preload/requirement.hpp>
 
@@ -22,11 +24,20 @@ inline string specifier_of(const version_clauses& versions) {
   return join(clauses, ",");
 }
 
+inline bool is_same_clause(const version_clause& one, const version_clause& other) {
+  return one.relation == other.relation && one.operand == other.operand;
+}
+
+/// Whoever holds them.
+inline bool is_same_pin(const pin& one, const pin& other) {
+  return one.package == other.package && one.extra == other.extra &&
+         std::equal(one.versions.begin(), one.versions.end(), other.versions.begin(),
+                    other.versions.end(), is_same_clause);
+}
+
 inline version_clauses joined(version_clauses first, const version_clauses& second) {
   for (const version_clause& clause : second) {
-    const auto is_same = [&](const version_clause& other) {
-      return other.relation == clause.relation && other.operand == clause.operand;
-    };
+    const auto is_same = [&](const version_clause& other) { return is_same_clause(clause, other); };
     if (none_of(first, is_same)) first.push_back(clause);
   }
   return first;

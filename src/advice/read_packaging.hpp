@@ -74,7 +74,10 @@ inline packaging read_packaging(search_context& search, const blamed_library& bl
   known.installed = installed_wheels(search);
   if (!library.package.empty()) {
     for (const pin& held : installed_pins(search)) {
-      if (catalog::cuda_of_package(library, held.package) != 0) known.pins.push_back(held);
+      // Hundreds of packages may have the same one.
+      const auto is_same = [&](const pin& other) { return is_same_pin(held, other); };
+      if (none_of(known.pins, is_same) && catalog::cuda_of_package(library, held.package) != 0)
+        known.pins.push_back(held);
     }
   }
   for (const location* where : locations_with_wheels(search)) {

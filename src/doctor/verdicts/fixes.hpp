@@ -132,12 +132,15 @@ inline advised_problem advise_on_unreached(const program_list& list,
   return advised;
 }
 
-inline program_cures find_cures(const program_list& list, const predicted_program& predicted) {
+inline program_cures find_cures(const program_list& list, const predicted_program& predicted,
+                                const sorted_problems& sorted) {
   const fix run = run_command(*list.world, predicted);
   if (predicted.outcome.seen_failure) return {{}, {}, run};
   optional<variable_cure> by_variable = find_variable_cure(list, predicted);
   if (!by_variable) by_variable = cure_by_precedence(list, predicted);
   if (!by_variable) by_variable = cure_by_preload(list, predicted);
+  // No search would find what is not installed.
+  if (!sorted.not_installed.empty()) return {std::move(by_variable), {}, run};
   return {std::move(by_variable), cure_by_run(list, predicted), run};
 }
 
@@ -146,7 +149,7 @@ inline vector<advised_problem> advise_on_libraries(const program_list& list,
   search_context& search = list.world->search;
   const program& user = predicted.user;
   const sorted_problems sorted = sort_problems(search, predicted);
-  const program_cures cures = find_cures(list, predicted);
+  const program_cures cures = find_cures(list, predicted, sorted);
 
   vector<advised_problem> advised = advise_on_missing(search, user, sorted);
   for (const problem& wrong : sorted.of_files) {
