@@ -6,7 +6,7 @@
 #include <cuload/detail/start/hook_state.hpp>
 #include <cuload/detail/start/survey/survey.hpp>
 
-#include "compiler_checks.hpp"
+#include "compiling_packages.hpp"
 #include "conflicts.hpp"
 #include "doctor/verdicts/failed_command.hpp"
 #include "doctor/verdicts/tried_fixes.hpp"

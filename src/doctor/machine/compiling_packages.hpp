@@ -1,0 +1,170 @@
+// The tools of a package that compiles all of its kernels at run time.
+#pragma once
+
+#include "compiler_checks.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// They are with the base interpreter, and not in a virtual environment.
+inline bool has_python_headers(directory_cache& directories, const string& python) {
+  const string real = os::real_path(python);
+  const version release = python_version_in_name(os::file_name(real));
+  const string pattern =
+      cat({"include/python", release.known() ? release.str() : "", "*/Python.h include/Python.h"});
+  const string directory(os::parent(real));
+  return !expand_patterns(directories, os::parent(directory), pattern).empty() ||
+         !expand_patterns(directories, directory, pattern).empty();
+}
+
+/// Some of its copies of ptxas has to know each device.
+inline void check_own_assemblers(search_context& search, const program& user, const evidence& seen,
+                                 vector<compiler_warning>& warnings) {
+  const catalog::compiler_row& row = *user.compiler;
+  strings paths;
+  for (const string& root : user.import_roots)
+    paths.append(expand_patterns(search.directories, root, row.assemblers));
+  if (const optional<string> named = os::variable(row.assembler_variable)) paths = {*named};
+  version newest;
+  version oldest;
+  for (const string& path : paths) {
+    library_file& file = search.files.open(path);
+    const version release =
+        file.contents ? version_in_banner(search.files.reader_of(*file.contents)) : version{};
+    newest = (std::max)(newest, release);
+    if (!oldest.known() || is_known_to_be_older(release, oldest)) oldest = release;
+  }
+  if (seen.driver.cuda.known() && oldest[0] > seen.driver.cuda[0]) {
+    warnings.push_back(
+        {user.name,
+         remark("its ptxas is of CUDA {found}, whose code a driver for CUDA {expected} cannot load")
+             .with_found(major_and_minor(oldest))
+             .with_expected(seen.driver.cuda),
+         fix(fix_action::update_driver, {driver_branch_for(version{oldest[0], 0})})});
+  }
+  for (const gpu_state& gpu : seen.devices) {
+    const version needed = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
+    if (!newest.known() || !needed.known() || newest >= needed) continue;
+    warnings.push_back({user.name,
+                        remark("its ptxas is of CUDA {found}, and cannot compile for a device of "
+                               "capability {expected}")
+                            .with_found(major_and_minor(newest))
+                            .with_expected(gpu.capability),
+                        fix(fix_action::name_newer_assembler, {row.assembler_variable, needed})});
+  }
+}
+
+/// The toolkit whose nvcc PyTorch's builder of extensions takes, and the others too; empty if there
+/// is none.
+inline string toolkit_for_builds(directory_cache& directories) {
+  const string file = catalog::parse_component(catalog::compiler_driver)->file;
+  string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
+  const strings on_path = programs_on_path(directories, file);
+  if (root.empty() && !on_path.empty())
+    return os::parent(os::parent(os::real_path(on_path.front())));
+  if (root.empty()) root = "/usr/local/cuda";
+  return os::identify(os::join(root, "bin/" + file)) ? root : "";
+}
+
+/// nvcc refuses a GCC that is newer than its host_config.h allows. A distribution's gcc is a link
+/// to a file with the major in its name.
+inline void check_host_compiler(directory_cache& directories, const string& toolkit,
+                                const program& user, vector<compiler_warning>& warnings) {
+  const strings compilers = programs_on_path(directories, "gcc");
+  if (compilers.empty() || os::variable("NVCC_CCBIN") || os::variable("CC")) return;
+  const version found =
+      leading_version(after(os::file_name(os::real_path(compilers.front())), "gcc-"));
+  for (const string& directory : directories_of_kind(directories, toolkit, file_kind::header)) {
+    const version newest = leading_version(
+        after(directories.text(os::join(directory, "crt/host_config.h")), "#if __GNUC__ > "));
+    if (!is_known_to_be_older(newest, found)) continue;
+    warnings.push_back({user.name,
+                        remark("it compiles with the nvcc in {file}, which takes GCC up to "
+                               "{expected}, and gcc is {found}")
+                            .with_file(toolkit)
+                            .with_expected(newest)
+                            .with_found(found),
+                        fix(fix_action::name_host_compiler, {newest})});
+    return;
+  }
+}
+
+inline void check_nvcc_of(directory_cache& directories, const program& user, const evidence& seen,
+                          vector<compiler_warning>& warnings) {
+  const string toolkit = toolkit_for_builds(directories);
+  if (toolkit.empty()) {
+    warnings.push_back(
+        {user.name,
+         remark("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME"),
+         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})})});
+    return;
+  }
+  const version release = release_of_install(directories, toolkit);
+  for (const gpu_state& gpu : seen.devices) {
+    const catalog::builder needed = catalog::builder_for(terms_for(gpu.capability, {}).arch);
+    const bool is_too_old = is_known_to_be_older(release, needed.oldest);
+    if (!is_too_old && !is_known_to_be_older(needed.newest, release)) continue;
+    warnings.push_back(
+        {user.name,
+         remark("it compiles with the nvcc in {file}, of CUDA {found}, which cannot build for a "
+                "device of capability {expected}")
+             .with_file(toolkit)
+             .with_found(release)
+             .with_expected(gpu.capability),
+         fix(fix_action::install_nvcc, {is_too_old ? needed.oldest : needed.newest})});
+  }
+  check_host_compiler(directories, toolkit, user, warnings);
+}
+
+/// For a package that has NVVM write PTX, which the driver then compiles.
+inline void check_nvvm(search_context& search, const program& user, const evidence& seen,
+                       vector<compiler_warning>& warnings) {
+  const library_name name = catalog::named(*catalog::find("nvvm"));
+  // It looks into no wheel.
+  library_file* nvvm = find_copy(search, name, [](const candidate& copy) {
+    return !copy.file->error && copy.from != source::site_packages;
+  });
+  const version release = nvvm ? major_and_minor(release_of_install(
+                                     search.directories, os::parent(os::parent(nvvm->directory()))))
+                               : version{};
+  if (!nvvm) {
+    warnings.push_back(
+        {user.name, remark("it needs NVVM to compile for the GPU, and there is none"),
+         fix(fix_action::install_nvcc, {seen.driver.cuda.known() ? seen.driver.cuda.str() : ""})});
+  } else if (is_known_to_be_older(seen.driver.cuda, release)) {
+    warnings.push_back(
+        {user.name,
+         remark("it compiles to PTX with {file}, of CUDA {found}, and the driver reads PTX only up "
+                "to CUDA {expected} (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)")
+             .with_file(nvvm->path)
+             .with_found(release)
+             .with_expected(seen.driver.cuda),
+         fix(fix_action::update_driver, {driver_branch_for(release)})
+             .followed_by(fix(fix_action::install_nvcc, {seen.driver.cuda}))});
+  }
+}
+
+/// For a package that compiles all of its kernels at run time, as Triton does.
+inline void check_tools_of_compiler(search_context& search, const predicted_program& predicted,
+                                    const evidence& seen, vector<compiler_warning>& warnings) {
+  const program& user = predicted.user;
+  if (!user.compiler) return;
+  directory_cache& directories = search.directories;
+  const auto warn = [&](const char* sentence, const fix& advice) {
+    warnings.push_back({user.name, remark(sentence), advice});
+  };
+  if (user.compiler->builds_python_modules) {
+    const string named(text_before(trim(os::variable_text("CC")), ' '));
+    if (!has_program(directories, named.empty() ? "gcc clang cl" : named))
+      warn("its first compile will fail, since it finds no C compiler",
+           fix(fix_action::install_c_compiler));
+    const string& python = predicted.environment.program;
+    if (!python.empty() && !has_python_headers(directories, python))
+      warn("its first compile will fail, since there is no Python.h",
+           fix(fix_action::install_python_headers));
+  }
+  if (user.compiler->runs_nvcc) check_nvcc_of(directories, user, seen, warnings);
+  if (user.compiler->calls_nvvm) check_nvvm(search, user, seen, warnings);
+  if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
+}
+
+CULOAD_END_DETAIL
