@@ -68,14 +68,9 @@ int run_command_line(const strings& arguments, const interpreter& own_python) {
 
 }  // namespace
 
-int run(const strings& arguments, const strings& own_sys_path, const std::string& own_executable,
-        const std::string& own_launcher) {
-  const cuload::detail::arena_scope
-      scope;  // for the helpers that the command shares with the library
-  interpreter own_python;
-  own_python.sys_path = own_sys_path;
-  own_python.executable = own_executable;
-  own_python.launcher = own_launcher;
+int run(const strings& arguments, const interpreter& own_python) {
+  // For the helpers that the command shares with the library.
+  const cuload::detail::arena_scope scope;
   return run_command_line(arguments, own_python);
 }
 

@@ -137,7 +137,8 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
     };
     scratch_directory scratch;
     const import_settings settings = {python.launcher, python.sys_path, given.time_limit,
-                                      how.ask_driver && how.earlier_try == driver_failure::none};
+                                      how.ask_driver && how.earlier_try == driver_failure::none,
+                                      python.ignores_variables};
     const cuload::detail::importer importer = {
         python.sys_path, given.time_limit,
         [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};

@@ -5,18 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "cli.hpp"
 #include "host.hpp"
 
 namespace cli {
-
-struct interpreter {
-  std::string executable;  ///< The program that imports its extensions; empty if it is unknown.
-  std::string launcher;    ///< The one to start. On Windows, a virtual environment's is another.
-  std::vector<std::string> sys_path;
-  std::string virtual_environment;  ///< Empty if it is in none.
-  /// The one that it is in, or that its virtual environment was made from. Empty if there is none.
-  std::string conda_prefix;
-};
 
 /// Packages may have Python run code of theirs at each start, by a .pth file.
 enum class site_code { runs, is_skipped };

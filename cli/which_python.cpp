@@ -50,7 +50,10 @@ chosen_python own_python(const options& given, const interpreter& own) {
   strings sys_path = own.sys_path;
   if (!sys_path.empty() && (sys_path.front().empty() || sys_path.front() == os::absolute(".")))
     sys_path.erase(sys_path.begin());
-  return {make_search_path(given.search, own.sys_path), own.executable, own.launcher, sys_path};
+  chosen_python chosen = {make_search_path(given.search, own.sys_path), own.executable,
+                          own.launcher, sys_path};
+  chosen.ignores_variables = own.ignores_variables;
+  return chosen;
 }
 
 bool is_prefix(const std::string& directory) {

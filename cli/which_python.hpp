@@ -17,6 +17,7 @@ struct chosen_python {
   std::vector<std::string> sys_path = {};  ///< Empty if it is unknown.
   bool is_active = false;                  ///< It is that of the shell's environment.
   std::string remark = {};                 ///< For a choice that the user may not expect.
+  bool ignores_variables = false;
 };
 
 /// `own` is the Python that the command is installed in, and has no sys.path if there is none. This

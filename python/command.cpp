@@ -22,11 +22,14 @@ std::string path_in_sys(const char* name) {
 int run(const nb::list& words) {
   std::vector<std::string> arguments;
   for (const nb::handle word : words) arguments.push_back(fs_encode(word));
-  const std::vector<std::string> directories = sys_path();
-  const std::string program = path_in_sys(importing_program);
-  const std::string launcher = path_in_sys("executable");
+  cli::interpreter own;
+  own.sys_path = sys_path();
+  own.executable = path_in_sys(importing_program);
+  own.launcher = path_in_sys("executable");
+  own.ignores_variables =
+      nb::cast<int>(nb::handle(PySys_GetObject("flags")).attr("ignore_environment")) != 0;
   const nb::gil_scoped_release unlocked;
-  return cli::run(arguments, directories, program, launcher);
+  return cli::run(arguments, own);
 }
 
 }  // namespace

@@ -135,14 +135,13 @@ detail::import_batch watch_imports(const import_settings& settings,
     const auto first_result = std::filesystem::u8path(scratch.path_of("0.result"));
     variables changes = trace_variables(scratch.path_of("trace"));
     changes[importing_variable] = "1";
-    ended = run_and_wait({{settings.python, scratch.path_of("imports.py"), scratch.path()},
-                          changes,
-                          child_streams::none},
-                         [&](std::uint32_t) {
-                           progress.update();
-                           return steady_clock::now() < deadline ||
-                                  std::filesystem::exists(first_result);
-                         });
+    std::vector<std::string> command = {settings.python, scratch.path_of("imports.py"),
+                                        scratch.path()};
+    if (settings.ignores_variables) command.insert(command.begin() + 1, "-E");
+    ended = run_and_wait({command, changes, child_streams::none}, [&](std::uint32_t) {
+      progress.update();
+      return steady_clock::now() < deadline || std::filesystem::exists(first_result);
+    });
   }
   if (ended && ended->interruption != 0) {
     scratch.remove();

@@ -382,7 +382,8 @@ class Child:
         else:
             import subprocess
 
-            self.process = subprocess.Popen([sys.executable, __file__, DIRECTORY, str(job.number)])
+            python = [sys.executable, *["-E"] * sys.flags.ignore_environment]
+            self.process = subprocess.Popen([*python, __file__, DIRECTORY, str(job.number)])
 
     def has_ended(self) -> bool:
         if not CAN_FORK:

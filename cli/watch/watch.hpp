@@ -19,7 +19,8 @@ struct import_settings {
   std::string python;
   std::vector<std::string> sys_path;
   unsigned time_limit = 0;
-  bool asks_frameworks = true;  ///< For their devices, which starts the driver.
+  bool asks_frameworks = true;     ///< For their devices, which starts the driver.
+  bool ignores_variables = false;  ///< As the Python does that the packages are judged for.
 };
 
 /// The batch's trace is in `scratch`. On a terminal, it shows which packages it is waiting for.
