@@ -377,3 +377,46 @@ TEST_CASE("a package that is only imported after its framework is not blamed for
   env.add("ops_torch-1.0", {"ops"}, {{"ops_torch/__init__.py", "import torch, ops"}});
   check_says(verdict_on("ops")["reason"], "it works if torch is imported first");
 }
+
+TEST_CASE("a package that tries the names of another CUDA after its own is not blamed") {
+  const active_venv env;
+  env.add_torch("2.9.1", old_function,
+                "try: ctypes.CDLL('libcudart.so.13')\nexcept OSError: pass\n");
+  CHECK(verdict_on("torch")["verdict"] == "ok");
+}
+
+TEST_CASE("a compiler that crashes only after a framework is named with it") {
+  const active_venv env;
+  env.add_torch("2.9.1", old_function);
+  const auto add_triton = [&](const std::string& code) {
+    env.add("triton-3.5.1", {}, {{"triton/__init__.py", "import ctypes, sys\n" + code}});
+  };
+  add_triton("");
+  CHECK(looking_doctor()["ok"] == true);
+  add_triton("if 'torch' in sys.modules: ctypes.string_at(0)");
+  const json problem = only_problem_in(looking_doctor());
+  check_has_all(problem["message"],
+                {"triton: ", "Segmentation fault", "if torch is imported first"});
+  check_says(problem["fix"], "import triton before torch");
+}
+
+TEST_CASE("a package that reaches CUDA only through another's library is judged") {
+  const active_venv env;
+  const auto add_engine = [&](const std::string& function) {
+    env.add("libengine-1.0", {},
+            {{"libengine/libengine.so", shared_object("int " + function + "(void) { return 0; }",
+                                                      {"-Wl,-soname,libengine.so", env.cudart,
+                                                       "-Wl,-rpath," + parent(env.cudart)})},
+             {"libengine/__init__.py", opening("libengine.so")}});
+  };
+  add_engine("run");
+  env.add("frames-1.0", {"libengine"},
+          {{"frames/_core.so", shared_object("int run(void); int f(void) { return run(); }",
+                                             {"-L" + env.site + "/libengine", "-lengine"})},
+           {"frames/__init__.py", "import libengine\n" + opening("_core.so")}});
+  CHECK(verdict_on("frames")["verdict"] == "ok");
+  CHECK(verdict_on("frames", {"--static"})["verdict"] != "problem");
+  add_engine("run_v2");
+  check_has_all(only_problem_in(looking_doctor())["message"], {"frames: ", "run"});
+  CHECK(verdict_on("frames", {"--for", "frames"})["verdict"] == "problem");
+}

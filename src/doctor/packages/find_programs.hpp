@@ -133,15 +133,44 @@ inline void add_users_of_driver(installed_packages& installed, found_programs& f
   }
 }
 
+/// As pylibcudf, whose files reach CUDA only through the library of the package libcudf.
+inline void add_users_of_programs(installed_packages& installed, vector<program> others,
+                                  vector<program>& programs) {
+  memo<bool> leads_to_cuda;
+  const auto add_names_of = [&](const program& user) {
+    for (const library_file* file : user.files) {
+      if (!user.framework && !file->error && !file->contents->headers.soname.empty())
+        leads_to_cuda.get(file->contents->headers.soname);
+    }
+  };
+  for (const program& user : programs) add_names_of(user);
+  const auto is_cuda = [&](const string& soname) { return leads_to_cuda.find(soname); };
+  for (program& user : others) {
+    for (const string& path : installed.contents_of(*user.wheel).natives.paths) {
+      library_file& file = installed.search.files.open(path);
+      if (!file.error && !is_executable(&file) && any_of(file.contents->headers.needed, is_cuda))
+        user.files.push_back(&file);
+    }
+    if (user.files.empty()) continue;
+    sort<is_larger>(user.files);
+    user.modules = modules_of(installed.search, user, installed.contents_of(*user.wheel).top_level);
+    programs.push_back(std::move(user));
+  }
+}
+
 /// The frameworks come first.
 inline found_programs find_programs(installed_packages& installed,
                                     const vector<program>& frameworks) {
   found_programs found = {frameworks};
+  vector<program> others;
   for (const distribution* wheel = installed.visible.end(); wheel != installed.visible.begin();) {
     --wheel;
-    if (!is_nvidia_wheel(*wheel) && !framework_of(wheel->name))
-      found.add(read_wheel(installed, *wheel));
+    if (is_nvidia_wheel(*wheel) || framework_of(wheel->name)) continue;
+    const program user = read_wheel(installed, *wheel);
+    if (!concerns_gpu(user) && user.has_valid_native_file) others.push_back(user);
+    found.add(user);
   }
+  add_users_of_programs(installed, std::move(others), found.programs);
   drop_replaced_builds(found.programs);
   add_conda_packages(installed.search, found.programs);
   for (const string& path : installed.unowned_paths()) {

@@ -63,6 +63,9 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
     if (!user || user->is_without_cuda || any_of(found, is_same)) continue;
     found.push_back(std::move(*user));
   }
+  const std::size_t required = found.size();
+  add_users_of_programs(installed, {plain}, found);
+  if (found.size() > required) return {found.back()};
   if (!found.empty()) return found;
   program user = read_wheel_by_driver_name(installed, plain);
   if (user.only_names_driver) found.push_back(std::move(user));

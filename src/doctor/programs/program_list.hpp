@@ -5,13 +5,20 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// An import of a package in a process that has imported a framework.
+struct later_import {
+  string framework;
+  const import_result* result;
+};
+
 /// A program, and what it would load as things are.
 struct predicted_program {
   program user;
   const program* host = nullptr;          // among the list's frameworks
   const import_result* import = nullptr;  // set if it was to be imported
   const observation* seen = nullptr;      // set if it has run
-  os::loader_environment environment;     // its own, which for a watched process a launcher has set
+  vector<later_import> later_imports;
+  os::loader_environment environment;  // its own, which for a watched process a launcher has set
   program_outcome outcome;
   /// For one that was not asked about: the index of the program that requires it.
   optional<std::size_t> required_by;

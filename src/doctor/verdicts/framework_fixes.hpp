@@ -68,6 +68,9 @@ inline fixes fixes_for_seen_failure(const program_list& list, const program& use
                                     const problem& wrong) {
   search_context& search = list.world->search;
   if (!wrong.file.empty()) return {fix(fix_action::use_build_for_python, {user.name})};
+  if (!wrong.importer.empty())
+    return {fix(fix_action::import_first, {user.name, wrong.importer}),
+            fix(fix_action::use_two_processes)};
   const string code = "import " + join(user.modules, ", ");
   const string& python = list.world->environment.program;
   fixes advice = {fix(fix_action::see_import_error, {python, code, call_operator_for(python)})};

@@ -38,11 +38,21 @@ inline bool is_last_of_failed_command(const observation& seen, const seen_load& 
   return seen.command && seen.command->end.is_failure() && &load == seen.loads.back();
 }
 
+/// JAX tries the names of each CUDA whose wheels have left a directory, and has no use for them.
+inline bool is_spare_name_of_other_cuda(const program_run& run, const library_name& name) {
+  if (run.user.is_process || run.user.cuda == 0) return false;
+  if (catalog::cuda_of(name).has_major(run.user.cuda)) return false;
+  return run.user.framework || any_of(run.seen->loads, [&](const seen_load* load) {
+           return load->succeeded && library_of(*load).name == name.name;
+         });
+}
+
 inline gravity gravity_for_nvidia_library(const program_run& run, const seen_load& load) {
   const library_name name = library_of(load);
   const program& user = run.user;
   if (name.entry->is_driver) return gravity::none;  // that is the machine's problem
   if (is_last_of_failed_command(*run.seen, load)) return gravity::problem;
+  if (is_spare_name_of_other_cuda(run, name)) return gravity::none;
   // As cuBLASLt 11 tries NVRTC. It is only its own parts that a library cannot do without.
   const library_name opener = identify_renamed(catalog::identify(os::file_name(load.opener)));
   if (opener.listed() && name.entry->family.empty()) return gravity::note;

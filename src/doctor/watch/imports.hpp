@@ -16,6 +16,25 @@ inline bool is_to_import(const predicted_program& predicted, const strings& sys_
   return sys_path.empty() || contains(sys_path, os::real_path(user.site));
 }
 
+struct job_pair {
+  std::size_t framework;
+  std::size_t compiler;
+};
+
+/// A compiler has an LLVM of its own, whose symbols may clash with those of a framework's. Only an
+/// import of one after the other shows that, and it is quick in a fork of the framework.
+inline vector<job_pair> pairs_to_import(const vector<predicted_program*>& chosen) {
+  vector<job_pair> pairs;
+  for (std::size_t first = 0; first < chosen.size() && chosen[first]->user.framework; ++first) {
+    for (std::size_t second = 0; second < chosen.size(); ++second) {
+      const program& user = chosen[second]->user;
+      if (user.compiler && !user.compiler->runs_nvcc && !chosen[second]->host)
+        pairs.push_back({first, second});
+    }
+  }
+  return pairs;
+}
+
 /// The results have to outlive the list's predictions.
 inline import_batch import_programs(program_list& list, const importer& python) {
   strings sys_path;
@@ -37,8 +56,15 @@ inline import_batch import_programs(program_list& list, const importer& python) 
     }
     jobs.push_back(std::move(job));
   }
+  const vector<job_pair> pairs = pairs_to_import(chosen);
+  for (const job_pair& pair : pairs)
+    jobs.push_back({jobs[pair.compiler].name, jobs[pair.compiler].modules, pair.framework});
   import_batch batch = python.run(jobs);
   batch.results.resize(jobs.size());
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    chosen[pairs[index].compiler]->later_imports.push_back(
+        {chosen[pairs[index].framework]->user.name, &batch.results[chosen.size() + index]});
+  }
   const vector<seen_process*> processes = read_trace(batch.trace);
   for (std::size_t index = 0; index < chosen.size(); ++index) {
     const import_result& result = batch.results[index];
@@ -169,6 +195,18 @@ inline void judge_answer(predicted_program& predicted, const import_terms& terms
   }
 }
 
+inline void judge_later_imports(predicted_program& predicted) {
+  for (const later_import& later : predicted.later_imports) {
+    if (later.result->how != import_result::ending::died) continue;
+    predicted.outcome.seen_failure =
+        problem(problem_kind::failed_when_run)
+            .saying("its import ends Python ({expected}) if {importer} is imported first")
+            .with_expected(describe(later.result->end))
+            .with_importer(later.framework);
+    return predicted.outcome.problems.push_back(*predicted.outcome.seen_failure);
+  }
+}
+
 inline doubt doubt_about_unstarted(const predicted_program& predicted, const import_terms& terms) {
   if (!terms.python_failure.empty() || !predicted.host) {
     return {
@@ -224,6 +262,7 @@ inline void judge_import(simulation& world, predicted_program& predicted,
     judge_exception(predicted, terms);
   } else {
     judge_answer(predicted, terms);
+    if (outcome.problems.empty()) judge_later_imports(predicted);
     if (!result.last_output.empty())
       outcome.notes.push_back(remark("its import printed: {found}").with_found(result.last_output));
   }
