@@ -44,7 +44,8 @@ def project(tool):
     """With CuPy, and its environment in app/.venv. The tool itself is in the prefix."""
     wheels = ["cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusparse", "cusolver"]
     needs = ["cupy-cuda12x==14.3.0", *(f"nvidia-{wheel}-cu12" for wheel in wheels)]
-    return f"""{"" if tool == "uv" else f"add {tool} 'hishel<1'"}
+    installs = {"uv": "", "poetry": "add poetry", "pdm": "add pdm==2.29.4 'hishel<2'"}
+    return f"""{installs[tool]}
         mkdir app; python -m venv app/.venv
         export VIRTUAL_ENV=$PWD/app/.venv PATH=$PWD/app/.venv/bin:$PATH POETRY_CACHE_DIR=$PWD/cache
         export PDM_CACHE_DIR=$PWD/cache PDM_CHECK_UPDATE=false
