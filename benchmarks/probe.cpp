@@ -4,8 +4,11 @@
 //   probe load LIST     also loads it
 //   probe list LIST     only lists those directories, as a C program would
 //   probe for FILE      plans what FILE needs; a refusal is reported as "error"
+//   probe try NAME      tries to load that library; a refusal is reported as "error"
+//   probe find NAME     only plans it
 //   probe dlopen LIST   opens the files in LIST, with no check
 //   probe run COMMAND...
+//   probe try-run COMMAND...   the same, for one that may exit with status 1
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -97,6 +100,21 @@ json plan_for(const std::string& file) {
   return cost;
 }
 
+json ask_for(const std::string& name, last_step step) {
+  std::string error;
+  json cost = measure([&] {
+    const cuload::request wanted = cuload::request{}.need(name);
+    if (step == last_step::plan) {
+      if (const auto plan = cuload::resolver{}.try_resolve(wanted); !plan)
+        error = plan.error().message;
+    } else if (const auto loaded = cuload::try_load(wanted); !loaded) {
+      error = loaded.error().message;
+    }
+  });
+  cost["error"] = error;
+  return cost;
+}
+
 json list_directories(const strings& paths) {
   return measure([&] {
     for (const std::string& path : paths) {
@@ -117,7 +135,7 @@ json open_files(const strings& paths) {
   });
 }
 
-json run(char** command) {
+json run(char** command, int worst_status) {
   posix_spawn_file_actions_t quiet;
   posix_spawn_file_actions_init(&quiet);
   posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
@@ -127,7 +145,7 @@ json run(char** command) {
   }
   int status = 0;
   rusage used = {};
-  if (wait4(child, &status, 0, &used) != child || status != 0) {
+  if (wait4(child, &status, 0, &used) != child || !WIFEXITED(status) || WEXITSTATUS(status) > worst_status) {
     throw std::runtime_error(std::string(command[0]) + " failed");
   }
   return {{"cpu", seconds(used.ru_utime) + seconds(used.ru_stime)}, {"kib", used.ru_maxrss}};
@@ -145,13 +163,14 @@ int main(int argc, char** argv) {
     std::cout << list_directories(lines_of(argv[2])) << '\n';
   } else if (mode == "for") {
     std::cout << plan_for(argv[2]) << '\n';
+  } else if (mode == "try" || mode == "find") {
+    std::cout << ask_for(argv[2], mode == "try" ? last_step::load : last_step::plan) << '\n';
   } else if (mode == "dlopen") {
     std::cout << open_files(lines_of(argv[2])) << '\n';
-  } else if (mode == "run") {
-    std::cout << run(argv + 2) << '\n';
+  } else if (mode == "run" || mode == "try-run") {
+    std::cout << run(argv + 2, mode == "run" ? 0 : 1) << '\n';
   } else {
-    std::cerr
-        << "usage: probe plan|load|list|dlopen LIST, probe for FILE, or probe run COMMAND...\n";
+    std::cerr << "usage: see the start of probe.cpp\n";
     return 2;
   }
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+import commands
 import compiling
 import frameworks
 import large_installs
@@ -17,6 +18,9 @@ PARTS = {
     "python": libraries.python,
     "folders": libraries.folders,
     "large": large_installs.all_installs,
+    "command": commands.large_inputs,
+    "wheel": commands.large_wheel,
+    "install": commands.install,
     "calls": libraries.calls,
     "handle": libraries.handle,
     "archs": libraries.archs,

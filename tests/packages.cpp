@@ -195,22 +195,40 @@ TEST_CASE("a requirement for another system, or in the description, is no hint")
   CHECK(plan_for(binary).libraries().empty());
 }
 
-TEST_CASE("a framework's constants are searched, unless the catalog has searched that release") {
-  if (on_windows) skip("the catalog lists no such DLL");
+TEST_CASE("a large file's constants are searched, unless its wheel takes CUDA from wheels") {
   put_cublas_wheel(site(), "12.9.2");
-  const std::string binary = join(site(), "torch/lib/libtorch_cuda.so");
-  write_file(binary, read_file(standin("cublas_opener")));
-  const auto hints_cublas_in = [&](const std::string& wheel) {
-    const std::string directory = join(site(), wheel + ".dist-info");
-    write_file(join(directory, "RECORD"), "torch/lib/libtorch_cuda.so,,\n");
-    const bool hints = !plan_for(binary).libraries().empty();
-    remove_path(directory);
-    return hints;
+  const auto hints_cublas = [](const std::string& key, const strings& requirements) {
+    const std::string binary = put_in_wheel("app", "app", key);
+    set_requirements("app", requirements);
+    return !plan_for(binary).libraries().empty();
   };
-  CHECK(hints_cublas_in("torch-1.13.1"));
-  CHECK(hints_cublas_in("torch-99.0.0"));
-  CHECK(hints_cublas_in("torch_fork-2.9.1"));
-  CHECK_FALSE(hints_cublas_in("torch-2.9.1"));
+  CHECK(hints_cublas("large_opener", {}));
+  CHECK(hints_cublas("large_opener", {"nvidia-nccl-cu12"}));
+  CHECK(hints_cublas("large_opener", {"nvidia-cuda-runtime-cu12", "nvidia-cublas-cu12"}));
+  CHECK_FALSE(hints_cublas("large_opener", {"nvidia-cuda-runtime-cu12"}));
+  CHECK(hints_cublas("cublas_opener", {"nvidia-cuda-runtime-cu12"}));
+}
+
+TEST_CASE("a file is known as its wheel's wherever it is in a long RECORD, sorted or not") {
+  put_cublas_wheel(site(), "12.9.2");
+  const std::string binary = put_in_wheel("app", "app", "greeter");
+  set_requirements("app", {"nvidia-cublas-cu12"});
+  const auto rows_in = [](const std::string& directory, int count) {
+    std::string rows;
+    for (int row = 0; row < count; ++row)
+      rows += directory + "/module_" + std::to_string(100'000 + row) + ".py,sha256=0,1\n";
+    return rows;
+  };
+  const auto is_owned = [&](const std::string& record) {
+    write_file(join(dist_info("app"), "RECORD"), record);
+    return !plan_for(binary).libraries().empty();
+  };
+  const std::string own = "app/" + standin_name("greeter") + ",,\n";
+  for (const int before : {0, 1, 3333, 10'000}) {
+    CHECK(is_owned(rows_in("a", before) + own + rows_in("z", 10'000 - before)));
+    CHECK(is_owned(rows_in("z", before) + own + rows_in("a", 10'000 - before)));
+  }
+  CHECK_FALSE(is_owned(rows_in("a", 5000) + "app/other/" + own + rows_in("z", 5000)));
 }
 
 TEST_CASE("a wheel's name gives the CUDA that it was built for") {

@@ -493,11 +493,6 @@ def frameworks_header(catalog: Catalog) -> str:
     return header("framework_rows.hpp", declarations, base="doctor/programs")
 
 
-def without_sonames_header(catalog: Catalog) -> str:
-    rows = [(row.wheel, row.files, row.since, row.below) for row in catalog.without_sonames]
-    return header("rows.hpp", [array("without_sonames_row", "without_sonames", rows)])
-
-
 def components_header(catalog: Catalog, pool: TextPool) -> str:
     components = catalog.components
     expand = catalog.layouts.for_each_package
@@ -536,7 +531,6 @@ def headers(catalog: Catalog) -> dict[str, str]:
         "rules.hpp": rules_header(catalog, pool),
         "statuses.hpp": statuses_header(catalog, pool),
         "stubs.hpp": stubs_header(catalog),
-        "without_sonames.hpp": without_sonames_header(catalog),
         "text.hpp": pool.header(),  # last, since the others fill it
     }
 

@@ -474,18 +474,9 @@ class Compiler:
 
 
 @dataclass
-class WithoutSonames:
-    wheel: Word
-    files: list[Word]  # file names
-    since: Version  # the first release that was searched
-    below: Version  # the first later one that was not
-
-
-@dataclass
 class FrameworkList:
     framework: list[Framework]
     compiler: list[Compiler]
-    without_sonames: list[WithoutSonames]
 
 
 @dataclass
@@ -634,7 +625,6 @@ class Catalog:
     compilers: list[Compiler]
     builds: list[Build]
     indexes: Indexes
-    without_sonames: list[WithoutSonames]
     stubs: Stubs
     components: Components
 

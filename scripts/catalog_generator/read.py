@@ -49,7 +49,6 @@ def read_catalog(directory: Path) -> Catalog:
         compilers=frameworks.compiler,
         builds=read_file(directory / "builds.toml", BuildList).build,
         indexes=read_file(directory / "indexes.toml", Indexes),
-        without_sonames=frameworks.without_sonames,
         stubs=read_file(directory / "stubs.toml", Stubs),
         components=read_file(directory / "components.toml", Components),
     )

@@ -63,6 +63,7 @@ standin(cudnn_cnn_with_driver libcudnn_cnn.so.9 cudnn_cnn64_9.dll DEFINE CUDNN_P
 # A user's own library, and one of NVIDIA's that is not in the catalog.
 standin(greeter libgreeter.so.1 greeter.dll DEFINE PROVIDES=greeting)
 standin(cublas_opener libcublas_opener.so cublas_opener.dll DEFINE NAMES_CUBLAS)
+standin(large_opener liblarge_opener.so large_opener.dll DEFINE NAMES_CUBLAS LARGE_CONSTANTS)
 standin(future libnvfuture.so.1 nvfuture.dll DEFINE PROVIDES=nvFutureWork)
 standin(future_user libfuture_user.so future_user.dll DEFINE IMPORTS=nvFutureWork NEEDS future)
 

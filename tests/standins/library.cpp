@@ -187,6 +187,10 @@ extern "C" const char* stubWarning() { return "You are running using the stub ve
 extern "C" const char* nameToOpen() { return "libcublas.so.12 cublas64_12.dll"; }
 #endif
 
+#ifdef LARGE_CONSTANTS
+extern "C" const char standin_table[2 << 20] = "table";
+#endif
+
 #ifdef IMPORTS
 extern "C" int IMPORTS();
 extern "C" int standin_work() { return IMPORTS(); }

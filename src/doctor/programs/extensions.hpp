@@ -144,11 +144,9 @@ inline strings unbound_imports(file_cache& files, const library_file& file) {
   const string_view versyms = elf::read_versyms(in, headers, count);
   strings symbols;
   for (std::size_t index = 1; index < count && !in.failed(); ++index) {
-    const bool has_version =
-        !versyms.empty() && elf::version_index(load_record<elf::elf64_versym>(
-                                &versyms[index * sizeof(elf::elf64_versym)])) > elf::ver_ndx_global;
+    const bool has_version = elf::version_of(versyms, index) > elf::ver_ndx_global;
     const std::uint64_t at = elf::symbol_at(headers, index);
-    if (!has_version && elf::is_strong_import(in, at))
+    if (!has_version && elf::is_strong_import(in.record<elf::elf64_sym>(at)))
       symbols.push_back(in.text(elf::name_at(in, headers, at), limits::elf_symbol));
   }
   return symbols;

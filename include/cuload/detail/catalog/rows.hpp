@@ -191,13 +191,5 @@ struct result_row {
   string_view functions;  // patterns
 };
 
-/// Files whose constants name none of NVIDIA's libraries, in the releases that were searched.
-struct without_sonames_row {
-  string_view wheel;
-  string_view files;
-  version since;
-  version below;
-};
-
 }  // namespace catalog
 CULOAD_END_DETAIL

@@ -44,6 +44,11 @@ struct version_need {
   std::uint16_t index = 0;
 };
 
+struct imported_symbol {
+  string name;
+  std::size_t version = 0;  // the index of a version_need, or of no version
+};
+
 /// A library that the loader maps in front of the one that names it: DT_FILTER or DT_AUXILIARY.
 struct filtee {
   string name;
@@ -66,6 +71,8 @@ struct image {
   vector<filtee> filtees;
   vector<version_need> version_needs;
   strings versions_defined;
+  vector<imported_symbol> imports;  // ELF: read at the first question about them
+  bool has_read_imports = false;
 
   // Where in the file the tables lie; 0 for one that is absent.
   address_map addresses;

@@ -17,7 +17,7 @@ struct elf_format {
   static constexpr string_view constants_section = ".rodata";
 
   static maybe_problem read(reader& in, image& out) { return elf::read(in, out, os::cpu.elf); }
-  static strings imports(reader& in, const image& file, string_view library) {
+  static strings imports(reader& in, image& file, string_view library) {
     return elf::imports(in, file, library);
   }
   static bool exports(reader& in, const image& file, string_view name) {
@@ -59,7 +59,7 @@ inline maybe_problem read_image(reader& in, image& out) {
 }
 
 /// The symbols that `file` cannot load without, and takes from `library`.
-inline strings imports_from(reader& in, const image& file, string_view library) {
+inline strings imports_from(reader& in, image& file, string_view library) {
   return native_format::imports(in, file, library);
 }
 

@@ -17,6 +17,8 @@ CULOAD_BEGIN_DETAIL
 /// kept, so that no byte of a table is read twice.
 class reader {
  public:
+  static constexpr std::size_t block_size = 4096;
+
   explicit reader(string_view bytes) : memory_(bytes), size_(bytes.size()) {}
 
   /// The caller keeps the file open, or else calls `close` in the end.
@@ -35,6 +37,10 @@ class reader {
 
   /// Gives the descriptor back. A later read opens the file again, if it is still the same.
   void close() { file_.close(); }
+
+  /// For a pass through a table: its blocks reuse the memory of those before, since a fresh page
+  /// costs more than a read does.
+  void set_passing(bool is_passing) { most_blocks_ = is_passing ? 1 : kept_blocks; }
 
   /// Reads past the kept blocks, for bytes that are needed once.
   bool read_once(std::uint64_t offset, void* into, std::size_t count) {
@@ -138,7 +144,6 @@ class reader {
   }
 
  private:
-  static constexpr std::size_t block_size = 4096;
   static constexpr std::size_t kept_blocks = 1024;
   static constexpr std::size_t chunk_size = 32U << 10U;
   static constexpr std::size_t long_scan_size = 4U << 20U;
@@ -246,14 +251,12 @@ class reader {
     return {added->bytes, size};
   }
 
-  /// Once there are `kept_blocks`, all are forgotten and used again.
+  /// Once there are `most_blocks_`, all are forgotten and used again.
   block* unused_block() {
-    if (block_count_ < kept_blocks) {
-      ++block_count_;
-      return static_cast<block*>(arena_->allocate(sizeof(block)));
-    }
-    if (!spare_) forget_blocks();
-    return std::exchange(spare_, spare_->next);
+    if (!spare_ && block_count_ >= most_blocks_) forget_blocks();
+    if (spare_) return std::exchange(spare_, spare_->next);
+    ++block_count_;
+    return static_cast<block*>(arena_->allocate(sizeof(block)));
   }
 
   void forget_blocks() {
@@ -296,6 +299,7 @@ class reader {
   block* spare_ = nullptr;
   arena* arena_ = nullptr;  // of the blocks, so that a caller may read in an inner scope
   std::size_t block_count_ = 0;
+  std::size_t most_blocks_ = kept_blocks;
   window recent_[window_count] = {};  // blocks that were used lately: a lookup alternates tables
   window scanned_;  // what a scan is looking at, for the reads that its matches lead to
   std::size_t text_taken_ = 0;

@@ -11,10 +11,16 @@
 
 CULOAD_BEGIN_DETAIL
 
+template <class T>
+struct deleter {
+  /// Out of line, or shared_ptr would have two copies of the destructor.
+  CULOAD_DETAIL_NOINLINE void operator()(T* object) const { delete object; }
+};
+
 /// As std::make_shared, which has a static symbol that would keep a module from being unloaded.
 template <class T>
 std::shared_ptr<T> new_shared() {
-  return std::shared_ptr<T>(new T());
+  return std::shared_ptr<T>(new T(), deleter<T>());
 }
 
 inline void fill(std::string& out, const string& text) { out.assign(text.c_str(), text.size()); }

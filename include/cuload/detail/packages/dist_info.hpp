@@ -53,7 +53,14 @@ inline vector<recorded_file> recorded_files(directory_cache& directories, const 
 inline bool has_recorded(directory_cache& directories, const distribution& wheel,
                          string_view path) {
   const arena_scope scratch;  // this may be asked of thousands
-  const vector<recorded_file> rows = recorded_files(directories, wheel, os::file_name(path));
+  const string record_path = os::join(wheel.directory, "RECORD");
+  vector<recorded_file> rows;
+  if (const string* text = directories.kept_text(record_path)) {
+    rows = recorded_files(*text, os::file_name(path));
+  } else if (os::file record; directories.open(record, record_path)) {
+    if (has_sorted_row(record, after(path, wheel.site() + '/'))) return true;
+    rows = recorded_files(record, os::file_name(path));
+  }
   return any_of(rows, [&](const recorded_file& row) {
     return os::same_name(python_join(wheel.site(), row.path), path);
   });

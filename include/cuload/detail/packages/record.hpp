@@ -1,6 +1,8 @@
 // A wheel's RECORD: a CSV file with the path, hash and size of each file that was installed.
 #pragma once
 
+#include <cstring>
+
 #include <cuload/detail/os/os.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -53,24 +55,26 @@ inline recorded_file take_record_row(string_view& text) {
   }
 }
 
-/// As `text.find(name)`. A RECORD has far fewer dots than it has of any letter, so this looks for
-/// the extension.
-inline std::size_t find_file_name(string_view text, string_view name) {
-  const std::size_t dot = name.rfind('.');
-  if (dot == npos || dot == 0) return text.find(name);
-  for (std::size_t at = text.find('.', dot); at != npos; at = text.find('.', at + 1)) {
-    if (text[at - 1] == name[dot - 1] && starts_with(text.substr(at - dot), name)) return at - dot;
+/// As `rows.find(name)`, and ten times as quick. A NUL must follow `rows` somewhere.
+inline std::size_t find_file_name(string_view rows, const string& name) {
+  for (std::size_t start = 0; start < rows.size(); start += std::strlen(&rows[start]) + 1) {
+    const char* found = std::strstr(&rows[start], name.c_str());
+    if (!found) continue;
+    const auto at = static_cast<std::size_t>(found - rows.data());
+    return at + name.size() <= rows.size() ? at : npos;
   }
   return npos;
 }
 
-/// Appends those of `rows` whose path contains `part`.
+/// Appends those of `rows` whose path contains `part`. They are part of a text that ends with a
+/// NUL.
 inline void add_recorded_files(string_view rows, string_view part, vector<recorded_file>& found) {
   // A RECORD may have 20,000 rows. Without quotes a row is a line, so most need not be parsed.
   const bool rows_are_lines = !contains(rows, "\"");
+  const string wanted = part;
   while (!rows.empty()) {
     if (rows_are_lines) {
-      const std::size_t match = find_file_name(rows, part);
+      const std::size_t match = find_file_name(rows, wanted);
       if (match == npos) break;
       const std::size_t previous_line_end = rows.substr(0, match).find_last_of("\r\n");
       if (previous_line_end != npos) rows.remove_prefix(previous_line_end + 1);
@@ -83,7 +87,7 @@ inline void add_recorded_files(string_view rows, string_view part, vector<record
 }
 
 /// The rows of a RECORD whose path contains `part`.
-inline vector<recorded_file> recorded_files(string_view record, string_view part) {
+inline vector<recorded_file> recorded_files(const string& record, string_view part) {
   vector<recorded_file> found;
   add_recorded_files(without_byte_order_mark(record), part, found);
   return found;
@@ -111,6 +115,26 @@ inline vector<recorded_file> recorded_files(const os::file& record, string_view 
     offset += rows.size();
   }
   return found;
+}
+
+/// Whether bisection finds a row for `path`. Installers sort the rows, though nothing obliges them
+/// to, so false says nothing.
+inline bool has_sorted_row(const os::file& record, string_view path) {
+  constexpr std::uint64_t quicker_to_read = 256U << 10U;
+  if (record.id.size < quicker_to_read) return false;
+  const string wanted = cat({"\n", path, ","});
+  char buffer[2048];
+  for (std::uint64_t low = 0, high = record.id.size; low < high;) {
+    const std::uint64_t middle = low + (high - low) / 2;
+    const string_view rows(buffer, record.read(middle, buffer, sizeof buffer));
+    if (contains(rows, wanted)) return true;
+    if (after(rows, "\n") < path) {
+      low = middle + sizeof buffer / 2;
+    } else {
+      high = middle;
+    }
+  }
+  return false;
 }
 
 /// The full path of a file that Python names from `directory`. As in os.path.abspath, ".." removes

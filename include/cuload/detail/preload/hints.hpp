@@ -2,9 +2,7 @@
 // library is preloaded if it is there, and its absence is no error.
 #pragma once
 
-#include <cuload/detail/catalog/generated/without_sonames.hpp>
 #include <cuload/detail/files/snapshot.hpp>
-#include <cuload/detail/packages/dist_info.hpp>
 #include <cuload/detail/resolve/parse_request.hpp>
 
 CULOAD_BEGIN_DETAIL
@@ -43,30 +41,24 @@ inline void hint_from_rpath(goal& wanted, span<string> rpath) {
   }
 }
 
-/// Whether `file` is of a release in which the catalog has searched it, and found no SONAME. A file
-/// of that name from any other release, or from no wheel, may have one.
-inline bool is_known_to_name_nothing(directory_cache& directories, const library_file& file) {
-  for (const catalog::without_sonames_row& row : catalog::without_sonames) {
-    if (!has_word(row.files, os::file_name(file.path))) continue;
-    const string site = site_packages_above(directories, file.path);
-    if (site.empty()) return false;
-    const vector<distribution> wheels =
-        distributions(directories, site, normalised(row.wheel) + '-');
-    if (wheels.size() != 1) continue;
-    const version release = leading_version(wheels[0].release);
-    if (release >= row.since && release < row.below) return true;
-  }
-  return false;
+/// Whether an RPATH leads to the wheel of the CUDA runtime, which from CUDA 13 on is in
+/// nvidia/cu13.
+inline bool leads_to_runtime_wheel(const library_file* file) {
+  return any_of(file->contents->rpath, [](string_view directory) {
+    const string_view wheel = text_before(after(directory, "/nvidia/"), '/');
+    return wheel == "cuda_runtime" || trim(wheel, digits) == "cu";
+  });
 }
 
 /// NVIDIA's SONAMEs among a file's constants, as CTranslate2 has "libcublas.so.12".
-inline vector<library_name> sonames_in_constants(snapshot& system, const library_file& file) {
+inline vector<library_name> sonames_in_constants(snapshot& system, const library_file& file,
+                                                 std::uint64_t most_bytes = limits::scan) {
   constexpr string_view name_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
   constexpr std::size_t longest_soname = 48;
-  if (is_known_to_name_nothing(system.directories, file)) return {};
   reader& in = system.files.reader_of(*file.contents);
   const extent range = constants(in);
+  if (range.size > most_bytes) return {};
   vector<library_name> libraries;
   strings seen;
   for (const string_view prefix : naming::nvidia_prefixes) {
@@ -85,10 +77,18 @@ inline vector<library_name> sonames_in_constants(snapshot& system, const library
 }
 
 /// Adds the hints in `files`. Their SONAMEs hint at a CUDA major only if they all agree.
-inline void hint_from_contents(snapshot& system, goal& wanted, const vector<library_file*>& files) {
+///
+/// A framework that takes even the CUDA runtime from a wheel can count on no other install, so its
+/// requirements or its RPATH already name what it opens. Its tens of megabytes of constants would
+/// take twice as long to search as all else in a plan, and are left out.
+inline void hint_from_contents(snapshot& system, goal& wanted, const vector<library_file*>& files,
+                               bool requires_runtime_wheel) {
+  constexpr std::uint64_t quick_scan = 1U << 20U;
+  const bool is_declared = requires_runtime_wheel || any_of(files, leads_to_runtime_wheel);
   cuda_range agreed;
   for (const library_file* file : files) {
-    for (const library_name& library : sonames_in_constants(system, *file)) {
+    for (const library_name& library :
+         sonames_in_constants(system, *file, is_declared ? quick_scan : limits::scan)) {
       hint_library(wanted, library);
       const int cuda = catalog::single_major(catalog::cuda_of(library));
       if (cuda != 0) agreed = agreed & cuda_range::of_major(cuda);

@@ -63,7 +63,10 @@ inline maybe_problem add_framework_needs(search_context& search, const string& p
   for (library_file* file : with_hints) add_unlinked_imports(search, needs, *file, wanted);
   // The firmest evidence of a CUDA major comes first.
   const vector<required_library> uncertain = hint_from_metadata(search.directories, wanted, path);
-  hint_from_contents(search, wanted, with_hints);
+  const auto is_runtime = [](const required_library& named) {
+    return named.library == &catalog::runtime();
+  };
+  hint_from_contents(search, wanted, with_hints, any_of(uncertain, is_runtime));
   if (wanted.hinted_cuda == 0) wanted.hinted_cuda = likeliest_major(search, uncertain);
   return {};
 }

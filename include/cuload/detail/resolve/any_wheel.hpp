@@ -25,27 +25,23 @@ inline vector<library_name> lacking_libraries(const goal& wanted, const best_att
   return lacking;
 }
 
-inline std::size_t count_copies_among_wheels(search_context& search,
-                                             const vector<library_name>& libraries) {
-  std::size_t count = 0;
-  for (const location* where : locations_with_wheels(search)) {
-    for (const library_name& library : libraries) {
-      count += candidates_in(search, *where, library).size();
-    }
-  }
-  return count;
+inline bool has_recorded_copy(search_context& search, const library_name& library) {
+  return any_of(locations_with_wheels(search), [&](const location* where) {
+    return any_of(where->recorded_libraries,
+                  [&](const string& path) { return is_named_as(path, library); });
+  });
 }
 
-/// Solves the goal. If a library is lacking and some wheel's RECORD has a copy that was not seen,
-/// solves it again.
+/// Solves the goal. If a library is lacking and some wheel's RECORD has a copy, solves it again.
 inline best_attempt solve_with_any_wheel(resolve_context& search, const goal& wanted) {
   best_attempt best = solve_goal(search, wanted);
   const vector<library_name> lacking = lacking_libraries(wanted, best);
   if (lacking.empty()) return best;
-  const std::size_t copies_seen = count_copies_among_wheels(search, lacking);
   read_every_record(search);
-  if (count_copies_among_wheels(search, lacking) == copies_seen) return best;
-  return solve_goal(search, wanted);
+  for (const library_name& library : lacking) {
+    if (has_recorded_copy(search, library)) return solve_goal(search, wanted);
+  }
+  return best;
 }
 
 CULOAD_END_DETAIL

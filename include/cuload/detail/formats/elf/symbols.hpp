@@ -151,24 +151,6 @@ inline std::uint64_t import_count(reader& in, const image& file) {
   return table.first_hashed;
 }
 
-/// For each version index, whether it is a version of `library`. With no library, whether it
-/// stands for no version.
-inline vector<bool> version_indexes_of(const image& file, string_view library) {
-  vector<bool> selected;
-  const auto select = [&](std::size_t index) {
-    if (index >= selected.size()) selected.resize(index + 1);
-    selected[index] = true;
-  };
-  if (library.empty()) {
-    select(ver_ndx_global);
-    select(ver_ndx_local);
-  }
-  for (const version_need& need : file.version_needs) {
-    if (need.library == library) select(need.index);
-  }
-  return selected;
-}
-
 /// The versym of each of the first `count` symbols, in one read. Empty if the file has none.
 inline string_view read_versyms(reader& in, const image& file, std::size_t count) {
   const std::size_t size = count * sizeof(elf64_versym);
@@ -176,55 +158,89 @@ inline string_view read_versyms(reader& in, const image& file, std::size_t count
   return in.bytes(file.symbol_versions_at, size);
 }
 
-inline bool is_strong_import(reader& in, std::uint64_t at) {
-  return elf64_st_bind(in.field(at, &elf64_sym::st_info)) == stb_global &&
-         in.field(at, &elf64_sym::st_shndx) == shn_undef;
+/// The index of a symbol's version.
+inline std::size_t version_of(string_view versyms, std::size_t symbol) {
+  if (versyms.empty()) return ver_ndx_local;
+  return version_index(load_record<elf64_versym>(versyms.data() + symbol * sizeof(elf64_versym)));
 }
 
-/// Removes the offsets of C++ names, and sorts the rest. A framework's thousands lie all over a
-/// table of megabytes, which is passed through once and not kept.
-inline void keep_c_names(reader& in, vector<std::uint64_t>& offsets) {
-  constexpr string_view mangled = "_Z";
-  constexpr std::size_t piece_size = 8U << 10U;
-  sort<is_less<std::uint64_t>>(offsets);
-  std::string piece;
-  std::uint64_t start = 0;
-  std::size_t kept = 0;
-  for (const std::uint64_t at : offsets) {
-    if (!fits_in({at - start, mangled.size()}, piece.size())) {
-      start = at;
-      piece.resize(at_most(in.size() - at, piece_size));
-      if (!in.read_once(at, piece.data(), piece.size())) break;
-    }
-    const string_view name = string_view(piece).substr(static_cast<std::size_t>(at - start));
-    if (!starts_with(name, mangled)) offsets[kept++] = at;
+inline bool is_strong_import(const elf64_sym& symbol) {
+  return elf64_st_bind(symbol.st_info) == stb_global && symbol.st_shndx == shn_undef;
+}
+
+/// For each version index, whether it is needed of `library`; with none, whether it is closed.
+/// glibc and libstdc++ never add to a version, so having it says all about its symbols.
+inline vector<bool> versions_of(const image& file, const string_view* library) {
+  vector<bool> marks;
+  for (const version_need& need : file.version_needs) {
+    if (library ? need.library != *library : !starts_with(need.name, "GLIBC")) continue;
+    if (need.index >= marks.size()) marks.resize(need.index + 1U);
+    marks[need.index] = true;
   }
-  offsets.truncate(kept);
+  return marks;
+}
+
+/// The non-weak imports, in the order of the table. Those of a closed version are left out, and so
+/// are C++ names with no version: a framework has thousands, and none says whose it is. The names
+/// lie all over megabytes of strings, so they are chained by block, and read in one pass.
+inline vector<imported_symbol> read_imports(reader& in, const image& file) {
+  const std::uint64_t count = import_count(in, file);
+  if (count > limits::symbols || !in.contains({file.symbols_at, count * sizeof(elf64_sym)})) in.fail();
+  if (in.failed()) return {};
+  const string_view versyms = read_versyms(in, file, static_cast<std::size_t>(count));
+
+  struct chained {
+    elf64_word st_name;
+    std::uint32_t next;  // the index of another symbol in its block
+    std::uint32_t kept;  // 1 + its index in `names`
+  };
+  vector<chained> symbols;
+  symbols.resize(static_cast<std::size_t>(count));
+  vector<std::uint32_t> first_in_block;
+  const vector<bool> is_closed = versions_of(file, nullptr);
+  constexpr std::size_t many = 1000;
+  in.set_passing(count > many);
+  for (std::uint32_t index = stn_undef + 1; index < count && !in.failed(); ++index) {
+    const std::size_t version = version_of(versyms, index);
+    if (version < is_closed.size() && is_closed[version]) continue;
+    const auto symbol = in.record<elf64_sym>(symbol_at(file, index));
+    if (!is_strong_import(symbol)) continue;
+    const std::size_t block = (file.strings_at % reader::block_size + symbol.st_name) / reader::block_size;
+    if (block >= first_in_block.size()) first_in_block.resize(block + 1);
+    symbols[index] = {symbol.st_name, std::exchange(first_in_block[block], index), 0};
+  }
+  strings names;
+  for (const std::uint32_t first : first_in_block) {
+    for (std::uint32_t index = first; index != stn_undef && !in.failed(); index = symbols[index].next) {
+      constexpr std::uint16_t mangled = '_' | 'Z' << 8U;
+      const std::uint64_t at = file.strings_at + symbols[index].st_name;
+      const bool has_version = version_of(versyms, index) > ver_ndx_global;
+      if (!has_version && in.record<std::uint16_t>(at) == mangled) continue;
+      names.push_back(in.text(at, limits::elf_symbol));
+      symbols[index].kept = static_cast<std::uint32_t>(names.size());
+    }
+  }
+  in.set_passing(false);
+
+  vector<imported_symbol> found;
+  for (std::uint32_t index = 0; index < count; ++index) {
+    if (const std::uint32_t kept = symbols[index].kept)
+      found.push_back({names[kept - 1], version_of(versyms, index)});
+  }
+  return found;
 }
 
 /// The non-weak imports that carry a version of `library`. With no library, those that carry none
-/// and have a C name: a framework has thousands of C++ names, and none says whose it is.
-inline strings imports(reader& in, const image& file, string_view library) {
-  const vector<bool> selected = version_indexes_of(file, library);
-  const std::uint64_t count = import_count(in, file);
-  if (count > limits::symbols) in.fail();
-  if (in.failed() || selected.empty()) return {};
-
-  const string_view versyms = read_versyms(in, file, static_cast<std::size_t>(count));
-  vector<std::uint64_t> offsets;
-  for (std::size_t index = stn_undef + 1; index < count && !in.failed(); ++index) {
-    elf64_versym versym = ver_ndx_local;
-    if (!versyms.empty())
-      versym = load_record<elf64_versym>(&versyms[index * sizeof(elf64_versym)]);
-    const std::size_t version_number = version_index(versym);
-    if (version_number >= selected.size() || !selected[version_number]) continue;
-    const std::uint64_t at = symbol_at(file, index);
-    if (is_strong_import(in, at)) offsets.push_back(name_at(in, file, at));
-  }
-  if (library.empty()) keep_c_names(in, offsets);
+/// and have a C name.
+inline strings imports(reader& in, image& file, string_view library) {
+  vector<bool> is_selected = versions_of(file, &library);
+  if (library.empty()) is_selected = {true, true};  // ver_ndx_local and ver_ndx_global
+  if (is_selected.empty()) return {};
+  if (!std::exchange(file.has_read_imports, true)) file.imports = read_imports(in, file);
   strings names;
-  for (std::size_t i = 0; i < offsets.size() && !in.failed(); ++i) {
-    names.push_back(in.text(offsets[i], limits::elf_symbol));
+  for (const imported_symbol& symbol : file.imports) {
+    if (symbol.version < is_selected.size() && is_selected[symbol.version])
+      names.push_back(symbol.name);
   }
   return names;
 }
