@@ -17,20 +17,22 @@ MEMORY_GOAL_MIB = 256
 
 
 def make_site(root: Path, packages: int, files: int, requirement: str) -> None:
-    """Each file is a copy of its own, and needs a CUDA runtime that the environment lacks."""
+    """The first file of each package needs a CUDA runtime that the environment lacks."""
     link_library(root / "libcudart.so.12")
     link_library(root / "library.so", root / "libcudart.so.12")
     (root / "libcudart.so.12").unlink()
-    library = (root / "library.so").read_bytes()
+    link_library(root / "plain.so")
+    first, others = ((root / name).read_bytes() for name in ("library.so", "plain.so"))
     site = root / "lib" / "python3.11" / "site-packages"
     for number in range(packages):
         name = f"package{number}"
-        paths = [f"{name}/__init__.py", *(f"{name}/part{n}.so" for n in range(files))]
+        paths = {f"{name}/part{n}.so": others if n else first for n in range(files)}
+        paths[f"{name}/__init__.py"] = b""
         metadata = site / f"{name}-1.0.dist-info"
         metadata.mkdir(parents=True)
         (site / name).mkdir()
-        for path in paths:
-            (site / path).write_bytes(library if path.endswith(".so") else b"")
+        for path, contents in paths.items():
+            (site / path).write_bytes(contents)
         (metadata / "RECORD").write_text("".join(f"{path},,\n" for path in paths))
         (metadata / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n{requirement}\n")
     (root / "pyvenv.cfg").write_text("include-system-site-packages = false\n")
@@ -72,7 +74,7 @@ def large_inputs(bench: Bench) -> None:
 
     doctor = ("doctor", "--static", "--no-gpu")
     growth("`doctor` on 2,000 packages that lack a library", 5, 2000, on_site(make_broken, *doctor))
-    growth("`doctor` on 50,000 native files", 3, 50_000, on_site(make_native, *doctor))
+    growth("`doctor` on 5,000 such packages with 50,000 native files", 3, 50_000, on_site(make_native, *doctor))
     growth("`run` on them", 3, 50_000, on_site(make_native, "run", "--", "true"))
     growth("A failed `find` with 20,000 `--site-packages`", 5, 20_000, with_options)
 

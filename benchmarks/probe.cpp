@@ -145,7 +145,8 @@ json run(char** command, int worst_status) {
   }
   int status = 0;
   rusage used = {};
-  if (wait4(child, &status, 0, &used) != child || !WIFEXITED(status) || WEXITSTATUS(status) > worst_status) {
+  if (wait4(child, &status, 0, &used) != child || !WIFEXITED(status) ||
+      WEXITSTATUS(status) > worst_status) {
     throw std::runtime_error(std::string(command[0]) + " failed");
   }
   return {{"cpu", seconds(used.ru_utime) + seconds(used.ru_stime)}, {"kib", used.ru_maxrss}};

@@ -69,9 +69,13 @@ int run_command_line(const strings& arguments, const interpreter& own_python) {
 }  // namespace
 
 int run(const strings& arguments, const interpreter& own_python) {
-  // For the helpers that the command shares with the library.
-  const cuload::detail::arena_scope scope;
-  return run_command_line(arguments, own_python);
+  try {
+    // For the helpers that the command shares with the library.
+    const cuload::detail::arena_scope scope;
+    return run_command_line(arguments, own_python);
+  } catch (const std::bad_alloc&) {
+    return static_cast<int>(print_out_of_memory(guess_format(arguments)));
+  }
 }
 
 }  // namespace cli

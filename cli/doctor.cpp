@@ -144,7 +144,11 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
         [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};
     const bool may_import = !given.is_static && !variable(importing_variable);
     if (may_import && !how.command && !python.launcher.empty()) how.python = &importer;
-    return print_report(given, python.paths, how);
+    try {
+      return print_report(given, python.paths, how);
+    } catch (const std::bad_alloc&) {
+      return print_out_of_memory(given.format);
+    }
   });
 }
 

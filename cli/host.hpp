@@ -46,6 +46,9 @@ std::optional<std::string> variable(const std::string& name);
 /// Sets a variable of this process. An empty value removes it.
 void set_variable(const std::string& name, const std::string& value);
 
+/// What `ulimit -v` or `ulimit -d` allows; empty if neither is set.
+std::optional<std::uint64_t> memory_limit_mib();
+
 enum class error_output { shown, hidden };
 
 /// What `python OPTION script` prints, where the option ends with -c. Empty if it fails.

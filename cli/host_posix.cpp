@@ -3,10 +3,12 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -134,6 +136,16 @@ bool fits_loader_path(const std::string& directory) {
     if (directory.find(special) != std::string::npos) return false;
   }
   return true;
+}
+
+std::optional<std::uint64_t> memory_limit_mib() {
+  rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
+  rlimit data = address_space;
+  getrlimit(RLIMIT_AS, &address_space);
+  getrlimit(RLIMIT_DATA, &data);
+  const rlim_t least = std::min(address_space.rlim_cur, data.rlim_cur);
+  if (least == RLIM_INFINITY) return std::nullopt;
+  return least >> 20U;
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }

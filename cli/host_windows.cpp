@@ -120,6 +120,8 @@ bool fits_loader_path(const std::string& directory) {
   return directory.find(';') == std::string::npos;
 }
 
+std::optional<std::uint64_t> memory_limit_mib() { return std::nullopt; }
+
 bool is_terminal(std::FILE* stream) { return _isatty(_fileno(stream)) != 0; }
 
 bool supports_colour(std::FILE* stream) {

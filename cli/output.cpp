@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "host.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -255,6 +256,17 @@ void output::add_handle_details(const cuload::failure& failure) {
                         {"memory", memory_state_to_json(*failure.memory)}});
   data["driver"] = to_json(diagnosis.driver);
   data["devices"] = to_json(diagnosis.devices);
+}
+
+exit_status print_out_of_memory(output_format format) {
+  const std::optional<std::uint64_t> limit = memory_limit_mib();
+  output out;
+  out.fail_with_problem(
+      "unfinished",
+      "cuload ran out of memory" +
+          (limit ? ", which ulimit keeps to " + std::to_string(*limit) + " MiB" : "") +
+          "\nfix: allow it more, or name one package with --for");
+  return out.print(format);
 }
 
 }  // namespace cli

@@ -72,4 +72,6 @@ class output {
   bool error_is_in_text_ = false;
 };
 
+exit_status print_out_of_memory(output_format format);
+
 }  // namespace cli

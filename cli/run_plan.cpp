@@ -255,9 +255,13 @@ class planner {
     const detail::vector<detail::problem> faults = faults_of(predicted.outcome);
     const bool is_asked_for = given_.request.binary.has_value();
     const bool is_broken = !faults.empty() || (is_asked_for && !predicted.outcome.doubts.empty());
-    const cuload::result<cuload::plan> plan =
-        cuload::resolver{paths_}.try_resolve(detail::request_of(list, predicted, request_));
-    if (!plan && is_asked_for && (is_broken || names_releases())) return plan.forward();
+    std::optional<cuload::plan> plan = detail::plan_of(list, predicted, request_);
+    if (!plan && is_asked_for && (is_broken || names_releases())) {
+      const cuload::result<cuload::plan> explained =
+          cuload::resolver{paths_}.try_resolve(detail::request_of(list, predicted, request_));
+      if (!explained) return explained.forward();
+      plan = *explained;
+    }
     if (!plan && !predicted.outcome.problems.empty()) {
       plan_.warnings.push_back(
           cuload::printable(predicted.user.name) +

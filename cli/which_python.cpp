@@ -2,6 +2,7 @@
 // start.
 #include "which_python.hpp"
 
+#include <algorithm>
 #include <cuload/detail/packages/site_packages.hpp>
 #include <cuload/doctor.hpp>
 
@@ -19,10 +20,14 @@ cuload::search_path make_search_path(const search_options& search, const strings
   // Python has applied its own rules, and sys.path has the user's site if it counts.
   if (!sys_path.empty()) paths.remove(cuload::source::user_site);
   paths.prepend_site_packages(sys_path);
-  // One at a time, so that each counts as explicit and gets a warning if it cannot be used.
-  for (auto site = search.site_packages.rbegin(); site != search.site_packages.rend(); ++site) {
-    paths.prepend_site_packages(*site);
+  // Unlike an entry of sys.path, each of these gets a warning if it cannot be used.
+  std::vector<cuload::detail::search_step> stated;
+  for (const std::string& site : search.site_packages) {
+    if (!site.empty()) stated.push_back({cuload::source::site_packages, site, nullptr});
   }
+  auto& steps = cuload::detail::access::data(paths);
+  const auto is_later = [](const auto& step) { return step.from >= cuload::source::site_packages; };
+  steps.insert(std::find_if(steps.begin(), steps.end(), is_later), stated.begin(), stated.end());
 
   cuload::search_path named;
   for (const std::string& directory : search.directories) named.append(directory);

@@ -128,7 +128,7 @@ class search_path {
 
   /// Inserts before the first step whose source is `rank` or later.
   search_path& insert(search_path other, source rank) {
-    auto at = data_.begin();
+    auto at = rank == source::process ? data_.end() : data_.begin();
     while (at != data_.end() && at->from < rank) ++at;
     data_.insert(at, std::make_move_iterator(other.data_.begin()),
                  std::make_move_iterator(other.data_.end()));

@@ -10,14 +10,38 @@ CULOAD_BEGIN_DETAIL
 /// It has no files. Each of its extras pins one of the wheels of a CUDA release.
 inline constexpr string_view toolkit_wheel = "cuda-toolkit";
 
+struct wheels_of_library {
+  vector<distribution> wheels;
+  vector<pin> pins;  // on them, each once
+};
+
+/// What the wheels on a search path say of themselves. It is read once for each search.
+struct wheel_index {
+  vector<distribution> wheels;
+  memo<const distribution*> by_name;  // the first of each canonical name
+  optional<vector<pin>> pins;
+  memo<wheels_of_library> by_library;
+};
+
+inline wheel_index& index_of_wheels(search_context& search) {
+  if (search.wheels) return *search.wheels;
+  wheel_index& index = *(search.wheels = make<wheel_index>());
+  for (const location* where : locations_with_wheels(search))
+    index.wheels.append(distributions(search.directories, where->path, ""));
+  for (const distribution& wheel : index.wheels)
+    index.by_name.get(canonical_name(wheel.name), &wheel);
+  return index;
+}
+
+inline const vector<distribution>& installed_wheels(search_context& search) {
+  return index_of_wheels(search).wheels;
+}
+
 /// The first of that canonical name on the search path, which is the one that Python sees.
 inline optional<distribution> installed_wheel(search_context& search, string_view name) {
-  for (const location* where : locations_with_wheels(search)) {
-    for (distribution& wheel : distributions(search.directories, where->path, "")) {
-      if (canonical_name(wheel.name) == name) return wheel;
-    }
-  }
-  return std::nullopt;
+  const distribution* const* wheel = index_of_wheels(search).by_name.find(name);
+  if (!wheel) return std::nullopt;
+  return **wheel;
 }
 
 /// Whether `need` may apply when one of `extras` is requested.
@@ -89,26 +113,16 @@ inline vector<pin> pins_of(search_context& search, const distribution& wheel) {
   return pins;
 }
 
-/// Read once for a search, and kept in its `pins`.
-struct wheels_and_pins : vector<pin> {
-  vector<distribution> wheels;  // in the order of the search path
-};
-
 /// Those of every wheel on the search path. This reads every METADATA, so it is only for advice.
 inline const vector<pin>& installed_pins(search_context& search) {
-  if (search.pins) return *search.pins;
-  wheels_and_pins& all = *make<wheels_and_pins>();
-  for (const location* where : locations_with_wheels(search))
-    all.wheels.append(distributions(search.directories, where->path, ""));
-  for (const distribution& wheel : all.wheels) {
-    if (canonical_name(wheel.name) != toolkit_wheel) all.append(pins_of(search, wheel));
+  wheel_index& index = index_of_wheels(search);
+  if (index.pins) return *index.pins;
+  vector<pin> pins;
+  for (const distribution& wheel : index.wheels) {
+    if (canonical_name(wheel.name) != toolkit_wheel) pins.append(pins_of(search, wheel));
   }
-  search.pins = &all;
-  return all;
-}
-
-inline const vector<distribution>& installed_wheels(search_context& search) {
-  return static_cast<const wheels_and_pins&>(installed_pins(search)).wheels;
+  index.pins = std::move(pins);
+  return *index.pins;
 }
 
 CULOAD_END_DETAIL

@@ -65,6 +65,20 @@ inline string channel_for(directory_cache& directories, const string& prefix,
   return {};
 }
 
+inline const wheels_of_library& wheels_and_pins_of(search_context& search,
+                                                   const catalog::entry& library) {
+  return index_of_wheels(search).by_library.of(library.name, [&](wheels_of_library& own) {
+    for (const pin& held : installed_pins(search)) {
+      // Hundreds of packages may have the same one.
+      const auto is_same = [&](const pin& other) { return is_same_pin(held, other); };
+      if (none_of(own.pins, is_same) && catalog::cuda_of_package(library, held.package) != 0)
+        own.pins.push_back(held);
+    }
+    for (const location* where : locations_with_wheels(search))
+      own.wheels.append(wheels_of(search.directories, where->path, library));
+  });
+}
+
 /// `copy` is the file at fault, and may be null. `user` is a file of the program that needs it.
 inline packaging read_packaging(search_context& search, const blamed_library& blamed,
                                 const library_file* copy, const string& user) {
@@ -73,17 +87,9 @@ inline packaging read_packaging(search_context& search, const blamed_library& bl
   packaging known;
   known.installed = installed_wheels(search);
   if (!library.package.empty()) {
-    for (const pin& held : installed_pins(search)) {
-      // Hundreds of packages may have the same one.
-      const auto is_same = [&](const pin& other) { return is_same_pin(held, other); };
-      if (none_of(known.pins, is_same) && catalog::cuda_of_package(library, held.package) != 0)
-        known.pins.push_back(held);
-    }
-  }
-  for (const location* where : locations_with_wheels(search)) {
-    for (distribution& wheel : wheels_of(directories, where->path, library)) {
-      known.wheels.push_back(wheel);
-    }
+    const wheels_of_library& own = wheels_and_pins_of(search, library);
+    known.pins = own.pins;
+    known.wheels = own.wheels;
   }
 
   strings paths;

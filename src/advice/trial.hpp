@@ -52,12 +52,13 @@ class fix_trial {
 
   [[nodiscard]] const wheel_model& now() const { return now_; }
 
-  void add_need(const wheel_need& need) { needs_.get(need.wheel).value.push_back(need); }
+  void add_need(const wheel_need& need) { group_of(need).needs.push_back(need); }
 
   /// The needs that are on a wheel.
-  [[nodiscard]] span<wheel_need> needs_on(const string& wheel) const {
-    const vector<wheel_need>* needs = needs_.find(wheel);
-    return needs ? span<wheel_need>(*needs) : span<wheel_need>();
+  [[nodiscard]] vector<wheel_need> needs_on(const string& wheel) const {
+    vector<wheel_need> needs;
+    for (const need_group* group : groups_on(wheel)) needs.append(group->needs);
+    return needs;
   }
 
   /// Records that a wheel's files are not in place, unless its version already explains `goal`.
@@ -66,8 +67,9 @@ class fix_trial {
   }
 
   /// The needs of packages other than `holder`, and than those it names, that a command would
-  /// break.
-  [[nodiscard]] vector<wheel_need> broken_by(const fix& command, const string& holder) const {
+  /// break. It stops at `most` of them.
+  [[nodiscard]] vector<wheel_need> broken_by(const fix& command, const string& holder,
+                                             std::size_t most = npos) const {
     wheel_model after = now_;
     after.apply(command);
     strings named = {holder};
@@ -77,10 +79,14 @@ class fix_trial {
     }
     vector<wheel_need> broken;
     for (const string& wheel : after.touched()) {
-      for (const wheel_need& need : needs_on(wheel)) {
-        if (counts(need) && !after.meets(need) && !contains(named, need.holder) &&
-            (after.is_installed(wheel) || !is_library_wheel(need.holder)))
-          broken.push_back(need);
+      for (const need_group* group : groups_on(wheel)) {
+        if (!may_count(*group) || after.meets(group->needs.front())) continue;
+        for (const wheel_need& need : group->needs) {
+          if (counts(need) && !contains(named, need.holder) &&
+              (after.is_installed(wheel) || !is_library_wheel(need.holder)))
+            broken.push_back(need);
+          if (broken.size() == most) return broken;
+        }
       }
     }
     return broken;
@@ -97,10 +103,10 @@ class fix_trial {
     after.apply(command);
     const auto is_met = [&](const wheel_need& goal) { return after.meets(goal); };
     const bool serves = command.tool && all_of(goals, is_met) &&
-                        (goals.empty() || broken_by(command, holder).empty());
+                        (goals.empty() || broken_by(command, holder, 1).empty());
     const optional<fix> mended = serves ? command : command_for(known, goals);
     if (!mended) return {};
-    const vector<wheel_need> broken = broken_by(*mended, holder);
+    const vector<wheel_need> broken = broken_by(*mended, holder, 1);
     if (broken.empty()) return {mended};
     wheel_need own = goals.empty() ? wheel_need{holder, broken.front().wheel} : goals.front();
     for (const string& argument :
@@ -116,6 +122,7 @@ class fix_trial {
     for (const wheel_need& goal : goals) {
       add_need(goal);
       accepted_.get(key_of(goal));
+      for (need_group* group : groups_on(goal.wheel)) group->may_be_accepted = true;
     }
   }
 
@@ -123,6 +130,28 @@ class fix_trial {
   void leave_out(const string& holder) { has_left_.get(holder); }
 
  private:
+  /// Needs that differ only in their holders. Thousands of packages may have the same one.
+  struct need_group {
+    vector<wheel_need> needs;
+    bool may_be_accepted = false;
+  };
+
+  need_group& group_of(const wheel_need& need) {
+    const string key =
+        cat({need.wheel, " ", static_cast<int>(need.of), specifier_of(need.versions)});
+    return groups_.of(
+        key, [&](need_group& added) { by_wheel_.get(need.wheel).value.push_back(&added); });
+  }
+
+  [[nodiscard]] span<need_group*> groups_on(const string& wheel) const {
+    const vector<need_group*>* groups = by_wheel_.find(wheel);
+    return groups ? span<need_group*>(*groups) : span<need_group*>();
+  }
+
+  [[nodiscard]] bool may_count(const need_group& group) const {
+    return group.may_be_accepted || now_.meets(group.needs.front());
+  }
+
   static string key_of(const wheel_need& need) { return cat({need.holder, " ", need.wheel}); }
 
   /// One that is not met today does not count: its holder has a problem and a fix of its own.
@@ -145,10 +174,13 @@ class fix_trial {
     wheels.push_back(goal.wheel);
     const wheel_need* of_library = nullptr;
     for (const string& wheel : wheels) {
-      for (const wheel_need& need : needs_on(wheel)) {
-        if (need.holder == goal.holder || !excludes(goal, need) || !counts(need)) continue;
-        if (!is_library_wheel(need.holder)) return &need;
-        if (goal.of != wheel_need::kind::absence) of_library = &need;
+      for (const need_group* group : groups_on(wheel)) {
+        if (!excludes(goal, group->needs.front()) || !may_count(*group)) continue;
+        for (const wheel_need& need : group->needs) {
+          if (need.holder == goal.holder || !counts(need)) continue;
+          if (!is_library_wheel(need.holder)) return &need;
+          if (goal.of != wheel_need::kind::absence) of_library = &need;
+        }
       }
     }
     return of_library;
@@ -163,7 +195,8 @@ class fix_trial {
       if (goal.of == wheel_need::kind::absence)
         return by(known.for_wheels, fix(fix_action::pip_uninstall, {goal.wheel}));
       version_clauses versions = goal.versions;
-      for (const wheel_need& need : needs_on(goal.wheel)) {
+      for (const need_group* group : groups_on(goal.wheel)) {
+        const wheel_need& need = group->needs.front();
         if (!excludes({"", goal.wheel, versions}, need)) versions = joined(versions, need.versions);
       }
       const string release = now_.release_of(goal.wheel);
@@ -180,7 +213,8 @@ class fix_trial {
   }
 
   wheel_model now_;
-  memo<vector<wheel_need>> needs_;  // by wheel
+  memo<need_group> groups_;
+  memo<vector<need_group*>> by_wheel_;
   memo<bool> accepted_;
   memo<bool> has_left_;
 };

@@ -30,6 +30,30 @@ request request_of(const program_list& list, const predicted_program& predicted,
   return request_for(*list.world, predicted.user, predicted.outcome, asked);
 }
 
+/// A search that fails reads every RECORD, and all packages may lack the same library.
+static bool lacks_library(simulation& world, const predicted_program& predicted) {
+  const auto is_lacking = [&](const asked_library& asked) {
+    return asked.is_required && !asked.name.entry->is_driver && !naming::is_link_name(asked.name) &&
+           !only_allowed_file(world.search, asked.name) &&
+           !has_valid_copy(world.search, asked.name);
+  };
+  const auto has_none = [&](const asked_library& asked) {
+    return is_lacking(asked) && none_of(predicted.outcome.files, [&](const found_file& found) {
+             return found.file->name.name == asked.name.name;
+           });
+  };
+  if (none_of(predicted.outcome.asked, has_none)) return false;
+  if (!std::exchange(world.has_read_every_record, true)) read_every_record(world.search);
+  return any_of(predicted.outcome.asked, has_none);
+}
+
+std::optional<plan> plan_of(const program_list& list, const predicted_program& predicted,
+                            const request& asked) {
+  if (access::data(asked).items.empty() && lacks_library(*list.world, predicted))
+    return std::nullopt;
+  return plan_of_request(*list.world, request_of(list, predicted, asked));
+}
+
 bool loads_libraries_first(const program_list& list, const program& user) {
   if (!user.framework)
     return user.files.empty() || may_preload(list.world->search.directories, user);

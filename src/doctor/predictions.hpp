@@ -14,6 +14,10 @@ result<program_list> list_programs(const search_path& paths, const request& aske
 request request_of(const program_list& list, const predicted_program& predicted,
                    const request& asked);
 
+/// Empty where `request_of` cannot be met. That is quicker to find out than why.
+std::optional<plan> plan_of(const program_list& list, const predicted_program& predicted,
+                            const request& asked);
+
 /// Whether a package may get one of NVIDIA's libraries before any file of its own is mapped.
 bool loads_libraries_first(const program_list& list, const program& user);
 

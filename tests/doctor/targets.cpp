@@ -89,3 +89,22 @@ TEST_CASE("a program of PyInstaller's finds what is in _internal, and so also a 
   for (const std::string& target : {program, at("dist")})
     CHECK(only_problem({"--for", target})["fix"] == "rm " + driver);
 }
+
+TEST_CASE("where memory runs out, the doctor and run name the limit") {
+  const active_venv env;
+  const auto limited = [](const std::string& words) {
+    return run("/bin/sh",
+               {"-c", "ulimit -v 40960; exec \"$0\" " + words + " 2>&1", build_path("bin/cuload")});
+  };
+  if (limited("--version").status != 0) skip("a sanitizer needs more address space");
+  const std::string library = library_with_runpath({"libcudart.so.12"}, "$ORIGIN");
+  for (int count = 0; count < 2000; ++count) {
+    const std::string name = "package" + std::to_string(count);
+    env.add(name + "-1.0", {}, {{name + "/_core.so", library}});
+  }
+  for (const char* words : {"doctor --static --no-gpu", "run -- true"}) {
+    const outcome ended = limited(words);
+    CHECK(ended.status == 1);
+    check_says(ended.text, "ran out of memory, which ulimit keeps to 40 MiB");
+  }
+}

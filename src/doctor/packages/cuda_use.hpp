@@ -4,6 +4,8 @@
 #include <cuload/detail/preload/hints.hpp>
 #include <cuload/detail/preload/requirement_hints.hpp>
 
+#include "advice/copies.hpp"
+
 CULOAD_BEGIN_DETAIL
 
 /// The library that `name` stands for, even if a wheel has renamed its copy.
@@ -126,11 +128,10 @@ inline int linked_major(search_context& search, const vector<library_file*>& fil
     newest = (std::max)(newest, cuda);
     const auto is_installed = [&](const library_name& name) {
       if (!name.listed() || name.entry->is_driver) return true;
-      for (const location* where : locations_with_wheels(search)) {
-        for (const candidate& copy : candidates_in(search, *where, name)) {
-          if (copy.file->provides(name.soname)) return true;
-        }
-      }
+      const auto is_in_wheel = [&](const candidate& copy) {
+        return may_have_wheels(*copy.found_in) && copy.file->provides(name.soname);
+      };
+      if (find_copy(search, name, is_in_wheel)) return true;
       return loader_model::find(search, {name.soname, *file}) != nullptr;
     };
     const vector<library_name>& needed = file->contents->needed;

@@ -25,6 +25,7 @@ struct simulation {
   bool python_is_implied = false;      // another command would take that program unasked
   process_view view;
   resolve_context search;
+  bool has_read_every_record = false;
   memo<bool> harmless_environments;  // of those that a fix would set
 };
 

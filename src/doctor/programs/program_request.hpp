@@ -1,8 +1,12 @@
 // The request whose plan is the set that cuload would choose for a program.
 #pragma once
 
+#include <cuload/detail/module/loading.hpp>
 #include <cuload/detail/preload/framework_walk.hpp>
+#include <cuload/detail/requests/plan_data.hpp>
+#include <cuload/detail/requests/to_query.hpp>
 #include <cuload/detail/resolve/resolve.hpp>
+#include <cuload/resolver.hpp>
 
 #include "doctor/packages/named_programs.hpp"
 #include "predict.hpp"
@@ -17,7 +21,8 @@ inline const library_file* main_file_of(simulation& world, const program& user) 
     const bool is_for_other_cuda = linked_major(*file) != 0 && linked_major(*file) != user.cuda;
     if (file->error || (is_for_other_cuda && !user.framework)) continue;
     if (user.framework) return file;
-    const process_view nothing_loaded = {{}, {}, world.environment};
+    const arena_scope scratch;
+    const process_view nothing_loaded = {{}, {}, world.environment, &world.search.directories};
     search_context search(world.paths, nothing_loaded, file->path);
     if (!needs_of_binary(search, search.files.open(file->path)).error) return file;
   }
@@ -54,6 +59,19 @@ inline request request_for(simulation& world, const program& user, const program
     }
   }
   return base;
+}
+
+/// For a fresh process. Each program needs a search of its own, but no directory is listed again.
+inline std::optional<plan> plan_of_request(simulation& world, request asked) {
+  const arena_scope scratch;
+  access::data(asked).fresh_process = true;
+  query question = to_query(access::data(asked));
+  process_view view = *question.fresh_process;
+  view.listed = &world.search.directories;
+  question.fresh_process = &view;
+  const resolution outcome = search_for(world.paths, question, view);
+  if (outcome.error) return std::nullopt;
+  return to_plan(outcome);
 }
 
 CULOAD_END_DETAIL

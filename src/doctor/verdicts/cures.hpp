@@ -221,13 +221,13 @@ inline optional<variable_cure> cure_by_preload(const program_list& list,
 
 /// What `cuload run` makes of a plan: ld.so is redirected, and on Windows PATH is all there is.
 inline os::loader_environment environment_under_run(os::loader_environment environment,
-                                                    const resolution& plan) {
+                                                    const plan& planned) {
   constexpr os::per_platform<bool> can_redirect = {true, false};
   strings directories;
   vector<os::redirection> redirections = environment.redirections;
-  for (const planned_file& file : plan.files) {
-    add_once(directories, os::parent(file.info.path));
-    redirections.push_back({file.info.soname, file.info.path});
+  for (const library_info& library : planned.libraries()) {
+    add_once(directories, os::parent(library.path));
+    redirections.push_back({library.soname, library.path});
   }
   if (can_redirect.here()) {
     environment.redirections = redirections;
@@ -279,9 +279,9 @@ inline optional<fix> cure_by_run(const program_list& list, const predicted_progr
   simulation& world = *list.world;
   request asked = request_for(world, predicted.user, predicted.outcome, {});
   asked.fresh_process(world.environment.program);
-  const resolution plan = resolve_query(world.paths, to_query(access::data(asked)), {});
-  if (plan.error) return std::nullopt;
-  const os::loader_environment changed = environment_under_run(predicted.environment, plan);
+  const std::optional<plan> planned = plan_of_request(world, asked);
+  if (!planned) return std::nullopt;
+  const os::loader_environment changed = environment_under_run(predicted.environment, *planned);
   if (!predicted.predict_in(world, changed).problems.empty()) return std::nullopt;
   return run_command(world, predicted);
 }

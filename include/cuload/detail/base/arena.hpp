@@ -54,6 +54,8 @@ class arena {
     return true;
   }
 
+  void* spare_blocks = nullptr;  ///< A list of those that its readers have done with.
+
  private:
   struct alignas(alignment) block {
     block* previous;

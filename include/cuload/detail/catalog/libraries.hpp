@@ -100,6 +100,7 @@ inline int cuda_in_package_name(string_view name) {
 
 /// The CUDA major for which a wheel of this name contains `library`; 0 if it does not contain it.
 inline int cuda_of_package(const entry& library, string_view package) {
+  const arena_scope scratch;  // every requirement is asked this of every library
   // tensorrt-cu12 keeps its files in tensorrt-cu12-libs, and nvidia-cudnn-jit-cu12 has some of
   // nvidia-cudnn-cu12's.
   const string name = replaced(replaced(normalised(package), "_libs", ""), "_jit_", "_");

@@ -94,6 +94,11 @@ class directory_cache {
  public:
   const listing& list(const string& directory) {
     return listings_.of(directory, [&](listing& entries) {
+      const listing* known = earlier ? earlier->listings_.find(directory) : nullptr;
+      if (known && !known->error) {
+        entries = *known;
+        return;
+      }
       string_builder names;
       entries.error = os::list(directory, names);
       if (entries.error.kind == os::error::listing_cut_off || freed_descriptors(entries.error)) {
@@ -174,6 +179,7 @@ class directory_cache {
 
   /// They are closed for a second try, where descriptors have run out.
   open_readers readers;
+  const directory_cache* earlier = nullptr;  ///< Its listings serve this one too.
 
  private:
   struct text_file {

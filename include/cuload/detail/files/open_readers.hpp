@@ -32,15 +32,23 @@ class open_readers {
 
   void close_all() {
     readers_open_in_module -= count_;
-    while (count_ != 0) readers_[--count_]->close();
+    while (count_ != 0) {
+      reader& in = *readers_[--count_];
+      in.close();
+      if (++closed_ > most_with_blocks) in.forget_blocks();
+    }
   }
 
  private:
   static constexpr std::size_t most_in_search = 16;
   static constexpr std::size_t most_in_module = 64;
+  /// Beyond a plan's few files, as where the doctor reads a whole environment, memory counts for
+  /// more than a second read.
+  static constexpr std::size_t most_with_blocks = 512;
 
   reader* readers_[most_in_search] = {};
   std::size_t count_ = 0;
+  std::size_t closed_ = 0;
 };
 
 CULOAD_END_DETAIL

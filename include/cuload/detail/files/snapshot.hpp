@@ -26,11 +26,15 @@ struct process_view {
   vector<found_library> confirmed;
   /// Set if this is not the running process, but a fresh one that starts in that environment.
   optional<os::loader_environment> environment = {};
+  /// Of an earlier search, where one program after another is planned for.
+  const directory_cache* listed = nullptr;
 };
 
 class snapshot {
  public:
-  explicit snapshot(const process_view& view) : process(view), files(directories) {}
+  explicit snapshot(const process_view& view) : process(view), files(directories) {
+    directories.earlier = view.listed;
+  }
 
   /// The module that serves a SONAME: the first to be loaded. Null if there is none.
   [[nodiscard]] const process_module* loaded_module(string_view soname) const {

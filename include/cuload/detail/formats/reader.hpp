@@ -42,6 +42,18 @@ class reader {
   /// costs more than a read does.
   void set_passing(bool is_passing) { most_blocks_ = is_passing ? 1 : kept_blocks; }
 
+  /// Leaves the memory of its blocks to any reader of its arena.
+  void forget_blocks() {
+    for (block*& bucket : buckets_) {
+      while (block* kept = bucket) {
+        bucket = kept->next;
+        kept->next = static_cast<block*>(std::exchange(arena_->spare_blocks, kept));
+      }
+    }
+    for (window& known : recent_) known = {};
+    block_count_ = 0;
+  }
+
   /// Reads past the kept blocks, for bytes that are needed once.
   bool read_once(std::uint64_t offset, void* into, std::size_t count) {
     if (contains({offset, count}) && read_source(offset, into, count)) return true;
@@ -253,20 +265,12 @@ class reader {
 
   /// Once there are `most_blocks_`, all are forgotten and used again.
   block* unused_block() {
-    if (!spare_ && block_count_ >= most_blocks_) forget_blocks();
-    if (spare_) return std::exchange(spare_, spare_->next);
+    if (block_count_ >= most_blocks_) forget_blocks();
     ++block_count_;
-    return static_cast<block*>(arena_->allocate(sizeof(block)));
-  }
-
-  void forget_blocks() {
-    for (block*& bucket : buckets_) {
-      while (block* kept = bucket) {
-        bucket = kept->next;
-        kept->next = std::exchange(spare_, kept);
-      }
-    }
-    for (window& known : recent_) known = {};
+    auto* spare = static_cast<block*>(arena_->spare_blocks);
+    if (!spare) return static_cast<block*>(arena_->allocate(sizeof(block)));
+    arena_->spare_blocks = spare->next;
+    return spare;
   }
 
   /// The range must lie within `size_`.
@@ -296,8 +300,7 @@ class reader {
   string_view memory_;
   std::uint64_t size_;
   block* buckets_[bucket_count] = {};  // the kept blocks, by their offsets
-  block* spare_ = nullptr;
-  arena* arena_ = nullptr;  // of the blocks, so that a caller may read in an inner scope
+  arena* arena_ = nullptr;             // of the blocks, so that a caller may read in an inner scope
   std::size_t block_count_ = 0;
   std::size_t most_blocks_ = kept_blocks;
   window recent_[window_count] = {};  // blocks that were used lately: a lookup alternates tables

@@ -47,7 +47,7 @@ class candidate_list {
   std::size_t next_location_ = 0;
 };
 
-struct pin;
+struct wheel_index;
 
 class search_context : public snapshot {
  public:
@@ -86,7 +86,7 @@ class search_context : public snapshot {
 
   /// Set by preload/ for a valid binary. The prediction is made only if something asks for it.
   prediction (*predict_binary)(snapshot&, library_file&) = nullptr;
-  const vector<pin>* pins = nullptr;  // of every wheel, once cuload::doctor has read them
+  wheel_index* wheels = nullptr;  // once cuload::doctor has read them
 
  private:
   memo<candidate_list> lists_;

@@ -185,7 +185,8 @@ inline vector<bool> versions_of(const image& file, const string_view* library) {
 /// lie all over megabytes of strings, so they are chained by block, and read in one pass.
 inline vector<imported_symbol> read_imports(reader& in, const image& file) {
   const std::uint64_t count = import_count(in, file);
-  if (count > limits::symbols || !in.contains({file.symbols_at, count * sizeof(elf64_sym)})) in.fail();
+  if (count > limits::symbols || !in.contains({file.symbols_at, count * sizeof(elf64_sym)}))
+    in.fail();
   if (in.failed()) return {};
   const string_view versyms = read_versyms(in, file, static_cast<std::size_t>(count));
 
@@ -205,13 +206,15 @@ inline vector<imported_symbol> read_imports(reader& in, const image& file) {
     if (version < is_closed.size() && is_closed[version]) continue;
     const auto symbol = in.record<elf64_sym>(symbol_at(file, index));
     if (!is_strong_import(symbol)) continue;
-    const std::size_t block = (file.strings_at % reader::block_size + symbol.st_name) / reader::block_size;
+    const std::size_t block =
+        (file.strings_at % reader::block_size + symbol.st_name) / reader::block_size;
     if (block >= first_in_block.size()) first_in_block.resize(block + 1);
     symbols[index] = {symbol.st_name, std::exchange(first_in_block[block], index), 0};
   }
   strings names;
   for (const std::uint32_t first : first_in_block) {
-    for (std::uint32_t index = first; index != stn_undef && !in.failed(); index = symbols[index].next) {
+    for (std::uint32_t index = first; index != stn_undef && !in.failed();
+         index = symbols[index].next) {
       constexpr std::uint16_t mangled = '_' | 'Z' << 8U;
       const std::uint64_t at = file.strings_at + symbols[index].st_name;
       const bool has_version = version_of(versyms, index) > ver_ndx_global;
