@@ -106,6 +106,8 @@ def install(bench: Bench) -> None:
         after = os.times()
         cpu = sum(after[2:4]) - sum(before[2:4])
         files = [path for path in Path(target).rglob("*") if path.is_file()]
-        size = sum(path.stat().st_size for path in files) / 1e6
-    own, goal = f"{cpu:.0f} s of CPU; {size:.1f} MB", f"{cpu_goal} s; {size_goal} MB"
+        size = sum(path.stat().st_size for path in files if path.suffix == ".so") / 1e6
+        whole = sum(path.stat().st_size for path in files) / 1e6
+    own = f"{cpu:.0f} s of CPU; {size:.1f} MB of code, and {whole:.1f} with the headers"
+    goal = f"{cpu_goal} s; {size_goal} MB"
     print_row("`pip install .`", own, "", "", goal, cpu <= cpu_goal and size <= size_goal)

@@ -18,11 +18,10 @@ namespace catalog = cuload::detail::catalog;
 namespace os = cuload::detail::os;
 using audit::reach;
 using detail::predicted_program;
-using detail::strings;
-using libraries = std::vector<run_library>;
+using run_libraries = std::vector<run_library>;
 
 template <class Predicate>
-libraries those_of(libraries all, Predicate keeps) {
+run_libraries those_of(run_libraries all, Predicate keeps) {
   all.erase(std::remove_if(all.begin(), all.end(), std::not_fn(keeps)), all.end());
   return all;
 }
@@ -45,11 +44,11 @@ class files_by_soname {
 };
 
 /// Each SONAME once, and none for which the list has two files.
-libraries undisputed(const libraries& all) {
+run_libraries undisputed(const run_libraries& all) {
   files_by_soname files;
   for (const run_library& library : all) files.add(library.info.soname, library.info.path);
   std::set<std::string> seen;
-  libraries kept;
+  run_libraries kept;
   for (const run_library& library : all) {
     if (!files.has_another_than(library.info) && seen.insert(library.info.soname).second)
       kept.push_back(library);
@@ -73,7 +72,7 @@ void add_faulty_copy(run_library& library, const std::string& path) {
   if (real != os::real_path(library.info.path)) detail::add_once(library.faulty_copies, real);
 }
 
-void add_faulty_copies(libraries& planned, const detail::vector<detail::problem>& faults) {
+void add_faulty_copies(run_libraries& planned, const detail::vector<detail::problem>& faults) {
   for (const detail::problem& fault : faults) {
     const detail::problem& root = detail::root_cause(fault);
     for (const detail::string& path : {root.file, root.other_file}) {
@@ -85,8 +84,8 @@ void add_faulty_copies(libraries& planned, const detail::vector<detail::problem>
 }
 
 /// Its files that use CUDA. Of a framework's only the main one is known, so its directory counts.
-strings roots_of(const detail::program& user) {
-  strings roots;
+detail::strings roots_of(const detail::program& user) {
+  detail::strings roots;
   for (const detail::library_file* file : user.files) {
     detail::add_once(roots, user.framework ? file->real_directory() : file->real_path());
   }
@@ -101,8 +100,8 @@ bool may_cure_itself(const detail::program_outcome& outcome) {
          });
 }
 
-strings each_field(const libraries& all, std::string cuload::library_info::*field) {
-  strings values;
+detail::strings each_field(const run_libraries& all, std::string cuload::library_info::*field) {
+  detail::strings values;
   for (const run_library& library : all) values.push_back(library.info.*field);
   return values;
 }
@@ -166,8 +165,8 @@ class planner {
   }
 
   /// The owners of a section that is for the whole environment.
-  strings roots_of_environment(const libraries& planned) {
-    strings roots;
+  detail::strings roots_of_environment(const run_libraries& planned) {
+    detail::strings roots;
     for (const std::string& program : {python_, command_}) {
       if (!program.empty()) detail::add_once(roots, real_directory_of(program));
     }
@@ -179,11 +178,11 @@ class planner {
 
   /// A script may open a planned library by its path, and the system loader then give that a
   /// dependency which it does not link with.
-  void add_cures_for_libraries(const libraries& planned) {
-    const strings files = each_field(planned, &cuload::library_info::path);
+  void add_cures_for_libraries(const run_libraries& planned) {
+    const detail::strings files = each_field(planned, &cuload::library_info::path);
     const auto problems = detail::problems_of_loading(files);
     for (std::size_t index = 0; index < files.size(); ++index) {
-      libraries cures = planned;
+      run_libraries cures = planned;
       add_faulty_copies(cures, problems[index]);
       cures = those_of(std::move(cures), [](const run_library& cure) {
         return !cure.is_driver && !cure.faulty_copies.empty();
@@ -193,13 +192,13 @@ class planner {
   }
 
   /// Also takes over the plan's warnings, if the user is to see them.
-  libraries libraries_of(const cuload::plan& plan) {
+  run_libraries libraries_of(const cuload::plan& plan) {
     if (given_.verbose || given_.request.binary || !given_.request.libraries.empty()) {
       for (const std::string& warning : plan.warnings()) detail::add_once(plan_.warnings, warning);
     }
-    const strings runtimes =
+    const detail::strings runtimes =
         catalog::suffixes(catalog::runtime(), detail::cuda_range::of_major(plan.cuda()));
-    libraries planned;
+    run_libraries planned;
     for (const cuload::library_info& info : plan.libraries()) {
       const detail::library_name name = catalog::identify(info.soname);
       run_library library = {info, name.entry->is_driver};
@@ -218,7 +217,7 @@ class planner {
   }
 
   /// With --for, only a named driver is for other programs too.
-  void share(const libraries& planned) {
+  void share(const run_libraries& planned) {
     for (const run_library& library : planned) {
       if (is_named(library) && (library.is_driver || !given_.request.binary))
         named_.push_back(library);
@@ -228,7 +227,7 @@ class planner {
 
   /// For libraries that belong to no one program.
   cuload::result<run_plan> finish_with(const cuload::plan& plan) {
-    const libraries planned = libraries_of(plan);
+    const run_libraries planned = libraries_of(plan);
     share(planned);
     if (names_releases()) add_section({reach::environment, roots_of_environment(planned), planned});
     add_cures_for_libraries(planned);
@@ -268,7 +267,7 @@ class planner {
           " has no compatible set of libraries, so it is left as it is. Run cuload doctor");
     }
 
-    libraries planned = plan ? libraries_of(*plan) : libraries{};
+    run_libraries planned = plan ? libraries_of(*plan) : run_libraries{};
     const bool is_forced =
         names_releases() ||
         std::any_of(planned.begin(), planned.end(), [&](const run_library& library) {
@@ -293,7 +292,7 @@ class planner {
     return {};
   }
 
-  void leave_alone(const predicted_program& predicted, libraries planned) {
+  void leave_alone(const predicted_program& predicted, run_libraries planned) {
     for (const detail::found_file& found : predicted.outcome.files) {
       in_environment_.add(found.file->name.soname, found.file->path);
       // The command has this one, so nothing needs to be done for it.
@@ -329,7 +328,7 @@ class planner {
   }
 
   /// A virtual environment's Python is a link, so its directory stands for it.
-  [[nodiscard]] strings python_root() const {
+  [[nodiscard]] detail::strings python_root() const {
     if (python_.empty()) return {};
     const std::string directory = real_directory_of(python_);
     const bool is_venv = os::identify(os::join(os::parent(directory), "pyvenv.cfg")).has_value();
@@ -337,8 +336,8 @@ class planner {
   }
 
   void mark_those_out_of_reach() {
-    libraries& supplied = plan_.supplied.libraries;
-    const strings found =
+    run_libraries& supplied = plan_.supplied.libraries;
+    const detail::strings found =
         detail::files_without_run_path(each_field(supplied, &cuload::library_info::soname));
     for (std::size_t index = 0; index < supplied.size(); ++index) {
       supplied[index].is_out_of_reach =
@@ -354,7 +353,7 @@ class planner {
       });
       add_section(std::move(section));
     }
-    if (libraries named = undisputed(named_); !named.empty()) {
+    if (run_libraries named = undisputed(named_); !named.empty()) {
       plan_.replacing.insert(plan_.replacing.begin(), {reach::everywhere, {}, std::move(named)});
     }
     plan_.supplied.libraries = undisputed(plan_.supplied.libraries);
@@ -372,7 +371,7 @@ class planner {
   bool serves_command_ = false;
 
   run_plan plan_;
-  libraries named_;
+  run_libraries named_;
   detail::memo<detail::string> own_sites_;  // for site_of
   std::vector<run_section> for_python_;
   files_by_soname in_environment_;  // what each package gets under this plan

@@ -1,6 +1,7 @@
-// cuload._core: find, load and preload_for. src/cuload/_core.pyi has their types.
+// cuload._core: find, load, preload_for and the command. src/cuload/_core.pyi has their types.
 #include <cuload/cuload.hpp>
 
+#include "command.hpp"
 #include "file_names.hpp"
 #include "library_set.hpp"
 #include "types.hpp"
@@ -109,4 +110,5 @@ NB_MODULE(_core, module) {
   binding::define_exceptions(module);
   binding::define_library_set(module);
   binding::define_functions(module);
+  binding::define_command(module);
 }

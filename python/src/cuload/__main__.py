@@ -3,12 +3,12 @@
 # Under `python -m`, the working directory comes first on sys.path: import nothing else here.
 import sys
 
-from ._command import restore_start_state, run
+from ._core import restore_start_state, run_command
 
 
 def main() -> int:
     restore_start_state()
-    return run(sys.argv[1:])
+    return run_command(sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -26,9 +26,9 @@ sys.path[:] = filter(None, sys.path)
 import json
 call = json.load(sys.stdin)
 sys.path.append(call["home"])
-from cuload._command import run
+from cuload._core import run_command
 sys.path[:] = call["path"]
-sys.exit(run(call["arguments"]))"""
+sys.exit(run_command(call["arguments"]))"""
 
 
 @dataclass(frozen=True)

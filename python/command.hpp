@@ -1,25 +1,27 @@
-// cuload._command: the `cuload` command, searching this interpreter's sys.path.
+// The `cuload` command, searching this interpreter's sys.path.
+#pragma once
+
 #include "cli.hpp"
 #include "file_names.hpp"
 #include "start_state.hpp"
 
 namespace binding {
-namespace {
 
 #ifdef _WIN32
-constexpr const char* importing_program = "_base_executable";  // a venv's own is only a launcher
+inline constexpr const char* importing_program =
+    "_base_executable";  // a venv's own is only a launcher
 #else
-constexpr const char* importing_program = "executable";
+inline constexpr const char* importing_program = "executable";
 #endif
 
 /// An attribute of `sys`; empty if Python does not know it.
-std::string path_in_sys(const char* name) {
+inline std::string path_in_sys(const char* name) {
   PyObject* path = PySys_GetObject(name);
   if (!path || !PyUnicode_Check(path)) return {};
   return fs_encode(path);
 }
 
-int run(const nb::list& words) {
+inline int run_command(const nb::list& words) {
   std::vector<std::string> arguments;
   for (const nb::handle word : words) arguments.push_back(fs_encode(word));
   cli::interpreter own;
@@ -32,10 +34,9 @@ int run(const nb::list& words) {
   return cli::run(arguments, own);
 }
 
-}  // namespace
-}  // namespace binding
-
-NB_MODULE(_command, module) {
-  module.def("run", &binding::run);
-  module.def("restore_start_state", &binding::restore_start_state);
+inline void define_command(nb::module_& module) {
+  module.def("run_command", &run_command);
+  module.def("restore_start_state", &restore_start_state);
 }
+
+}  // namespace binding
