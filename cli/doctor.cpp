@@ -136,9 +136,10 @@ child_outcome report_in_child(const options& given, const chosen_python& python,
       begin_step(index, step_limits[index].seconds);
     };
     scratch_directory scratch;
-    const import_settings settings = {python.launcher, python.sys_path, given.time_limit,
-                                      how.ask_driver && how.earlier_try == driver_failure::none,
-                                      python.ignores_variables};
+    const import_settings settings = {
+        python.launcher,          python.sys_path,
+        given.time_limit,         how.ask_driver && how.earlier_try == driver_failure::none,
+        python.ignores_variables, python.for_imports};
     const cuload::detail::importer importer = {
         python.sys_path, given.time_limit,
         [&](const auto& jobs) { return watch_imports(settings, jobs, scratch); }};

@@ -134,7 +134,9 @@ std::optional<chosen_python> python_on_path(const options& given, const interpre
   const bool has_environment = !own.sys_path.empty() || !given.search.site_packages.empty() ||
                                variable("VIRTUAL_ENV") || variable("CONDA_PREFIX");
   const std::string python = has_environment ? "" : find_program(usual_python);
-  return os::is_absolute(python) ? ask(given, python) : std::nullopt;
+  std::optional<chosen_python> chosen = os::is_absolute(python) ? ask(given, python) : std::nullopt;
+  if (chosen) chosen->for_imports = {{"CONDA_PREFIX", ""}};
+  return chosen;
 }
 
 /// Where --python names none.

@@ -18,6 +18,7 @@ struct chosen_python {
   bool is_active = false;                  ///< It is that of the shell's environment.
   std::string remark = {};                 ///< For a choice that the user may not expect.
   bool ignores_variables = false;
+  variables for_imports = {};  ///< Those that the user starts it with, where the search has others.
 };
 
 /// `own` is the Python that the command is installed in, and has no sys.path if there is none. This

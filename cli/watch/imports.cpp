@@ -134,6 +134,7 @@ detail::import_batch watch_imports(const import_settings& settings,
     const auto deadline = steady_clock::now() + std::chrono::seconds(settings.time_limit);
     const auto first_result = std::filesystem::u8path(scratch.path_of("0.result"));
     variables changes = trace_variables(scratch.path_of("trace"));
+    changes.insert(settings.changes.begin(), settings.changes.end());
     changes[importing_variable] = "1";
     std::vector<std::string> command = {settings.python, scratch.path_of("imports.py"),
                                         scratch.path()};

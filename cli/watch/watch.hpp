@@ -21,6 +21,7 @@ struct import_settings {
   unsigned time_limit = 0;
   bool asks_frameworks = true;     ///< For their devices, which starts the driver.
   bool ignores_variables = false;  ///< As the Python does that the packages are judged for.
+  variables changes = {};
 };
 
 /// The batch's trace is in `scratch`. On a terminal, it shows which packages it is waiting for.

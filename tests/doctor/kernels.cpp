@@ -76,3 +76,34 @@ TEST_CASE("a library of NVIDIA's that links the driver as libcuda.so needs that 
   check_says(only_problem()["fix"],
              "ln -s " + at("driver/libcuda.so.1 ") + at("driver/libcuda.so"));
 }
+
+TEST_CASE("an NVRTC from before the device, or after the linker, gets a warning") {
+  put_venv();
+  const auto put_wheel = [](const std::string& wheel, const std::string& name) {
+    put_package(wheel, {},
+                {{name, shared_object("", {"-Wl,-rpath,$ORIGIN,-soname," + name_of(name)})}});
+  };
+  put_wheel("nvidia_cuda_nvrtc_cu12-12.6.77", "nvidia/cuda_nvrtc/lib/libnvrtc.so.12");
+  put_wheel("nvidia_nvjitlink_cu12-12.4.127", "nvidia/nvjitlink/lib/libnvJitLink.so.12");
+  write_file(join(site(), "nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.12.6"),
+             shared_object("", {"-Wl,-soname,libnvrtc-builtins.so.12.6"}));
+  const auto put_caller = [](const strings& requirements) {
+    put_package("sim-1.0", requirements,
+                {{"sim/_core.so",
+                  library_with_runpath(
+                      {"libnvrtc.so.12", "libnvJitLink.so.12"},
+                      "$ORIGIN/../nvidia/cuda_nvrtc/lib:$ORIGIN/../nvidia/nvjitlink/lib")}});
+  };
+  const auto warnings = [](const char* device) {
+    return doctor({"--device", device})["warnings"].dump();
+  };
+  put_caller({});
+  CHECK_FALSE(has(warnings("9.0"), "cannot compile for a device"));
+  check_has_all(warnings("12.0"),
+                {"of CUDA 12.6, and cannot compile for a device of capability 12.0",
+                 "nvidia-cuda-nvrtc-cu12>=12.8"});
+  CHECK_FALSE(has(warnings("9.0"), "LTO"));
+  put_caller({"nvidia-cuda-nvrtc-cu12", "nvidia-nvjitlink-cu12"});
+  check_has_all(warnings("9.0"),
+                {"of CUDA 12.4, and cannot link the LTO code", "nvidia-nvjitlink-cu12>=12.6"});
+}

@@ -342,6 +342,64 @@ REPORTS = [
         ),
         says="cupy-cuda12x[ctk]==14.3.0",
     ),
+    Report(
+        "jaxlib is newer than jax",
+        JAX,
+        "add --no-deps jax==0.10.1",
+        python("import jax"),
+        says="jax==0.10.2",
+    ),
+    Report(
+        "Triton crashes after TensorFlow",
+        "add 'tensorflow[and-cuda]==2.20.0' triton==3.5.1",
+        "add triton==3.7.1",
+        python("import tensorflow, triton"),
+        says="import triton before tensorflow",
+        fix_is_prose=True,
+    ),
+    Report(
+        "TensorFlow with an old cuDNN in a directory on the loader's path",
+        "add 'tensorflow[and-cuda]==2.20.0'; remove nvidia-cudnn-cu12; "
+        "add --no-deps --target cuda nvidia-cudnn-cu12==9.10.2.21; "
+        "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/cuda/nvidia/cudnn/lib",
+        "rm -r cuda; add --no-deps --target cuda nvidia-cudnn-cu12==9.1.0.70",
+        python(
+            "import ctypes, tensorflow; tensorflow.config.list_physical_devices(); "
+            "assert ctypes.CDLL('libcudnn.so.9').cudnnGetVersion() >= 90300"
+        ),
+        says="9.1.0",
+    ),
+    Report(
+        "Numba's nvJitLink is older than its NVVM",
+        "add 'numba-cuda[cu12]==0.20.1' 'numba<0.63' nvidia-nvjitlink-cu12==12.9.86",
+        "add --no-deps nvidia-nvjitlink-cu12==12.4.127",
+        says="cannot link the LTO code",
+        only_warns=True,
+    ),
+    Report(
+        "RMM with cuda-python 12.6.1",
+        "add rmm-cu12==24.12.1 nvidia-cuda-runtime-cu12==12.8.90",
+        "add --no-deps cuda-python==12.6.1",
+        python("import rmm"),
+        says="rmm-cu12",
+        fix_is_prose=True,
+    ),
+    Report(
+        "RAPIDS' Python and C++ packages of two releases",
+        "add pylibcudf-cu12==25.10.0 nvidia-cuda-runtime-cu12 nvidia-cuda-nvrtc-cu12",
+        "add --no-deps libcudf-cu12==25.8.0",
+        python("import pylibcudf"),
+        says="libcudf-cu12",
+        fix_is_prose=True,
+    ),
+    Report(
+        "conda's CuPy 14 in an environment that is not activated",
+        "CONDA_OVERRIDE_CUDA=13.2 create python=3.11 cupy=14.0.1",
+        "unset CONDA_PREFIX",
+        python("import cupy"),
+        python="conda",
+        fix_is_prose=True,
+    ),
     *(
         Report(
             f"a project of {tool}'s that {fault}",

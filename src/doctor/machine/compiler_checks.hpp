@@ -40,16 +40,80 @@ inline void check_nvrtc_headers(search_context& search, const component_terms& t
   warnings.push_back({program, wrong, fixes_for(*lack).front()});
 }
 
+/// A fix that replaces one of a program's libraries by a release from `least` on.
+inline fix fix_for_newer(search_context& search, const program& user, const found_library& library,
+                         const version& least) {
+  library_file& file = search.files.open(library.path);
+  blamed_library blamed = blame_for(search, user, file.name, &file);
+  blamed.rule.allowed = *constraint::parse(cat({">=", least}));
+  return install_fixes(blamed).front();
+}
+
+inline void check_nvrtc_knows_devices(search_context& search, const program& user,
+                                      const found_library& nvrtc, const evidence& seen,
+                                      vector<compiler_warning>& warnings) {
+  for (const gpu_state& gpu : seen.devices) {
+    const version needed = catalog::builder_for(terms_for(gpu.capability, {}).arch).oldest;
+    if (!is_known_to_be_older(nvrtc.version, needed)) continue;
+    const problem wrong =
+        remark(
+            "its NVRTC, {file}, is of CUDA {found}, and cannot compile for a device of "
+            "capability {expected}")
+            .with_file(nvrtc.path)
+            .with_found(major_and_minor(nvrtc.version))
+            .with_expected(gpu.capability);
+    // A framework pins its own, or needs another major.
+    const bool can_move = needed[0] == user.cuda && !sure_pin_on(user, catalog::nvrtc());
+    return warnings.push_back({user.name, wrong,
+                               can_move
+                                   ? fix_for_newer(search, user, nvrtc, needed)
+                                   : fix(fix_action::use_build_for_cuda, {user.name, needed})});
+  }
+}
+
+/// nvJitLink reads the LTO IR of no later release than its own.
+inline void check_linker_reads_compilers(search_context& search, const program_verdict& judged,
+                                         vector<compiler_warning>& warnings) {
+  const program& user = judged.predicted->user;
+  const found_library* linker = find_if(
+      judged.libraries, [](const found_library& library) { return library.name == "nvjitlink"; });
+  const auto is_on_linker = [](const pin& held) {
+    return held.library->name.view() == "nvjitlink";
+  };
+  if (!linker || user.framework || none_of(user.pins, is_on_linker)) return;
+  for (const pin& held : user.pins) {
+    const bool is_compiler =
+        held.library == &catalog::nvrtc() || held.library->name.view() == "nvvm";
+    const optional<distribution> wheel = installed_wheel(search, held.package);
+    if (!is_compiler || !concerns(held, user) || !wheel) continue;
+    const version release = major_and_minor(leading_version(wheel->release));
+    if (!is_known_to_be_older(major_and_minor(linker->version), release)) continue;
+    return warnings.push_back({user.name,
+                               remark("its nvJitLink, {file}, is of CUDA {found}, and cannot link "
+                                      "the LTO code of {library} {expected}")
+                                   .with_file(linker->path)
+                                   .with_found(major_and_minor(linker->version))
+                                   .with_library(held.package)
+                                   .with_expected(release),
+                               fix_for_newer(search, user, *linker, release)});
+  }
+}
+
 inline void check_run_time_compiler(search_context& search, const program_verdict& judged,
-                                    vector<compiler_warning>& warnings) {
+                                    const evidence& seen, vector<compiler_warning>& warnings) {
   const program& user = judged.predicted->user;
   // What it will load has yet to be settled where it has a problem.
-  if (!judged.problems.empty() || user.cuda == 0 || user.files.empty() || user.is_process) return;
+  if (!judged.problems.empty() || user.cuda == 0 || user.is_process) return;
+  check_linker_reads_compilers(search, judged, warnings);
+  if (user.files.empty()) return;
   // An extension gets its framework's NVRTC, of which that has been told.
   if (judged.predicted->host) return;
   const string_view needed = user.framework ? user.framework->compiles_with : "";
   component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   if (!user.framework) check_nvrtc_headers(search, terms, user.name, warnings);
+  const found_library* nvrtc = terms.find(catalog::nvrtc());
+  if (nvrtc && !has_word(needed, catalog::assembler) && !judged.misfits_machine())
+    check_nvrtc_knows_devices(search, user, *nvrtc, seen, warnings);
 
   // XLA writes its PTX itself, whichever NVRTC cuDNN has.
   if (has_word(needed, catalog::assembler)) terms.libraries.clear();

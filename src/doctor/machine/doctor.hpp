@@ -149,7 +149,7 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   search_context& search = planned.list.world->search;
   vector<compiler_warning>& warnings = examined.compiler_warnings;
   for (const program_verdict& judged : examined.programs)
-    check_run_time_compiler(search, judged, warnings);
+    check_run_time_compiler(search, judged, examined.seen, warnings);
   for (const program_verdict& judged : examined.programs)
     check_tools_of_compiler(search, *judged.predicted, examined.seen, warnings);
   const resolution& chosen = planned.chosen;

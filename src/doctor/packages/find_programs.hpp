@@ -133,7 +133,8 @@ inline void add_users_of_driver(installed_packages& installed, found_programs& f
   }
 }
 
-/// As pylibcudf, whose files reach CUDA only through the library of the package libcudf.
+/// As pylibcudf, whose files reach CUDA only through the library of the package libcudf; or
+/// rmm-cu12, whose extensions call those of cuda-python.
 inline void add_users_of_programs(installed_packages& installed, vector<program> others,
                                   vector<program>& programs) {
   memo<bool> leads_to_cuda;
@@ -145,10 +146,19 @@ inline void add_users_of_programs(installed_packages& installed, vector<program>
   };
   for (const program& user : programs) add_names_of(user);
   const auto is_cuda = [&](const string& soname) { return leads_to_cuda.find(soname); };
+  const auto is_program = [&](const requirement& need) {
+    return need.marker.empty() && starts_with(need.name, "cuda-") &&
+           any_of(programs, [&](const program& other) { return other.name == need.name; });
+  };
   for (program& user : others) {
+    const bool calls_bindings =
+        is_named_for_gpu(user) &&
+        any_of(requirements_of(installed.search.directories, *user.wheel), is_program);
     for (const string& path : installed.contents_of(*user.wheel).natives.paths) {
       library_file& file = installed.search.files.open(path);
-      if (!file.error && !is_executable(&file) && any_of(file.contents->headers.needed, is_cuda))
+      if (!file.error && !is_executable(&file) &&
+          (any_of(file.contents->headers.needed, is_cuda) ||
+           (calls_bindings && is_extension_module(installed.search.files, file))))
         user.files.push_back(&file);
     }
     if (user.files.empty()) continue;

@@ -33,7 +33,8 @@ inline const library_file* main_file_of(simulation& world, const program& user) 
 inline string floor_for(const program& user, const library_name& library) {
   for (const pin& held : user.pins) {
     const version floor = enforced_floor(held);
-    const bool numbers_agree = floor[0] == leading_version(library.abi)[0];
+    const bool numbers_agree =
+        (floor.known() && library.abi.empty()) || floor[0] == leading_version(library.abi)[0];
     if (held.library == library.entry && concerns(held, user) && numbers_agree) {
       return cat({">=", floor});
     }

@@ -6,6 +6,29 @@
 
 CULOAD_BEGIN_DETAIL
 
+/// Python's part of a framework, as jax is, requires one release of the native part. That one has
+/// plug-ins and libraries to go with it, so it is the first that should move.
+inline void check_parts_of_framework(const program_list& list, predicted_program& predicted) {
+  search_context& search = list.world->search;
+  const optional<distribution> wheel = installed_wheel(search, predicted.user.name);
+  if (!wheel || !predicted.user.wheel || wheel->directory == predicted.user.wheel->directory)
+    return;
+  for (const requirement& need : requirements_of(search.directories, *wheel)) {
+    const optional<distribution> part = installed_wheel(search, need.name);
+    if (!part || !need.marker.empty() || framework_of(need.name) != predicted.user.framework ||
+        may_meet(part->release, need.versions))
+      continue;
+    predicted.outcome.warnings.push_back(
+        problem(problem_kind::requirement_unmet)
+            .saying("{library} {found} requires {symbol}, and {names} is installed")
+            .with_library(wheel->name)
+            .with_found(wheel->release)
+            .with_symbol(need.name + specifier_of(need.versions))
+            .with_names({part->release})
+            .with_expected(cat({wheel->name, "==", part->release})));
+  }
+}
+
 /// A warning for each. What an extension requires of its framework is in extensions.hpp.
 inline void check_requirements_between(program_list& list) {
   memo<const distribution*> by_name;
@@ -16,6 +39,7 @@ inline void check_requirements_between(program_list& list) {
   for (predicted_program& predicted : list.programs) {
     const optional<distribution>& wheel = predicted.user.wheel;
     if (!wheel) continue;
+    if (predicted.user.framework) check_parts_of_framework(list, predicted);
     marker_environment environment = environment_of(*wheel);
     environment.extra = string();
     for (const requirement& need : requirements_of(list.world->search.directories, *wheel)) {

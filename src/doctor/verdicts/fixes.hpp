@@ -90,6 +90,15 @@ struct program_cures {
   fix run_afterwards;  // for once the rest has been fixed
 };
 
+/// Whether an installer's command replaces that very file. It leaves alone a wheel in a directory
+/// that is only on the loader's path.
+inline bool is_of_environment(search_context& search, library_file& file) {
+  const package_origin& origin = facts_of(search, file).origin;
+  if (origin.manager != package_manager::pip) return origin.manager != package_manager::none;
+  const optional<distribution> wheel = installed_wheel(search, canonical_name(origin.name));
+  return wheel && starts_with(file.real_path(), os::real_path(wheel->site()));
+}
+
 inline advised_problem advise_on_file(search_context& search, const predicted_program& predicted,
                                       const program_cures& cures, const problem& wrong) {
   const vector<const found_file*> files = files_in(predicted.outcome, wrong);
@@ -100,8 +109,7 @@ inline advised_problem advise_on_file(search_context& search, const predicted_pr
 
   advised_problem advised = {wrong, fixes_for_program_file(search, predicted.user, wrong)};
   if (files.empty() || !installs_packages(advised.advice.front())) return advised;
-  const bool is_replaced =
-      facts_of(search, *files[0]->file).origin.manager != package_manager::none;
+  const bool is_replaced = is_of_environment(search, *files[0]->file);
   const bool reaches =
       reaches_result(search, predicted, advised.advice.front(), {files[0]->file->name});
   if (is_replaced || (reaches && !outranks_environment(files))) return advised;
