@@ -62,7 +62,7 @@ add_library(bench_catch OBJECT catch_main.cpp counters.cpp)
 target_link_libraries(bench_catch PUBLIC cuload_catch2 ${CMAKE_DL_LIBS})
 set_source_files_properties(catch_main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # nothing in it is timed
 
-foreach(name IN ITEMS calls handles plans probe)
+foreach(name IN ITEMS calls first_call handles plans probe)
   add_executable(bench_${name} ${name}.cpp)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
@@ -72,6 +72,9 @@ target_compile_definitions(bench_handles PRIVATE BUILD_DIRECTORY="${CMAKE_CURREN
 add_dependencies(bench_handles bench_cublas bench_cuda)
 target_link_libraries(bench_plans PRIVATE bench_catch cuload::compiled)
 target_compile_definitions(bench_plans PRIVATE CACHE_DIRECTORY="${cuload_cache}")
+target_link_libraries(bench_first_call PRIVATE cuload::compiled)
+cuload_link_stubs(bench_first_call PRIVATE cudart ON_FAILURE return CUDA 12 PATHS ${wheels} NO_DEFAULT_PATH)
+set_target_properties(bench_first_call PROPERTIES SKIP_BUILD_RPATH ON)
 target_link_libraries(bench_probe PRIVATE cuload::compiled cuload_json)
 
 # table.py compiles these itself, to time that. Here they are built only to keep them compiling.

@@ -74,7 +74,12 @@ def large_inputs(bench: Bench) -> None:
 
     doctor = ("doctor", "--static", "--no-gpu")
     growth("`doctor` on 2,000 packages that lack a library", 5, 2000, on_site(make_broken, *doctor))
-    growth("`doctor` on 5,000 such packages with 50,000 native files", 3, 50_000, on_site(make_native, *doctor))
+    growth(
+        "`doctor` on 5,000 such packages with 50,000 native files",
+        3,
+        50_000,
+        on_site(make_native, *doctor),
+    )
     growth("`run` on them", 3, 50_000, on_site(make_native, "run", "--", "true"))
     growth("A failed `find` with 20,000 `--site-packages`", 5, 20_000, with_options)
 

@@ -33,7 +33,7 @@ def plan(bench: Bench, title: str, file: Path) -> None:
     dlopen = [bench.probe, "dlopen", bench.trees.write_list("files", first.paths)]
     own, bare = interleave(21, planning, dlopen)
     peer = f"bare `dlopen` of the {len(first.paths)} files"
-    print_share(f"Plan for {title}'s `{file.name}`", own, peer, bare, 0.05)
+    print_share(f"Plan for {title}'s `{file.name}`", own, peer, bare, 0.03)
     bench.traces[f"Plan for {title}"] = Trace.between_marks(planning)
 
 
@@ -83,7 +83,7 @@ def run(bench: Bench, name: str, title: str, prefix: Path) -> None:
     same_files = outcomes[0] == outcomes[1]
 
     timed = [*shell, bench.probe, "run"]
-    wrapped, alone = interleave(61, [*timed, *wrapper, *program], [*timed, *program])
+    wrapped, alone = interleave(21, [*timed, *wrapper, *program], [*timed, *program])
     # A framework's start varies by more than the wrapper takes, so that is also timed by itself.
     own = interleave(21, [*timed, *wrapper, "python", "-V"])[0]
     ratio = wrapped.ratio_to(alone)

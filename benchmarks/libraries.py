@@ -56,7 +56,7 @@ def folders(bench: Bench) -> None:
     sites = bench.trees.directories(1000)
     plan = [bench.probe, "plan", sites]
     own, peer = interleave(41, plan, [bench.probe, "list", sites])
-    print_ratio("Search 1,000 site-packages directories", own, "a C loop of `readdir`", peer, 1.2)
+    print_ratio("Search 1,000 site-packages directories", own, "a C loop of `readdir`", peer, 1.15)
     bench.traces["Plan on 1,000 directories"] = Trace.between_marks(plan)
     scale(bench, "10,000 directories", bench.trees.directories(10_000), sites)
     twenty = bench.trees.conflicts(20)

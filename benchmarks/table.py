@@ -8,6 +8,7 @@ from pathlib import Path
 import commands
 import compiling
 import frameworks
+import interfaces
 import large_installs
 import libraries
 from bench import Bench, cells, heading
@@ -18,6 +19,7 @@ PARTS = {
     "python": libraries.python,
     "folders": libraries.folders,
     "large": large_installs.all_installs,
+    "interfaces": interfaces.all_interfaces,
     "command": commands.large_inputs,
     "wheel": commands.large_wheel,
     "install": commands.install,

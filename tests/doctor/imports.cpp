@@ -419,4 +419,6 @@ TEST_CASE("a package that reaches CUDA only through another's library is judged"
   add_engine("run_v2");
   check_has_all(only_problem_in(looking_doctor())["message"], {"frames: ", "run"});
   CHECK(verdict_on("frames", {"--for", "frames"})["verdict"] == "problem");
+  remove_path(env.cudart);
+  CHECK(only_problem_in(looking_doctor())["programs"] == json{"libengine"});
 }

@@ -382,7 +382,6 @@ REPORTS = [
         "add --no-deps cuda-python==12.6.1",
         python("import rmm"),
         says="rmm-cu12",
-        fix_is_prose=True,
     ),
     Report(
         "RAPIDS' Python and C++ packages of two releases",

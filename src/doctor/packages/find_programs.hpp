@@ -163,6 +163,8 @@ inline void add_users_of_programs(installed_packages& installed, vector<program>
     }
     if (user.files.empty()) continue;
     sort<is_larger>(user.files);
+    user.reaches_cuda_through_others = true;
+    user.cuda = major_in_wheel_name(user.name);
     user.modules = modules_of(installed.search, user, installed.contents_of(*user.wheel).top_level);
     programs.push_back(std::move(user));
   }

@@ -32,6 +32,7 @@ struct program {
   strings import_roots;  // that, and for an editable install the directories of its sources
   strings modules;       // what Python imports to start it
   vector<pin> pins;
+  bool reaches_cuda_through_others = false;  // packages that it requires
   maybe_problem damage;  // to its own files, so that nothing else about it matters
 
   bool is_from_conda = false;

@@ -29,6 +29,20 @@ inline void check_parts_of_framework(const program_list& list, predicted_program
   }
 }
 
+/// Whatever is wrong with the package that leads it to CUDA would only be said again.
+inline void defer_to_required_packages(program_list& list, predicted_program& predicted) {
+  if (!predicted.user.reaches_cuda_through_others) return;
+  for (const requirement& need :
+       requirements_of(list.world->search.directories, *predicted.user.wheel)) {
+    const predicted_program* other = list.find(need.name);
+    if (!other || other->outcome.problems.empty()) continue;
+    predicted.outcome = {};
+    predicted.outcome.doubts.push_back(doubt_for_problem_of(other->user.name));
+    predicted.import = nullptr;
+    return;
+  }
+}
+
 /// A warning for each. What an extension requires of its framework is in extensions.hpp.
 inline void check_requirements_between(program_list& list) {
   memo<const distribution*> by_name;
@@ -39,6 +53,7 @@ inline void check_requirements_between(program_list& list) {
   for (predicted_program& predicted : list.programs) {
     const optional<distribution>& wheel = predicted.user.wheel;
     if (!wheel) continue;
+    defer_to_required_packages(list, predicted);
     if (predicted.user.framework) check_parts_of_framework(list, predicted);
     marker_environment environment = environment_of(*wheel);
     environment.extra = string();
