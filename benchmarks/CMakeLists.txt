@@ -40,8 +40,6 @@ function(bench_driver directory name source)
     OUTPUT_NAME ${name} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${directory} SKIP_BUILD_RPATH ON)
   add_dependencies(bench_drivers ${target})
 endfunction()
-bench_driver(gpus cuda standins/driver.cpp)
-bench_driver(gpus nvidia-ml standins/nvml.cpp)
 bench_driver(one_gpu cuda frameworks/driver.cpp)
 bench_driver(one_gpu nvidia-ml frameworks/driver.cpp)
 

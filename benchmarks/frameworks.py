@@ -19,7 +19,6 @@ FRAMEWORKS = (
     ("torch", "PyTorch", "torch/lib/libtorch_cuda.so"),
     ("jax", "JAX", "jax_plugins/xla_cuda12/xla_cuda_plugin.so"),
 )
-GPUS = ({"NAME": "A100", "MAJOR": 8, "MINOR": 0}, {"NAME": "H100", "MAJOR": 9, "MINOR": 0})
 DOCTOR_GOAL = 1.5
 DOCTOR_CALLS_GOAL = 10_000
 RUN_GOAL = 1.02
@@ -41,19 +40,11 @@ def activated(prefix: Path) -> Command:
     return ["env", f"VIRTUAL_ENV={prefix}", f"PATH={prefix}/bin:/usr/bin:/bin"]
 
 
-def two_gpus(bench: Bench) -> Command:
-    """The variables of tests/standins/settings.hpp."""
-    variables = [f"LD_LIBRARY_PATH={bench.programs}/gpus", f"STANDIN_GPU_COUNT={len(GPUS)}"]
-    for index, gpu in enumerate(GPUS):
-        fields = {**gpu, "TOTAL_MIB": 81920, "FREE_MIB": 80000}
-        variables += [f"STANDIN_GPU_{name}_{index}={value}" for name, value in fields.items()]
-    return variables
-
-
 def doctor(bench: Bench, prefix: Path) -> None:
-    shell = [*activated(prefix), *two_gpus(bench), f"CUDA_HOME={bench.trees.toolkit()}"]
+    shell = [*activated(prefix), f"LD_LIBRARY_PATH={bench.programs}/one_gpu"]
+    shell = [*shell, f"CUDA_HOME={bench.trees.toolkit()}"]
     report = json.loads(output([*shell, bench.command, "doctor", "--json"]))
-    if len(report["devices"]) != len(GPUS) or report["programs"][0]["verdict"] != "ok":
+    if not report["devices"] or report["programs"][0]["verdict"] != "ok":
         raise SystemExit(f"the doctor did not see a healthy machine:\n{report['summary']}")
     static = [bench.command, "doctor", "--static"]
     looking, own, peer = interleave(
@@ -63,7 +54,7 @@ def doctor(bench: Bench, prefix: Path) -> None:
         [*activated(prefix), bench.probe, "run", "python", "-c", "import tensorflow"],
     )
     ratio = looking.ratio_to(peer)
-    work = "`cuload doctor` on TensorFlow, a toolkit and two GPUs"
+    work = "`cuload doctor` on TensorFlow, a toolkit and a GPU"
     beside, goal = f"`import tensorflow`: {peer}", f"at most {DOCTOR_GOAL}×"
     print_row(work, str(looking), beside, f"{ratio:.2f}×", goal, ratio <= DOCTOR_GOAL)
     print_share("The same with `--static`", own, "`import tensorflow`", peer, 0.1)

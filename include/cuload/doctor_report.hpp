@@ -28,7 +28,7 @@ struct doctor_report {
     std::string name;
     std::string path;
     cuload::version version;
-    std::string rule;      ///< By which the system loader comes to it: docs/doctor.md lists them.
+    std::string rule;      ///< By which the system loader comes to it: docs/command.md lists them.
     bool at_start = true;  ///< False if it is mapped only by work that needs it.
   };
 

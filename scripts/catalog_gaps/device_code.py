@@ -1,6 +1,6 @@
 """The architectures, PTX versions and kinds of entry in a wheel. Nothing in it is run.
 
-docs/device-code.md gives the layout of a fat binary.
+include/cuload/detail/formats/fatbin/layout.hpp gives the layout of a fat binary.
 """
 
 import mmap

@@ -1,4 +1,5 @@
-// What cuload_find_file sets. docs/cmake.md states the rules.
+// What cuload_find_file sets. Names are the target system's, as ptxas.exe in a cross build for
+// Windows. A tool's processor and permissions are not checked.
 #pragma once
 
 #include "find_library.hpp"

@@ -1,4 +1,4 @@
-// What cuload_find_library sets. docs/cmake.md states the rules.
+// What cuload_find_library sets. A copy that lacks another of NVIDIA's libraries is a last resort.
 #pragma once
 
 #include <cuload/detail/components/choose.hpp>

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 nvcc=$(command -v nvcc || echo "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc")
 work=$root/build/gpu
 cuda=$("$nvcc" --version 2>&1 | sed -n 's/.*release \([0-9]*\)\..*/\1/p')
-deadline=$(($(date +%s) + 460))
+deadline=$(($(date +%s) + 540))
 
 build_tests() {
   # The headers of cuDNN's wheel come first, since that is the cuDNN which is tested.
@@ -47,6 +47,16 @@ run_one() {
   esac
 }
 
+# The command needs CLI11 and nlohmann/json, which cannot be fetched here. So it may be built elsewhere.
+find_command() {
+  for command in "${CULOAD:-}" "$root/build/default/bin/cuload" "$root/build/test/bin/cuload" cuload; do
+    if "$command" --version >/dev/null 2>&1; then
+      echo "$command"
+      return
+    fi
+  done
+}
+
 run_tests() {
   date -u
   uname -srm
@@ -62,6 +72,12 @@ run_tests() {
   done
   if command -v python3 >/dev/null; then
     run_one frameworks 180 python3 "$root/tests/gpu/frameworks.py" "$work/gpu_tests" "$work" "$cuda"
+    cuload=$(find_command)
+    if [ -n "$cuload" ]; then
+      run_one doctor 240 python3 -B "$root/tests/gpu/doctor.py" "$cuload" "$work"
+    else
+      echo "SKIPPED doctor: build the command with examples/demo.sh, or name one in CULOAD"
+    fi
   else
     echo "SKIPPED frameworks: there is no python3"
   fi

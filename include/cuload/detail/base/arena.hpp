@@ -2,7 +2,9 @@
 // allocated is freed at once when it returns. That is what keeps the library quick to compile.
 //
 // Each public function that builds records opens an `arena_scope`, and copies what it returns into
-// the public types, which are the standard library's.
+// the public types, which are the standard library's. A user's logger, hook or loader is called in
+// a scope of its own, since it may switch fibers. A module's state keeps nothing from an arena: it
+// copies with `lasting`.
 #pragma once
 
 #include <cstddef>

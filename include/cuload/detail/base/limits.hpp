@@ -1,4 +1,5 @@
-// Bounds on what cuload reads, far above real use. docs/safety.md lists them.
+// Bounds on what cuload reads, far above real use. A file that exceeds one is refused, and a
+// search fails. But of a directory, a text file, a scan and nested installs, the rest is left out.
 #pragma once
 
 #include <cstddef>

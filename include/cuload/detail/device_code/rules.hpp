@@ -1,4 +1,8 @@
-// Which device runs which code: plain rules on plain data. docs/device-code.md gives the reasons.
+// Which device runs which code: plain rules on plain data.
+//
+// Those for Tile code follow from what nvcc 13.3 to 13.5 write, what tileiras compiles, and the
+// names of the driver's variables. They have not been checked on a GPU, and CUDA_FORCE_TILE_JIT is
+// not read.
 #pragma once
 
 #include <cuload/detail/catalog/architectures.hpp>

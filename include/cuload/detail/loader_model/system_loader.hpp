@@ -18,6 +18,7 @@
 //                            supply
 //
 // link_map.hpp adds what one load has mapped so far, and prediction.hpp follows a whole load.
+// docs/search.md says what is not modelled.
 #pragma once
 
 #include "elf_loader.hpp"

@@ -1,5 +1,5 @@
 // The records of NVIDIA's fat binaries. NVIDIA publishes only the wrapper, in the toolkit's
-// fatbinary_section.h; docs/device-code.md describes the rest, from what nvcc writes.
+// fatbinary_section.h; the rest is from what nvcc writes. Integers are little-endian.
 //
 // A container is one compilation unit, with an entry for each target. An entry's payload may be
 // compressed, but no header is.
