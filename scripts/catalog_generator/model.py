@@ -458,8 +458,8 @@ class Framework:
     build_info: str = ""  # a Python file that states its cuda_version and cudnn_version
     compiles_with: list[Word] = field(default_factory=list)  # components, at run time
     # Where it has Windows look for DLLs: below site-packages, or below a %VARIABLE%. A final # in a
-    # variable's name stands for any release of its CUDA major, as in CUDA_PATH_V12_4. These are from
-    # each framework's source, and have not been tried on Windows.
+    # variable's name stands for any release of its CUDA major, as in CUDA_PATH_V12_4. These come
+    # from each framework's source, and have not been tried on Windows.
     dll_directories: list[Word] = field(default_factory=list)
 
 
