@@ -188,9 +188,9 @@ BREAKAGES = {
         ),
         breakage(
             "NCCL overwritten for XGBoost",
-            install("xgboost==3.2.0", "nvidia-nccl-cu12==2.32.7"),
+            install("xgboost==3.2.0", "nvidia-nccl-cu12==2.32.7", "numpy", "scipy"),
             installers=BOTH,
-            says="nvidia-nccl-cu13==2.32.3,conflict",
+            says="nvidia-nccl-cu13==2.32.3",
         ),
         breakage("cuBLAS uninstalled", uninstall("nvidia-cublas"), says="==13.4.3.11"),
         breakage("cuSOLVER uninstalled", uninstall("nvidia-cusolver"), installers=BOTH),

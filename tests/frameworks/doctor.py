@@ -86,7 +86,7 @@ class Trial:
 
 def check_prediction(program: dict, judged: Judgement) -> None:
     """A framework that fails may stop before it has mapped all that it would."""
-    libraries = [library for library in program["libraries"] if library["name"] != "driver"]
+    libraries = [one for one in program["libraries"] if one["name"] not in ("driver", "nvml")]
     predicted = {os.path.realpath(library["path"]) for library in libraries}
     at_start = {os.path.realpath(library["path"]) for library in libraries if library["at_start"]}
     if unforeseen := set(judged.mapped or []) - predicted:
