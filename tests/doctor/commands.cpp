@@ -147,3 +147,12 @@ TEST_CASE("a child that Python forks is watched too") {
                  "finally: os._exit(0)\nos.wait()");
   check_says(only_problem_in(watched({env.python, script}))["message"], "it needs cuFFT");
 }
+
+TEST_CASE("a command that meets a damaged driver before the machine's own has that named") {
+  put_driver();
+  const std::string damaged = write_file(at("first/libcuda.so.1"), std::string(999, 'x'));
+  set_variable("LD_LIBRARY_PATH", parent(damaged) + ':' + at("driver"));
+  const json problem = only_problem_in(watched({put_opener(1), "libcuda.so.1"}));
+  check_says(problem["message"], damaged);
+  CHECK(problem["fix"] == "export LD_LIBRARY_PATH=" + at("driver"));
+}

@@ -112,6 +112,7 @@ inline void predict_process(simulation& world, const program& user, const assump
   if (user.is_process) {
     if (seen->first_own == 0) run.require(process.start());
     check_mapped_families(run);
+    if (has_failed_to_open_driver(*seen)) open_driver(run);
   } else {
     preload_from_environment(run, given.preloaded);
     user.framework ? start_framework(run) : start_package(run, files);

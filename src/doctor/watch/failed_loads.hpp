@@ -34,6 +34,14 @@ inline bool has_recovered(const observation& seen, std::size_t index) {
   return false;
 }
 
+inline bool has_failed_to_open_driver(const observation& seen) {
+  for (std::size_t index = 0; index < seen.loads.size(); ++index) {
+    const seen_load& load = *seen.loads[index];
+    if (!load.succeeded && load.name == driver_soname() && !has_recovered(seen, index)) return true;
+  }
+  return false;
+}
+
 inline bool is_last_of_failed_command(const observation& seen, const seen_load& load) {
   return seen.command && seen.command->end.is_failure() && &load == seen.loads.back();
 }
