@@ -44,7 +44,7 @@ install_packages clang-format clang-tidy-22 shellcheck g++-mingw-w64-x86-64-posi
   doctest-dev catch2 libcli11-dev nlohmann-json3-dev libfmt-dev
 need_python_tools ruff==0.14.0 mypy==1.18.2 nanobind==3.1.0
 fetch cu13 cu13-more
-mkdir -p build/lint && ln -sfn /usr/include/doctest build/lint/doctest
+mkdir -p build/lint && ln -sf /usr/include/doctest /usr/include/nlohmann build/lint
 
 git ls-files -z '*.hpp' '*.cpp' '*.cu' '*.h' '*.c' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
