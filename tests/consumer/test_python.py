@@ -133,6 +133,10 @@ class Wheel(unittest.TestCase):
                     alone = run("sh", "-c", line % "")
                     self.assertEqual(run("sh", "-c", line % f"{command} run --"), alone)
 
+    def test_the_doctor_does_not_judge_cuload_itself(self) -> None:
+        code = "import cuload; print([one.name for one in cuload.doctor(no_gpu=True).programs])"
+        self.assertEqual(run(self.python, "-c", code), "[]\n")
+
     def test_no_module_in_the_working_directory_is_run(self) -> None:
         directory = support.scratch()
         for name in ("json", "enum", "signal", "re"):

@@ -108,6 +108,11 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
   if (user.files.empty()) return;
   // An extension gets its framework's NVRTC, of which that has been told.
   if (judged.predicted->host) return;
+  // NVIDIA's libraries open NVRTC too, and bring all that their own kernels include.
+  const auto is_nvrtc = [](const asked_library& asked) {
+    return asked.name.entry == &catalog::nvrtc();
+  };
+  if (!user.framework && none_of(judged.predicted->outcome.asked, is_nvrtc)) return;
   const string_view needed = user.framework ? user.framework->compiles_with : "";
   component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   if (!user.framework) check_nvrtc_headers(search, terms, user.name, warnings);

@@ -124,7 +124,8 @@ inline bool says_it_lacks_cuda(installed_packages& installed, const distribution
 inline void add_users_of_driver(installed_packages& installed, found_programs& found) {
   if (any_of(found.programs, may_load_cuda)) return;
   for (const distribution& wheel : installed.visible) {
-    if (is_nvidia_wheel(wheel) || framework_of(wheel.name)) continue;
+    // cuload's own package names the driver too.
+    if (is_nvidia_wheel(wheel) || framework_of(wheel.name) || wheel.name == "cuload") continue;
     const program plain = read_wheel(installed, wheel);
     if (concerns_gpu(plain)) continue;
     program user = read_wheel_by_driver_name(installed, plain);
