@@ -47,6 +47,7 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "last_line") result.last_line = value;
   if (key == "error_text") result.error_text = value;
   if (key == "missing_module") result.missing_module = value;
+  if (key == "missing_file") result.missing_file = value;
   if (key == "native") result.is_about_native_code = true;
   if (key == "device") result.is_about_device = true;
   if (key == "numpy") result.blames_numpy = true;

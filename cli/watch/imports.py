@@ -153,6 +153,16 @@ def start_triton(triton: Any) -> bool | None:
     return None
 
 
+def start_numba(numba: Any) -> bool | None:
+    """It has its own way to find the driver."""
+    try:
+        importlib.import_module("numba.cuda.cudadrv.driver").driver.ensure_initialized()
+    except Exception as error:
+        if type(error).__name__ in ("CudaSupportError", "CudaDriverError"):
+            raise
+    return None
+
+
 STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "torch": start_torch,
     "tensorflow": start_tensorflow,
@@ -163,6 +173,7 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "paddle": start_paddle,
     "bitsandbytes": start_bitsandbytes,
     "triton": start_triton,
+    "numba": start_numba,
 }
 
 
@@ -268,6 +279,15 @@ def record_numpy_complaint(job: Job) -> None:
                 return
 
 
+def record_missing_start(job: Job) -> None:
+    """A directory whose __init__.py is gone still imports, as an empty namespace package."""
+    for name in job.modules:
+        module = sys.modules.get(name)
+        if name in STARTERS and module and not getattr(module, "__file__", None):
+            for directory in list(getattr(module, "__path__", []))[:1]:
+                job.record("missing_file", os.path.join(directory, "__init__.py"))
+
+
 def compiler_error_of(job: Job, error: Exception) -> str:
     """A compiler prints its reason, and the exception has only its exit status."""
     if not hasattr(error, "returncode"):
@@ -338,7 +358,9 @@ def import_package(job: Job) -> None:
             importlib.import_module(name)
     except BaseException as error:
         record_exception(job, error)
+        record_numpy_complaint(job)
     else:
+        record_missing_start(job)
         record_numpy_complaint(job)
         if job.extensions and CAN_FORK:
             if has_started_driver():

@@ -422,3 +422,31 @@ TEST_CASE("a package that reaches CUDA only through another's library is judged"
   remove_path(env.cudart);
   CHECK(only_problem_in(looking_doctor())["programs"] == json{"libengine"});
 }
+
+TEST_CASE("a framework whose Python files are gone is to be reinstalled, though it imports") {
+  const active_venv env;
+  env.add_torch("2.9.1", old_function);
+  remove_path(join(env.site, "torch/__init__.py"));
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], "torch/__init__.py");
+  check_says(problem["fix"], "torch==2.9.1");
+}
+
+TEST_CASE("an extension for another NumPy is named, though its exception has no words") {
+  const active_venv env;
+  env.add_running("fancy",
+                  "print('AttributeError: _ARRAY_API not found', flush=True); raise ImportError");
+  check_says(only_problem_in(looking_doctor())["message"], "another major of NumPy");
+}
+
+TEST_CASE("of a package's builds for each CUDA, the one that lacks the least is judged") {
+  const active_venv env;
+  const std::string run_path = wheel_directories("..");
+  env.add("bits-1.0", {},
+          {{"bits/libbits_cuda12.so",
+            library_with_runpath({"libcudart.so.12", "libcufft.so.11"}, run_path)},
+           {"bits/libbits_cuda13.so",
+            library_with_runpath({"libcudart.so.13", "libcufft.so.12"}, run_path)}});
+  check_says(only_problem_in(looking_doctor({"--static"}))["message"],
+             "it needs cuFFT for CUDA 12");
+}

@@ -343,6 +343,14 @@ REPORTS = [
         says="cupy-cuda12x[ctk]==14.3.0",
     ),
     Report(
+        "Numba's variable names another file than the driver",
+        "add numba==0.60.0",
+        "export NUMBA_CUDA_DRIVER=$(ls $DOWNLOADS/cu13/*/nvidia/cu13/lib/libcudart.so.13)",
+        python("from numba import cuda; cuda.cudadrv.driver.driver.ensure_initialized()"),
+        says="cuInit",
+        fix_is_prose=True,
+    ),
+    Report(
         "jaxlib is newer than jax",
         JAX,
         "add --no-deps jax==0.10.1",

@@ -117,15 +117,14 @@ inline int major_in_contents(snapshot& system, const library_file& file) {
   return toolkit.known() ? toolkit[0] : 0;
 }
 
-/// Of the majors that the files link, the one whose runtime is installed, or else the newest.
+/// Of the majors that the files link, the one that lacks the fewest libraries, and then the newest.
 /// bitsandbytes has a file for each.
 inline int linked_major(search_context& search, const vector<library_file*>& files) {
-  int newest = 0;
-  int newest_installed = 0;
+  int best = 0;
+  std::size_t fewest_lacking = npos;
   for (const library_file* file : files) {
     const int cuda = linked_major(*file);
     if (cuda == 0) continue;
-    newest = (std::max)(newest, cuda);
     const auto is_installed = [&](const library_name& name) {
       if (!name.listed() || name.entry->is_driver) return true;
       const auto is_in_wheel = [&](const candidate& copy) {
@@ -134,12 +133,14 @@ inline int linked_major(search_context& search, const vector<library_file*>& fil
       if (find_copy(search, name, is_in_wheel)) return true;
       return loader_model::find(search, {name.soname, *file}) != nullptr;
     };
-    const vector<library_name>& needed = file->contents->needed;
-    if (all_of(needed, is_installed)) {
-      newest_installed = (std::max)(newest_installed, cuda);
+    std::size_t lacking = 0;
+    for (const library_name& name : file->contents->needed) {
+      if (!is_installed(name)) ++lacking;
     }
+    if (lacking < fewest_lacking || (lacking == fewest_lacking && cuda > best)) best = cuda;
+    fewest_lacking = (std::min)(fewest_lacking, lacking);
   }
-  return newest_installed != 0 ? newest_installed : newest;
+  return best;
 }
 
 CULOAD_END_DETAIL

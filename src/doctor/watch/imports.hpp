@@ -175,7 +175,8 @@ inline void judge_answer(predicted_program& predicted, const import_terms& terms
   const import_result& result = *predicted.import;
   const bool may_be_of_driver =
       predicted.user.framework && !terms.runtime_can_start && predicted.outcome.warnings.empty();
-  if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler) {
+  if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler &&
+      predicted.user.compiler->builds_python_modules) {
     predicted.outcome.warnings.push_back(
         remark("its first compile will fail: {found}").with_found(result.complaint));
   } else if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
@@ -234,6 +235,11 @@ inline void judge_import(simulation& world, predicted_program& predicted,
                                 .with_expected(terms.time_limit)
                                 .with_found(result.last_module),
                             fix(fix_action::allow_more_time, {terms.time_limit * more_time})});
+  } else if (!result.missing_file.empty()) {
+    outcome.seen_failure =
+        problem(problem_kind::failed_when_run).saying("it imports as an empty package");
+    outcome.problems.push_back(
+        problem(problem_kind::missing_from_wheel).with_file(result.missing_file));
   } else if (result.blames_numpy) {
     add_seen_failure(outcome, problem(problem_kind::failed_when_run)
                                   .saying("it, or a package that it imports, is built for another "

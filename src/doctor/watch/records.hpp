@@ -53,6 +53,8 @@ struct import_result {
   /// An extension has met the wrong binary interface of NumPy, whether or not the import went on.
   bool blames_numpy = false;
 
+  std::string missing_file;  ///< Its __init__.py, if it has imported without one.
+
   // What a framework said when it was started.
   std::optional<bool> has_gpu;
   std::string complaint;
