@@ -332,6 +332,17 @@ def mapped_files() -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+def start_cudnn(job: Job) -> None:
+    """cuDNN 8 loads its parts at first use, and ends the process if that goes wrong."""
+    if "asks_frameworks" not in SETTINGS or not CAN_FORK:
+        return
+    files = {os.path.basename(path).partition(".so")[0]: path for path in mapped_files()}
+    if "libcuda" in files and ".so.8" in files.get("libcudnn", ""):
+        cudnn = importlib.import_module("ctypes").CDLL(files["libcudnn"])
+        job.record("importing", "cuDNN")
+        getattr(cudnn, "cudnnCnnInferVersionCheck", int)()
+
+
 def has_started_driver() -> bool:
     """If so, CUDA cannot be used in a fork."""
     for descriptor in os.listdir("/proc/self/fd"):
@@ -368,6 +379,8 @@ def import_package(job: Job) -> None:
             else:
                 supervise(job.extensions, on_behalf_of=job)
         ask_framework(job)
+        if not job.host:
+            start_cudnn(job)
         job.record("finished")
     if not trace_size():
         for path in mapped_files():

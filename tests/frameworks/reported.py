@@ -351,6 +351,15 @@ REPORTS = [
         fix_is_prose=True,
     ),
     Report(
+        "cuDNN 8.5 opens the driver as libcuda.so",
+        "add torch==1.13.1 'numpy<2'; cp -r $LD_LIBRARY_PATH driver; "
+        "export LD_LIBRARY_PATH=$PWD/driver; ln -sf libcuda.so.1 driver/libcuda.so",
+        "rm driver/libcuda.so",
+        python("import torch, ctypes; ctypes.CDLL('libcudnn.so.8').cudnnCnnInferVersionCheck()"),
+        says="opens the driver as libcuda.so",
+        python="3.10",
+    ),
+    Report(
         "jaxlib is newer than jax",
         JAX,
         "add --no-deps jax==0.10.1",

@@ -24,13 +24,17 @@ inline void open_driver(program_run& run) {
   if (!is_absent || first_copy_from(run.search, driver, {source::system})) run.require(opened);
 }
 
-/// For a process that has the driver.
-inline problem lack_of_driver_link(const program_run& run, const library_file& file) {
+inline problem lack_of_driver_link(const string& opener, const string& driver) {
   return problem(problem_kind::driver_lacks_link)
       .saying("{subject}opens the driver as {library}, and there is only {other_file}")
-      .with_importer(file.path)
+      .with_importer(opener)
       .with_library(catalog::named(catalog::driver()).base)
-      .with_other_file(run.process.find_mapped(driver_soname())->file().path);
+      .with_other_file(driver);
+}
+
+/// For a process that has the driver.
+inline problem lack_of_driver_link(const program_run& run, const library_file& file) {
+  return lack_of_driver_link(file.path, run.process.find_mapped(driver_soname())->file().path);
 }
 
 /// A machine with no driver at all is no fault of a program's. But where there is one, a file that

@@ -139,6 +139,20 @@ inline maybe_problem own_file_passed_over(simulation& world, const predicted_pro
   return {};
 }
 
+/// Only the driver's package makes the link libcuda.so, and WSL or a container may lack it.
+inline maybe_problem link_of_driver_missed(const predicted_program& predicted) {
+  const string name = catalog::named(catalog::driver()).base;
+  const found_file* driver = find_if(predicted.outcome.files, [](const found_file& found) {
+    return found.is_mapped && found.file->name.entry == &catalog::driver();
+  });
+  if (!driver || !contains(predicted.import->last_output, name + ":")) return {};
+  for (const seen_load* load : predicted.seen->loads) {
+    if (!load->succeeded && load->name == name)
+      return lack_of_driver_link(load->opener, driver->file->path);
+  }
+  return {};
+}
+
 inline void judge_exception(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
@@ -252,6 +266,10 @@ inline void judge_import(simulation& world, predicted_program& predicted,
     outcome.seen_failure = problem(problem_kind::failed_when_run)
                                .saying("its import fails[: {found}]")
                                .with_found(result.last_line);
+  } else if (const maybe_problem missed =
+                 result.how == ending::died ? link_of_driver_missed(predicted) : maybe_problem()) {
+    outcome.problems.push_back(*missed);
+    outcome.seen_failure = problem(problem_kind::failed_when_run).saying("cuDNN ends the process");
   } else if (result.how == ending::died) {
     add_seen_failure(
         outcome,
