@@ -179,7 +179,7 @@ TEST_CASE("if two cuDNN wheels wrote the same path, the file's contents decide w
   const search_path paths = sites({at("site")});
   const cuload::failure failure = failure_of(paths, request{}.cuda(12).need("cudnn"));
   CHECK(failure.cause == "wrong_cuda");
-  const std::string then = on_windows ? ", and then" : " &&";
+  const std::string then = on_windows ? ";" : " &&";
   CHECK_HAS(failure.message, "fix: pip uninstall -y nvidia-cudnn-cu13" + then +
                                  " pip install --force-reinstall --no-deps ");
   CHECK_HAS(failure.message, "nvidia-cudnn-cu12==9.10.2.21");

@@ -146,8 +146,8 @@ TEST_CASE("a library's headers are of its own release") {
   CHECK(found(with({at("newer"), at("older"), at("same")}), both, "cudnn.h").path == same);
   CHECK(found(with({at("newer"), at("older")}), both, "cudnn.h").path == older);
   check_has_all(failure_of(with({at("newer")}), both).message,
-                {"cannot find a cudnn.h that matches cuDNN 9.10.2",
-                 "--force-reinstall --no-deps nvidia-cudnn-cu12==9.10.2"});
+                {"cannot find a cudnn.h that matches cuDNN 9.10.2", "--force-reinstall --no-deps ",
+                 "nvidia-cudnn-cu12==9.10.2"});
 }
 
 TEST_CASE("the layouts of conda, Debian and the HPC SDK are searched") {

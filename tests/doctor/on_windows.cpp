@@ -1,4 +1,5 @@
 // The doctor on Windows, or under wine.
+#include <cuload/doctor.hpp>
 #include <nlohmann/json.hpp>
 
 #include "../support/support.hpp"
@@ -56,13 +57,12 @@ TEST_CASE("a fix is spelled for PowerShell, unless the shell is cmd") {
   write_file(join(site, "pip/__init__.py"), "");
   write_file(join(site, "fancy/_core.dll"), tiny::dll_bytes("_core.dll", {"cudart64_12.dll"}));
   write_file(join(site, "fancy-1.0.dist-info/RECORD"), "fancy/_core.dll,,\n");
+  // In this process, since the command would be started through cmd.
   const auto fix = [&] {
-    return doctor({"--static", "--only", "--site-packages", site})["problems"]
-        .at(0)["fix"]
-        .get<std::string>();
+    return cuload::try_doctor(sites({site}), {}, {/*ask_driver=*/false}).value().problems.at(0).fix;
   };
   unset_variable("PROMPT");
-  CHECK(begins_with(fix(), "& \""));
+  CHECK(fix().substr(0, 3) == "& \"");
   set_variable("PROMPT", "$P$G");
   CHECK(begins_with(fix(), "\""));
   CHECK_HAS(fix(), "python.exe\" -m pip install nvidia-cuda-runtime-cu12");
