@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import HERE, Bench, print_ratio, print_row
-from large_installs import LINEAR_GOAL, link_library, made_once, with_memory
+from large_installs import growth, link_library, made_once
 from measuring import Command, interleave
 
 MEMORY_GOAL_MIB = 256
@@ -46,19 +46,6 @@ def make_native(root: Path, count: int) -> None:
     make_site(root, count // 10, 10, "")
 
 
-def growth(work: str, rounds: int, size: int, command: Callable[[int], Command]) -> None:
-    large, small = interleave(rounds, command(size), command(size // 10))
-    ratio = large.ratio_to(small)
-    print_row(
-        work,
-        with_memory(large),
-        f"a tenth: {with_memory(small)}",
-        f"{ratio:.1f}× time",
-        f"at most {LINEAR_GOAL}×, under {MEMORY_GOAL_MIB} MiB",
-        ratio <= LINEAR_GOAL and large.mib < MEMORY_GOAL_MIB,
-    )
-
-
 def large_inputs(bench: Bench) -> None:
     def on_site(make: Callable[[Path, int], None], *words: str) -> Callable[[int], Command]:
         def command(size: int) -> Command:
@@ -73,15 +60,14 @@ def large_inputs(bench: Bench) -> None:
         return [bench.probe, "try-run", bench.command, "find", "cudart", *options]
 
     doctor = ("doctor", "--static", "--no-gpu")
-    growth("`doctor` on 2,000 packages that lack a library", 5, 2000, on_site(make_broken, *doctor))
-    growth(
-        "`doctor` on 5,000 such packages with 50,000 native files",
-        3,
-        50_000,
-        on_site(make_native, *doctor),
-    )
-    growth("`run` on them", 3, 50_000, on_site(make_native, "run", "--", "true"))
-    growth("A failed `find` with 20,000 `--site-packages`", 5, 20_000, with_options)
+    broken, native = on_site(make_broken, *doctor), on_site(make_native, *doctor)
+    for work, rounds, size, command in (
+        ("`doctor` on 2,000 packages that lack a library", 5, 2000, broken),
+        ("`doctor` on 5,000 such packages with 50,000 native files", 3, 50_000, native),
+        ("`run` on them", 3, 50_000, on_site(make_native, "run", "--", "true")),
+        ("A failed `find` with 20,000 `--site-packages`", 5, 20_000, with_options),
+    ):
+        growth(work, rounds, size, command, MEMORY_GOAL_MIB)
 
 
 def large_wheel(bench: Bench) -> None:

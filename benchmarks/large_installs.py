@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import MEMORY_GOAL_MIB, Bench, print_row
-from measuring import Samples, interleave, output
+from measuring import Command, Samples, interleave, output
 
 LINEAR_GOAL = 11  # for ten times the input
 
@@ -93,21 +93,29 @@ def spack(bench: Bench) -> None:
     )
 
 
-def growth(bench: Bench, work: str, make: Callable[[Path, int], None], size: int) -> None:
-    files = [made_once(bench, make, amount) for amount in (size, size // 10)]
-    large, small = interleave(5, *([bench.probe, "for", file] for file in files))
+def growth(
+    work: str, rounds: int, size: int, command: Callable[[int], Command], most_mib: int
+) -> None:
+    large, small = interleave(rounds, command(size), command(size // 10))
     ratio = large.ratio_to(small)
     print_row(
         work,
         with_memory(large),
         f"a tenth: {with_memory(small)}",
         f"{ratio:.1f}× time",
-        f"at most {LINEAR_GOAL}×, under {MEMORY_GOAL_MIB} MiB",
-        ratio <= LINEAR_GOAL and large.mib < MEMORY_GOAL_MIB,
+        f"at most {LINEAR_GOAL}×, under {most_mib} MiB",
+        ratio <= LINEAR_GOAL and large.mib < most_mib,
     )
+
+
+def plan_growth(bench: Bench, work: str, make: Callable[[Path, int], None], size: int) -> None:
+    def command(amount: int) -> Command:
+        return [bench.probe, "for", made_once(bench, make, amount)]
+
+    growth(work, 5, size, command, MEMORY_GOAL_MIB)
 
 
 def all_installs(bench: Bench) -> None:
     spack(bench)
-    growth(bench, "Refuse a file that no wheel owns, among 3,000 wheels", make_records, 3000)
-    growth(bench, "The same, beside a `.pth` file of 16 MiB", make_pth, 16 << 20)
+    plan_growth(bench, "Refuse a file that no wheel owns, among 3,000 wheels", make_records, 3000)
+    plan_growth(bench, "The same, beside a `.pth` file of 16 MiB", make_pth, 16 << 20)

@@ -40,15 +40,6 @@ inline void check_nvrtc_headers(search_context& search, const component_terms& t
   warnings.push_back({program, wrong, fixes_for(*lack).front()});
 }
 
-/// A fix that replaces one of a program's libraries by a release from `least` on.
-inline fix fix_for_newer(search_context& search, const program& user, const found_library& library,
-                         const version& least) {
-  library_file& file = search.files.open(library.path);
-  blamed_library blamed = blame_for(search, user, file.name, &file);
-  blamed.rule.allowed = *constraint::parse(cat({">=", least}));
-  return install_fixes(blamed).front();
-}
-
 inline void check_nvrtc_knows_devices(search_context& search, const program& user,
                                       const found_library& nvrtc, const evidence& seen,
                                       vector<compiler_warning>& warnings) {
@@ -66,7 +57,7 @@ inline void check_nvrtc_knows_devices(search_context& search, const program& use
     const bool can_move = needed[0] == user.cuda && !sure_pin_on(user, catalog::nvrtc());
     return warnings.push_back({user.name, wrong,
                                can_move
-                                   ? fix_for_newer(search, user, nvrtc, needed)
+                                   ? fix_for_release(search, user, nvrtc, cat({">=", needed}))
                                    : fix(fix_action::use_build_for_cuda, {user.name, needed})});
   }
 }
@@ -95,7 +86,7 @@ inline void check_linker_reads_compilers(search_context& search, const program_v
                                    .with_found(major_and_minor(linker->version))
                                    .with_library(held.package)
                                    .with_expected(release),
-                               fix_for_newer(search, user, *linker, release)});
+                               fix_for_release(search, user, *linker, cat({">=", release}))});
   }
 }
 

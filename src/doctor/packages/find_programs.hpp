@@ -139,13 +139,12 @@ inline void add_users_of_driver(installed_packages& installed, found_programs& f
 inline void add_users_of_programs(installed_packages& installed, vector<program> others,
                                   vector<program>& programs) {
   memo<bool> leads_to_cuda;
-  const auto add_names_of = [&](const program& user) {
+  for (const program& user : programs) {
     for (const library_file* file : user.files) {
       if (!user.framework && !file->error && !file->contents->headers.soname.empty())
         leads_to_cuda.get(file->contents->headers.soname);
     }
-  };
-  for (const program& user : programs) add_names_of(user);
+  }
   const auto is_cuda = [&](const string& soname) { return leads_to_cuda.find(soname); };
   const auto is_program = [&](const requirement& need) {
     return need.marker.empty() && starts_with(need.name, "cuda-") &&

@@ -70,6 +70,15 @@ inline bool takes_only_ptx(file_cache& files, const program& user, const string&
          !contains(functions, "nvrtcGetLTOIR");
 }
 
+/// Replaces one of a program's libraries by a release that meets the constraint.
+inline fix fix_for_release(search_context& search, const program& user,
+                           const found_library& library, string_view allowed) {
+  library_file& file = search.files.open(library.path);
+  blamed_library blamed = blame_for(search, user, file.name, &file);
+  blamed.rule.allowed = *constraint::parse(allowed);
+  return install_fixes(blamed).front();
+}
+
 /// A driver runs the cubins of any NVRTC of its major, but PTX only of one that is no newer.
 inline optional<advised_problem> check_ptx_of_nvrtc(search_context& search,
                                                     const program_verdict& judged,
@@ -82,16 +91,13 @@ inline optional<advised_problem> check_ptx_of_nvrtc(search_context& search,
   const version release = major_and_minor(nvrtc->version);
   if (!is_known_to_be_older(driver, release) || !takes_only_ptx(search.files, user, nvrtc->soname))
     return std::nullopt;
-  library_file& file = search.files.open(nvrtc->path);
-  blamed_library blamed = blame_for(search, user, file.name, &file);
-  blamed.rule.allowed = *constraint::parse(cat({"<", driver[0], ".", driver[1] + 1}));
   return advised_problem{
-      problem_with(file, problem_kind::version_outside_constraint)
+      problem_with(search.files.open(nvrtc->path), problem_kind::version_outside_constraint)
           .saying("it compiles to PTX with {file}, of CUDA {found}, and the driver reads PTX only "
                   "up to CUDA {expected} (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)")
           .with_found(release)
           .with_expected(driver),
-      {install_fixes(blamed).front(),
+      {fix_for_release(search, user, *nvrtc, cat({"<", driver[0], ".", driver[1] + 1})),
        fix(fix_action::update_driver, {driver_branch_for(release)})}};
 }
 
