@@ -48,6 +48,7 @@ def build_driver() -> Path:
     directory = package.ROOT / "build" / "doctor" / "driver"
     directory.mkdir(parents=True, exist_ok=True)
     include = next(cache().glob("cu13/*/nvidia/cu13/include/cuda.h")).parent
+    nvml_include = next(cache().glob("stubs/**/nvml.h")).parent
     declared = set(re.findall(r"CUresult CUDAAPI (cu\w+)\(", (include / "cuda.h").read_text()))
     for name, more, not_supported in (("libcuda.so", declared, 801), ("libnvidia-ml.so", [], 3)):
         symbols = subprocess.check_output(["nm", "-D", next(cache().glob(f"stubs/**/{name}"))])
@@ -57,12 +58,11 @@ def build_driver() -> Path:
             "".join(
                 f"__attribute__((weak)) int {function}(void) {{ return {not_supported}; }}\n"
                 for function in sorted(functions)
-                if "ProcAddress" not in function
             )
         )
         subprocess.run(["cc", "-fPIC", "-c", source, "-o", built], check=True)
-        options = ["-shared", "-fPIC", f"-I{include}", f"-Wl,-soname,{name}.1", built]
-        output = directory / f"{name}.1"
+        output, includes = directory / f"{name}.1", [f"-I{include}", f"-I{nvml_include}"]
+        options = ["-shared", "-fPIC", *includes, f"-Wl,-soname,{name}.1", built]
         subprocess.run(["c++", *options, HERE / "driver.cpp", "-o", output], check=True)
         (directory / name).unlink(missing_ok=True)
         (directory / name).symlink_to(output.name)
