@@ -124,6 +124,12 @@ def start_openmm(openmm: Any) -> bool | None:
     return None
 
 
+def start_library(package: Any) -> bool | None:
+    """A wheel of a C++ library, such as RAPIDS' libcudf, loads that when its users ask it to."""
+    package.load_library()
+    return None
+
+
 STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "torch": start_torch,
     "tensorflow": start_tensorflow,
@@ -138,6 +144,10 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "numba_cuda": start_numba_cuda,
     "openmm": start_openmm,
 }
+
+
+def starter_of(module: str) -> Callable[[Any], bool | None] | None:
+    return STARTERS.get(module, start_library if module.startswith("lib") else None)
 
 
 def is_failed_lookup(error: Exception) -> bool:

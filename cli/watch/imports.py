@@ -22,12 +22,11 @@ import time
 if getattr(sys.flags, "safe_path", False):
     sys.path.insert(0, os.path.dirname(__file__))
 from cuload_starters import (
-    STARTERS,
     CannotCompileError,
     PackageTooOldError,
     is_failed_lookup,
     is_for_other_release,
-)
+    starter_of,)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -294,17 +293,16 @@ def compiler_error_of(job: Job, error: Exception) -> str:
         return ""
     with open(job.path("output"), errors="replace") as output:
         reason = next((line for line in output if "error" in line or "cannot find" in line), "")
-    if "-lcuda" in reason:
-        return "the linker needs libcuda.so, a link to libcuda.so.1 in the driver's directory"
     return reason.strip()
 
 
 def ask_framework(job: Job) -> None:
     for name in job.modules:
-        if name not in STARTERS or "asks_frameworks" not in SETTINGS:
+        starter = starter_of(name)
+        if not starter or "asks_frameworks" not in SETTINGS:
             continue
         try:
-            has_gpu = STARTERS[name](sys.modules[name])
+            has_gpu = starter(sys.modules[name])
         except CannotCompileError as error:
             job.record("compile_error", " ".join(str(error).split()).rstrip("."))
         except Exception as error:

@@ -478,7 +478,7 @@ class Compiler:
     runs_nvcc: bool = False
     calls_nvvm: bool = False  # and gives its PTX to the driver
     calls_nvrtc: bool = False
-    is_mostly_for_cpu: bool = False  # so it is not judged where a program for CUDA has brought it
+    is_often_unused: bool = False  # on the GPU, so it is not judged where it is only a dependency
 
 
 @dataclass

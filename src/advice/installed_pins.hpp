@@ -93,7 +93,12 @@ inline vector<pin> pins_in(search_context& search, const requirement& need) {
   vector<pin> pins;
   if (is_toolkit) pins = pins_through_toolkit(search, need);
   if (!pins.empty()) return pins;
-  for (const required_library& named : libraries_in(need)) {
+  const auto is_in_package = [&](const catalog::entry& library) {
+    return catalog::cuda_of_package(library, need.name) != 0;
+  };
+  for (required_library named : libraries_in(need)) {
+    // cuQuantum's wheels share a directory, which is named after none of them.
+    if (!named.library && !is_toolkit) named.library = find_if(catalog::libraries, is_in_package);
     if (!named.library) continue;
     pins.push_back({"", need.name, named.library, named.cuda, need.versions});
     if (!is_toolkit) continue;

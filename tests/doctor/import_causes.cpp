@@ -271,10 +271,12 @@ TEST_CASE("numba-cuda is tried as the part of Numba that it is") {
   check_says(problem["fix"], "whichever of numba-cuda and numba is older");
 }
 
-TEST_CASE("a package that misses pkg_resources is told which setuptools has it") {
+TEST_CASE("a package that misses a part of setuptools is told which release has it") {
   const active_venv env;
-  env.add_running("fancy", "raise ModuleNotFoundError(name='pkg_resources')");
-  check_says(program_in(looking_doctor(), "fancy")["next_step"], "install 'setuptools<81'");
+  for (const std::string module : {"pkg_resources", "setuptools"}) {
+    env.add_running("fancy", "raise ModuleNotFoundError(name='" + module + "')");
+    check_says(program_in(looking_doctor(), "fancy")["next_step"], "install 'setuptools<81'");
+  }
 }
 
 TEST_CASE("the user's own module, or a checkout that is not built, hides a package") {

@@ -539,3 +539,41 @@ TEST_CASE("a package that hands the path of a library to its native code is not 
                                        parent(env.cudart) + "', 'libcudart.so.12')"}});
   CHECK(looking_doctor()["programs"][0]["verdict"] == "unknown");
 }
+
+TEST_CASE("a wheel of a C++ library is asked to load it") {
+  const active_venv venv;
+  const auto add_loading = [&](const std::string& first) {
+    venv.add("libfancy-1.0", {},
+             {{"libfancy/core.so", shared_object("", {venv.cudart})},
+              {"libfancy/__init__.py",
+               "def load_library(): import ctypes; " + first + opening("core.so")}});
+  };
+  add_loading("ctypes.CDLL('" + venv.cudart + "'); ");
+  CHECK(program_in(looking_doctor(), "libfancy")["verdict"] == "ok");
+  add_loading("");
+  CHECK(program_in(looking_doctor(), "libfancy")["verdict"] == "problem");
+}
+
+TEST_CASE("a package in a directory that a .pth file adds is imported by its name there") {
+  const active_venv venv;
+  venv.add(
+      "dsl-1.0", {},
+      {{"dsl.pth", "dsl/packages\n"},
+       {"dsl/packages/tiles/_core.so",
+        library_with_runpath({"libcudart.so.12"}, wheel_directories("../../.."))},
+       {"dsl/packages/tiles/__init__.py", "assert __name__ == 'tiles'\n" + opening("_core.so")}});
+  CHECK(program_in(looking_doctor(), "dsl")["verdict"] == "ok");
+}
+
+TEST_CASE("a dependency that lacks the driver's part for video does not fail the environment") {
+  const active_venv venv;
+  const std::string encoder = write_file(at("elsewhere/libnvidia-encode.so.1"),
+                                         shared_object("", {"-Wl,-soname,libnvidia-encode.so.1"}));
+  venv.add("video-1.0", {},
+           {{"video/_core.so", shared_object("", {encoder})},
+            {"video/__init__.py", opening("_core.so")}});
+  CHECK(program_in(looking_doctor(), "video")["verdict"] == "problem");
+  venv.add("server-1.0", {"video"}, {{"server/__init__.py", ""}});
+  check_says(program_in(looking_doctor(), "video")["reason"], "libnvidia-encode.so.1");
+  CHECK(looking_doctor({"--for", "video"})["ok"] == false);
+}

@@ -443,3 +443,84 @@ TEST_CASE("a framework that only a dependency's extra has brought does not fail 
   venv.add("other-1.0", {"onnxruntime-gpu"}, {{"other/__init__.py", ""}});
   CHECK(program_in(doctor(), "onnxruntime")["verdict"] == "problem");
 }
+
+TEST_CASE("a package whose extra for the GPU is absent is told to install it") {
+  const active_venv venv;
+  venv.add("words-1.0", {"cupy-cuda11x; extra == 'cuda11x'", "fast-cu12; extra == 'cuda12x'"},
+           {{"words/__init__.py", ""}});
+  const std::string metadata = join(venv.site, "words-1.0.dist-info/METADATA");
+  write_file(metadata, "Provides-Extra: cuda11x\nProvides-Extra: cuda12x\n" + read_file(metadata));
+  check_says(only_problem()["fix"], "'words[cuda12x]==1.0'");
+  venv.add("app-1.0", {"words"}, {{"app/__init__.py", ""}});
+  CHECK(doctor()["programs"].empty());
+  CHECK(doctor({"--for", "words"})["ok"] == false);
+}
+
+TEST_CASE("a package with a back end only for the CPU is named") {
+  const active_venv venv;
+  venv.add("llama-1.0", {}, {{"llama/libggml-cpu.so", shared_object("")}});
+  check_says(only_problem()["message"], "this build has no CUDA");
+}
+
+TEST_CASE("a package in pure Python that opens NVIDIA's libraries is imported") {
+  const active_venv venv;
+  venv.add("kit-1.0", {},
+           {{"kit/__init__.py", ""},
+            {"kit/cublas.py", "import ctypes\nctypes.CDLL('libcublas.so.12')"}});
+  check_says(only_problem_in(looking_doctor())["message"], "cuBLAS");
+  write_file(join(venv.site, "kit/cublas.py"),
+             "import ctypes\ndef f(): ctypes.CDLL('libcublas.so.12')");
+  CHECK(program_in(looking_doctor(), "kit")["verdict"] == "unknown");
+}
+
+TEST_CASE("one of the names that a file has for a library is enough") {
+  const active_venv venv;
+  put_on_loader_path(parent(put_cudnn_wheel(venv.site, "9.1.0.70", 12)));
+  const std::string names =
+      R"(const char* names[] = {"libcudnn.so.9.1.0", "libcudnn.so.9", "libcudnn.so.8"};)";
+  venv.add("fancy-1.0", {"nvidia-cudnn-cu12"},
+           {{"fancy/_core.so",
+             shared_object(names, {venv.cudart, "-Wl,-rpath," + parent(venv.cudart)})}});
+  check_says(summary(), "no problem found");
+}
+
+TEST_CASE("a required library for a special task that is only named may be found by a path") {
+  const active_venv venv;
+  venv.add("slides-1.0", {"nvidia-nvimgcodec-cu12"},
+           {{"slides/_core.so", shared_object(R"(const char* name = "libnvimgcodec.so.0";)")}});
+  CHECK(program_in(doctor(), "slides")["verdict"] == "problem");
+  venv.add("nvidia_nvimgcodec_cu12-0.9.0", {},
+           {{"nvidia/nvimgcodec/libnvimgcodec.so.0",
+             shared_object("", {"-Wl,-soname,libnvimgcodec.so.0"})}});
+  check_says(program_in(doctor(), "slides")["reason"], "would not find it");
+}
+
+TEST_CASE("a package that requires one of cuQuantum's wheels is judged") {
+  const active_venv venv;
+  venv.add("qubits-1.0", {"custatevec-cu12"}, {{"qubits/__init__.py", ""}});
+  check_says(only_problem()["fix"], "custatevec-cu12");
+}
+
+TEST_CASE("a package's optional operators are checked against a framework that is installed") {
+  const active_venv venv;
+  venv.add_torch("2.2.0", "_Zold");
+  venv.add("clouds-1.0", {},
+           {{"clouds/core.so", shared_object("void PyInit_core(void) {}",
+                                             {venv.cudart, "-Wl,-rpath," + parent(venv.cudart)})},
+            {"clouds/torch_ops.so", venv.extension_calling("_Zold")}});
+  CHECK(doctor()["warnings"].empty());
+  CHECK(doctor()["skipped"].empty());
+  venv.add_torch("2.2.0", "_Znew");
+  check_says(summary(), "clouds: its optional part for torch is built for another release");
+}
+
+TEST_CASE("NVIDIA's bindings need an NVRTC and a driver of their own major") {
+  const active_venv venv;
+  venv.add("cuda_bindings-12.9.0", {"cuda-toolkit[nvrtc]==12.*; extra == 'all'"},
+           {{"cuda/bindings/__init__.py", ""}});
+  write_file(join(venv.site, "nvidia/cu13/lib/libnvrtc.so.13"),
+             shared_object("", {"-Wl,-soname,libnvrtc.so.13"}));
+  CHECK(program_in(looking_doctor(), "cuda-bindings")["evidence"] == "imported");
+  check_has_all(summary(), {"it needs NVRTC", "nvidia-cuda-nvrtc-cu12"});
+  CHECK(doctor({"--driver-cuda", "11.8"})["ok"] == false);
+}

@@ -67,6 +67,7 @@ inline constexpr compiler_row compilers[] = {
   {"triton pytorch-triton triton-windows", "", "triton/backends/nvidia/bin/ptxas* triton/third_party/cuda/bin/ptxas", "TRITON_PTXAS_PATH", true, false, false, false, false},
   {"deepspeed flashinfer-python gsplat nvdiffrast pycuda", "", "", "", false, true, false, false, false},
   {"numba", "", "", "", false, false, true, false, true},
+  {"cuda-bindings", "", "", "", false, false, false, true, true},
   {"", "nvcc", "", "", false, true, false, false, true},
   {"", "nvrtc", "", "", false, false, false, true, true},
 };

@@ -168,19 +168,24 @@ inline void check_nvrtc_of(search_context& search, const predicted_program& pred
   const program& user = predicted.user;
   const bool takes_wheel =
       knows_wheel(search, user, "nvidia-cuda-nvrtc* cuda-bindings cuda-python cuda-toolkit");
+  const library_file& python = search.files.open(predicted.environment.program);
   library_file* nvrtc =
       find_copy(search, catalog::named(catalog::nvrtc()), [&](const candidate& copy) {
         const bool is_of_wheel =
             copy.from == source::site_packages || copy.from == source::user_site;
-        const bool is_on_path =
-            !entry_leading_to(predicted.environment.library_path, *copy.file).empty();
-        return !copy.file->error && (takes_wheel || !is_of_wheel || is_on_path);
+        const bool is_in_reach = search_by_name(search, python, copy.file->name.soname).file;
+        const bool is_for_its_cuda =
+            user.cuda == 0 || catalog::cuda_of(copy.file->name).has_major(user.cuda);
+        return !copy.file->error && is_for_its_cuda && (takes_wheel || !is_of_wheel || is_in_reach);
       });
   if (nvrtc)
     return check_nvrtc_knows_devices(search, user, info_of(search, *nvrtc), seen, warnings);
+  const library_name name = name_to_open(search, user, catalog::nvrtc());
   warnings.push_back({user.name,
                       remark("it needs NVRTC to compile for the GPU, and would find none"),
-                      fix(fix_action::install_toolkit, {seen.driver.cuda})});
+                      takes_wheel && !name.soname.empty()
+                          ? install_fixes(blame_for(search, user, name, nullptr)).front()
+                          : fix(fix_action::install_toolkit, {seen.driver.cuda})});
 }
 
 /// For a package that compiles all of its kernels at run time, as Triton does.

@@ -139,7 +139,7 @@ inline void examine_device_code(const doctor_plan& planned, examination& examine
 
 /// One framework for the CPU may be meant, beside others that use the GPU. A compiler or a bare
 /// library is only what an earlier build has left.
-inline void check_some_framework_has_cuda(examination& examined) {
+inline void check_some_framework_has_cuda(search_context& search, examination& examined) {
   const auto has_own_use_for_gpu = [](const program_verdict& judged) {
     const program& user = judged.predicted->user;
     const bool can_be_run = !user.modules.empty() || any_of(user.files, is_executable);
@@ -149,7 +149,7 @@ inline void check_some_framework_has_cuda(examination& examined) {
   if (examined.seen.devices.empty() || any_of(examined.programs, has_own_use_for_gpu)) return;
   for (program_verdict& judged : examined.programs) {
     const program& user = judged.predicted->user;
-    if (user.is_without_cuda) judged.problems.push_back(lack_of_cuda(user));
+    if (user.is_without_cuda) judged.problems.push_back(lack_of_cuda(search, user));
   }
 }
 
@@ -325,7 +325,7 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   }
   examine_compilers(planned, examined);
   examine_device_code(planned, examined);
-  check_some_framework_has_cuda(examined);
+  check_some_framework_has_cuda(planned.list.world->search, examined);
   try_fixes(planned.list, seen, examined.programs);
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);

@@ -9,8 +9,10 @@
 #include <cuload/request.hpp>
 
 #include "doctor/programs/import_orders.hpp"
+#include "doctor/programs/optional_extensions.hpp"
 #include "doctor/programs/required_programs.hpp"
 #include "doctor/programs/requirements_between.hpp"
+#include "doctor/programs/unasked_packages.hpp"
 #include "doctor/watch/command.hpp"
 #include "doctor/watch/imports.hpp"
 #include "doctor/wheel/judge_wheel.hpp"
@@ -39,7 +41,7 @@ struct doctor_plan {
   [[nodiscard]] bool judges_programs() const {
     return has_command || any_of(list.programs, [&](const predicted_program& one) {
              return has_target || one.seen || may_load_cuda(one.user) || one.user.damage ||
-                    one.user.compiler;
+                    one.user.compiler || one.user.opens_from_python;
            });
   }
 };
@@ -153,7 +155,10 @@ inline void list_programs_to_judge(const search_path& paths, const request_data&
   check_import_orders(list);
   for (predicted_program& predicted : list.programs) {
     check_shows_cuda(list.world->search, predicted);
-    if (!planned.has_target || predicted.required_by) excuse_unasked_framework(list, predicted);
+    check_optional_extensions(list, predicted);
+    if (planned.has_target && !predicted.required_by) continue;
+    excuse_unasked_framework(list, predicted);
+    excuse_unasked_user_of_driver(list, predicted);
   }
 }
 

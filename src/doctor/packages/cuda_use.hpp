@@ -46,6 +46,12 @@ inline vector<library_name> names_it_may_open(snapshot& system, const library_fi
     const bool is_linked = contains(file.contents->headers.needed, name.soname);
     if (!name.entry->is_driver && !is_linked) names.push_back(name);
   }
+  // libX.so.0.9.0 beside libX.so.0 is only a first try.
+  const vector<library_name> all = names;
+  names.remove_if([&](const library_name& name) {
+    return any_of(all,
+                  [&](const auto& other) { return starts_with(name.soname, other.soname + '.'); });
+  });
   return names;
 }
 
@@ -76,9 +82,12 @@ inline bool has_cuload_inside(file_cache& files, const library_file& file) {
 
 /// Whether it has the words with which a build for the CPU answers a request for the GPU.
 inline bool refuses_gpu(file_cache& files, const library_file& file) {
-  constexpr string_view phrases[] = {"ot compiled with GPU", "ot compiled with CUDA",
-                                     "ompiled without CUDA", "ompiled without GPU",
-                                     "ecompile with CMake option -DUSE_CUDA"};
+  constexpr string_view phrases[] = {
+      "ot compiled with GPU",    "ot compiled with CUDA",
+      "ompiled without CUDA",    "ompiled without GPU",
+      "without support for GPU", "without support for CUDA",
+      "CUDA not enabled",        "CUDA NOT ENABLED",
+      "the cuda version of",     "ecompile with CMake option -DUSE_CUDA"};
   return any_of(phrases, [&](string_view phrase) { return has_in_constants(files, file, phrase); });
 }
 

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "read_framework.hpp"
-#include "read_program.hpp"
+#include "weak_signs.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-/// Whether a wheel only carries NVIDIA's libraries or tools.
-inline bool is_nvidia_wheel(const distribution& wheel) {
+/// Whether a wheel only carries NVIDIA's libraries or tools. nvImageCodec's has a module too.
+inline bool is_nvidia_wheel(installed_packages& installed, const distribution& wheel) {
   const string name = canonical_name(wheel.name);
   if (starts_with(name, "nvidia-cuda-") || name == toolkit_wheel) return true;
-  return std::any_of(std::begin(catalog::libraries), std::end(catalog::libraries),
-                     [&](const catalog::entry& library) {
-                       return starts_with(name, library.package.view().substr(0, 4)) &&
-                              catalog::cuda_of_package(library, name) != 0;
-                     });
+  const auto is_in_it = [&](const catalog::entry& library) {
+    return starts_with(name, library.package.view().substr(0, 4)) &&
+           catalog::cuda_of_package(library, name) != 0;
+  };
+  const auto is_module = [](const string& path) { return python_of_extension(path).known(); };
+  return any_of(catalog::libraries, is_in_it) &&
+         none_of(installed.contents_of(wheel).natives.paths, is_module);
 }
 
 inline bool is_nvidia_conda_package(string_view name) {
@@ -145,26 +147,18 @@ inline void drop_replaced_builds(vector<program>& programs) {
   });
 }
 
-/// A build for the CPU is named so, or has the error that it raises when it is asked for the GPU.
-inline bool says_it_lacks_cuda(installed_packages& installed, const distribution& wheel) {
-  const bool is_named_so = ends_with(canonical_name(wheel.name), "-cpu");
-  return any_of(installed.contents_of(wheel).natives.paths, [&](const string& path) {
-    const library_file& file = installed.search.files.open(path);
-    return !file.error && (is_named_so || refuses_gpu(installed.search.files, file));
-  });
-}
-
-/// Searching every file takes long, so it is done only where nothing else uses CUDA.
-inline void add_users_of_driver(installed_packages& installed, found_programs& found) {
+/// Of packages that have an extra for the GPU, only those count that the user has chosen.
+inline void add_by_weak_signs(installed_packages& installed, found_programs& found) {
   if (any_of(found.programs, may_load_cuda)) return;
   for (const distribution& wheel : installed.visible) {
     // cuload's own package names the driver too.
-    if (is_nvidia_wheel(wheel) || framework_of(wheel.name) || wheel.name == "cuload") continue;
+    if (is_nvidia_wheel(installed, wheel) || framework_of(wheel.name) || wheel.name == "cuload")
+      continue;
     const program plain = read_wheel(installed, wheel);
     if (concerns_gpu(plain)) continue;
-    program user = read_wheel_by_driver_name(installed, plain);
-    user.is_without_cuda = !user.only_names_driver && says_it_lacks_cuda(installed, wheel);
-    if (user.only_names_driver || user.is_without_cuda) found.programs.push_back(std::move(user));
+    const optional<program> user = read_by_weak_signs(installed, plain);
+    if (user && (user->gpu_extra.empty() || !is_required_by_another(installed, user->name)))
+      found.programs.push_back(*user);
   }
 }
 
@@ -204,13 +198,12 @@ inline void add_users_of_programs(installed_packages& installed, vector<program>
   }
 }
 
-/// As the Numba that librosa has brought. One that the user has installed may be for the GPU.
-inline bool serves_cpu(installed_packages& installed, const program& user) {
-  if (!user.compiler || !user.compiler->is_mostly_for_cpu || may_load_cuda(user) || user.damage)
+/// As the Numba that librosa has brought, or PyTorch's cuda-bindings. One that the user has
+/// installed may be for the GPU.
+inline bool is_only_a_dependency(installed_packages& installed, const program& user) {
+  if (!user.compiler || !user.compiler->is_often_unused || may_load_cuda(user) || user.damage)
     return false;
-  return any_of(installed.visible, [&](const distribution& wheel) {
-    return surely_requires(installed.search.directories, wheel, user.name);
-  });
+  return is_required_by_another(installed, user.name);
 }
 
 /// The frameworks come first.
@@ -220,7 +213,7 @@ inline found_programs find_programs(installed_packages& installed,
   vector<program> others;
   for (const distribution* wheel = installed.visible.end(); wheel != installed.visible.begin();) {
     --wheel;
-    if (is_nvidia_wheel(*wheel) || framework_of(wheel->name)) continue;
+    if (is_nvidia_wheel(installed, *wheel) || framework_of(wheel->name)) continue;
     const program user = read_wheel(installed, *wheel);
     if (!concerns_gpu(user) && user.has_valid_native_file) others.push_back(user);
     found.add(user);
@@ -234,8 +227,9 @@ inline found_programs find_programs(installed_packages& installed,
     if (!has_file_of(found.programs, user)) found.add(std::move(user));
   }
   if (any_of(found.programs, may_load_cuda))
-    found.programs.remove_if([&](const program& user) { return serves_cpu(installed, user); });
-  if (frameworks.empty()) add_users_of_driver(installed, found);
+    found.programs.remove_if(
+        [&](const program& user) { return is_only_a_dependency(installed, user); });
+  if (frameworks.empty()) add_by_weak_signs(installed, found);
   if (found.programs.empty()) add_conda_build_for_cpu(installed.search, found.programs);
   // Where the framework has no CUDA either, an extension of it is no concern of the doctor's.
   found.programs.remove_if([&](const program& user) {

@@ -50,19 +50,25 @@ inline strings modules_of(search_context& search, const program& user, const str
     for (const library_file* file : *files) {
       for (const string& root : user.import_roots) {
         const string module = module_that_loads(search.files, root, *file);
-        if (!module.empty() && is_its_own(module)) add_once(modules, module);
+        const bool is_in_own_directory = starts_with(root, user.site + os::separators[0]);
+        if (module.empty() || !(is_in_own_directory || is_its_own(module))) continue;
+        add_once(modules, module);
+        break;
       }
     }
   }
   // Some wheels install these at the top by mistake.
   constexpr string_view not_for_users = "test tests testing docs examples benchmarks scripts tools";
   modules.remove_if([&](const string& module) { return has_word(not_for_users, module); });
-  for (const string& entry : top_level) {
-    if (!modules.empty() || !is_identifier(entry) || has_word(not_for_users, entry)) continue;
+  strings packages = top_level;
+  packages.push_back(replaced(user.name, "-", "/"));  // in a namespace, as cuda.bindings is
+  for (const string& entry : packages) {
+    const string_view top = text_before(entry, '/');
+    if (!modules.empty() || !is_identifier(top) || has_word(not_for_users, entry)) continue;
     const auto has_package = [&](const string& root) {
       return os::identify(os::join(root, entry + "/__init__.py")).has_value();
     };
-    if (any_of(user.import_roots, has_package)) modules.push_back(entry);
+    if (any_of(user.import_roots, has_package)) modules.push_back(replaced(entry, "/", "."));
   }
   return modules;
 }

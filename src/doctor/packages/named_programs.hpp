@@ -57,7 +57,7 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
   for (const requirement& need : requirements_of(installed.search.directories, wheel)) {
     if (need.applies_in(environment) == answer::no) continue;
     const optional<distribution> required = installed_wheel(installed.search, need.name);
-    if (!required || is_nvidia_wheel(*required)) continue;
+    if (!required || is_nvidia_wheel(installed, *required)) continue;
     optional<program> user = read_any_wheel(installed, *required);
     const auto is_same = [&](const program& other) { return other.name == user->name; };
     if (!user || user->is_without_cuda || any_of(found, is_same)) continue;
@@ -67,10 +67,8 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
   add_users_of_programs(installed, {plain}, found);
   if (found.size() > required) return {found.back()};
   if (!found.empty()) return found;
-  program user = read_wheel_by_driver_name(installed, plain);
-  user.is_without_cuda = !user.only_names_driver && says_it_lacks_cuda(installed, wheel);
-  if (user.only_names_driver || user.is_without_cuda) found.push_back(std::move(user));
-  return found;
+  if (optional<program> user = read_by_weak_signs(installed, plain)) return {std::move(*user)};
+  return {};
 }
 
 /// The framework that a file or a directory is part of, if that has CUDA.
@@ -139,7 +137,7 @@ inline found_programs programs_in_directory(installed_packages& installed,
                                             const string& directory) {
   found_programs named;
   for (const distribution& wheel : installed.visible) {
-    if (!named.programs.empty() || is_nvidia_wheel(wheel)) continue;
+    if (!named.programs.empty() || is_nvidia_wheel(installed, wheel)) continue;
     const bool is_its_root =
         contains(installed.contents_of(wheel).import_roots, os::parent(directory));
     if (is_its_root && provides_module(installed, wheel, os::file_name(directory)))

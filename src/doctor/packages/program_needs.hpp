@@ -23,6 +23,7 @@ inline int major_in_pins(search_context& search, const vector<pin>& pins) {
 
 /// A package that calls CUDA through NVIDIA's Python bindings has their major.
 inline int major_of_bindings(search_context& search, const distribution& wheel) {
+  if (canonical_name(wheel.name) == "cuda-bindings") return leading_version(wheel.release)[0];
   for (const requirement& need : requirements_of(search.directories, wheel)) {
     if (!has_word("cuda-bindings cuda-python", need.name) || contains(need.marker, "extra"))
       continue;
@@ -45,8 +46,11 @@ inline vector<requirement> sure_requirements(directory_cache& directories,
 
 inline bool surely_requires(directory_cache& directories, const distribution& wheel,
                             string_view package, const string& extra = {}) {
-  return any_of(sure_requirements(directories, wheel, extra),
-                [&](const requirement& need) { return need.name == package; });
+  marker_environment environment = environment_of(wheel);
+  environment.extra = extra;
+  return any_of(requirements_of(directories, wheel), [&](const requirement& need) {
+    return need.name == package && need.applies_in(environment) == answer::yes;
+  });
 }
 
 /// A package such as transformer-engine has its code for each CUDA in a wheel named after it. Empty

@@ -100,7 +100,7 @@ inline void skip_files_that_python_does_not_load(program& user) {
 }
 
 /// As Open3D has operators for PyTorch, which it does not require, beside a module of its own.
-inline void skip_optional_extensions(search_context& search, program& user) {
+inline void set_optional_extensions_apart(search_context& search, program& user) {
   const auto is_own_module = [&](const library_file* file) {
     return !framework_linked_by(*file) && is_extension_module(search.files, *file);
   };
@@ -109,6 +109,11 @@ inline void skip_optional_extensions(search_context& search, program& user) {
     const catalog::framework_row* row = framework_linked_by(*file);
     return row && !requires_framework(search.directories, *user.wheel, *row);
   };
+  for (const auto* files : {&user.files, &user.cpu_extensions}) {
+    for (library_file* file : *files) {
+      if (is_optional(file)) user.optional_extensions.push_back(file);
+    }
+  }
   skip_files(user, "{subject}is for a framework that its package does not require", is_optional);
   user.cpu_extensions.remove_if(is_optional);
 }
@@ -201,13 +206,20 @@ inline program read_wheel(installed_packages& installed, const distribution& whe
   user.release = wheel.release;
   user.site = wheel.site();
   user.import_roots = contents.import_roots;
+  // A .pth file may have put one of its own directories on sys.path, which then names its modules.
+  for (const string& site : installed.sites) {
+    if (os::parent(os::parent(site)) == user.site &&
+        contains(contents.top_level, os::file_name(os::parent(site))))
+      user.import_roots.prepend(site);
+  }
   user.wheel = wheel;
   user.compiler = compiler_of(wheel.name);
   read_pins(search, wheel, user);
-  const bool is_likely = !user.pins.empty() || is_named_for_gpu(user);
+  const bool is_likely =
+      !user.pins.empty() || is_named_for_gpu(user) || starts_with(user.name, "nvidia-");
   sort_native_files(search, contents.natives, is_likely, user);
   skip_files_that_python_does_not_load(user);
-  skip_optional_extensions(search, user);
+  set_optional_extensions_apart(search, user);
   if (contents.natives.paths.empty() && !user.compiler)
     user.unbuilt_checkout = checkout_with_cuda_code(search.directories, user);
   if (user.files.empty() && !user.compiler && !user.is_from_conda)

@@ -60,7 +60,7 @@ struct compiler_row {
   bool runs_nvcc;
   bool calls_nvvm;
   bool calls_nvrtc;
-  bool is_mostly_for_cpu;
+  bool is_often_unused;
 };
 
 }  // namespace catalog

@@ -205,7 +205,7 @@ inline bool opens_by_link_name(program_run& run, const predicted_file& opener,
 
 inline doubt doubt_about_name(program_run& run, const library_file& file,
                               const library_name& name) {
-  if (has_valid_copy(run.search, catalog::named(*name.entry))) {
+  if (has_valid_copy(run.search, name) || has_valid_copy(run.search, catalog::named(*name.entry))) {
     return {remark("{subject}may open {library} by name, and would not find it")
                 .with_file(file.path)
                 .with_library(name.soname)};
@@ -216,23 +216,48 @@ inline doubt doubt_about_name(program_run& run, const library_file& file,
           fix(fix_action::install_if_used, {name.name})};
 }
 
-/// A name among a file's constants is surely opened only if its package is required too.
+/// A name among a file's constants is surely opened only if its package is required too. Where the
+/// wheel of a library for one special task is installed, the file may find that by a path.
+inline bool must_open(program_run& run, const library_name& name) {
+  return sure_pin_on(run.user, *name.entry) &&
+         (is_core_library(name) || !copy_in_environment(run.search, name));
+}
+
+inline vector<library_name> names_for_cuda(search_context& search, const library_file& file,
+                                           int cuda) {
+  vector<library_name> names = names_it_may_open(search, file);
+  names.remove_if([&](const library_name& name) {
+    return cuda != 0 && !catalog::cuda_of(name).has_major(cuda);
+  });
+  return names;
+}
+
+/// As a file that takes cuDNN 8 or 9.
+inline bool finds_other_release(program_run& run, const library_file& file,
+                                const library_name& name, const vector<library_name>& names) {
+  const auto is_found = [&](const library_name& one) {
+    return one.name == name.name && (run.process.find_mapped(one.soname) ||
+                                     search_by_name(run.search, file, one.soname).file);
+  };
+  return !is_found(name) && any_of(names, is_found);
+}
 inline void open_named_libraries(program_run& run, const vector<library_file*>& files) {
   vector<doubt> missed;
   for (library_file* file : files) {
     const predicted_file* opener = run.process.find_mapped(*file);
     if (!opener) continue;
-    const vector<library_name> names = names_it_may_open(run.search, *file);
+    const vector<library_name> names = names_for_cuda(run.search, *file, run.user.cuda);
     const bool has_cuload = !names.empty() && has_cuload_inside(run.search.files, *file);
     for (const library_name& name : names) {
-      if (run.user.cuda != 0 && !catalog::cuda_of(name).has_major(run.user.cuda)) continue;
-      const bool is_required = sure_pin_on(run.user, *name.entry) != nullptr;
-      run.ask(name, is_required);
+      if (finds_other_release(run, *file, name, names)) continue;
+      const bool is_pinned = sure_pin_on(run.user, *name.entry) != nullptr;
+      const bool is_required = must_open(run, name);
+      run.ask(name, is_pinned);
       if (has_cuload) preload_as_cuload_would(run, name);
       const load_result opened = run.process.open_name(*opener, name.soname);
       is_required ? run.require(opened) : run.use_if_found(opened);
       if (opened.root || is_required || opens_by_link_name(run, *opener, name)) continue;
-      missed.push_back(doubt_about_name(run, *file, name));
+      (is_pinned ? run.outcome.doubts : missed).push_back(doubt_about_name(run, *file, name));
     }
     for (const library_name& name : names_pinned_for(run, *file)) {
       if (name.soname.empty()) continue;

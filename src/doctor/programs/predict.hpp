@@ -279,6 +279,8 @@ inline program_outcome predict_program(simulation& world, const program& user, a
     outcome.doubts.push_back({absence_of_build(user), fix(fix_action::install_from_its_source,
                                                           {user.absent_build, user.name})});
   }
+  if (user.opens_from_python && outcome.files.empty())
+    outcome.doubts.push_back({remark("it opens NVIDIA's libraries only when it is used")});
   if (user.cut_short)
     outcome.doubts.push_back({*user.cut_short, fix(fix_action::name_smaller_directory)});
   if (outcome.problems.empty() || user.files.empty()) return outcome;

@@ -20,6 +20,8 @@ struct program {
   vector<library_file*> files;
   /// Those that only link a framework. They too must be built for the one that is installed.
   vector<library_file*> cpu_extensions;
+  /// Those for a framework that it does not require. Most of its users never load them.
+  vector<library_file*> optional_extensions;
   /// Its native files that are not judged, each with the reason.
   vector<problem> skipped;
   bool has_valid_native_file = false;  // of whatever kind
@@ -35,6 +37,7 @@ struct program {
   bool reaches_cuda_through_others = false;  // packages that it requires
   string unbuilt_checkout;  // of an editable install that has CUDA code, and no native file
   string absent_build;      // the requirement for its code for CUDA, as "fancy-cu12==1.0"
+  string gpu_extra;         // that it lacks, and without which it runs only on the CPU
   maybe_problem damage;     // to its own files, so that nothing else about it matters
   maybe_problem lost_file;  // one of a framework's that its start is not known to need
 
@@ -43,6 +46,7 @@ struct program {
   bool is_one_file = false;        // the user has named that file, so none of it is optional
   bool is_without_cuda = false;    // a framework's build for the CPU
   bool only_names_driver = false;  // and shows no other sign of CUDA
+  bool opens_from_python = false;  // some of NVIDIA's libraries, through ctypes
   bool is_process = false;         // of a command that was watched
 };
 

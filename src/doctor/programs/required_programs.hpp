@@ -18,7 +18,7 @@ inline vector<program> programs_required_by(installed_packages& installed,
   for (const location* where : locations_with_wheels(search)) sites.push_back(where->path);
   for (const distribution& wheel :
        required_wheels(search.directories, *user.wheel, sites, string())) {
-    if (wheel.directory == user.wheel->directory || is_nvidia_wheel(wheel)) continue;
+    if (wheel.directory == user.wheel->directory || is_nvidia_wheel(installed, wheel)) continue;
     if (auto other = read_any_wheel(installed, wheel)) required.push_back(std::move(*other));
   }
   return required;

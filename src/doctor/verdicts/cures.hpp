@@ -33,7 +33,8 @@ inline bool spares_other_files(const program_list& list,
   strings paths = {""};
   for (const distribution& wheel :
        list.installed ? list.installed->visible : vector<distribution>{}) {
-    if (!is_nvidia_wheel(wheel)) paths.append(list.installed->contents_of(wheel).natives.paths);
+    if (!is_nvidia_wheel(*list.installed, wheel))
+      paths.append(list.installed->contents_of(wheel).natives.paths);
   }
   return all_of(paths, [&](const string& path) {
     return would_load(world, environment, path) || !would_load(world, world.environment, path);

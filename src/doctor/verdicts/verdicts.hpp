@@ -40,10 +40,16 @@ inline found_library info_of(snapshot& system, library_file& file) {
   return {name.name, file.path, file.name.soname, facts_of(system, file).version};
 }
 
-inline advised_problem lack_of_cuda(const program& framework) {
-  return {problem(problem_kind::built_without_cuda)
-              .saying("this build has no CUDA, and runs only on the CPU"),
-          {fix(fix_action::use_build_for_cuda, {replaced(framework.name, "-cpu", "")})}};
+inline advised_problem lack_of_cuda(search_context& search, const program& user) {
+  problem lack(problem_kind::built_without_cuda);
+  if (user.gpu_extra.empty()) {
+    return {lack.saying("this build has no CUDA, and runs only on the CPU"),
+            {fix(fix_action::use_build_for_cuda, {replaced(user.name, "-cpu", "")})}};
+  }
+  return {
+      lack.saying("it uses the GPU only with its extra {expected}, which is not installed")
+          .with_expected(user.gpu_extra),
+      {install_for(search, user, {cat({user.name, "[", user.gpu_extra, "]==", user.release})})}};
 }
 
 /// `is_named` if the user has asked about this one, and so expects it to use the GPU.
@@ -54,7 +60,7 @@ inline program_verdict judge_files(const program_list& list, const predicted_pro
   for (const predicted_program* after : predicted.failing_orders)
     judged.problems.push_back(advise_on_order(list, *after));
   if (is_named && predicted.user.is_without_cuda)
-    judged.problems.push_back(lack_of_cuda(predicted.user));
+    judged.problems.push_back(lack_of_cuda(list.world->search, predicted.user));
   for (const found_file& found : predicted.outcome.files) {
     if (found.is_mapped) judged.libraries.push_back(info_of(list.world->search, *found.file));
   }

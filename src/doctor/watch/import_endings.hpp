@@ -62,8 +62,11 @@ inline doubt doubt_about_exception(search_context& search, const predicted_progr
                                    const import_terms& terms) {
   problem what = remark("its import fails, and no library explains that: {found}[. {cause}]")
                      .with_found(predicted.import->last_line);
-  // Many older packages import it without requiring it, and setuptools has since dropped it.
-  if (!unmet && has_item(predicted.import->unfound, "pkg_resources"))
+  // Many packages import these without requiring them, and setuptools 82 has dropped the last.
+  const auto is_of_setuptools = [](const std::string& module) {
+    return has_word("setuptools distutils pkg_resources", module);
+  };
+  if (!unmet && any_of(predicted.import->unfound, is_of_setuptools))
     return {what, install_for(search, predicted.user, {"setuptools<81"})};
   if (!unmet) return {what, see_error_of(predicted.user, terms)};
   return {what.with_cause(unmet->what),
@@ -119,8 +122,9 @@ inline maybe_problem explain_failed_compile(search_context& search,
   const string link = catalog::named(catalog::driver()).base;
   const library_file* driver = first_copy_from(search, catalog::identify(driver_soname()),
                                                {source::loader_path, source::system});
-  if (driver && contains(replaced(complaint, ",", " "), link + " ") &&
-      !os::identify(os::join(driver->directory(), link))) {
+  // In the linker's words, or in Triton's.
+  const bool misses_link = contains(complaint, "-lcuda") || contains(complaint, link + " ");
+  if (driver && misses_link && !os::identify(os::join(driver->directory(), link))) {
     return lack_of_driver_link("", driver->path)
         .saying("its first compile will fail: it needs {library}, and there is only {other_file}");
   }
