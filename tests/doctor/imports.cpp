@@ -577,3 +577,11 @@ TEST_CASE("a dependency that lacks the driver's part for video does not fail the
   check_says(program_in(looking_doctor(), "video")["reason"], "libnvidia-encode.so.1");
   CHECK(looking_doctor({"--for", "video"})["ok"] == false);
 }
+
+TEST_CASE("of the names for each CUDA that an import has tried, its own is the one to install") {
+  const active_venv venv;
+  venv.add_running("fancy", ignoring_errors("ctypes.CDLL('libnvJitLink.so.13')\n") +
+                                ignoring_errors("ctypes.CDLL('libnvJitLink.so.12')\n") +
+                                "raise ImportError('no libnvJitLink.so.13 or libnvJitLink.so.12')");
+  check_says(only_problem_in(looking_doctor())["fix"], "nvidia-nvjitlink-cu12");
+}

@@ -26,24 +26,26 @@ inline string absent_gpu_extra(search_context& search, const distribution& wheel
   for (const string& extra : extras) {
     if (!matches_any(names, canonical_name(extra))) continue;
     const vector<requirement> needs = sure_requirements(search.directories, wheel, extra);
-    if (all_of(needs, [&](const auto& need) { return installed_wheel(search, need.name).has_value(); }))
+    if (all_of(needs,
+               [&](const auto& need) { return installed_wheel(search, need.name).has_value(); }))
       return {};
     if (chosen.empty() || contains(extra, "12")) chosen = extra;
   }
   return chosen;
 }
 
-/// Its modules that open one of NVIDIA's libraries through ctypes, as skcuda.cublas does. Those that
-/// lie deeper tend to be another project's, and to be used only if there is a GPU.
+/// Its modules that open one of NVIDIA's libraries through ctypes, as skcuda.cublas does. Those
+/// that lie deeper tend to be another project's, and to be used only if there is a GPU.
 inline strings modules_that_open_cuda(directory_cache& directories, const distribution& wheel) {
   constexpr string_view likely_names = "*cuda*.py cublas.py cudnn.py cufft.py cusolver.py *nvml.py";
   strings modules;
   for (const recorded_file& row : recorded_files(directories, wheel, ".py")) {
-    if (split(row.path, "/").size() > 2 || !matches_any(likely_names, os::file_name(row.path)))
+    if (split(row.path, "/").size() > 3 || !matches_any(likely_names, os::file_name(row.path)))
       continue;
     const string& code = directories.text(python_join(wheel.site(), row.path));
     const auto has_it = [&](string_view word) { return contains(code, word); };
-    if (any_of(split("CDLL( LoadLibrary(", " "), has_it) && any_of(split("libcu libnv", " "), has_it))
+    if (any_of(split("CDLL( LoadLibrary(", " "), has_it) &&
+        any_of(split("libcu libnv", " "), has_it))
       modules.push_back(replaced(text_before(row.path, '.'), "/", "."));
   }
   return modules;

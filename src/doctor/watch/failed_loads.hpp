@@ -74,6 +74,17 @@ inline bool is_spare_name_of_other_cuda(const program_run& run, const library_na
          });
 }
 
+/// As cuda-pathfinder, which tries the name of each major. The program's own is the one to report.
+inline bool has_also_tried_own_name(const program_run& run, const library_name& name) {
+  const int cuda = run.user.cuda;
+  return name.listed() && cuda != 0 && !catalog::cuda_of(name).has_major(cuda) &&
+         any_of(run.seen->loads, [&](const seen_load* load) {
+           const library_name other = library_of(*load);
+           return other.name == name.name && !other.abi.empty() &&
+                  catalog::cuda_of(other).has_major(cuda) && !load->succeeded;
+         });
+}
+
 /// As nvmath-python, whose import has ctypes try each library that it has bindings for.
 inline bool is_one_of_many_probes(const observation& seen, const seen_load& failed) {
   if (seen.command->end.is_failure() || !starts_with(os::file_name(failed.opener), "_ctypes"))
@@ -153,6 +164,7 @@ inline gravity gravity_of_failure(const program_run& run, std::size_t index) {
   const observation& seen = *run.seen;
   const seen_load& load = *seen.loads[index];
   if (index < seen.first_own || has_recovered(seen, index)) return gravity::none;
+  if (has_also_tried_own_name(run, library_of(load))) return gravity::none;
   if (has_ended_import(seen, load)) return gravity::problem;
   if (library_of(load).listed()) return gravity_for_nvidia_library(run, load);
   if (load.missing && is_installed_option(run, catalog::identify(load.missing->name)))
