@@ -91,13 +91,6 @@ CUresult cuGetProcAddress_v2(const char* name, void** function, int /*cuda*/, cu
   return CUDA_SUCCESS;
 }
 
-// CUDA 11's.
-#undef cuGetProcAddress
-extern "C" CUresult cuGetProcAddress(const char* name, void** function, int cuda,
-                                     cuuint64_t flags) {
-  return cuGetProcAddress_v2(name, function, cuda, flags, nullptr);
-}
-
 nvmlReturn_t nvmlInit_v2() { return NVML_SUCCESS; }
 nvmlReturn_t nvmlInitWithFlags(unsigned /*flags*/) { return NVML_SUCCESS; }
 nvmlReturn_t nvmlShutdown() { return NVML_SUCCESS; }

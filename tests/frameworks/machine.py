@@ -57,7 +57,8 @@ def build_driver() -> Path:
         source.write_text(
             "".join(
                 f"__attribute__((weak)) int {function}(void) {{ return {not_supported}; }}\n"
-                for function in sorted(functions)
+                # CUDA 11's runtime crashes if it has that, and no table of private functions.
+                for function in sorted(functions - {"cuGetProcAddress"})
             )
         )
         subprocess.run(["cc", "-fPIC", "-c", source, "-o", built], check=True)
