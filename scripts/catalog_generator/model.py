@@ -476,6 +476,9 @@ class Compiler:
     assembler_variable: str = ""  # names one to use in their place
     builds_python_modules: bool = False  # so it needs a C compiler and Python.h
     runs_nvcc: bool = False
+    # For its framework, with ninja. A row with no name stands for any package that has sources for
+    # CUDA beside a call of PyTorch's builder.
+    builds_extensions: bool = False
     calls_nvvm: bool = False  # and gives its PTX to the driver
     calls_nvrtc: bool = False
     is_often_unused: bool = False  # on the GPU, so it is not judged where it is only a dependency

@@ -585,3 +585,12 @@ TEST_CASE("of the names for each CUDA that an import has tried, its own is the o
                                 "raise ImportError('no libnvJitLink.so.13 or libnvJitLink.so.12')");
   check_says(only_problem_in(looking_doctor())["fix"], "nvidia-nvjitlink-cu12");
 }
+
+TEST_CASE("an extension that links and then crashes is taken to be for another release") {
+  const active_venv venv;
+  venv.add_torch("2.9.1", "f");
+  venv.add("codec-1.0", {},
+           {{"codec/_core.so", venv.extension_calling("f")},
+            {"codec/__init__.py", opening("_core.so") + "import os; os.abort()"}});
+  check_says(only_problem_in(looking_doctor())["fix"], "a build of codec for torch 2.9.1");
+}

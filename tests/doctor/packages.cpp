@@ -524,3 +524,47 @@ TEST_CASE("NVIDIA's bindings need an NVRTC and a driver of their own major") {
   check_has_all(summary(), {"it needs NVRTC", "nvidia-cuda-nvrtc-cu12"});
   CHECK(doctor({"--driver-cuda", "11.8"})["ok"] == false);
 }
+
+TEST_CASE("a package that builds its sources with PyTorch needs ninja, and an nvcc of that CUDA") {
+  const active_venv venv;
+  venv.add_torch("2.8.0", "f");
+  set_variable("PATH", at("tools"));
+  set_variable("CUDA_HOME", at("toolkit"));
+  write_program(at("toolkit/bin/nvcc"), "");
+  write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 13000\n");
+  venv.add("lstm-1.0", {"torch"}, {{"lstm/__init__.py", ""}, {"lstm/src/cuda/cell.cu", ""}});
+  CHECK(doctor()["programs"].size() == 1);
+  write_file(join(venv.site, "lstm/src/build.py"),
+             "from torch.utils.cpp_extension import load\nload()");
+  check_has_all(summary(), {"lstm: it builds its kernels with ninja",
+                            "of CUDA 13.0, and torch is built for CUDA 12"});
+  write_program(at("tools/ninja"), "");
+  write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12080\n");
+  CHECK(doctor()["warnings"].empty());
+
+  write_file(at("toolkit/include/crt/host_config.h"), "#if __GNUC__ > 14\n");
+  link(write_program(at("conda/bin/x86_64-conda-linux-gnu-gcc"), ""), at("tools/gcc"));
+  write_file(at("conda/lib/gcc/x86_64-conda-linux-gnu/15.2.0/crtbegin.o"), "");
+  check_says(summary(), "takes GCC up to 14, and gcc is 15");
+  const std::string script = write_file(at("app.py"), "import torch\ntorch.cpp_extension.load()");
+  check_says(looking_doctor({"--", join(at("venv"), "bin/python"), script})["summary"],
+             "the command failed, likely because it compiles with the nvcc");
+}
+
+TEST_CASE("a package that is named is judged by what its installed extra for the GPU has brought") {
+  const active_venv venv;
+  venv.add_running("engine", "");
+  venv.add("words-1.0", {"engine; extra == 'cuda12x'"}, {{"words/__init__.py", ""}});
+  CHECK(program_in(doctor({"--for", "words"}), "engine")["verdict"] == "ok");
+  venv.add("middle-1.0", {"engine"}, {{"middle/__init__.py", ""}});
+  venv.add("app-1.0", {"middle"}, {{"app/__init__.py", ""}});
+  CHECK(program_in(doctor({"--for", "app"}), "engine")["verdict"] == "ok");
+}
+
+TEST_CASE("an executable with no CUDA of its own is judged by its plug-ins") {
+  const active_venv venv;
+  const std::string server = write_program(at("usr/bin/server"), read_file("/bin/true"));
+  CHECK(doctor({"--for", server})["programs"][0]["verdict"] == "unknown");
+  write_file(at("usr/lib/server/cuda_v12/libback.so"), needing({"libcublas.so.12"}));
+  check_says(doctor({"--for", server})["summary"], "it needs cuBLAS");
+}

@@ -1,7 +1,7 @@
 // The tools of a package that compiles all of its kernels at run time.
 #pragma once
 
-#include "compiler_checks.hpp"
+#include "nvcc_builds.hpp"
 #include "python_headers.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -47,81 +47,6 @@ inline void check_own_assemblers(search_context& search, const program& user, co
                             .with_expected(gpu.capability),
                         fix(fix_action::name_newer_assembler, {row.assembler_variable, needed})});
   }
-}
-
-/// Whether the package requires one of these wheels, if only for an extra. It then looks into it.
-inline bool knows_wheel(search_context& search, const program& user, string_view patterns) {
-  return user.wheel &&
-         any_of(requirements_of(search.directories, *user.wheel),
-                [&](const requirement& need) { return matches_any(patterns, need.name); });
-}
-
-/// The toolkit whose nvcc PyTorch's builder of extensions takes, and the others too; empty if there
-/// is none.
-inline string toolkit_for_builds(search_context& search, const program& user) {
-  directory_cache& directories = search.directories;
-  const string file = catalog::parse_component(catalog::compiler_driver)->file;
-  string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
-  const strings on_path = programs_on_path(directories, file);
-  if (root.empty() && !on_path.empty())
-    return os::parent(os::parent(os::real_path(on_path.front())));
-  if (root.empty() && knows_wheel(search, user, "nvidia-cuda-nvcc")) {
-    for (const string& path : paths_in_package(search, user, "nvidia/cu*/bin/" + file))
-      root = os::parent(os::parent(path));
-  }
-  if (root.empty()) root = "/usr/local/cuda";
-  return os::identify(os::join(root, "bin/" + file)) ? root : "";
-}
-
-/// nvcc refuses a GCC that is newer than its host_config.h allows. A distribution's gcc is a link
-/// to a file with the major in its name.
-inline void check_host_compiler(directory_cache& directories, const string& toolkit,
-                                const program& user, vector<advised_warning>& warnings) {
-  const strings compilers = programs_on_path(directories, "gcc");
-  if (compilers.empty() || os::variable("NVCC_CCBIN") || os::variable("CC")) return;
-  const version found =
-      leading_version(after(os::file_name(os::real_path(compilers.front())), "gcc-"));
-  for (const string& directory : directories_of_kind(directories, toolkit, file_kind::header)) {
-    const version newest = leading_version(
-        after(directories.text(os::join(directory, "crt/host_config.h")), "#if __GNUC__ > "));
-    if (!is_known_to_be_older(newest, found)) continue;
-    warnings.push_back({user.name,
-                        remark("it compiles with the nvcc in {file}, which takes GCC up to "
-                               "{expected}, and gcc is {found}")
-                            .with_file(toolkit)
-                            .with_expected(newest)
-                            .with_found(found),
-                        fix(fix_action::name_host_compiler, {newest})});
-    return;
-  }
-}
-
-inline void check_nvcc_of(search_context& search, const program& user, const evidence& seen,
-                          vector<advised_warning>& warnings) {
-  directory_cache& directories = search.directories;
-  const string toolkit = toolkit_for_builds(search, user);
-  if (toolkit.empty()) {
-    warnings.push_back(
-        {user.name,
-         remark("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME"),
-         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})})});
-    return;
-  }
-  const version release = release_of_install(directories, toolkit);
-  for (const gpu_state& gpu : seen.devices) {
-    const catalog::builder needed = catalog::builder_for(terms_for(gpu.capability, {}).arch);
-    const bool is_too_old = is_known_to_be_older(release, needed.oldest);
-    if (!is_too_old && !is_known_to_be_older(needed.newest, release)) continue;
-    warnings.push_back(
-        {user.name,
-         remark("it compiles with the nvcc in {file}, of CUDA {found}, which cannot build for a "
-                "device of capability {expected}")
-             .with_file(toolkit)
-             .with_found(release)
-             .with_expected(gpu.capability),
-         fix(fix_action::install_nvcc, {is_too_old ? needed.oldest : needed.newest})});
-  }
-  check_host_compiler(directories, toolkit, user, warnings);
 }
 
 /// For a package that has NVVM write PTX, which the driver then compiles.
@@ -218,6 +143,8 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
     return;
   }
   if (user.compiler->runs_nvcc) check_nvcc_of(search, user, seen, warnings);
+  if (user.compiler->builds_extensions)
+    check_builder_of_extensions(search, predicted, predicted.host, warnings);
   if (user.compiler->calls_nvrtc) check_nvrtc_of(search, predicted, seen, warnings);
   if (user.compiler->calls_nvvm) check_nvvm(search, predicted, seen, warnings);
   if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);

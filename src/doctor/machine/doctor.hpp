@@ -214,6 +214,8 @@ inline void examine_command(const program_list& list, const command_record& comm
     return;
   if (const optional<advised_problem> package = find_hidden_package(list, command))
     return last.problems.push_back(*package);
+  if (const auto build = explain_failed_build(list, *last.predicted, command, examined.seen))
+    return last.problems.push_back(*build);
   last.problems.push_back(
       hidden && has_used_cuda && none_of(examined.fullest, is_used_by_command)
           ? *hidden
@@ -266,7 +268,8 @@ inline void drop_problems_of_only_driver(examination& examined) {
   if (!of_driver || of_driver->file.empty() || !machine_has_problem(examined)) return;
   for (program_verdict& judged : examined.programs) {
     judged.problems.remove_if([&](const advised_problem& advised) {
-      return advised.what.kind == of_driver->kind && advised.what.file == of_driver->file;
+      return advised.what.kind == of_driver->kind &&
+             os::real_path(advised.what.file) == os::real_path(of_driver->file);
     });
   }
 }

@@ -9,6 +9,7 @@
 #include <cuload/request.hpp>
 
 #include "doctor/programs/import_orders.hpp"
+#include "doctor/programs/named_files.hpp"
 #include "doctor/programs/optional_extensions.hpp"
 #include "doctor/programs/required_programs.hpp"
 #include "doctor/programs/requirements_between.hpp"
@@ -120,28 +121,13 @@ inline request request_to_plan(const doctor_plan& planned, request asked) {
   return asked;
 }
 
-/// A file that the user has named may have nothing to do with CUDA, or may hide that.
-inline void check_shows_cuda(snapshot& system, predicted_program& predicted) {
-  program_outcome& outcome = predicted.outcome;
-  const auto is_library = [](const found_file& found) {
-    return found.is_used && (found.importer || !found.file->name.entry->is_driver);
-  };
-  const auto uses_it = [&](const library_file* file) {
-    return uses_cuda(system, *file, file == predicted.user.files[0]);
-  };
-  if (!predicted.user.is_one_file || !outcome.asked.empty() || any_of(outcome.files, is_library))
-    return;
-  if (none_of(outcome.other_files, uses_it) && !uses_it(predicted.user.files[0]))
-    outcome.doubts.push_back(
-        {remark("it links nothing of CUDA's, and names none of its libraries")});
-}
-
 /// Finds the programs, has them imported if it may, and predicts the rest.
 inline void list_programs_to_judge(const search_path& paths, const request_data& asked,
                                    const doctor_settings& options, doctor_plan& planned) {
   program_list& list = planned.list = find_program_list(paths, asked);
   list.world->python_is_implied = options.python_is_implied;
   if (list.error) return;
+  if (planned.has_target) take_plug_ins(list);
   if (planned.has_target) add_requirements(list);
   if (planned.has_target) add_other_frameworks(list);
   if (options.python) {

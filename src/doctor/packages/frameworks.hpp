@@ -19,6 +19,33 @@ inline const catalog::compiler_row* compiler_of(string_view package) {
                  [&](const auto& row) { return matches_any(row.packages, name); });
 }
 
+inline bool calls_builder_of_extensions(string_view code) {
+  return contains(code, "cpp_extension") &&
+         (contains(code, "load(") || contains(code, "load_inline("));
+}
+
+/// For a package with a module that calls PyTorch's builder, in the directory of its sources for
+/// CUDA or in the one above. Null for any other.
+inline const catalog::compiler_row* compiler_of_sources(directory_cache& directories,
+                                                        const distribution& wheel) {
+  strings near_sources;
+  for (const recorded_file& row : recorded_files(directories, wheel, ".cu")) {
+    if (!ends_with(row.path, ".cu")) continue;
+    const string directory(os::parent(python_join(wheel.site(), row.path)));
+    add_once(near_sources, directory);
+    add_once(near_sources, os::parent(directory));
+  }
+  for (const string& directory : near_sources) {
+    for (const string& path :
+         directory == wheel.site() ? strings{} : expand_patterns(directories, directory, "*.py")) {
+      if (!calls_builder_of_extensions(directories.text_once(path))) continue;
+      return find_if(catalog::compilers,
+                     [](const auto& row) { return row.packages.empty() && row.module.empty(); });
+    }
+  }
+  return nullptr;
+}
+
 /// The framework that has a library of this name; null if there is none.
 inline const catalog::framework_row* framework_with_library(string_view soname) {
   return find_if(catalog::frameworks,

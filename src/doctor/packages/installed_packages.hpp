@@ -32,6 +32,7 @@ struct package_contents {
   /// They have no hash.
   vector<recorded_file> key_files;
   const catalog::compiler_row* compiler = nullptr;  // by the name of one of its modules
+  bool has_cuda_sources = false;
 };
 
 /// "tool" for "tool.py" and for "tool.abi3.so".
@@ -140,6 +141,7 @@ class installed_packages {
       const string_view top = text_before(file, '/');
       if (top != last_top) add_top(site, last_top = top, contents);
       note_compiler(file, contents);
+      if (ends_with(file, ".cu")) contents.has_cuda_sources = true;
       const bool is_init = file.substr(top.size()) == "/__init__.py";
       if (!is_init && is_python_or_header(file)) continue;
       const bool is_key = is_init || has_library_name(file);

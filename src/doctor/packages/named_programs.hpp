@@ -3,6 +3,8 @@
 
 #include <cuload/detail/components/scan.hpp>
 
+#include <cuload/detail/preload/required_wheels.hpp>
+
 #include "find_programs.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -43,6 +45,33 @@ inline optional<program> read_any_wheel(installed_packages& installed, const dis
   return user;
 }
 
+/// Directly, or by an extra for the GPU.
+inline vector<distribution> wheels_required_by(search_context& search, const distribution& wheel) {
+  marker_environment environment = environment_of(wheel);
+  vector<distribution> wheels;
+  for (const requirement& need : requirements_of(search.directories, wheel)) {
+    const string extra = extra_in(need.marker);
+    environment.extra = is_extra_for_gpu(extra) ? extra : string();
+    if (need.applies_in(environment) == answer::no) continue;
+    if (auto required = installed_wheel(search, need.name)) wheels.push_back(*required);
+  }
+  return wheels;
+}
+
+/// Those that use CUDA.
+inline vector<program> programs_among(installed_packages& installed,
+                                      const vector<distribution>& wheels) {
+  vector<program> found;
+  for (const distribution& wheel : wheels) {
+    if (is_nvidia_wheel(installed, wheel)) continue;
+    optional<program> user = read_any_wheel(installed, wheel);
+    const auto is_same = [&](const program& other) { return other.name == user->name; };
+    if (user && !user->is_without_cuda && none_of(found, is_same))
+      found.push_back(std::move(*user));
+  }
+  return found;
+}
+
 /// A package such as faster-whisper uses CUDA only through those that it requires.
 inline vector<program> programs_of_wheel(installed_packages& installed, const distribution& wheel) {
   if (auto user = read_any_wheel(installed, wheel)) return {std::move(*user)};
@@ -51,24 +80,14 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
   plain.damage = find_damage(plain);
   if (plain.damage) return {std::move(plain)};
 
-  marker_environment environment = environment_of(wheel);
-  environment.extra = string();
-  vector<program> found;
-  for (const requirement& need : requirements_of(installed.search.directories, wheel)) {
-    if (need.applies_in(environment) == answer::no) continue;
-    const optional<distribution> required = installed_wheel(installed.search, need.name);
-    if (!required || is_nvidia_wheel(installed, *required)) continue;
-    optional<program> user = read_any_wheel(installed, *required);
-    const auto is_same = [&](const program& other) { return other.name == user->name; };
-    if (!user || user->is_without_cuda || any_of(found, is_same)) continue;
-    found.push_back(std::move(*user));
-  }
+  vector<program> found = programs_among(installed, wheels_required_by(installed.search, wheel));
   const std::size_t required = found.size();
   add_users_of_programs(installed, {plain}, found);
   if (found.size() > required) return {found.back()};
   if (!found.empty()) return found;
   if (optional<program> user = read_by_weak_signs(installed, plain)) return {std::move(*user)};
-  return {};
+  return programs_among(
+      installed, required_wheels(installed.search.directories, wheel, installed.sites, string()));
 }
 
 /// The framework that a file or a directory is part of, if that has CUDA.

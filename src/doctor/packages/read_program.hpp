@@ -235,6 +235,8 @@ inline program read_wheel(installed_packages& installed, const distribution& whe
       user.damage = overwritten_problem(wheel, *overwritten);
   }
   if (!concerns_gpu(user)) user.compiler = contents.compiler;
+  if (!concerns_gpu(user) && contents.has_cuda_sources)
+    user.compiler = compiler_of_sources(search.directories, wheel);
   if (!concerns_gpu(user)) return user;
   user.modules = modules_of(search, user, contents.top_level);
   // Its extensions may link a library of the absent wheel.
@@ -285,7 +287,11 @@ inline optional<program> read_conda_package(search_context& search, const string
       natives.paths.push_back(os::join(prefix, file));
   }
   sort_native_files(search, natives, /*is_likely=*/true, user);
-  if (user.files.empty()) return std::nullopt;
+  // It may have been the only file that uses CUDA.
+  const problem* cut = find_if(
+      user.skipped, [](const problem& wrong) { return wrong.kind == problem_kind::truncated; });
+  if (cut) user.damage = *cut;
+  if (user.files.empty()) return user.damage ? optional<program>(user) : std::nullopt;
   user.site = named_site_packages_above(user.files.front()->path);
   if (user.site.empty() && !own_module.empty()) user.site = os::parent(own_module);
   if (!user.site.empty()) user.import_roots = {user.site};

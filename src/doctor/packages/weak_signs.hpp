@@ -17,14 +17,17 @@ inline bool says_it_lacks_cuda(installed_packages& installed, const distribution
   });
 }
 
-/// An extra such as "gpu" or "cuda12x" that is not installed; empty if it has none, or one is. Of
-/// several, that for CUDA 12 runs on the most machines.
+inline bool is_extra_for_gpu(string_view extra) {
+  return matches_any("gpu cuda cuda1* cuda-1* cu1* gpu-cu1*", canonical_name(extra));
+}
+
+/// An extra for the GPU; empty if it has none, or one is installed. Of several, that for CUDA 12
+/// runs on the most machines.
 inline string absent_gpu_extra(search_context& search, const distribution& wheel) {
-  constexpr string_view names = "gpu cuda cuda1* cuda-1* cu1* gpu-cu1*";
   const strings extras = header_values(metadata_of(search.directories, wheel), "Provides-Extra");
   string chosen;
   for (const string& extra : extras) {
-    if (!matches_any(names, canonical_name(extra))) continue;
+    if (!is_extra_for_gpu(extra)) continue;
     const vector<requirement> needs = sure_requirements(search.directories, wheel, extra);
     if (all_of(needs,
                [&](const auto& need) { return installed_wheel(search, need.name).has_value(); }))

@@ -58,6 +58,7 @@ struct compiler_row {
   string_view assembler_variable;
   bool builds_python_modules;
   bool runs_nvcc;
+  bool builds_extensions;
   bool calls_nvvm;
   bool calls_nvrtc;
   bool is_often_unused;

@@ -53,6 +53,7 @@ struct program_list {
   vector<problem> skipped = {};           // the native files of other packages that were not judged
   memo<problem> unmet_requirements = {};  // by the program that is of the wrong release
   maybe_problem error = {};               // the request's target stands for nothing
+  bool has_run_nvcc = false;              // the command that was watched
   strings library_directories = {};       // it stands for NVIDIA's libraries in these
 
   [[nodiscard]] const predicted_program* find(string_view name) const {

@@ -9,6 +9,7 @@ struct watched_command {
   vector<observation*> processes;  // those that differ, and that may have to do with CUDA
   strings sites;                   // of the packages that they have loaded
   bool is_traced = false;
+  bool has_run_nvcc = false;
 };
 
 inline const seen_process* started_process(const seen_process* process) {
@@ -45,6 +46,7 @@ inline watched_command read_command(const command_record& command) {
   for (const std::string& trace : command.traces) {
     for (const seen_process* process : read_trace(trace)) {
       watched.is_traced = true;
+      if (os::file_name(process->program) == "nvcc") watched.has_run_nvcc = true;
       if (!may_concern_cuda(*process) || !is_known.get(signature_of(*process)).added) continue;
       watched.processes.push_back(observe_process(command, *process));
     }
@@ -197,6 +199,7 @@ inline program_list list_processes(search_path paths, const request_data& asked,
   const os::cancellation_guard uninterrupted;
   const watched_command watched = read_command(command);
   program_list list = no_programs(paths.prepend_site_packages(watched.sites), asked);
+  list.has_run_nvcc = watched.has_run_nvcc;
   read_packages(list);
   for (const observation* seen : watched.processes) {
     const string path = path_of_program(list.world->search.directories, *seen);

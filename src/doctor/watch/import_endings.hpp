@@ -190,13 +190,21 @@ inline void judge_death(predicted_program& predicted) {
   if (const maybe_problem missed = link_name_missed(predicted))
     return add_explained_failure(predicted.outcome,
                                  problem(failure).saying("cuDNN ends the process"), *missed);
-  add_seen_failure(
-      predicted.outcome,
-      problem(failure)
-          .saying("its import ended Python ({expected})[ in {library}][. It printed: {found}]")
-          .with_expected(describe(result.end))
-          .with_library(result.last_module)
-          .with_found(result.last_output));
+  // An extension for another release may link, and crash in its constructors.
+  const program* host = predicted.host;
+  const bool is_extension = host && links_framework(predicted.user, *host);
+  if (is_extension) {
+    predicted.outcome.likely_cure =
+        fix(fix_action::use_build_for_framework, {predicted.user.name, host->name, host->release});
+  }
+  add_seen_failure(predicted.outcome,
+                   problem(failure)
+                       .saying("its import ended Python ({expected})[ in {library}][, as where it "
+                               "is built for another release of {symbol}][. It printed: {found}]")
+                       .with_symbol(is_extension ? host->name : "")
+                       .with_expected(describe(result.end))
+                       .with_library(result.last_module)
+                       .with_found(result.last_output));
 }
 
 /// One that is certain, whatever the import has said.

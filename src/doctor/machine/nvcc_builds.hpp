@@ -1,0 +1,138 @@
+// The tools of a program that runs nvcc, by itself or through PyTorch's builder of extensions.
+#pragma once
+
+#include "compiler_checks.hpp"
+
+CULOAD_BEGIN_DETAIL
+
+/// Whether the package requires one of these wheels, if only for an extra. It then looks into it.
+inline bool knows_wheel(search_context& search, const program& user, string_view patterns) {
+  return user.wheel &&
+         any_of(requirements_of(search.directories, *user.wheel),
+                [&](const requirement& need) { return matches_any(patterns, need.name); });
+}
+
+/// The toolkit whose nvcc PyTorch's builder of extensions takes, and the others too; empty if there
+/// is none.
+inline string toolkit_for_builds(search_context& search, const program& user) {
+  directory_cache& directories = search.directories;
+  const string file = catalog::parse_component(catalog::compiler_driver)->file;
+  string root = os::variable("CUDA_HOME").value_or(os::variable("CUDA_PATH").value_or(""));
+  const strings on_path = programs_on_path(directories, file);
+  if (root.empty() && !on_path.empty())
+    return os::parent(os::parent(os::real_path(on_path.front())));
+  if (root.empty() && knows_wheel(search, user, "nvidia-cuda-nvcc")) {
+    for (const string& path : paths_in_package(search, user, "nvidia/cu*/bin/" + file))
+      root = os::parent(os::parent(path));
+  }
+  if (root.empty()) root = "/usr/local/cuda";
+  return os::identify(os::join(root, "bin/" + file)) ? root : "";
+}
+
+/// Debian has the major in the file's name. Others have one GCC under each prefix.
+inline version major_of_gcc(directory_cache& directories, const string& path) {
+  const string real = os::real_path(path);
+  const version named = leading_version(after(os::file_name(real), "gcc-"));
+  if (named.known()) return version{named[0]};
+  const strings parts = expand_patterns(directories, os::parent(os::parent(real)), "lib/gcc/*/*/crtbegin.o");
+  if (parts.size() != 1) return {};
+  return version{leading_version(os::file_name(os::parent(parts.front())))[0]};
+}
+
+/// nvcc refuses a GCC that is newer than its host_config.h allows.
+inline void check_host_compiler(directory_cache& directories, const string& toolkit,
+                                const program& user, vector<advised_warning>& warnings) {
+  const strings compilers = programs_on_path(directories, "gcc");
+  if (compilers.empty() || os::variable("NVCC_CCBIN") || os::variable("CC")) return;
+  const version found = major_of_gcc(directories, compilers.front());
+  for (const string& directory : directories_of_kind(directories, toolkit, file_kind::header)) {
+    const version newest = leading_version(
+        after(directories.text(os::join(directory, "crt/host_config.h")), "#if __GNUC__ > "));
+    if (!is_known_to_be_older(newest, found)) continue;
+    warnings.push_back({user.name,
+                        remark("it compiles with the nvcc in {file}, which takes GCC up to "
+                               "{expected}, and gcc is {found}")
+                            .with_file(toolkit)
+                            .with_expected(newest)
+                            .with_found(found),
+                        fix(fix_action::name_host_compiler, {newest})});
+    return;
+  }
+}
+
+inline void check_nvcc_of(search_context& search, const program& user, const evidence& seen,
+                          vector<advised_warning>& warnings) {
+  directory_cache& directories = search.directories;
+  const string toolkit = toolkit_for_builds(search, user);
+  if (toolkit.empty()) {
+    warnings.push_back(
+        {user.name,
+         remark("it compiles its kernels with nvcc, and there is none on PATH or in CUDA_HOME"),
+         fix(fix_action::install_nvcc, {user.cuda == 0 ? "" : cat({user.cuda})})});
+    return;
+  }
+  const version release = release_of_install(directories, toolkit);
+  for (const gpu_state& gpu : seen.devices) {
+    const catalog::builder needed = catalog::builder_for(terms_for(gpu.capability, {}).arch);
+    const bool is_too_old = is_known_to_be_older(release, needed.oldest);
+    if (!is_too_old && !is_known_to_be_older(needed.newest, release)) continue;
+    warnings.push_back(
+        {user.name,
+         remark("it compiles with the nvcc in {file}, of CUDA {found}, which cannot build for a "
+                "device of capability {expected}")
+             .with_file(toolkit)
+             .with_found(release)
+             .with_expected(gpu.capability),
+         fix(fix_action::install_nvcc, {is_too_old ? needed.oldest : needed.newest})});
+  }
+  check_host_compiler(directories, toolkit, user, warnings);
+}
+
+/// That builder runs ninja, and refuses a toolkit of another major than its framework's.
+inline void check_builder_of_extensions(search_context& search, const predicted_program& predicted,
+                                        const program* framework,
+                                        vector<advised_warning>& warnings) {
+  directory_cache& directories = search.directories;
+  const program& user = predicted.user;
+  const string beside_python = os::join(os::parent(predicted.environment.program), "ninja");
+  if (!has_program(directories, "ninja") && !os::identify(beside_python)) {
+    warnings.push_back({user.name, remark("it builds its kernels with ninja, and there is none"),
+                        install_for(search, user, {"ninja"})});
+  }
+  const string toolkit = toolkit_for_builds(search, user);
+  if (toolkit.empty() || !framework || framework->cuda == 0) return;
+  const version release = release_of_install(directories, toolkit);
+  if (!release.known() || release[0] == framework->cuda) return;
+  warnings.push_back({user.name,
+                      remark("it compiles with the nvcc in {file}, of CUDA {found}, and {library} "
+                             "is built for CUDA {expected}")
+                          .with_file(toolkit)
+                          .with_found(release)
+                          .with_library(framework->name)
+                          .with_expected(framework->cuda),
+                      fix(fix_action::install_nvcc, {framework->cuda})});
+}
+
+/// For a command that has failed, and that has run nvcc or has a script that builds an extension.
+inline optional<advised_problem> explain_failed_build(const program_list& list,
+                                                      const predicted_program& process,
+                                                      const command_record& command,
+                                                      const evidence& seen) {
+  search_context& search = list.world->search;
+  const bool builds_extension = any_of(command.words, [&](const string word) {
+    return ends_with(word, ".py") &&
+           calls_builder_of_extensions(search.directories.text(os::absolute(word)));
+  });
+  vector<advised_warning> faults;
+  if (builds_extension || list.has_run_nvcc) check_nvcc_of(search, process.user, seen, faults);
+  const auto is_torch = [](const program& framework) { return framework.name == "torch"; };
+  if (builds_extension)
+    check_builder_of_extensions(search, process, find_if(list.frameworks, is_torch), faults);
+  if (faults.empty()) return std::nullopt;
+  return advised_problem{problem(problem_kind::failed_when_run)
+                             .saying("the command failed, likely because {cause}")
+                             .with_cause(faults.front().wrong),
+                         {*faults.front().advice}};
+}
+
+CULOAD_END_DETAIL
