@@ -567,4 +567,7 @@ TEST_CASE("an executable with no CUDA of its own is judged by its plug-ins") {
   CHECK(doctor({"--for", server})["programs"][0]["verdict"] == "unknown");
   write_file(at("usr/lib/server/cuda_v12/libback.so"), needing({"libcublas.so.12"}));
   check_says(doctor({"--for", server})["summary"], "it needs cuBLAS");
+  put("cublas12", at("usr/lib/server/cuda_v12"));
+  put("cublaslt12", at("usr/lib/server/cuda_v12"));
+  check_says(doctor({"--for", server})["programs"][0]["reason"], "it works if it puts");
 }

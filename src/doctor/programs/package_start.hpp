@@ -39,6 +39,21 @@ inline void preload_for_supplied(program_run& run, library_file& supplied) {
   preload_from_environment(run, surely_preloaded(run.search.directories, supplier, linked));
 }
 
+/// A program that keeps a plug-in's libraries beside it puts that directory on the loader's path,
+/// as Ollama does. Null if there is none; an import shows what a Python package does.
+inline library_file* supplied_by_launcher(program_run& run, const library_file& plug_in,
+                                          const problem& wrong) {
+  if (!run.user.site.empty() || run.user.is_one_file) return nullptr;
+  library_file& beside = run.search.files.open(os::join(plug_in.directory(), wrong.library));
+  if (beside.error) return nullptr;
+  run.outcome.doubts.push_back(
+      {remark("it works if it puts {file} on {symbol} itself. Otherwise {cause}")
+           .with_file(plug_in.directory())
+           .with_symbol(os::loader_path_variable)
+           .with_cause(wrong)});
+  return &beside;
+}
+
 /// Loads a file, after the libraries of other wheels that the system loader would not find for it.
 inline load_result load_own_file(program_run& run, library_file& file) {
   for (const explained_failure& seen : run.seen_failures) {
@@ -47,7 +62,7 @@ inline load_result load_own_file(program_run& run, library_file& file) {
   load_result loaded = load_with_help(run, file, [&](const problem& absence) {
     library_file* supplied = supplied_by_a_wheel(run, absence);
     if (supplied) preload_for_supplied(run, *supplied);
-    return supplied;
+    return supplied ? supplied : supplied_by_launcher(run, file, absence);
   });
   if (!loaded.root || loaded.root->was_seen) return loaded;
   if (const maybe_problem undefined = check_symbols_of_extension(run, file))
