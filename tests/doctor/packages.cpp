@@ -565,9 +565,10 @@ TEST_CASE("an executable with no CUDA of its own is judged by its plug-ins") {
   const active_venv venv;
   const std::string server = write_program(at("usr/bin/server"), read_file("/bin/true"));
   CHECK(doctor({"--for", server})["programs"][0]["verdict"] == "unknown");
-  write_file(at("usr/lib/server/cuda_v12/libback.so"), needing({"libcublas.so.12"}));
+  write_file(at("usr/lib/server/cuda_v12/libback.so"),
+             library_with_rpath({"libcublas.so.12"}, "/nowhere"));
   check_says(doctor({"--for", server})["summary"], "it needs cuBLAS");
   put("cublas12", at("usr/lib/server/cuda_v12"));
   put("cublaslt12", at("usr/lib/server/cuda_v12"));
-  check_says(doctor({"--for", server})["programs"][0]["reason"], "it works if it puts");
+  check_says(doctor({"--for", server})["summary"], "it works if it puts");
 }

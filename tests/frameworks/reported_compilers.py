@@ -1,7 +1,7 @@
 """Reported environments in which a package lacks what it compiles with."""
 
 from reports import Report
-from snippets import WHEELS_OFF_PATH, WHEELS_ON_PATH, python
+from snippets import OWN_SYSTEM, WHEELS_OFF_PATH, WHEELS_ON_PATH, python
 
 COMPILERS = [
     Report(
@@ -92,5 +92,22 @@ COMPILERS = [
         says="NPDatetime,numba-cuda and numba",
         by_hand="add 'numba<0.66'",
         source="https://github.com/NVIDIA/numba-cuda-mlir/issues/172",
+    ),
+    Report(
+        "xLSTM builds its kernels, and there is no ninja",
+        f"add torch==2.8.0 numpy setuptools xlstm==2.0.2 ninja\n{OWN_SYSTEM}\nrm -f /usr/bin/ninja",
+        "remove ninja",
+        python("import torch.utils.cpp_extension as e; e.verify_ninja_availability()"),
+        says="xlstm: it builds its kernels with ninja",
+        only_warns=True,
+        source="https://github.com/NX-AI/xlstm/issues/76",
+    ),
+    Report(
+        "NVIDIA's bindings with no NVRTC",
+        "add cuda-bindings==12.9.4 nvidia-cuda-nvrtc-cu12",
+        "remove nvidia-cuda-nvrtc-cu12",
+        python("from cuda.bindings import nvrtc; nvrtc.nvrtcVersion()"),
+        says="cuda-bindings: it needs NVRTC",
+        only_warns=True,
     ),
 ]

@@ -347,4 +347,18 @@ LIBRARIES = [
         says="which has overwritten that of paddlepaddle-gpu",
         source="https://github.com/PaddlePaddle/PaddleClas/issues/268",
     ),
+    Report("DALI, which has three names for nvImageCodec", "add nvidia-dali-cuda120==2.4.0"),
+    Report("cuVS, whose libraries are loaded on request", "add cuvs-cu12==26.10.0"),
+    Report("CuTe DSL, which is in a directory of a .pth file", "add nvidia-cutlass-dsl==4.9.0"),
+    Report(
+        "conda's Ollama, whose back end is cut short",
+        "create 'ollama=0.17.0=cuda*'",
+        "cd lib/ollama/cuda*; head -c 9000000 libggml-cuda.so > part; mv part libggml-cuda.so",
+        "cd lib/ollama/cuda*; LD_LIBRARY_PATH=$LD_LIBRARY_PATH:. "
+        "python3 -c \"import ctypes; ctypes.CDLL('./libggml-cuda.so')\"",
+        says="libggml-cuda.so is truncated",
+        options="--for $PREFIX/bin/ollama",
+        python="conda",
+        source="https://github.com/ollama/ollama/issues/9069",
+    ),
 ]

@@ -272,4 +272,22 @@ PACKAGES = [
         says="its code for CUDA is in mlx-cuda==0.28.0",
         source="https://github.com/ml-explore/mlx/issues/2500",
     ),
+    Report(
+        "spaCy with no CuPy",
+        f"add spacy==3.8.7 click cupy-cuda12x==13.6.0; {CUPY_LIBRARIES}",
+        "remove cupy-cuda12x",
+        # Past CuPy's import, it needs a real GPU.
+        f"{python('import spacy; spacy.require_gpu()')} 2>&1 | grep 'No GPU devices'",
+        says="its extra cuda12x",
+        options="--for spacy",
+        source="https://github.com/explosion/spaCy/issues/5778",
+    ),
+    Report(
+        "Open3D's operators with another torch",
+        "add --exclude-newer 2025-06-01 open3d==0.19.0 torch==2.2.2 'numpy<2'",
+        "add torch==2.5.1",
+        python("import ctypes, torch; ctypes.CDLL('$SITE/open3d/cpu/open3d_torch_ops.so')"),
+        says="its optional part for torch",
+        only_warns=True,
+    ),
 ]
