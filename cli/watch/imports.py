@@ -41,7 +41,7 @@ NATIVE_WORDS = (
     r"cuda|cudnn|cublas|nccl|nvrtc|nvcc|nvidia|\bgpu|\.so\b|\bdll\b|undefined symbol|glibc|ldconfig"
 )
 NATIVE_MODULES = r"cuda|nvidia|^lib(cu|nv)|(^|[._])(_C|ext|libs|bindings|kernels?)$"
-DEVICE_WORDS = r"driver|device|cudaerror|cuda_error|cudamalloc|\bgpus?\b|nvml"
+DEVICE_WORDS = r"driver|device|cuda[_ ]?(runtime )?error|cudamalloc|\bgpus?\b|nvml"
 # NumPy 2 has another binary interface. An extension that meets the wrong one may only print these.
 NUMPY_WORDS = (
     r"numpy\._?core\S* failed to import|numpy\.dtype size changed|_array_api not found"

@@ -147,6 +147,9 @@ TEST_CASE("a driver without NVML is a problem only where its bindings are instal
   env.add_running("fancy", "");
   REQUIRE(std::remove(at("driver/libnvidia-ml.so.1").c_str()) == 0);
   CHECK(looking_doctor()["ok"] == true);
+  env.add("triton-3.0", {}, {{"triton/__init__.py", ""}, {"triton/third_party/pynvml.py", ""}});
+  check_says(only_problem_in(looking_doctor())["message"], "lacks NVML, which triton");
+  remove_path(join(env.site, "triton-3.0.dist-info"));
   env.add("nvidia_ml_py-13.580.82", {}, {{"pynvml.py", ""}});
   set_variable("NVIDIA_DRIVER_CAPABILITIES", "compute");
   const json problem = only_problem_in(looking_doctor());
@@ -328,4 +331,11 @@ TEST_CASE("a framework that misses an optional library is warned only if that is
   CHECK(looking_doctor()["warnings"].empty());
   const std::string directory = parent(put("nccl", join(venv.site, "nvidia/nccl/lib")));
   check_says(looking_doctor()["summary"], "Put " + directory + ", which has it, on");
+}
+
+TEST_CASE("an import that needs CUDA_HOME is tried with the toolkit that the loader finds") {
+  const active_venv env;
+  put_on_loader_path(parent(put("cudart12", at("toolkit/lib64"))));
+  env.add_running("fancy", "import os; assert os.getenv('CUDA_HOME'), 'no CUDA was found'");
+  CHECK(only_problem_in(looking_doctor())["fix"] == "export CUDA_HOME=" + at("toolkit"));
 }

@@ -540,7 +540,16 @@ TEST_CASE("a package that builds its sources with PyTorch needs ninja, and an nv
                             "of CUDA 13.0, and torch is built for CUDA 12"});
   write_program(at("tools/ninja"), "");
   write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12080\n");
-  CHECK(doctor()["warnings"].empty());
+  for (const std::string header : {"cuda_runtime.h", "cublas_v2.h", "cusparse.h", "cusolverDn.h"})
+    write_file(at("toolkit/include/" + header), "");
+  for (const std::string name : {"libcudart.so", "libcublas.so"})
+    write_file(at("toolkit/lib64/" + name), "");
+  check_says(summary(), "which lacks curand.h and libcurand.so");
+  write_file(at("elsewhere/curand.h"), "");
+  write_file(at("elsewhere/libcurand.so"), "");
+  set_variable("CPATH", at("elsewhere"));
+  set_variable("LIBRARY_PATH", at("elsewhere"));
+  CHECK_FALSE(has(summary(), "lstm: "));
 
   write_file(at("toolkit/include/crt/host_config.h"), "#if __GNUC__ > 14\n");
   link(write_program(at("conda/bin/x86_64-conda-linux-gnu-gcc"), ""), at("tools/gcc"));
@@ -559,6 +568,13 @@ TEST_CASE("a package that is named is judged by what its installed extra for the
   venv.add("middle-1.0", {"engine"}, {{"middle/__init__.py", ""}});
   venv.add("app-1.0", {"middle"}, {{"app/__init__.py", ""}});
   CHECK(program_in(doctor({"--for", "app"}), "engine")["verdict"] == "ok");
+}
+
+TEST_CASE("an executable that says it is built without CUDA is a problem if it is named") {
+  const active_venv venv;
+  const std::string tool =
+      compile("tool", R"(const char* s = "not compiled with CUDA"; int main() {})", {});
+  check_says(doctor({"--for", tool})["summary"], "this build has no CUDA");
 }
 
 TEST_CASE("an executable with no CUDA of its own is judged by its plug-ins") {

@@ -231,8 +231,10 @@ inline void examine_working_directory(examination& examined) {
   }
 }
 
-/// NVIDIA's bindings are plain Python, so no file links NVML. Older Jetsons have none to give.
-inline optional<advised_problem> check_nvml_is_there(search_context& search, const evidence& seen) {
+/// NVIDIA's bindings are plain Python, so no file links NVML, and vLLM has a copy of them. Older
+/// Jetsons have none to give.
+inline optional<advised_problem> check_nvml_is_there(const program_list& list,
+                                                     const evidence& seen) {
   const auto is_tegra = [](const gpu_state& gpu) {
     return catalog::is_tegra(terms_for(gpu.capability, {}).arch);
   };
@@ -240,8 +242,12 @@ inline optional<advised_problem> check_nvml_is_there(search_context& search, con
     return std::nullopt;
   const library_name nvml = catalog::identify(
       catalog::file_name(catalog::named(catalog::nvml()).base, catalog::nvml().driver_suffix));
-  for (const char* bindings : {"nvidia-ml-py", "nvidia-ml-py3", "pynvml"}) {
-    if (!installed_wheel(search, bindings)) continue;
+  directory_cache& directories = list.world->search.directories;
+  for (const distribution& wheel : list.installed->visible) {
+    const string bindings = canonical_name(wheel.name);
+    const bool has_copy =
+        list.find(bindings) && !recorded_files(directories, wheel, "pynvml.py").empty();
+    if (!has_copy && !has_word("nvidia-ml-py nvidia-ml-py3 pynvml", bindings)) continue;
     return advised_problem{problem(problem_kind::libraries_not_installed)
                                .saying("CUDA starts, but the driver lacks NVML, which {importer} "
                                        "and the packages that use it need")
@@ -339,7 +345,7 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   const bool is_of_environment =
       !planned.has_target && !planned.has_command && !planned.names_libraries;
   if (!examined.incomplete_driver && is_of_environment && cuda_started(seen))
-    examined.incomplete_driver = check_nvml_is_there(search, seen);
+    examined.incomplete_driver = check_nvml_is_there(planned.list, seen);
   if (options.command) {
     examine_command(planned.list, *options.command, examined);
   } else {

@@ -34,7 +34,8 @@ inline version major_of_gcc(directory_cache& directories, const string& path) {
   const string real = os::real_path(path);
   const version named = leading_version(after(os::file_name(real), "gcc-"));
   if (named.known()) return version{named[0]};
-  const strings parts = expand_patterns(directories, os::parent(os::parent(real)), "lib/gcc/*/*/crtbegin.o");
+  const strings parts =
+      expand_patterns(directories, os::parent(os::parent(real)), "lib/gcc/*/*/crtbegin.o");
   if (parts.size() != 1) return {};
   return version{leading_version(os::file_name(os::parent(parts.front())))[0]};
 }
@@ -88,6 +89,31 @@ inline void check_nvcc_of(search_context& search, const program& user, const evi
   check_host_compiler(directories, toolkit, user, warnings);
 }
 
+/// An image may have nvcc without the files for development of the other libraries. These are the
+/// ones that PyTorch's own headers include, and that its extensions commonly use.
+inline strings parts_lacking_in(directory_cache& directories, const string& toolkit) {
+  const auto lacks = [&](string_view file, const strings& own, string_view others) {
+    strings all = own;
+    for (const string_view directory : split(others, ":")) all.push_back(directory);
+    return none_of(all,
+                   [&](const string& directory) { return directories.list(directory).has(file); });
+  };
+  strings lacking;
+  const strings includes = directories_of_kind(directories, toolkit, file_kind::header);
+  const string other_includes =
+      cat({os::variable_text("CPATH"), ":", os::variable_text("CPLUS_INCLUDE_PATH")});
+  for (const string_view header :
+       split("cuda_runtime.h cublas_v2.h cusparse.h cusolverDn.h curand.h", " ")) {
+    if (lacks(header, includes, other_includes)) lacking.push_back(header);
+  }
+  const strings libraries = directories_of_kind(directories, toolkit, file_kind::static_library);
+  for (const string_view link : split(
+           naming::has_versioned_file_names ? "libcudart.so libcublas.so libcurand.so" : "", " ")) {
+    if (lacks(link, libraries, os::variable_text("LIBRARY_PATH"))) lacking.push_back(link);
+  }
+  return lacking;
+}
+
 /// That builder runs ninja, and refuses a toolkit of another major than its framework's.
 inline void check_builder_of_extensions(search_context& search, const predicted_program& predicted,
                                         const program* framework,
@@ -102,7 +128,16 @@ inline void check_builder_of_extensions(search_context& search, const predicted_
   const string toolkit = toolkit_for_builds(search, user);
   if (toolkit.empty() || !framework || framework->cuda == 0) return;
   const version release = release_of_install(directories, toolkit);
-  if (!release.known() || release[0] == framework->cuda) return;
+  if (!release.known() || release[0] == framework->cuda) {
+    const strings lacking = parts_lacking_in(directories, toolkit);
+    if (lacking.empty()) return;
+    return warnings.push_back({user.name,
+                               remark("it compiles with the toolkit in {file}, which lacks "
+                                      "{names:and}. A build that needs such a file will fail")
+                                   .with_file(toolkit)
+                                   .with_names(lacking),
+                               fix(fix_action::complete_toolkit)});
+  }
   warnings.push_back({user.name,
                       remark("it compiles with the nvcc in {file}, of CUDA {found}, and {library} "
                              "is built for CUDA {expected}")

@@ -32,6 +32,7 @@ inline vector<program> plug_ins_of(search_context& search, const library_file& e
   const string owner =
       conda_owner_of(search.directories, conda_prefix_for(search.directories, {path}), path);
   if (!owner.empty()) add_conda_packages(search, found, owner);
+  if (!owner.empty() && found.empty()) add_conda_build_for_cpu(search, found, owner);
   const string directory = os::join(os::parent(os::parent(path)), "lib/" + os::file_name(path));
   const listing& entries = search.directories.list(directory);
   const bool is_pythons = entries.has("os.py");
@@ -41,7 +42,8 @@ inline vector<program> plug_ins_of(search_context& search, const library_file& e
   return found;
 }
 
-/// Puts those in the place of such an executable, unless that has a problem of its own.
+/// Puts those in the place of such an executable, unless that has a problem of its own. It may also
+/// turn out to be a build for the CPU.
 inline void take_plug_ins(program_list& list) {
   if (list.programs.size() != 1 || !list.programs[0].user.is_one_file) return;
   predicted_program named = list.programs[0];
@@ -51,6 +53,8 @@ inline void take_plug_ins(program_list& list) {
   if (!named.outcome.problems.empty() || shows_cuda(list.world->search, named)) return;
   const vector<program> parts = plug_ins_of(list.world->search, *file);
   if (!parts.empty()) list.programs[0] = to_predict(list, parts[0]);
+  if (parts.empty())
+    list.programs[0].user.is_without_cuda = refuses_gpu(list.world->search.files, *file);
 }
 
 CULOAD_END_DETAIL

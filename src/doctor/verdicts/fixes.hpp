@@ -107,7 +107,9 @@ inline advised_problem advise_on_file(search_context& search, const predicted_pr
   const bool is_replaced = is_of_environment(search, *files[0]->file);
   const bool reaches =
       reaches_result(search, predicted, advised.advice.front(), {files[0]->file->name});
-  if (is_replaced || (reaches && !outranks_environment(files))) return advised;
+  // Its own copy is whole, and something has loaded the other first.
+  const bool is_idle = cures.by_run && advised.advice.front().action == fix_action::pip_reinstall;
+  if (is_replaced || (reaches && !outranks_environment(files) && !is_idle)) return advised;
   // The program would not find a new copy. If cuload run works, there is a good one already.
   if (cures.by_run) return {wrong, {}};
   advised.next_step = run_after(advised.advice.front(), cures.run_afterwards);

@@ -159,9 +159,11 @@ inline string requirement_to_follow(const string& extension, const string& relea
   return cat({extension, framework_is_newer ? ">=" : "<=", release});
 }
 
+/// `moving` counts the framework's extensions if all of them want the same other releases, and is
+/// otherwise 0.
 inline fixes fixes_for_other_release(search_context& search, const program& user,
                                      const string& name, const built_for& wanted,
-                                     const program& host) {
+                                     const program& host, std::size_t moving) {
   const fix other_build(fix_action::use_build_for_framework, {name, host.name, host.release});
   if (const optional<fix> command =
           host.is_from_conda ? get_as_host_came(search, user, host) : std::nullopt)
@@ -171,7 +173,10 @@ inline fixes fixes_for_other_release(search_context& search, const program& user
       install_for(search, user, {package_of(host) + specifier_of(wanted.versions)});
   const distribution* own = find_wheel(packaging_for(search, user), name);
   const bool can_ask = own && is_from_usual_index(*own) && !contains(host.release, "+");
-  if (!wanted.is_required || !can_ask) return {other_build, other_host};
+  // With several, it is the framework that has moved, and one command puts it back.
+  const bool has_host_moved = moving > 1 && !contains(host.release, "+");
+  if (!wanted.is_required || !can_ask)
+    return has_host_moved ? fixes{other_host, other_build} : fixes{other_build, other_host};
   // Unless that is known, the installer looks for a release of the extension that requires this
   // one.
   const bool is_newer = leading_version(host.release) > lower_bound_of(wanted.versions);
@@ -181,15 +186,17 @@ inline fixes fixes_for_other_release(search_context& search, const program& user
     return is_exact(clause) && clause.operand == own->release;
   });
   if (requirement.empty() && has_same_numbers) requirement = cat({name, "==", host.release});
-  if (requirement.empty()) requirement = requirement_to_follow(name, own->release, is_newer);
-  return {install_for(search, user, {requirement, cat({package_of(host), "==", host.release})}),
-          other_host};
+  const bool may_not_exist = requirement.empty();
+  if (may_not_exist) requirement = requirement_to_follow(name, own->release, is_newer);
+  const fix follow =
+      install_for(search, user, {requirement, cat({package_of(host), "==", host.release})});
+  return has_host_moved || (may_not_exist && moving == 1) ? fixes{other_host, follow}
+                                                          : fixes{follow, other_host};
 }
 
-/// Whether a framework has several extensions, and all are for those releases of it. Then it is the
-/// framework that has moved, and one command puts it back.
-inline bool is_wanted_by_all(const program_list& list, const program& host,
-                             const string& releases) {
+/// How many extensions a framework has, if all are for those releases of it; otherwise 0.
+inline std::size_t count_if_all_want(const program_list& list, const program& host,
+                                     const string& releases) {
   std::size_t count = 0;
   for (const predicted_program& other : list.programs) {
     if (other.host != &host || !links_framework(other.user, host)) continue;
@@ -197,10 +204,10 @@ inline bool is_wanted_by_all(const program_list& list, const program& host,
       return warning.kind == problem_kind::built_for_other_framework &&
              warning.expected == releases;
     };
-    if (none_of(other.outcome.warnings, is_for_them)) return false;
+    if (none_of(other.outcome.warnings, is_for_them)) return 0;
     ++count;
   }
-  return count > 1;
+  return count;
 }
 
 /// Empty unless that is what the problem comes to.
@@ -252,11 +259,9 @@ inline optional<advised_problem> advise_on_extension(const program_list& list,
     return advised_problem{wrong, {fix(fix_action::import_first, {host->name, name})}};
   const problem mismatch =
       built_for_other_release(wanted, *host, is_of_release ? maybe_problem() : wrong);
-  fixes advice = fixes_for_other_release(search, user, name, wanted, *host);
-  if (advice.size() > 1 && !contains(host->release, "+") &&
-      is_wanted_by_all(list, *host, mismatch.expected))
-    std::swap(advice.front(), advice.back());
-  return advised_problem{mismatch, advice};
+  const std::size_t moving = count_if_all_want(list, *host, mismatch.expected);
+  return advised_problem{mismatch,
+                         fixes_for_other_release(search, user, name, wanted, *host, moving)};
 }
 
 /// An index gives the file for this Python. A wheel's URL or path would give the same one again.

@@ -59,6 +59,27 @@ inline void add_activation(search_context& search, const predicted_program& pred
   all.push_back({{variable, prefix}, finding("it works once its conda environment is activated")});
 }
 
+/// A package may look for the toolkit only where a variable says, though the loader finds one.
+inline void add_toolkit_to_name(search_context& search, const predicted_program& predicted,
+                                std::vector<experiment>& all) {
+  const library_name name = name_to_open(search, predicted.user, catalog::runtime());
+  const library_file* runtime =
+      name.soname.empty()
+          ? nullptr
+          : first_copy_from(search, name, {source::toolkit, source::loader_path, source::system});
+  if (!runtime) return;
+  const string directory = runtime->directory();
+  const string root = contains(directory, "/targets/")
+                          ? directory.substr(0, directory.rfind("/targets/"))
+                          : os::parent(directory);
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (!has_item(predicted.import->variables, variable) || os::variable(variable)) continue;
+    return all.push_back(
+        {{variable, root},
+         finding("it works with {symbol}={found}").with_symbol(variable).with_found(root)});
+  }
+}
+
 /// The entries of LD_PRELOAD, and those of the loader's path that have supplied a file.
 inline void add_entries_to_remove(simulation& world, const predicted_program& predicted,
                                   std::vector<experiment>& all) {
@@ -154,6 +175,7 @@ inline std::vector<experiment> experiments_for(simulation& world,
   if (predicted.outcome.problems.empty()) return all;
   add_activation(world.search, predicted, all);
   add_variables_to_unset(predicted, all);
+  add_toolkit_to_name(world.search, predicted, all);
   add_entries_to_remove(world, predicted, all);
   return all;
 }
