@@ -361,4 +361,16 @@ LIBRARIES = [
         python="conda",
         source="https://github.com/ollama/ollama/issues/9069",
     ),
+    Report(
+        "a script loads the machine's old NCCL before torch",
+        "add torch==2.8.0 numpy; "
+        "echo \"import ctypes.util as u, ctypes; u.find_library('nccl') and "
+        "ctypes.CDLL('libnccl.so.2'); import torch\" > app.py",
+        "add --no-deps --target parts nvidia-nccl-cu12==2.18.1; mv parts/nvidia/nccl/lib old; "
+        f"rm -r parts; {in_ld_cache('$PWD/old')}",
+        "python app.py",
+        says="needs ncclMemFree",
+        options="-- python app.py",
+        source="https://github.com/rapidsai/cugraph/issues/4465",
+    ),
 ]

@@ -290,4 +290,11 @@ PACKAGES = [
         says="its optional part for torch",
         only_warns=True,
     ),
+    Report(
+        "FlashAttention's wheel, which has no release for this torch",
+        "add torch==2.3.0 'numpy<2' setuptools vllm-flash-attn==2.5.9",
+        "add torch==2.2.0",
+        python("import vllm_flash_attn"),
+        says="it is built for torch 2.3.0",
+    ),
 ]

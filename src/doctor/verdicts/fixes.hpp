@@ -108,7 +108,8 @@ inline advised_problem advise_on_file(search_context& search, const predicted_pr
   const bool reaches =
       reaches_result(search, predicted, advised.advice.front(), {files[0]->file->name});
   // Its own copy is whole, and something has loaded the other first.
-  const bool is_idle = cures.by_run && advised.advice.front().action == fix_action::pip_reinstall;
+  const bool is_idle =
+      cures.by_run && has_wheel_for_cuda(search, files[0]->file->name, predicted.user.cuda);
   if (is_replaced || (reaches && !outranks_environment(files) && !is_idle)) return advised;
   // The program would not find a new copy. If cuload run works, there is a good one already.
   if (cures.by_run) return {wrong, {}};
