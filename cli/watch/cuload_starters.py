@@ -104,8 +104,9 @@ def start_numba(numba: Any) -> bool | None:
         nvvm = importlib.import_module("numba.cuda.cudadrv.nvvm")
         if nvvm.is_available():
             nvvm.get_arch_option(99, 0)  # it takes the newest that it knows below this
+            nvvm.LibDevice()
     except Exception as error:
-        if type(error).__name__ == "NvvmSupportError":
+        if type(error).__name__ == "NvvmSupportError" or "libdevice" in str(error):
             raise CannotCompileError(error) from error
         if type(error).__name__ in ("CudaSupportError", "CudaDriverError"):
             raise

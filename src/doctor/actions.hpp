@@ -86,6 +86,7 @@ inline constexpr char call_preload[] = "call {0}() at the program's start, or ru
 
 // What a run-time compiler needs.
 inline constexpr char install_c_compiler[] = "install gcc, or name a C compiler in CC";
+inline constexpr char install_cxx_compiler[] = "install g++, or name a C++ compiler in NVCC_CCBIN";
 inline constexpr char install_python_headers[] = "install this Python's headers, which are python3-dev on Debian and python3-devel on Fedora";
 /// file, directory; then
 inline constexpr char link_into[] = "mkdir -p {1:word} && ln -sf {words} && {then}";

@@ -365,6 +365,8 @@ TEST_CASE("a package that runs nvcc is warned if that is too old for the GPU, or
   write_program(at("toolkit/bin/nvcc"), "");
   write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12040\n");
   write_file(at("toolkit/include/crt/host_config.h"), "#if __GNUC__ > 13\n");
+  check_says(summary(), "finds no C++ compiler");
+  write_program(at("tools/g++"), "");
   CHECK_FALSE(has(summary(), "nvcc"));
   set_gpus({test_gpu{}.with_capability(12, 0)});
   link(write_program(at("tools/x86_64-linux-gnu-gcc-14"), ""), at("tools/gcc"));
@@ -381,6 +383,7 @@ TEST_CASE("a package with a module for nvcc is judged, and may take that from a 
   CHECK(doctor()["programs"].size() == 1);
   check_says(summary(), "tiles: it compiles its kernels with nvcc, and there is none");
   write_program(join(site(), "nvidia/cu13/bin/nvcc"), "");
+  write_program(at("tools/g++"), "");
   CHECK(doctor()["warnings"].empty());
 }
 
@@ -421,11 +424,16 @@ TEST_CASE("a file that tries a library's link name too is served by that, or tol
   CHECK(program_in(doctor(), "fancy")["verdict"] == "ok");
 }
 
-TEST_CASE("the variable that keeps Numba off the GPU is named") {
+TEST_CASE("a variable that keeps a package off the GPU is named") {
   put_venv();
   put_package("numba-0.68.1", {}, {{"numba/__init__.py", ""}});
   set_variable("NUMBA_DISABLE_CUDA", "1");
   check_says(summary(), "Fix: unset NUMBA_DISABLE_CUDA");
+  put_package("deepspeed-0.15", {}, {{"deepspeed/__init__.py", ""}});
+  set_variable("DS_ACCELERATOR", "cuda");
+  CHECK_FALSE(has(summary(), "DS_ACCELERATOR"));
+  set_variable("DS_ACCELERATOR", "cpu");
+  check_says(summary(), "deepspeed: DS_ACCELERATOR keeps it off the GPU");
 }
 
 TEST_CASE("a framework that only a dependency's extra has brought does not fail the environment") {
@@ -539,6 +547,7 @@ TEST_CASE("a package that builds its sources with PyTorch needs ninja, and an nv
   check_has_all(summary(), {"lstm: it builds its kernels with ninja",
                             "of CUDA 13.0, and torch is built for CUDA 12"});
   write_program(at("tools/ninja"), "");
+  write_program(at("tools/g++"), "");
   write_file(at("toolkit/include/cuda_runtime_api.h"), "#define CUDART_VERSION 12080\n");
   for (const std::string header : {"cuda_runtime.h", "cublas_v2.h", "cusparse.h", "cusolverDn.h"})
     write_file(at("toolkit/include/" + header), "");

@@ -1,6 +1,7 @@
 // The tools of a package that compiles all of its kernels at run time.
 #pragma once
 
+#include "cpu_variables.hpp"
 #include "nvcc_builds.hpp"
 #include "python_headers.hpp"
 
@@ -61,11 +62,7 @@ inline void check_nvvm(search_context& search, const predicted_program& predicte
   const version release = nvvm ? major_and_minor(release_of_install(
                                      search.directories, os::parent(os::parent(nvvm->directory()))))
                                : version{};
-  const string disabling = "NUMBA_DISABLE_CUDA";
-  if (leading_number(os::variable_text(disabling)) != 0) {
-    warnings.push_back({user.name, remark("{symbol} keeps it off the GPU").with_symbol(disabling),
-                        fix(fix_action::unset_variable, {disabling})});
-  } else if (predicted.import && !predicted.import->compile_error.empty()) {
+  if (predicted.import && !predicted.import->compile_error.empty()) {
     warnings.push_back({user.name,
                         remark("its first compile for the GPU will fail: {found}")
                             .with_found(predicted.import->compile_error),
@@ -127,6 +124,8 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
     if (!has_program(directories, named.empty() ? "gcc clang cl" : named))
       warn("its first compile will fail, since it finds no C compiler",
            fix(fix_action::install_c_compiler));
+  }
+  if (user.compiler->builds_python_modules || user.compiler->builds_extensions) {
     const string& python = predicted.environment.program;
     if (!python.empty() && !has_python_headers(directories, python))
       warn("its first compile will fail, since there is no Python.h",
@@ -146,7 +145,8 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
   if (user.compiler->builds_extensions)
     check_builder_of_extensions(search, predicted, predicted.host, warnings);
   if (user.compiler->calls_nvrtc) check_nvrtc_of(search, predicted, seen, warnings);
-  if (user.compiler->calls_nvvm) check_nvvm(search, predicted, seen, warnings);
+  if (user.compiler->calls_nvvm && variable_for_cpu(user).empty())
+    check_nvvm(search, predicted, seen, warnings);
   if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
 }
 

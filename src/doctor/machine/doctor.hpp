@@ -158,8 +158,10 @@ inline void examine_compilers(const doctor_plan& planned, examination& examined)
   vector<advised_warning>& warnings = examined.warnings;
   for (const program_verdict& judged : examined.programs)
     check_run_time_compiler(search, judged, examined.seen, warnings);
-  for (const program_verdict& judged : examined.programs)
+  for (const program_verdict& judged : examined.programs) {
+    check_variables_for_cpu(judged.predicted->user, warnings);
     check_tools_of_compiler(search, *judged.predicted, examined.seen, warnings);
+  }
   const resolution& chosen = planned.chosen;
   if (!planned.judges_programs() && !chosen.error) {
     check_nvrtc_headers(search, {chosen.cuda, /*lenient=*/false, libraries_in(chosen)}, "",

@@ -44,7 +44,13 @@ inline version major_of_gcc(directory_cache& directories, const string& path) {
 inline void check_host_compiler(directory_cache& directories, const string& toolkit,
                                 const program& user, vector<advised_warning>& warnings) {
   const strings compilers = programs_on_path(directories, "gcc");
-  if (compilers.empty() || os::variable("NVCC_CCBIN") || os::variable("CC")) return;
+  if (os::variable("NVCC_CCBIN") || os::variable("CC")) return;
+  if (!has_program(directories, "g++ c++ cl")) {
+    return warnings.push_back({user.name,
+                               remark("it compiles with nvcc, which finds no C++ compiler"),
+                               fix(fix_action::install_cxx_compiler)});
+  }
+  if (compilers.empty()) return;
   const version found = major_of_gcc(directories, compilers.front());
   for (const string& directory : directories_of_kind(directories, toolkit, file_kind::header)) {
     const version newest = leading_version(
