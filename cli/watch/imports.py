@@ -26,7 +26,8 @@ from cuload_starters import (
     PackageTooOldError,
     is_failed_lookup,
     is_for_other_release,
-    starter_of,)
+    starter_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

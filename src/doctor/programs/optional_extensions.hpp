@@ -7,7 +7,8 @@
 CULOAD_BEGIN_DETAIL
 
 /// Why the files would not load after their framework; empty if they would.
-inline maybe_problem check_against_host(const program_list& list, const predicted_program& predicted,
+inline maybe_problem check_against_host(const program_list& list,
+                                        const predicted_program& predicted,
                                         const vector<library_file*>& files, const program& host) {
   program part = predicted.user;
   part.files.clear();
@@ -18,7 +19,8 @@ inline maybe_problem check_against_host(const program_list& list, const predicte
     return framework_at_odds(list.world->search, one.what) == host.framework;
   });
   if (!mismatch) return {};
-  return remark("its optional part for {library} is built for another release than {found}: {cause}")
+  return remark(
+             "its optional part for {library} is built for another release than {found}: {cause}")
       .with_library(host.name)
       .with_found(host.release)
       .with_cause(mismatch->what);
