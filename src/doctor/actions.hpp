@@ -98,7 +98,7 @@ inline constexpr char name_host_compiler[] = "install g++-{0}, and set CC and CX
 inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}], and name it in CUDA_HOME";
 /// [the driver's CUDA]
 inline constexpr char install_nvvm[] = "install a release of NVIDIA's toolkit that it supports[, no later than {0}], and name it in CUDA_HOME";
-inline constexpr char complete_toolkit[] = "install that toolkit's package cuda-libraries-dev, or use an image of the kind devel";
+inline constexpr char complete_toolkit[] = "install that toolkit's package cuda-libraries-dev; in a wheel, link each libX.so to its libX.so.N";
 inline constexpr char name_toolkit[] = "set CUDA_HOME to the directory of an installed toolkit, or unset it";
 
 // Finding out more.

@@ -339,3 +339,10 @@ TEST_CASE("an import that needs CUDA_HOME is tried with the toolkit that the loa
   env.add_running("fancy", "import os; assert os.getenv('CUDA_HOME'), 'no CUDA was found'");
   CHECK(only_problem_in(looking_doctor())["fix"] == "export CUDA_HOME=" + at("toolkit"));
 }
+
+TEST_CASE("an import that fails after it has looked for a toolkit is told to install one") {
+  const active_venv env;
+  set_variable("PATH", at("venv/bin"));
+  env.add_running("fancy", "import os; assert os.getenv('CUDA_HOME'), 'no CUDA was found'");
+  check_says(only_problem_in(looking_doctor())["fix"], "install NVIDIA's toolkit for CUDA 12");
+}

@@ -553,7 +553,7 @@ TEST_CASE("a package that builds its sources with PyTorch needs ninja, and an nv
     write_file(at("toolkit/include/" + header), "");
   for (const std::string name : {"libcudart.so", "libcublas.so"})
     write_file(at("toolkit/lib64/" + name), "");
-  check_says(summary(), "which lacks curand.h and libcurand.so");
+  check_says(summary(), "which lacks curand.h, libcurand.so");
   write_file(at("elsewhere/curand.h"), "");
   write_file(at("elsewhere/libcurand.so"), "");
   set_variable("CPATH", at("elsewhere"));

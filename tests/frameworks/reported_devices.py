@@ -150,4 +150,15 @@ DEVICES = [
         says="then: cuload run",
         source="https://github.com/onnxruntime/mobius/issues/316",
     ),
+    Report(
+        "TensorFlow 2.3 on a GPU that it has no code for",
+        "add tensorflow==2.3.0 'protobuf<3.21'; "
+        "micromamba create -y -q -p $PWD/cuda -c conda-forge --no-deps cudatoolkit=10.1 cudnn=7.6; "
+        "export STANDIN_ARCH=61 LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/cuda/lib",
+        "export STANDIN_ARCH=50",
+        says="it contains no code for sm_50",
+        python="3.8",
+        by_hand="export STANDIN_ARCH=61",
+        source="https://github.com/tensorflow/tensorflow/issues/41892",
+    ),
 ]

@@ -139,7 +139,7 @@ inline void check_builder_of_extensions(search_context& search, const predicted_
     if (lacking.empty()) return;
     return warnings.push_back({user.name,
                                remark("it compiles with the toolkit in {file}, which lacks "
-                                      "{names:and}. A build that needs such a file will fail")
+                                      "{names}. A build that needs such a file will fail")
                                    .with_file(toolkit)
                                    .with_names(lacking),
                                fix(fix_action::complete_toolkit)});

@@ -58,7 +58,8 @@ inline strings modules_of(search_context& search, const program& user, const str
     }
   }
   // Some wheels install these at the top by mistake.
-  constexpr string_view not_for_users = "test tests testing docs examples benchmarks scripts tools";
+  constexpr string_view not_for_users =
+      "test tests testing docs examples benchmarks scripts tools lib";
   modules.remove_if([&](const string& module) { return has_word(not_for_users, module); });
   strings packages = top_level;
   packages.push_back(replaced(user.name, "-", "/"));  // in a namespace, as cuda.bindings is

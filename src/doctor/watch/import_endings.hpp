@@ -73,6 +73,18 @@ inline doubt doubt_about_exception(search_context& search, const predicted_progr
           meet_requirement(search, predicted.user, unmet->what.expected)};
 }
 
+/// Whether a failed import has asked where the toolkit is, speaks of CUDA, and there is none.
+inline bool has_missed_toolkit(directory_cache& directories, const import_result& result) {
+  const auto names_toolkit = [](const std::string& name) {
+    return has_word("CUDA_HOME CUDA_PATH", name);
+  };
+  const string error = result.error_text;
+  return any_of(result.variables, names_toolkit) && !os::variable("CUDA_HOME") &&
+         contains(error, "CUDA") &&
+         (contains(error, "find") || contains(error, "found") || contains(error, "CUDA_HOME")) &&
+         !has_program(directories, "nvcc");
+}
+
 inline void judge_exception(const program_list& list, predicted_program& predicted,
                             const optional<unmet_dependency>& unmet, const import_terms& terms) {
   const import_result& result = *predicted.import;
@@ -101,6 +113,10 @@ inline void judge_exception(const program_list& list, predicted_program& predict
     outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
                             fix(fix_action::run_on_gpu)});
   } else if (result.is_about_native_code || may_be_of_mismatch) {
+    if (has_missed_toolkit(list.world->search.directories, result)) {
+      const int cuda = predicted.user.cuda;
+      outcome.likely_cure = fix(fix_action::install_nvcc, {cuda == 0 ? "" : cat({cuda})});
+    }
     add_seen_failure(outcome, failure_of_import(result));
   } else if (const program* other = program_that_lacks(list, predicted)) {
     add_seen_failure(outcome,
