@@ -62,7 +62,7 @@ inline doubt doubt_about_exception(search_context& search, const predicted_progr
                                    const import_terms& terms) {
   problem what = remark("its import fails, and no library explains that: {found}[. {cause}]")
                      .with_found(predicted.import->last_line);
-  // Many packages import these without requiring them, and setuptools 82 has dropped the last.
+  // Many packages import these without requiring them, and setuptools has dropped the last.
   const auto is_of_setuptools = [](const std::string& module) {
     return has_word("setuptools distutils pkg_resources", module);
   };
