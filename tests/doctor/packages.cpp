@@ -597,3 +597,10 @@ TEST_CASE("an executable with no CUDA of its own is judged by its plug-ins") {
   put("cublaslt12", at("usr/lib/server/cuda_v12"));
   check_says(doctor({"--for", server})["summary"], "it works if it puts");
 }
+
+TEST_CASE("of a file's names for two majors, the one that is installed is reported") {
+  const active_venv venv;
+  const std::string names = R"(const char* names[] = {"libcudart.so.11.0", "libcudart.so.12"};)";
+  venv.add("front-1.0", {}, {{"front/_core.so", shared_object(names)}});
+  check_says(summary(), "may open libcudart.so.12 by name, and would not find it");
+}

@@ -247,15 +247,21 @@ inline vector<library_name> names_for_cuda(search_context& search, const library
   return names;
 }
 
-/// As a file that takes cuDNN 8 or 9.
-inline bool finds_other_release(program_run& run, const library_file& file,
-                                const library_name& name, const vector<library_name>& names) {
-  const auto is_found = [&](const library_name& one) {
-    return one.name == name.name && (run.process.find_mapped(one.soname) ||
-                                     search_by_name(run.search, file, one.soname).file);
+/// As a file that takes cuDNN 8 or 9. The name that it would find counts, or else one that is
+/// installed.
+inline bool has_likelier_name(program_run& run, const library_file& file, const library_name& name,
+                              const vector<library_name>& names) {
+  const auto likelihood = [&](const library_name& one) {
+    if (run.process.find_mapped(one.soname) || search_by_name(run.search, file, one.soname).file)
+      return 2;
+    return has_valid_copy(run.search, one) ? 1 : 0;
   };
-  return !is_found(name) && any_of(names, is_found);
+  return any_of(names, [&](const library_name& other) {
+    return other.name == name.name && other.soname != name.soname &&
+           likelihood(other) > likelihood(name);
+  });
 }
+
 inline void open_named_libraries(program_run& run, const vector<library_file*>& files) {
   vector<doubt> missed;
   for (library_file* file : files) {
@@ -264,7 +270,7 @@ inline void open_named_libraries(program_run& run, const vector<library_file*>& 
     const vector<library_name> names = names_for_cuda(run.search, *file, run.user.cuda);
     const bool has_cuload = !names.empty() && has_cuload_inside(run.search.files, *file);
     for (const library_name& name : names) {
-      if (finds_other_release(run, *file, name, names)) continue;
+      if (has_likelier_name(run, *file, name, names)) continue;
       const bool is_pinned = sure_pin_on(run.user, *name.entry) != nullptr;
       const bool is_required = must_open(run, name);
       run.ask(name, is_pinned);
