@@ -95,10 +95,11 @@ inline void check_nvrtc_of(search_context& search, const predicted_program& pred
       find_copy(search, catalog::named(catalog::nvrtc()), [&](const candidate& copy) {
         const bool is_of_wheel =
             copy.from == source::site_packages || copy.from == source::user_site;
-        const bool is_in_reach = search_by_name(search, python, copy.file->name.soname).file;
         const bool is_for_its_cuda =
             user.cuda == 0 || catalog::cuda_of(copy.file->name).has_major(user.cuda);
-        return !copy.file->error && is_for_its_cuda && (takes_wheel || !is_of_wheel || is_in_reach);
+        return !copy.file->error && is_for_its_cuda &&
+               (takes_wheel || !is_of_wheel ||
+                search_by_name(search, python, copy.file->name.soname).file);
       });
   if (nvrtc)
     return check_nvrtc_knows_devices(search, user, info_of(search, *nvrtc), seen, warnings);

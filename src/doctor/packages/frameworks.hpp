@@ -19,9 +19,13 @@ inline const catalog::compiler_row* compiler_of(string_view package) {
                  [&](const auto& row) { return matches_any(row.packages, name); });
 }
 
+inline bool contains_any(string_view text, string_view words) {
+  const vector<string_view> each = split(words, " ");
+  return any_of(each, [&](string_view word) { return contains(text, word); });
+}
+
 inline bool calls_builder_of_extensions(string_view code) {
-  return contains(code, "cpp_extension") &&
-         (contains(code, "load(") || contains(code, "load_inline("));
+  return contains(code, "cpp_extension") && contains_any(code, "load( load_inline(");
 }
 
 /// For a package with a module that calls PyTorch's builder, in the directory of its sources for

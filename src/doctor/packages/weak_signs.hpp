@@ -46,9 +46,7 @@ inline strings modules_that_open_cuda(directory_cache& directories, const distri
     if (split(row.path, "/").size() > 3 || !matches_any(likely_names, os::file_name(row.path)))
       continue;
     const string& code = directories.text(python_join(wheel.site(), row.path));
-    const auto has_it = [&](string_view word) { return contains(code, word); };
-    if (any_of(split("CDLL( LoadLibrary(", " "), has_it) &&
-        any_of(split("libcu libnv", " "), has_it))
+    if (contains_any(code, "CDLL( LoadLibrary(") && contains_any(code, "libcu libnv"))
       modules.push_back(replaced(text_before(row.path, '.'), "/", "."));
   }
   return modules;

@@ -5,11 +5,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-inline bool contains_any(string_view text, string_view words) {
-  const vector<string_view> each = split(words, " ");
-  return any_of(each, [&](string_view word) { return contains(text, word); });
-}
-
 inline string without_comments(string_view code) {
   string_builder kept;
   for (const string_view line : lines(code)) kept.append({text_before(line, '#'), "\n"});

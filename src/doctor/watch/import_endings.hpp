@@ -80,8 +80,7 @@ inline bool has_missed_toolkit(directory_cache& directories, const import_result
   };
   const string error = result.error_text;
   return any_of(result.variables, names_toolkit) && !os::variable("CUDA_HOME") &&
-         contains(error, "CUDA") &&
-         (contains(error, "find") || contains(error, "found") || contains(error, "CUDA_HOME")) &&
+         contains(error, "CUDA") && contains_any(error, "find found CUDA_HOME") &&
          !has_program(directories, "nvcc");
 }
 
