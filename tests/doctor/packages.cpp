@@ -429,6 +429,8 @@ TEST_CASE("a variable that keeps a package off the GPU is named") {
   put_package("numba-0.68.1", {}, {{"numba/__init__.py", ""}});
   set_variable("NUMBA_DISABLE_CUDA", "1");
   check_says(summary(), "Fix: unset NUMBA_DISABLE_CUDA");
+  set_variable("NUMBA_DISABLE_CUDA", "2");
+  check_says(summary(), "Fix: unset NUMBA_DISABLE_CUDA");
   put_package("deepspeed-0.15", {}, {{"deepspeed/__init__.py", ""}});
   set_variable("DS_ACCELERATOR", "cuda");
   CHECK_FALSE(has(summary(), "DS_ACCELERATOR"));

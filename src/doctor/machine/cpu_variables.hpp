@@ -10,7 +10,7 @@ inline string variable_for_cpu(const program& user) {
   struct setting_for_cpu {
     string_view package;
     string_view variable;
-    string_view value;
+    string_view value;  // 1 stands for any number but 0
   };
   constexpr setting_for_cpu settings[] = {{"jax", "JAX_PLATFORMS", "cpu"},
                                           {"jax", "JAX_PLATFORM_NAME", "cpu"},
@@ -18,7 +18,9 @@ inline string variable_for_cpu(const program& user) {
                                           {"numba", "NUMBA_ENABLE_CUDASIM", "1"},
                                           {"deepspeed", "DS_ACCELERATOR", "cpu"}};
   const setting_for_cpu* found = find_if(settings, [&](const setting_for_cpu& one) {
-    return one.package == user.name && os::variable_text(one.variable) == one.value;
+    if (one.package != user.name) return false;
+    const string value = os::variable_text(one.variable);
+    return one.value == "1" ? leading_number(value) != 0 : value == one.value;
   });
   return found ? found->variable : "";
 }
