@@ -13,7 +13,7 @@ else()
 endif()
 
 # The command carries the scripts that it has Python run.
-foreach(script watch/imports.py watch/cuload_starters.py unpack.py)
+foreach(script watch/imports.py watch/cuload_starters.py watch/cuload_compilers.py unpack.py)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   get_filename_component(name ${script} NAME_WE)
   file(READ ${script} script_bytes HEX)

@@ -7,7 +7,6 @@ its libraries. This file lies in the doctor's temporary directory, and its name 
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -18,10 +17,6 @@ if TYPE_CHECKING:
 
 class PackageTooOldError(Exception):
     """It came out before the CUDA that it is to work with."""
-
-
-class CannotCompileError(Exception):
-    """It starts, and its first compile for the GPU will fail."""
 
 
 def start_torch(torch: Any) -> bool | None:
@@ -87,27 +82,11 @@ def start_bitsandbytes(bitsandbytes: Any) -> bool | None:
     return None
 
 
-def start_triton(triton: Any) -> bool | None:
-    """Its first use builds a small module, with the system's C compiler."""
-    os.environ["TRITON_CACHE_DIR"] = os.path.join(os.path.dirname(__file__), "triton")
-    if "triton.common.build" in sys.modules:  # before 3.0
-        sys.modules["triton.common.build"].libcuda_dirs()
-    elif importlib.import_module("shutil").which(os.environ.get("CC", "gcc")):
-        importlib.import_module("triton.backends.nvidia.driver").CudaUtils()
-    return None
-
-
 def start_numba(numba: Any) -> bool | None:
-    """It has its own way to find the driver, and its own list of the toolkits that it takes."""
+    """It has its own way to find the driver."""
     try:
         importlib.import_module("numba.cuda.cudadrv.driver").driver.ensure_initialized()
-        nvvm = importlib.import_module("numba.cuda.cudadrv.nvvm")
-        if nvvm.is_available():
-            nvvm.get_arch_option(99, 0)  # it takes the newest that it knows below this
-            nvvm.LibDevice()
     except Exception as error:
-        if type(error).__name__ == "NvvmSupportError" or "libdevice" in str(error):
-            raise CannotCompileError(error) from error
         if type(error).__name__ in ("CudaSupportError", "CudaDriverError"):
             raise
     return None
@@ -140,7 +119,6 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "ctranslate2": start_ctranslate2,
     "paddle": start_paddle,
     "bitsandbytes": start_bitsandbytes,
-    "triton": start_triton,
     "numba": start_numba,
     "numba_cuda": start_numba_cuda,
     "openmm": start_openmm,
@@ -155,7 +133,7 @@ def is_failed_lookup(error: Exception) -> bool:
     return isinstance(error, (AttributeError, LookupError, TypeError))
 
 
-def is_for_other_release(error: Exception) -> bool:
+def is_for_other_release(error: Exception, caller: str = __file__) -> bool:
     """Whether a starter has asked for something that this release does not have. The same error
     from deeper down is the framework's own."""
     import traceback
@@ -163,6 +141,6 @@ def is_for_other_release(error: Exception) -> bool:
     frames = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
     # The first frame is the starter's caller.
     deeper = [
-        one for one in frames[1:] if one.co_filename != __file__ and one.co_name != "__getattr__"
+        one for one in frames[1:] if one.co_filename != caller and one.co_name != "__getattr__"
     ]
     return isinstance(error, ModuleNotFoundError) or (is_failed_lookup(error) and not deeper)

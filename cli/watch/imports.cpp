@@ -24,6 +24,9 @@ std::string request_for(const import_settings& settings, const std::vector<impor
     add("job", job.name);
     for (const std::string& module : job.modules) add("module", module);
     if (job.host) add("host", std::to_string(*job.host));
+    if (job.tries_compiler) add("tries_compiler", "1");
+    add("nvcc", job.nvcc);
+    add("torch", job.torch);
   }
   return text;
 }
@@ -60,6 +63,7 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "has_gpu") result.has_gpu = number != 0;
   if (key == "complaint") result.complaint = value;
   if (key == "compile_error") result.compile_error = value;
+  if (key == "cache_variable") result.cache_variable = value;
   if (key == "status") result.end.status = static_cast<int>(number);
   if (key == "signal") result.end.signal = describe_signal(static_cast<int>(number));
 
@@ -134,6 +138,7 @@ detail::import_batch watch_imports(const import_settings& settings,
   if (!batch.failure.empty()) return batch;
   scratch.write("imports.py", imports_script);
   scratch.write("cuload_starters.py", cuload_starters_script);
+  scratch.write("cuload_compilers.py", cuload_compilers_script);
   scratch.write("request", request_for(settings, jobs));
 
   std::optional<child_exit> ended;

@@ -21,13 +21,7 @@ import time
 # PYTHONSAFEPATH leaves this script's directory off the path.
 if getattr(sys.flags, "safe_path", False):
     sys.path.insert(0, os.path.dirname(__file__))
-from cuload_starters import (
-    CannotCompileError,
-    PackageTooOldError,
-    is_failed_lookup,
-    is_for_other_release,
-    starter_of,
-)
+from cuload_starters import PackageTooOldError, is_failed_lookup, is_for_other_release, starter_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +51,7 @@ class Job:
         self.host: Job | None = None
         self.extensions: list[Job] = []
         self.variables: set[str] = set()  # that its import has read
+        self.settings: dict[str, str] = {}
 
     def path(self, suffix: str) -> str:
         return os.path.join(DIRECTORY, f"{self.number}.{suffix}")
@@ -91,6 +86,8 @@ def read_jobs() -> list[Job]:
         elif key == "host":
             jobs[-1].host = jobs[int(value)]
             jobs[int(value)].extensions.append(jobs[-1])
+        elif jobs:
+            jobs[-1].settings[key] = value
     return jobs
 
 
@@ -167,11 +164,14 @@ def note_variables_read() -> None:
     environ.__getitem__ = noting
 
 
-def in_one_line(error: BaseException) -> str:
+def shortened(text: str) -> str:
     longest = 240
-    words = [word for word in str(error).split() if any(c.isalnum() for c in word) or len(word) < 3]
-    text = " ".join([type(error).__name__ + ":" * bool(words), *words])
     return text if len(text) <= longest else f"{text[: longest // 2]} ... {text[-longest // 2 :]}"
+
+
+def in_one_line(error: BaseException) -> str:
+    words = [word for word in str(error).split() if any(c.isalnum() for c in word) or len(word) < 3]
+    return shortened(" ".join([type(error).__name__ + ":" * bool(words), *words]))
 
 
 def is_of_native_code(error: BaseException) -> bool:
@@ -288,15 +288,6 @@ def record_suspects(job: Job, chain: list[BaseException]) -> None:
     record_empty_packages(job, [n for n in list(sys.modules) if n.partition(".")[0] in packages])
 
 
-def compiler_error_of(job: Job, error: Exception) -> str:
-    """A compiler prints its reason, and the exception has only its exit status."""
-    if not hasattr(error, "returncode"):
-        return ""
-    with open(job.path("output"), errors="replace") as output:
-        reason = next((line for line in output if "error" in line or "cannot find" in line), "")
-    return reason.strip()
-
-
 def ask_framework(job: Job) -> None:
     for name in job.modules:
         starter = starter_of(name)
@@ -304,8 +295,6 @@ def ask_framework(job: Job) -> None:
             continue
         try:
             has_gpu = starter(sys.modules[name])
-        except CannotCompileError as error:
-            job.record("compile_error", " ".join(str(error).split()).rstrip("."))
         except Exception as error:
             if is_for_other_release(error):
                 continue
@@ -313,11 +302,36 @@ def ask_framework(job: Job) -> None:
                 job.record("lookup")
             if isinstance(error, PackageTooOldError):
                 job.record("too_old")
-            job.record("complaint", compiler_error_of(job, error) or in_one_line(error))
+            job.record("complaint", in_one_line(error))
             record_suspects(job, [error])
         else:
             if has_gpu is not None:
                 job.record("has_gpu", int(has_gpu))
+
+
+def try_compiler(job: Job) -> None:
+    """It comes last, since a compiler may end the process."""
+    if "asks_frameworks" not in SETTINGS or job.has_recorded("complaint"):
+        return
+    sys.path.append(DIRECTORY)
+    import cuload_compilers
+
+    trial = cuload_compilers.trial_for(job.modules, job.settings)
+    architecture = cuload_compilers.first_architecture() if trial else 0
+    if not trial or architecture == 0:
+        return
+    write_output_to(job.path("compiler"))
+    job.record("compile_error", "the compiler crashes, or does not end")
+    reason = ""
+    try:
+        trial(architecture)
+    except Exception as error:
+        if isinstance(error, cuload_compilers.CacheError):
+            job.record("cache_variable", error.variable)
+        if not is_for_other_release(error, cuload_compilers.__file__):
+            with open(job.path("compiler"), errors="replace") as printed:
+                reason = shortened(cuload_compilers.reason_for(error, printed.read()))
+    job.record("compile_error", reason)
 
 
 def mapped_files() -> list[str]:
@@ -390,15 +404,21 @@ def import_package(job: Job) -> None:
             job.record("mapped", path)
 
 
+def write_output_to(path: str) -> None:
+    output = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    for stream in (1, 2):
+        os.dup2(output, stream)
+
+
 def work(job: Job) -> None:
     """The child's side. It ends without the package's exit handlers."""
     try:
-        output = os.open(job.path("output"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        for stream in (1, 2):
-            os.dup2(output, stream)
+        write_output_to(job.path("output"))
         import_package(job)
         sys.stdout.flush()
         sys.stderr.flush()
+        if "tries_compiler" in job.settings and job.has_recorded("finished"):
+            try_compiler(job)
     finally:
         os._exit(0)
 

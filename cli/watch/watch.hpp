@@ -8,9 +8,10 @@
 
 namespace cli {
 
-/// The text of imports.py and of cuload_starters.py.
+/// The text of imports.py and of the two modules that it imports.
 extern const char imports_script[];
 extern const char cuload_starters_script[];
+extern const char cuload_compilers_script[];
 
 /// Set during an import. A package may ask the doctor as it starts, and that one must import
 /// nothing.

@@ -99,6 +99,14 @@ inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}],
 /// [the driver's CUDA]
 inline constexpr char install_nvvm[] = "install a release of NVIDIA's toolkit that it supports[, no later than {0}], and name it in CUDA_HOME";
 inline constexpr char complete_toolkit[] = "install that toolkit's package cuda-libraries-dev; in a wheel, link each libX.so to its libX.so.N";
+inline constexpr char name_toolkit_of_nvrtc[] = "set CUDA_PATH to a toolkit of its NVRTC's release";
+inline constexpr char use_compilers_that_suit[] = "name a toolkit in CUDA_HOME, and compilers in CC and CXX, that suit each other and this Python; in conda, install cuda-nvcc and gxx there";
+/// package
+inline constexpr char mend_or_replace[] = "mend what that error names, or install another release of {0}";
+/// directory
+inline constexpr char add_to_loader_cache[] = "{sudo}ldconfig {0:word}";
+/// variable
+inline constexpr char move_cache[] = "set {0} to a directory that you may write to and run programs from";
 inline constexpr char name_toolkit[] = "set CUDA_HOME to the directory of an installed toolkit, or unset it";
 
 // Finding out more.

@@ -61,7 +61,7 @@ COMPILERS = [
         "create python=3.11 numba=0.60 cuda-nvcc-impl cuda-cudart cuda-version=12.4",
         "rm lib/libcudart.so*",
         python("from numba import cuda; cuda.compile_ptx(lambda: None, (), cc=(7, 0))"),
-        says="its first compile for the GPU will fail",
+        says="numba: its first compile will fail",
         only_warns=True,
         python="conda",
     ),

@@ -51,9 +51,8 @@ inline void check_own_assemblers(search_context& search, const program& user, co
 }
 
 /// For a package that has NVVM write PTX, which the driver then compiles.
-inline void check_nvvm(search_context& search, const predicted_program& predicted,
-                       const evidence& seen, vector<advised_warning>& warnings) {
-  const program& user = predicted.user;
+inline void check_nvvm(search_context& search, const program& user, const evidence& seen,
+                       vector<advised_warning>& warnings) {
   const library_name name = catalog::named(*catalog::find("nvvm"));
   // It looks into no wheel.
   library_file* nvvm = find_copy(search, name, [](const candidate& copy) {
@@ -62,12 +61,7 @@ inline void check_nvvm(search_context& search, const predicted_program& predicte
   const version release = nvvm ? major_and_minor(release_of_install(
                                      search.directories, os::parent(os::parent(nvvm->directory()))))
                                : version{};
-  if (predicted.import && !predicted.import->compile_error.empty()) {
-    warnings.push_back({user.name,
-                        remark("its first compile for the GPU will fail: {found}")
-                            .with_found(predicted.import->compile_error),
-                        fix(fix_action::install_nvvm, {seen.driver.cuda})});
-  } else if (!nvvm) {
+  if (!nvvm) {
     warnings.push_back({user.name,
                         remark("it needs NVVM to compile for the GPU, and there is none"),
                         fix(fix_action::install_nvvm, {seen.driver.cuda})});
@@ -147,7 +141,7 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
     check_builder_of_extensions(search, predicted, predicted.host, warnings);
   if (user.compiler->calls_nvrtc) check_nvrtc_of(search, predicted, seen, warnings);
   if (user.compiler->calls_nvvm && variable_for_cpu(user).empty())
-    check_nvvm(search, predicted, seen, warnings);
+    check_nvvm(search, user, seen, warnings);
   if (!user.compiler->assemblers.empty()) check_own_assemblers(search, user, seen, warnings);
 }
 

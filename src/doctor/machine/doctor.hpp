@@ -15,6 +15,7 @@
 #include "doctor/verdicts/tried_imports.hpp"
 #include "doctor/wheel/support.hpp"
 #include "plan.hpp"
+#include "trial_compiles.hpp"
 
 CULOAD_BEGIN_DETAIL
 
@@ -338,6 +339,8 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   examine_device_code(planned, examined);
   check_some_framework_has_cuda(planned.list.world->search, examined);
   try_fixes(planned.list, seen, examined.programs);
+  for (program_verdict& judged : examined.programs)
+    judge_trial(planned.list, judged, examined.warnings);
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);
   drop_problems_of_only_driver(examined);

@@ -14,9 +14,10 @@ struct later_import {
 /// A program, and what it would load as things are.
 struct predicted_program {
   program user;
-  const program* host = nullptr;          // among the list's frameworks
-  const import_result* import = nullptr;  // set if it was to be imported
-  const observation* seen = nullptr;      // set if it has run
+  const program* host = nullptr;              // among the list's frameworks
+  const import_result* import = nullptr;      // set if it was to be imported
+  const observation* seen = nullptr;          // set if it has run
+  const import_result* nvcc_trial = nullptr;  // set if the nvcc that it runs was to be tried
   vector<later_import> later_imports;
   os::loader_environment environment;  // its own, which for a watched process a launcher has set
   program_outcome outcome;

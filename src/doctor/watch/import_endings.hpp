@@ -2,7 +2,6 @@
 #pragma once
 
 #include "advice/shells.hpp"
-#include "doctor/machine/python_headers.hpp"
 #include "doctor/verdicts/framework_fixes.hpp"
 #include "import_causes.hpp"
 
@@ -130,35 +129,12 @@ inline void judge_exception(const program_list& list, predicted_program& predict
   }
 }
 
-/// Triton links its first module with -lcuda, and a container may have only libcuda.so.1.
-inline maybe_problem explain_failed_compile(search_context& search,
-                                            const predicted_program& predicted) {
-  const string complaint = predicted.import->complaint;
-  const string link = catalog::named(catalog::driver()).base;
-  const library_file* driver = first_copy_from(search, catalog::identify(driver_soname()),
-                                               {source::loader_path, source::system});
-  // In the linker's words, or in Triton's.
-  const bool misses_link = contains(complaint, "-lcuda") || contains(complaint, link + " ");
-  if (driver && misses_link && !os::identify(os::join(driver->directory(), link))) {
-    return lack_of_driver_link("", driver->path)
-        .saying("its first compile will fail: it needs {library}, and there is only {other_file}");
-  }
-  // The check of its tools reports a missing Python.h, and has the fix.
-  if (!has_python_headers(search.directories, predicted.environment.program)) return {};
-  return remark("its first compile will fail: {found}").with_found(complaint);
-}
-
 /// A framework that has been imported was asked for its devices.
-inline void judge_answer(search_context& search, predicted_program& predicted,
-                         const import_terms& terms) {
+inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   const bool may_be_of_driver = predicted.user.framework && !terms.runtime_can_start &&
                                 predicted.outcome.warnings.empty() && !result.is_failed_lookup;
-  if (!result.complaint.empty() && terms.machine_has_gpu && predicted.user.compiler &&
-      predicted.user.compiler->builds_python_modules) {
-    if (const maybe_problem why = explain_failed_compile(search, predicted))
-      predicted.outcome.warnings.push_back(*why);
-  } else if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
+  if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
     predicted.outcome.doubts.push_back(
         {remark("it does not start on this driver, which serves no CUDA runtime: {found}")
              .with_found(result.complaint),
@@ -274,7 +250,7 @@ inline void judge_ending(const program_list& list, predicted_program& predicted,
     return predicted.predict(*list.world);
   }
   if (result.how == ending::raised) return judge_exception(list, predicted, unmet, terms);
-  judge_answer(list.world->search, predicted, terms);
+  judge_answer(predicted, terms);
   if (outcome.problems.empty()) judge_later_imports(predicted);
   if (!result.last_output.empty())
     outcome.notes.push_back(remark("its import printed: {found}").with_found(result.last_output));

@@ -1,6 +1,7 @@
 // Has the packages imported.
 #pragma once
 
+#include "doctor/packages/build_toolkit.hpp"
 #include "doctor/programs/program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -48,6 +49,24 @@ inline std::vector<import_job> jobs_for(const vector<predicted_program*>& chosen
   return jobs;
 }
 
+/// The index of the job that tries the program's nvcc, which is added if it is new.
+inline optional<std::size_t> add_trial_of_nvcc(search_context& search,
+                                               const predicted_program& predicted,
+                                               std::vector<import_job>& jobs) {
+  const catalog::compiler_row* row = predicted.user.compiler;
+  const string toolkit = row && row->runs_nvcc ? toolkit_for_builds(search, predicted.user) : "";
+  if (toolkit.empty()) return std::nullopt;
+  import_job trial = {"nvcc", {}, std::nullopt, /*tries_compiler=*/true};
+  trial.nvcc = os::join(toolkit, "bin/nvcc");
+  if (row->builds_extensions && predicted.host)
+    trial.torch = os::join(predicted.host->site, "torch");
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    if (jobs[index].nvcc == trial.nvcc && jobs[index].torch == trial.torch) return index;
+  }
+  jobs.push_back(std::move(trial));
+  return jobs.size() - 1;
+}
+
 /// The results have to outlive the list's predictions.
 inline import_batch import_programs(program_list& list, const importer& python) {
   strings sys_path;
@@ -60,9 +79,14 @@ inline import_batch import_programs(program_list& list, const importer& python) 
   if (chosen.empty()) return {};
 
   std::vector<import_job> jobs = jobs_for(chosen);
+  for (std::size_t index = 0; index < chosen.size(); ++index)
+    jobs[index].tries_compiler = chosen[index]->user.compiler || chosen[index]->user.framework;
   const vector<job_pair> pairs = pairs_to_import(chosen);
   for (const job_pair& pair : pairs)
     jobs.push_back({jobs[pair.compiler].name, jobs[pair.compiler].modules, pair.framework});
+  vector<optional<std::size_t>> trials;
+  for (const predicted_program* predicted : chosen)
+    trials.push_back(add_trial_of_nvcc(list.world->search, *predicted, jobs));
   import_batch batch = python.run(jobs, {});
   batch.results.resize(jobs.size());
   for (std::size_t index = 0; index < pairs.size(); ++index) {
@@ -80,6 +104,8 @@ inline import_batch import_programs(program_list& list, const importer& python) 
   for (std::size_t index = 0; index < chosen.size(); ++index) {
     const import_result& result = batch.results[index];
     chosen[index]->import = &result;
+    if (const optional<std::size_t> trial = trials[index])
+      chosen[index]->nvcc_trial = &batch.results[*trial];
     if (result.how != import_result::ending::not_started)
       chosen[index]->seen = observe_import(result, processes);
   }

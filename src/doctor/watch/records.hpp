@@ -24,6 +24,10 @@ struct import_job {
   std::string name;
   std::vector<std::string> modules;
   std::optional<std::size_t> host;  ///< The job whose modules are imported first.
+  bool tries_compiler = false;      ///< That of its modules, if they have one.
+  /// A job with no modules tries this nvcc, as the builder of the PyTorch in `torch` runs it.
+  std::string nvcc = {};
+  std::string torch = {};
 };
 
 /// The part of a trace that one process wrote before an offset.
@@ -65,6 +69,7 @@ struct import_result {
   std::optional<bool> has_gpu;
   std::string complaint;
   std::string compile_error;      ///< It starts, but will not compile for the GPU.
+  std::string cache_variable;     ///< It moves the compiler's cache. Set if that is at fault.
   bool is_failed_lookup = false;  ///< As an AttributeError, which no driver causes.
   bool is_too_old = false;        ///< For its framework's CUDA.
 
