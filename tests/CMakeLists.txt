@@ -17,7 +17,7 @@ if(TARGET cuload_cli)
   if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING AND NOT CULOAD_SANITIZER)
     list(APPEND files programs program_fixes compiler_warnings run run_no_harm
       doctor/imports doctor/commands doctor/packages doctor/targets doctor/kernels doctor/fixes
-      doctor/import_causes doctor/installers doctor/wheels)
+      doctor/import_causes doctor/compilers doctor/installers doctor/wheels)
   endif()
 endif()
 if(WIN32)

@@ -42,13 +42,11 @@ void wait(std::condition_variable& c, std::unique_lock<std::mutex>& lock) { c.wa
 
 
 class CompileError(Exception):
-    """It has the compiler's output."""
+    """`facts` are recorded beside the message, for the choice of a fix."""
 
-
-class CacheError(Exception):
-    def __init__(self, message: str, variable: str) -> None:
+    def __init__(self, message: str, **facts: str) -> None:
         super().__init__(message)
-        self.variable = variable
+        self.facts = facts
 
 
 def first_architecture() -> int:
@@ -74,9 +72,9 @@ def check_cache(directory: str, variable: str, *, loads_from_it: bool = False) -
     path = Path(directory).absolute()
     existing = next(one for one in (path, *path.parents) if os.path.exists(one))
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise CacheError(f"its cache, {path}, cannot be written", variable)
+        raise CompileError(f"its cache, {path}, cannot be written", cache_variable=variable)
     if loads_from_it and is_mounted_noexec(existing):
-        raise CacheError(f"its cache, {path}, is mounted noexec", variable)
+        raise CompileError(f"its cache, {path}, is mounted noexec", cache_variable=variable)
 
 
 def empty_kernel():  # type: ignore[no-untyped-def]  # noqa: ANN201
@@ -174,14 +172,16 @@ def options_of_torch(torch: str) -> list[str]:
 
 def check_listed_architectures(nvcc: str, directory: str) -> None:
     """PyTorch's builder compiles for these in place of the GPU's."""
-    listed = os.environ.get("TORCH_CUDA_ARCH_LIST", "")
+    variable = "TORCH_CUDA_ARCH_LIST"
+    listed = os.environ.get(variable, "")
     codes = [entry.replace(".", "") for entry in re.findall(r"\d+\.\d[af]?", listed)]
     options = [f"-gencode=arch=compute_{code},code=sm_{code}" for code in codes]
     try:
         if options:
             run([nvcc, "--dryrun", "-c", "kernel.cu", *options], directory)
     except CompileError as error:
-        raise CompileError(f"{str(error).strip()}, which TORCH_CUDA_ARCH_LIST names") from None
+        message = f"{str(error).strip()}, which {variable} names"
+        raise CompileError(message, wrong_variable=variable) from None
 
 
 def try_nvcc(nvcc: str, torch: str, architecture: int) -> None:
@@ -206,7 +206,8 @@ def try_host_compiler(directory: str) -> None:
         ctypes.CDLL(os.path.join(directory, "module.so"))
     except OSError as error:
         reason = str(error).partition(" (required by")[0]
-        raise CompileError(f"Python cannot load what {host_compiler[0]} builds: {reason}") from None
+        message = f"Python cannot load what {host_compiler[0]} builds: {reason}"
+        raise CompileError(message, cxx_runtime=reason.partition(": ")[0]) from None
 
 
 TRIALS: dict[str, Callable[[Any, int], None]] = {

@@ -326,8 +326,9 @@ def try_compiler(job: Job) -> None:
     try:
         trial(architecture)
     except Exception as error:
-        if isinstance(error, cuload_compilers.CacheError):
-            job.record("cache_variable", error.variable)
+        if isinstance(error, cuload_compilers.CompileError):
+            for key, value in error.facts.items():
+                job.record(key, value)
         if not is_for_other_release(error, cuload_compilers.__file__):
             with open(job.path("compiler"), errors="replace") as printed:
                 reason = shortened(cuload_compilers.reason_for(error, printed.read()))

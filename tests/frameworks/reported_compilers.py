@@ -1,7 +1,23 @@
 """Reported environments in which a package lacks what it compiles with."""
 
 from reports import Report
-from snippets import OWN_SYSTEM, WHEELS_OFF_PATH, WHEELS_ON_PATH, python
+from snippets import CUPY_LIBRARIES, OWN_SYSTEM, WHEELS_OFF_PATH, WHEELS_ON_PATH, python
+
+TRITON_COMPILES = """export TRITON_CACHE_DIR=$(mktemp -d -p $PWD); cat > kernel.py <<'END'
+import triton, triton.language as tl
+from triton.backends.compiler import GPUTarget
+@triton.jit
+def f(p):
+    tl.store(p, 1.0)
+triton.compile(triton.compiler.ASTSource(f, {0: '*fp32'}), GPUTarget('cuda', 86, 32))
+END
+python kernel.py"""
+# conda's toolkit, with none of its compilers.
+NVCC = (
+    "micromamba create -y -q -p $PWD/cuda -c conda-forge cuda-version=12.8 cuda-nvcc-impl "
+    "cuda-cudart-dev cuda-cccl; export CUDA_HOME=$PWD/cuda"
+)
+BUILDER = "add torch==2.8.0 numpy setuptools ninja gsplat==1.5.3"
 
 COMPILERS = [
     Report(
@@ -109,5 +125,58 @@ COMPILERS = [
         python("from cuda.bindings import nvrtc; nvrtc.nvrtcVersion()"),
         says="cuda-bindings: it needs NVRTC",
         only_warns=True,
+    ),
+    Report(
+        "Triton 3.0 with CUDA 12.6's ptxas",
+        "add triton==3.0.0 setuptools nvidia-cuda-nvcc-cu12==12.4.131; "
+        "export TRITON_PTXAS_PATH=$SITE/nvidia/cuda_nvcc/bin/ptxas",
+        "add nvidia-cuda-nvcc-cu12==12.6.85",
+        TRITON_COMPILES,
+        says="Unsupported .version 8.6,unset TRITON_PTXAS_PATH",
+        only_warns=True,
+        source="https://github.com/triton-lang/triton/issues/4576",
+    ),
+    Report(
+        "CuPy 14 with a wheel's NVRTC and the headers of CUDA 12.0",
+        f"add cupy-cuda12x==14.0.1; {CUPY_LIBRARIES}",
+        "remove nvidia-cuda-runtime-cu12; add --target old nvidia-cuda-runtime-cu12==12.0.146; "
+        "export CUDA_PATH=$PWD/old/nvidia/cuda_runtime",
+        python(
+            "from cupy._core.core import assemble_cupy_compiler_options as o; import cupy; "
+            "cupy.cuda.compiler._NVRTCProgram('#include <cub/block/block_reduce.cuh>')"
+            ".compile(o(()) + cupy.cuda.compiler._get_extra_include_dir_opts())"
+        ),
+        says="its NVRTC is 12.9, and the headers in",
+        source="https://github.com/cupy/cupy/issues/9719",
+    ),
+    Report(
+        "PyTorch's builder with a GCC that is too old for its headers",
+        f"{BUILDER}; {NVCC}",
+        "micromamba create -y -q -p $PWD/old -c conda-forge gxx_linux-64=8; "
+        "export CC=$(echo $PWD/old/bin/*conda-linux-gnu-gcc)",
+        "${CC:-gcc} -std=c++17 -xc++ -fsyntax-only -I $SITE/torch/include "
+        "$SITE/torch/include/c10/util/C++17.h",
+        says="too old version of GCC",
+        only_warns=True,
+    ),
+    Report(
+        "PyTorch's builder with an architecture that nvcc does not know",
+        f"{BUILDER}; {NVCC}; export TORCH_CUDA_ARCH_LIST='8.6;9.0+PTX'",
+        "export TORCH_CUDA_ARCH_LIST='3.5;8.6'",
+        "cuda/bin/nvcc --list-gpu-arch | grep compute_${TORCH_CUDA_ARCH_LIST:0:1}${TORCH_CUDA_ARCH_LIST:2:1}",
+        says="compute_35,which TORCH_CUDA_ARCH_LIST names",
+        only_warns=True,
+    ),
+    Report(
+        "PyTorch's builder with a newer libstdc++ than conda's",
+        f"create python=3.10.13 libstdcxx-ng; cd $PREFIX; {BUILDER}; {NVCC}",
+        "micromamba remove -y -q -p $PREFIX --force libstdcxx libstdcxx-ng; "
+        "micromamba create -y -q -p $PWD/old -c conda-forge --no-deps libstdcxx-ng=11.2.0; "
+        "cp -a old/lib/libstdc++* lib; cp old/conda-meta/libstd* conda-meta; rm -r old",
+        "grep -q GLIBCXX_3.4.30 lib/libstdc++.so.6",
+        says="Python cannot load what c++ builds,GLIBCXX_3.4.30",
+        only_warns=True,
+        python="conda",
+        source="https://github.com/deepspeedai/DeepSpeed/issues/2886",
     ),
 ]

@@ -24,13 +24,15 @@ DOCTEST_REGISTER_REPORTER("one", 0, single_case_reporter);
 int main(int argc, char** argv) {
   // A test that has restarted itself keeps the environment that it set up.
   if (!std::getenv("CULOAD_TEST_DIRECTORY")) {
-    for (const char* name :
-         {"CUDA_HOME",         "CUDA_PATH",          "CUDNN_PATH",           "CONDA_PREFIX",
-          "VIRTUAL_ENV",       "PYTHONPATH",         "PYTHONUSERBASE",       "PYTHONNOUSERSITE",
-          "CULOAD_PATH",       "CULOAD_LENIENT",     "CULOAD_DEBUG",         "CUDA_VISIBLE_DEVICES",
-          "CUDA_DEVICE_ORDER", "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "NO_COLOR",
-          "CUDA_ROOT",         "CUDAToolkit_ROOT",   "NVHPC_CUDA_HOME",      "NVHPC_ROOT",
-          "NCCL_HOME",         "NCCL_ROOT",          "CUDNN_HOME",           "CUDNN_ROOT"}) {
+    for (const char* name : {"CUDA_HOME",         "CUDA_PATH",          "CUDNN_PATH",
+                             "CONDA_PREFIX",      "VIRTUAL_ENV",        "PYTHONPATH",
+                             "PYTHONUSERBASE",    "PYTHONNOUSERSITE",   "CULOAD_PATH",
+                             "CULOAD_LENIENT",    "CULOAD_DEBUG",       "CUDA_VISIBLE_DEVICES",
+                             "CUDA_DEVICE_ORDER", "CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT",
+                             "NO_COLOR",          "CUDA_ROOT",          "CUDAToolkit_ROOT",
+                             "NVHPC_CUDA_HOME",   "NVHPC_ROOT",         "NCCL_HOME",
+                             "NCCL_ROOT",         "CUDNN_HOME",         "CUDNN_ROOT",
+                             "TRITON_CACHE_DIR",  "TRITON_PTXAS_PATH",  "CPATH"}) {
       unset_variable(name);
     }
     // The signs of a job, a container or MPS.

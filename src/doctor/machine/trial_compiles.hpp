@@ -7,12 +7,6 @@
 
 CULOAD_BEGIN_DETAIL
 
-/// Empty if its compiler works, or was not tried.
-inline string compile_error_of(const predicted_program& predicted) {
-  if (predicted.nvcc_trial) return predicted.nvcc_trial->compile_error;
-  return predicted.import ? predicted.import->compile_error : "";
-}
-
 /// Triton links its first module with -lcuda, and a container may have only libcuda.so.1.
 inline optional<advised_warning> explain_by_driver_link(search_context& search, const program& user,
                                                         const string& error) {
@@ -37,32 +31,44 @@ inline optional<advised_warning> explain_by_driver_link(search_context& search, 
   return advised_warning{user.name, lack, fixes_for_program_file(search, user, lack).front()};
 }
 
-/// CuPy prefers a wheel or a conda package with the headers of its NVRTC's release to a toolkit's.
-inline optional<fix> install_headers_of_nvrtc(search_context& search,
-                                              const program_verdict& judged) {
+/// CuPy takes the headers of the toolkit that it finds, and only then those of a wheel.
+inline fix fix_for_headers(search_context& search, const program_verdict& judged) {
   const program& user = judged.predicted->user;
   const component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   const found_library* nvrtc = terms.find(catalog::nvrtc());
-  if (!nvrtc || !nvrtc->version.known()) return std::nullopt;
+  if (!nvrtc || !nvrtc->version.known()) return fix(fix_action::name_toolkit_of_nvrtc);
   const string release = cat({major_and_minor(nvrtc->version), ".*"});
   if (user.is_from_conda) {
     return by(packaging_for(search, user).for_conda,
               fix(fix_action::conda_install, {"", "cuda-cudart-dev=" + release}));
   }
-  const string package = catalog::package_for(catalog::runtime(), user.cuda);
-  const optional<distribution> wheel = installed_wheel(search, package);
-  if (wheel && !are_different(major_and_minor(leading_version(wheel->release)),
-                              major_and_minor(nvrtc->version)))
-    return std::nullopt;
-  return install_for(search, user, {cat({package, "==", release})});
+  const fix install = install_for(
+      search, user, {cat({catalog::package_for(catalog::runtime(), user.cuda), "==", release})});
+  const string toolkit = os::variable("CUDA_PATH").value_or(toolkit_for_builds(search, user));
+  if (toolkit.empty()) return install;
+  // The variable may be how it finds its libraries.
+  const auto is_of_toolkit = [&](const found_library& library) {
+    return starts_with(os::real_path(library.path), os::real_path(toolkit) + '/');
+  };
+  if (any_of(judged.libraries, is_of_toolkit)) return fix(fix_action::name_toolkit_of_nvrtc);
+  const string libraries = os::join(user.site, wheel_directory_of(catalog::runtime(), user.cuda));
+  return install.followed_by(assign_variable("CUDA_PATH", os::parent(libraries)));
 }
 
-inline fix fix_for_failed_compile(search_context& search, const program_verdict& judged) {
-  const program& user = judged.predicted->user;
-  if (user.framework) {
-    return install_headers_of_nvrtc(search, judged)
-        .value_or(fix(fix_action::name_toolkit_of_nvrtc));
-  }
+/// Empty unless the trial itself has found what is at fault.
+inline optional<fix> fix_for_known_fault(search_context& search, const program& user,
+                                         const compile_trial& trial) {
+  if (!trial.cache_variable.empty()) return fix(fix_action::move_cache, {trial.cache_variable});
+  if (!trial.wrong_variable.empty()) return assign_variable(trial.wrong_variable, "");
+  if (trial.cxx_runtime.empty()) return std::nullopt;
+  const string path = os::real_path(trial.cxx_runtime);
+  const string owner =
+      conda_owner_of(search.directories, conda_prefix_for(search.directories, {path}), path);
+  if (owner.empty()) return std::nullopt;
+  return by(packaging_for(search, user).for_conda, fix(fix_action::conda_update, {owner}));
+}
+
+inline fix fix_for_compiler(const program& user) {
   const catalog::compiler_row& row = *user.compiler;
   if (row.runs_nvcc) return fix(fix_action::use_compilers_that_suit);
   if (row.calls_nvvm) return fix(fix_action::install_nvvm, {""});
@@ -71,42 +77,42 @@ inline fix fix_for_failed_compile(search_context& search, const program_verdict&
              : fix(fix_action::mend_or_replace, {user.name});
 }
 
-/// Empty if the trial has not failed. The checks of the tools name a cause more plainly than a
-/// compiler does, so those of `warnings` that are about this program come first.
-inline optional<advised_warning> explain_failed_trial(search_context& search,
-                                                      const program_verdict& judged,
-                                                      const vector<advised_warning>& warnings) {
-  const program& user = judged.predicted->user;
-  const string error = compile_error_of(*judged.predicted);
-  if (error.empty() || judged.has_problem()) return std::nullopt;
-  if (auto link = explain_by_driver_link(search, user, error)) return link;
-  const problem failure = remark("its first compile will fail: {found}").with_found(error);
-  if (const string& cache = judged.predicted->import->cache_variable; !cache.empty())
-    return advised_warning{user.name, failure, fix(fix_action::move_cache, {cache})};
-  // A trial needs neither ninja nor the toolkit's other libraries.
-  const auto names_cause = [&](const advised_warning& warning) {
-    return warning.program == user.name && warning.advice && !warning.advice->tool &&
-           warning.advice->action != fix_action::complete_toolkit;
-  };
-  if (!user.framework && any_of(warnings, names_cause)) return std::nullopt;
-  return advised_warning{user.name, failure, fix_for_failed_compile(search, judged)};
+/// The checks of the tools name a cause more plainly than a compiler does. But a trial needs
+/// neither ninja nor the toolkit's other libraries.
+inline bool names_cause_of_trial(const advised_warning& warning, const program& user) {
+  return warning.program == user.name && warning.advice && !warning.advice->tool &&
+         warning.advice->action != fix_action::complete_toolkit;
 }
 
-/// CuPy compiles even `x + 1`, so for a framework that is no mere warning.
+/// CuPy compiles even `x + 1`, so for a framework a failed trial is a problem. For any other
+/// package it is a warning.
 inline void judge_trial(const program_list& list, program_verdict& judged,
                         vector<advised_warning>& warnings) {
-  const program& user = judged.predicted->user;
-  const optional<advised_warning> failure =
-      explain_failed_trial(list.world->search, judged, warnings);
-  if (!failure) return;
-  if (user.framework)
+  search_context& search = list.world->search;
+  const predicted_program& predicted = *judged.predicted;
+  const program& user = predicted.user;
+  const import_result* result = predicted.nvcc_trial ? predicted.nvcc_trial : predicted.import;
+  if (!result || result->trial.error.empty() || judged.has_problem()) return;
+  const string error = result->trial.error;
+  const problem failure = problem(problem_kind::failed_when_run)
+                              .saying("its first compile will fail: {found}")
+                              .with_found(error);
+  const optional<fix> known = fix_for_known_fault(search, user, result->trial);
+  if (user.framework) {
     warnings.remove_if([&](const advised_warning& other) { return other.program == user.name; });
-  const bool is_unasked =
-      user.wheel && !judged.is_named && user.framework && !extra_that_brought(list, user).empty();
-  if (!user.framework || is_unasked) return warnings.push_back(*failure);
-  judged.problems.push_back(
-      {problem(problem_kind::failed_when_run).saying("{cause}").with_cause(failure->wrong),
-       {*failure->advice}});
+    if (judged.is_named || !user.wheel || extra_that_brought(list, user).empty())
+      return judged.problems.push_back(
+          {failure, {known.value_or(fix_for_headers(search, judged))}});
+    return warnings.push_back({user.name, failure, fix(fix_action::judge_by_name, {user.name})});
+  }
+  if (!user.compiler) return;
+  if (const auto link = explain_by_driver_link(search, user, error))
+    return warnings.push_back(*link);
+  const auto names_cause = [&](const advised_warning& other) {
+    return names_cause_of_trial(other, user);
+  };
+  if (known || none_of(warnings, names_cause))
+    warnings.push_back({user.name, failure, known.value_or(fix_for_compiler(user))});
 }
 
 CULOAD_END_DETAIL

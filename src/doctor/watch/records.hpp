@@ -36,6 +36,15 @@ struct trace_extent {
   std::uint64_t end = UINT64_MAX;
 };
 
+/// How a run-time compiler has fared with one small kernel. All are empty if it works, or was not
+/// tried. With an error, at most one of the others names what is at fault.
+struct compile_trial {
+  std::string error;
+  std::string cache_variable;  ///< It moves the compiler's cache.
+  std::string wrong_variable;
+  std::string cxx_runtime;  ///< Python's libstdc++, which is older than the compiler's.
+};
+
 struct import_result {
   enum class ending { not_started, finished, raised, died, hung };
 
@@ -68,10 +77,10 @@ struct import_result {
   // What a framework said when it was started.
   std::optional<bool> has_gpu;
   std::string complaint;
-  std::string compile_error;      ///< It starts, but will not compile for the GPU.
-  std::string cache_variable;     ///< It moves the compiler's cache. Set if that is at fault.
   bool is_failed_lookup = false;  ///< As an AttributeError, which no driver causes.
   bool is_too_old = false;        ///< For its framework's CUDA.
+
+  compile_trial trial;
 
   [[nodiscard]] bool has_failed() const {
     return how != ending::finished || blames_numpy || !complaint.empty();

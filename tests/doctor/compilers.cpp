@@ -1,0 +1,39 @@
+// The doctor has each run-time compiler build a kernel. nvcc is the real one.
+#include "support.hpp"
+
+namespace {
+
+std::string warnings() { return looking_doctor()["warnings"].dump(); }
+
+}  // namespace
+
+TEST_CASE("an nvcc that cannot build a kernel is reported in its own words") {
+  const active_venv env;
+  set_variable("CUDA_HOME", parent(parent(real_file("nvcc13", "nvcc"))));
+  env.add("pycuda-2025.1", {}, {{"pycuda/__init__.py", ""}});
+  CHECK(warnings() == "[]");
+  write_file(at("headers/cmath"), "#error too old for this nvcc\n");
+  set_variable("CPATH", at("headers"));
+  check_says(warnings(), "pycuda: its first compile will fail: error: #error too old for this");
+  CHECK(doctor()["warnings"].empty());
+}
+
+TEST_CASE("a compiler that crashes is no failure of the import") {
+  const active_venv env;
+  env.add("triton-2.3.1", {},
+          {{"triton/__init__.py", "import triton.common.build"},
+           {"triton/common/build.py", "import os\ndef libcuda_dirs(): os.abort()"}});
+  CHECK(looking_doctor()["problems"].empty());
+  check_says(warnings(), "triton: its first compile will fail: the compiler crashes");
+}
+
+TEST_CASE("a compiler's cache has to be a directory that can be written") {
+  const active_venv env;
+  env.add("triton-2.3.1", {},
+          {{"triton/__init__.py", "import triton.common.build"},
+           {"triton/common/build.py", "def libcuda_dirs(): pass"}});
+  set_variable("TRITON_CACHE_DIR", at("new/cache"));
+  CHECK_FALSE(has(warnings(), "cache"));
+  write_file(at("new"), "");
+  check_has_all(warnings(), {at("new/cache") + ", cannot be written", "set TRITON_CACHE_DIR to"});
+}
