@@ -6,6 +6,7 @@ file lies in the doctor's temporary directory, and all that it writes goes there
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import importlib
@@ -47,6 +48,10 @@ class CompileError(Exception):
     def __init__(self, message: str, **facts: str) -> None:
         super().__init__(message)
         self.facts = facts
+
+
+class HasCompiled(BaseException):
+    """Leaves a package's code, which would go on to make a context."""
 
 
 def first_architecture() -> int:
@@ -112,28 +117,36 @@ def describe_mixed_headers(options: tuple[str, ...], nvrtc: tuple[int, int]) -> 
 
 
 def try_cupy(cupy: Any, architecture: int) -> None:
-    """CuPy adds its own headers and options, and is stopped where it would need a context."""
+    """CuPy adds its own headers and options, and is stopped before it loads the result."""
     compiler = cupy.cuda.compiler
+    source = "// cuload's trial"
+    real_compile = compiler._NVRTCProgram.compile
 
-    def compile_only(source: str, options: tuple[str, ...], *_: object, **__: object) -> None:
-        options += getattr(compiler, "_get_extra_include_dir_opts", tuple)()
-        # Its reductions include CUB. That takes a second, and fails only with mixed releases.
+    def compile_and_stop(program: Any, options: tuple[str, ...], *others: object) -> object:
+        if source not in program.src:
+            return real_compile(program, options, *others)
         mix = describe_mixed_headers(options, cupy.cuda.nvrtc.getVersion())
-        if mix and any("cub" in Path(option).parts for option in options):
-            source += "\n#include <cub/block/block_reduce.cuh>\n"
-        target = min(architecture, int(compiler._get_max_compute_capability()))
         try:
-            compiler._NVRTCProgram(source).compile((*options, f"-arch=compute_{target}"))
+            real_compile(program, options, *others)
+            # Its reductions include CUB. That takes a second, and fails only with mixed releases.
+            if mix and any("cub" in Path(option).parts for option in options):
+                with_cub = program.src + "\n#include <cub/block/block_reduce.cuh>\n"
+                real_compile(compiler._NVRTCProgram(with_cub), options)
         except compiler.CompileException as error:
             reason = first_error_in(str(error))
             raise CompileError(f"{mix}: {reason}" if mix else reason) from None
+        raise HasCompiled
 
     if not compiler._get_bool_env_variable("CUPY_CACHE_IN_MEMORY", False):
         default = os.path.expanduser("~/.cupy/kernel_cache")
         check_cache(os.environ.get("CUPY_CACHE_DIR", default), "CUPY_CACHE_DIR")
-    if hasattr(compiler, "_compile_module_with_cache"):
-        compiler._compile_module_with_cache = compile_only
-        cupy._core.core.compile_with_cache("")
+    os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
+    target = str(min(architecture, int(compiler._get_max_compute_capability())))
+    compiler._get_arch_for_options_for_nvrtc = lambda *_: (f"-arch=compute_{target}", "ptx")
+    compiler._NVRTCProgram.compile = compile_and_stop
+    # A runtime that does not start is no fault of the compiler's.
+    with contextlib.suppress(HasCompiled, cupy.cuda.runtime.CUDARuntimeError):
+        cupy._core.core.compile_with_cache(source, (), target)
 
 
 def try_numba(numba: Any, architecture: int) -> None:
@@ -229,7 +242,7 @@ def trial_for(modules: list[str], settings: dict[str, str]) -> Callable[[int], N
 def first_error_in(output: str) -> str:
     """Without the place in a file, which is in the compiler's own code or the trial's."""
     lines = [line for line in output.splitlines() if not line.rstrip().endswith(":")]
-    for line in lines:
+    for line in sorted(lines, key=lambda line: "fatal" not in line):
         if re.search(r"(error|fatal)\b[^:]*:|cannot find", line):
             return re.sub(r"^\S+[\d)]: (?=(catastrophic |fatal )?error)|\S+, line \d+; ", "", line)
     return output

@@ -42,7 +42,7 @@ inline fix fix_for_headers(search_context& search, const program_verdict& judged
     return by(packaging_for(search, user).for_conda,
               fix(fix_action::conda_install, {"", "cuda-cudart-dev=" + release}));
   }
-  const fix install = install_for(
+  fix install = install_for(
       search, user, {cat({catalog::package_for(catalog::runtime(), user.cuda), "==", release})});
   const string toolkit = os::variable("CUDA_PATH").value_or(toolkit_for_builds(search, user));
   if (toolkit.empty()) return install;
