@@ -183,18 +183,28 @@ def options_of_torch(torch: str) -> list[str]:
     return ["-DWITH_TORCH", f"-I{torch}/include", standard.decode()]
 
 
-def check_listed_architectures(nvcc: str, directory: str) -> None:
+def check_listed_architectures(nvcc: str, architecture: int, directory: str) -> None:
     """PyTorch's builder compiles for these in place of the GPU's."""
     variable = "TORCH_CUDA_ARCH_LIST"
     listed = os.environ.get(variable, "")
-    codes = [entry.replace(".", "") for entry in re.findall(r"\d+\.\d[af]?", listed)]
+    entries = re.findall(r"(\d+)(\d)([af]?)(\+PTX)?", listed.replace(".", ""))
+    if not entries:
+        return
+    codes = ["".join(entry[:3]) for entry in entries]
     options = [f"-gencode=arch=compute_{code},code=sm_{code}" for code in codes]
     try:
-        if options:
-            run([nvcc, "--dryrun", "-c", "kernel.cu", *options], directory)
+        run([nvcc, "--dryrun", "-c", "kernel.cu", *options], directory)
     except CompileError as error:
         message = f"{str(error).strip()}, which {variable} names"
         raise CompileError(message, wrong_variable=variable) from None
+    runs = any(
+        int(major + minor) <= architecture and (ptx or int(major) == architecture // 10)
+        for major, minor, _, ptx in entries
+    )
+    has_names = re.search("[a-z]{3}", listed)  # as Ampere
+    if not runs and not has_names:
+        message = f"{variable}={listed} gives no code for this GPU, sm_{architecture}"
+        raise CompileError(message, wrong_variable=variable)
 
 
 def try_nvcc(nvcc: str, torch: str, architecture: int) -> None:
@@ -206,7 +216,7 @@ def try_nvcc(nvcc: str, torch: str, architecture: int) -> None:
         options += ["-ccbin", os.environ["CC"]]
     run([nvcc, "-c", "kernel.cu", f"-arch=sm_{architecture}", *options], directory)
     if torch:
-        check_listed_architectures(nvcc, directory)
+        check_listed_architectures(nvcc, architecture, directory)
     if torch and not is_mounted_noexec(HERE):
         try_host_compiler(directory)
 

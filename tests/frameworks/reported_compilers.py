@@ -163,7 +163,7 @@ COMPILERS = [
         "PyTorch's builder with an architecture that nvcc does not know",
         f"{BUILDER}; {NVCC}; export TORCH_CUDA_ARCH_LIST='8.6;9.0+PTX'",
         "export TORCH_CUDA_ARCH_LIST='3.5;8.6'",
-        "cuda/bin/nvcc --list-gpu-arch | grep compute_${TORCH_CUDA_ARCH_LIST:0:1}${TORCH_CUDA_ARCH_LIST:2:1}",
+        "first=${TORCH_CUDA_ARCH_LIST%%;*}; cuda/bin/nvcc --list-gpu-arch | grep _${first/./}$",
         says="compute_35,which TORCH_CUDA_ARCH_LIST names",
         only_warns=True,
     ),
@@ -178,5 +178,12 @@ COMPILERS = [
         only_warns=True,
         python="conda",
         source="https://github.com/deepspeedai/DeepSpeed/issues/2886",
+    ),
+    Report(
+        "PyTorch's builder with a list of architectures that leaves the GPU out",
+        f"{BUILDER}; {NVCC}; export TORCH_CUDA_ARCH_LIST=7.5+PTX",
+        "export TORCH_CUDA_ARCH_LIST='7.5 9.0+PTX'",
+        says="gives no code for this GPU,unset TORCH_CUDA_ARCH_LIST",
+        only_warns=True,
     ),
 ]
