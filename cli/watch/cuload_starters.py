@@ -19,6 +19,10 @@ class PackageTooOldError(Exception):
     """It came out before the CUDA that it is to work with."""
 
 
+class OtherBackEndError(Exception):
+    """It is told to start a back end besides CUDA's, and cannot."""
+
+
 def start_torch(torch: Any) -> bool | None:
     return bool(torch.cuda.is_available())
 
@@ -34,6 +38,16 @@ def start_jax(jax: Any) -> bool | None:
     for plugin in pkgutil.iter_modules(importlib.import_module("jax_plugins").__path__):
         if "cuda" in plugin.name:
             importlib.import_module(f"jax_plugins.{plugin.name}").initialize()
+    bridge = importlib.import_module("jax._src.xla_bridge")
+    # It insists on each platform that is named, and "gpu" stands for those of several makers.
+    start = bridge._init_backend
+    names_gpu = "gpu" in (jax.config.jax_platforms or "").split(",")
+    for platform in bridge.expand_platform_alias("gpu") if names_gpu else []:
+        try:
+            if platform != "cuda":
+                start(platform)
+        except Exception as error:
+            raise OtherBackEndError(f"it is told to start {platform}, and cannot") from error
     return None
 
 

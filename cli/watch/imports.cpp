@@ -58,7 +58,7 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "numpy") result.blames_numpy = true;
   if (key == "empty_package") result.empty_packages.push_back(value);
   if (key == "pathless_package") result.pathless_packages.push_back(value);
-  if (key == "lookup") result.is_failed_lookup = true;
+  if (key == "not_of_driver") result.is_not_of_driver = true;
   if (key == "too_old") result.is_too_old = true;
   if (key == "has_gpu") result.has_gpu = number != 0;
   if (key == "complaint") result.complaint = value;

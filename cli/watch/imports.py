@@ -21,7 +21,13 @@ import time
 # PYTHONSAFEPATH leaves this script's directory off the path.
 if getattr(sys.flags, "safe_path", False):
     sys.path.insert(0, os.path.dirname(__file__))
-from cuload_starters import PackageTooOldError, is_failed_lookup, is_for_other_release, starter_of
+from cuload_starters import (
+    OtherBackEndError,
+    PackageTooOldError,
+    is_failed_lookup,
+    is_for_other_release,
+    starter_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -298,8 +304,8 @@ def ask_framework(job: Job) -> None:
         except Exception as error:
             if is_for_other_release(error):
                 continue
-            if is_failed_lookup(error):
-                job.record("lookup")
+            if is_failed_lookup(error) or isinstance(error, OtherBackEndError):
+                job.record("not_of_driver")
             if isinstance(error, PackageTooOldError):
                 job.record("too_old")
             job.record("complaint", in_one_line(error))

@@ -373,4 +373,37 @@ LIBRARIES = [
         options="-- python app.py",
         source="https://github.com/rapidsai/cugraph/issues/4465",
     ),
+    Report(
+        "hashcat in an image with no NVRTC",
+        f"{OWN_SYSTEM}\napt-get -q download hashcat hashcat-data libminizip1 libxxhash0 "
+        "-o APT::Sandbox::User=root; for file in *.deb; do dpkg-deb -x $file root; done; "
+        "cp -an root/usr/. /usr; export XDG_DATA_HOME=$PWD/data XDG_CACHE_HOME=$PWD/cache; "
+        "add --target cuda nvidia-cuda-nvrtc-cu12; lib=$PWD/cuda/nvidia/cuda_nvrtc/lib; "
+        "ln -s libnvrtc.so.12 $lib/libnvrtc.so; export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$lib",
+        "mv cuda .away",
+        # With CUDA it gets as far as a context, which the stand-in cannot make.
+        "hashcat -I > log 2>&1 || true; grep -q cuCtxCreate log",
+        says="it needs NVRTC",
+        options="--for /usr/bin/hashcat",
+        by_hand="mv .away cuda",
+        source="https://github.com/dizcza/docker-hashcat/issues/6",
+    ),
+    Report(
+        "cuDNN's front end finds the runtimes of CUDA 12 and 13",
+        "add nvidia-cudnn-frontend==1.18.0 nvidia-{cuda-runtime,cuda-nvrtc,cudnn}-cu12; "
+        + WHEELS_ON_PATH,
+        "add --target cuda nvidia-cuda-runtime==13.0.96; "
+        "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/cuda/nvidia/cu13/lib",
+        python(
+            "import cudnn; F = cudnn.data_type; g = cudnn.pygraph(io_data_type=F.HALF, "
+            "intermediate_data_type=F.FLOAT, compute_data_type=F.FLOAT, handle=1); "
+            "t = lambda: g.tensor(dim=[1, 1, 64, 64], stride=[4096, 4096, 64, 1]); "
+            "o, _ = g.sdpa(q=t(), k=t(), v=t(), generate_stats=False); "
+            "o.set_output(True).set_dim([1, 1, 64, 64]).set_stride([4096, 4096, 64, 1]); "
+            "g.validate()"
+        )
+        + " 2> log || true; ! grep libcudart log",
+        says="two CUDA runtimes",
+        source="https://github.com/NVIDIA/cudnn-frontend/issues/211",
+    ),
 ]

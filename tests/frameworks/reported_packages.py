@@ -297,4 +297,52 @@ PACKAGES = [
         python("import vllm_flash_attn"),
         says="it is built for torch 2.3.0",
     ),
+    Report(
+        "DGL's CPU build beside torch for CUDA",
+        "CONDA_OVERRIDE_CUDA=12.9 create python=3.9 'pytorch=1.9.1=cuda111*' 'numpy<1.24' "
+        "'setuptools<70' 'mkl<2024.1'; cd $PREFIX; export DGLBACKEND=pytorch; "
+        "add dgl-cu111==0.6.1 'scipy<1.11' 'numpy<1.24' 'networkx<3'",
+        "remove dgl-cu111; add dgl==0.6.1",
+        python(
+            "import torch, dgl; from dgl._ffi.function import list_global_func_names as f; "
+            "assert 'device_api.gpu' in f()"
+        ),
+        says="dgl: this build has no CUDA",
+        options="--for dgl",
+        python="conda",
+        by_hand="remove dgl; add dgl-cu111==0.6.1",
+        source="https://github.com/THUDM/GraphMAE/issues/9",
+    ),
+    Report(
+        "conda has chosen GROMACS without CUDA",
+        "create 'gromacs=2026.3=nompi_cuda*'",
+        "micromamba install -y -q -p $PREFIX -c conda-forge 'gromacs=2026.3=nompi_h*'; "
+        "export CONDA_OVERRIDE_CUDA=12.9",
+        "gmx --version | grep 'GPU support.*CUDA'",
+        says="gromacs: this build has no CUDA",
+        options="--for $PREFIX/bin/gmx",
+        python="conda",
+        source="https://github.com/keisuke-yanagisawa/exprorer_msmd/issues/49",
+    ),
+    Report(
+        "spconv with a second, older cumm",
+        "add torch==1.13.1 'numpy<2' setuptools spconv-cu117==2.3.6",
+        "add --no-deps cumm-cu113==0.2.9",
+        python("import spconv.pytorch"),
+        says="cumm-cu113,has overwritten that of cumm-cu117",
+        python="3.10",
+        source="https://github.com/traveller59/spconv/issues/508",
+    ),
+    Report(
+        "JAX with JAX_PLATFORMS=gpu",
+        "add --exclude-newer 2024-12-09 'jax[cuda12]==0.4.36'",
+        "export JAX_PLATFORMS=gpu",
+        python(
+            "import jax; from jax._src import xla_bridge as b; "
+            "[b._init_backend(p) for p in b.expand_platform_alias(jax.config.jax_platforms or 'cpu')"
+            " if p != 'cuda']"
+        ),
+        says="unset JAX_PLATFORMS",
+        source="https://github.com/jax-ml/jax/issues/25315",
+    ),
 ]

@@ -56,16 +56,13 @@ inline fix fix_for_headers(search_context& search, const program_verdict& judged
 }
 
 /// Empty unless the trial itself has found what is at fault.
-inline optional<fix> fix_for_known_fault(search_context& search, const program& user,
-                                         const compile_trial& trial) {
+inline optional<fix> fix_for_known_fault(search_context& search, const compile_trial& trial) {
   if (!trial.cache_variable.empty()) return fix(fix_action::move_cache, {trial.cache_variable});
   if (!trial.wrong_variable.empty()) return assign_variable(trial.wrong_variable, "");
   if (trial.cxx_runtime.empty()) return std::nullopt;
-  const string path = os::real_path(trial.cxx_runtime);
-  const string owner =
-      conda_owner_of(search.directories, conda_prefix_for(search.directories, {path}), path);
-  if (owner.empty()) return std::nullopt;
-  return by(packaging_for(search, user).for_conda, fix(fix_action::conda_update, {owner}));
+  return fix_for_old_runtime(
+      search,
+      problem(problem_kind::cxx_runtime_too_old).with_file(os::real_path(trial.cxx_runtime)));
 }
 
 inline fix fix_for_compiler(const program& user) {
@@ -97,7 +94,7 @@ inline void judge_trial(const program_list& list, program_verdict& judged,
   const problem failure = problem(problem_kind::failed_when_run)
                               .saying("its first compile will fail: {found}")
                               .with_found(error);
-  const optional<fix> known = fix_for_known_fault(search, user, result->trial);
+  const optional<fix> known = fix_for_known_fault(search, result->trial);
   if (user.framework) {
     warnings.remove_if([&](const advised_warning& other) { return other.program == user.name; });
     if (judged.is_named || !user.wheel || extra_that_brought(list, user).empty())

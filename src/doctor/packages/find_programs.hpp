@@ -75,6 +75,34 @@ inline bool is_build_for_cpu(const conda_record& record) {
   return starts_with(build_of(record), "cpu") && !starts_with(record.name, "_");
 }
 
+inline program conda_build_without_cuda(const conda_record& record) {
+  program user;
+  user.is_from_conda = true;
+  user.name = record.name;
+  user.release = record.release;
+  user.is_without_cuda = true;
+  return user;
+}
+
+/// For a package that is named, and that requires nothing of CUDA's. Not every project says in a
+/// build's name that it is for the CPU.
+inline void add_conda_package_without_cuda(search_context& search, vector<program>& found,
+                                           string_view name) {
+  const string driver = catalog::named(catalog::driver()).base;
+  for (const string& prefix : conda_prefixes(search)) {
+    for (const conda_record& record : conda_records(search.directories, prefix)) {
+      if (record.name != name || is_nvidia_conda_package(name)) continue;
+      bool has_native_code = false;
+      for (const string& path : native_files_of(search.directories, prefix, record).paths) {
+        const library_file& file = search.files.open(path);
+        if (!file.error && has_in_constants(search.files, file, driver)) return;
+        has_native_code = has_native_code || !file.error;
+      }
+      if (has_native_code) return found.push_back(conda_build_without_cuda(record));
+    }
+  }
+}
+
 /// The first stands for its project, whose packages have `name` among their words, as py-xgboost
 /// has xgboost.
 inline void add_conda_build_for_cpu(search_context& search, vector<program>& found,
@@ -83,13 +111,8 @@ inline void add_conda_build_for_cpu(search_context& search, vector<program>& fou
     for (const conda_record& record : conda_records(search.directories, prefix)) {
       const bool is_meant =
           name.empty() || contains(cat({"-", record.name, "-"}), cat({"-", name, "-"}));
-      if (!is_meant || !is_build_for_cpu(record)) continue;
-      program user;
-      user.is_from_conda = true;
-      user.name = record.name;
-      user.release = record.release;
-      user.is_without_cuda = true;
-      return found.push_back(std::move(user));
+      if (is_meant && is_build_for_cpu(record))
+        return found.push_back(conda_build_without_cuda(record));
     }
   }
 }

@@ -5,6 +5,9 @@
 
 #include <cuload/detail/preload/required_wheels.hpp>
 
+#include <filesystem>
+#include <fstream>
+
 #include "find_programs.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -121,6 +124,8 @@ inline found_programs programs_with_name(installed_packages& installed, const st
     if (named.programs.empty() && installed.search.directories.list(site).has(name))
       named.add(read_unowned_package(installed.search, os::join(site, name)));
   }
+  if (named.programs.empty() && wheels.empty())
+    add_conda_package_without_cuda(installed.search, named.programs, name);
   if (!named.programs.empty()) return named;
   if (!wheels.empty())
     return none_because(problem(problem_kind::program_uses_no_cuda).with_found(name));
@@ -188,7 +193,12 @@ inline found_programs programs_in_directory(installed_packages& installed,
   return none_because(problem(problem_kind::program_uses_no_cuda).with_found(directory));
 }
 
-enum class target_kind { file, directory, name };
+enum class target_kind { file, script, directory, name };
+
+inline bool is_script(const string& path) {
+  std::ifstream file(std::filesystem::u8path(std::string(path)), std::ios::binary);
+  return file.get() == '#' && file.get() == '!';
+}
 
 /// A bare name is a package's unless a file has it, so that "torch" means the same in any
 /// directory.
@@ -199,6 +209,8 @@ inline target_kind kind_of_target(const string& target) {
   if (exists && opened.type == os::file_type::directory) {
     return is_bare ? target_kind::name : target_kind::directory;
   }
+  if (exists && opened.type == os::file_type::regular && is_script(target))
+    return target_kind::script;
   const bool looks_like_file = contains(target, ".so") || matches_any("*.dll *.exe", target);
   const bool is_name = is_bare && !exists && !looks_like_file && !target.empty();
   return is_name && target.find('\0') == npos ? target_kind::name : target_kind::file;
@@ -216,23 +228,39 @@ inline found_programs programs_in_file(search_context& search, const string& pat
   return {{std::move(user)}};
 }
 
-inline found_programs programs_for_command(search_context& search, const string& name) {
-  constexpr os::per_platform<string_view> extension = {"", ".exe"};
-  const strings commands = programs_on_path(search.directories, name + extension.here());
-  if (commands.empty()) return {};
-  found_programs named = programs_in_file(search, commands.front());
-  if (!named.programs.empty()) return named;
-  // conda's packages often start their program through a script, which picks a build.
+/// A script stands for the package that has installed it. conda's often pick one of several builds.
+inline found_programs programs_of_script(installed_packages& installed, const string& path,
+                                         const string& command) {
+  search_context& search = installed.search;
+  found_programs named;
   const string owner =
-      conda_owner_of(search.directories, conda_prefix_for(search.directories, {commands.front()}),
-                     commands.front());
+      conda_owner_of(search.directories, conda_prefix_for(search.directories, {path}), path);
   if (!owner.empty()) add_conda_packages(search, named.programs, owner);
+  for (const distribution& wheel : installed.visible) {
+    const auto is_it = [&](const recorded_file& row) {
+      return os::real_path(python_join(wheel.site(), row.path)) == os::real_path(path);
+    };
+    if (named.programs.empty() &&
+        any_of(recorded_files(search.directories, wheel, "bin/" + os::file_name(path)), is_it))
+      named.programs = programs_of_wheel(installed, wheel);
+  }
+  if (named.programs.empty() && !owner.empty() && wheels_named(installed, owner).empty())
+    add_conda_package_without_cuda(search, named.programs, owner);
   if (!named.programs.empty()) return named;
   return none_because(problem(problem_kind::no_such_program)
                           .saying("{file} is a script. To see what it loads, run cuload doctor -- "
                                   "{found}, with its arguments")
-                          .with_file(commands.front())
-                          .with_found(name));
+                          .with_file(path)
+                          .with_found(command));
+}
+
+inline found_programs programs_for_command(installed_packages& installed, const string& name) {
+  search_context& search = installed.search;
+  constexpr os::per_platform<string_view> extension = {"", ".exe"};
+  const strings commands = programs_on_path(search.directories, name + extension.here());
+  if (commands.empty()) return {};
+  found_programs named = programs_in_file(search, commands.front());
+  return named.programs.empty() ? programs_of_script(installed, commands.front(), name) : named;
 }
 
 inline found_programs programs_for(installed_packages& installed, const string& target) {
@@ -242,13 +270,15 @@ inline found_programs programs_for(installed_packages& installed, const string& 
     if (auto user = framework_at(installed, os::absolute(target))) return {{std::move(*user)}};
   }
   if (kind == target_kind::directory) return programs_in_directory(installed, os::absolute(target));
+  if (kind == target_kind::script)
+    return programs_of_script(installed, os::absolute(target), target);
   if (kind == target_kind::file) return programs_in_file(search, os::absolute(target));
   found_programs named = programs_with_name(installed, target);
   if (!named.error) return named;
   if (!search.directories.list(os::absolute(target)).error)
     return programs_in_directory(installed, os::absolute(target));
   if (named.error->kind != problem_kind::no_such_program) return named;
-  found_programs command = programs_for_command(search, target);
+  found_programs command = programs_for_command(installed, target);
   return command.programs.empty() && !command.error ? named : command;
 }
 
@@ -268,7 +298,7 @@ inline search_path paths_around(search_path paths, const string& target) {
   directory_cache directories;
   const string path = os::absolute(target);
   strings sites = {site_packages_above(directories, path)};
-  if (kind_of_target(target) != target_kind::file) {
+  if (!directories.list(path).error) {
     if (directories.list(path).has_name_ending_with(dist_info_suffix)) sites.push_back(path);
     for (const string& prefix : environments_at(path)) {
       sites.append(sites_below(directories, prefix));

@@ -270,6 +270,17 @@ inline program read_wheel_by_driver_name(installed_packages& installed, program 
   return user;
 }
 
+/// GROMACS has its programs in bin.AVX2_256 and the like.
+inline native_files native_files_of(directory_cache& directories, const string& prefix,
+                                    const conda_record& record) {
+  native_files natives;
+  for (const string_view file : strings_under(directories.text(record.path), "files")) {
+    if (contains(file, "bin/") || starts_with(file, "bin.") || has_library_name(file))
+      natives.paths.push_back(os::join(prefix, file));
+  }
+  return natives;
+}
+
 /// Empty if nothing in it uses CUDA.
 inline optional<program> read_conda_package(search_context& search, const string& prefix,
                                             const conda_record& record) {
@@ -278,15 +289,13 @@ inline optional<program> read_conda_package(search_context& search, const string
   user.release = record.release;
   take_conda_record(record, user);
   if (user.cuda == 0) return std::nullopt;
-  native_files natives;
   string own_module;  // whose native code may be in the prefix's lib, and not beside it
   const string own_init = cat({"site-packages/", normalised(record.name), "/__init__.py"});
   for (const string_view file : strings_under(search.directories.text(record.path), "files")) {
     if (ends_with(file, own_init)) own_module = os::parent(os::join(prefix, file));
-    if (contains(file, "bin/") || has_library_name(file))
-      natives.paths.push_back(os::join(prefix, file));
   }
-  sort_native_files(search, natives, /*is_likely=*/true, user);
+  sort_native_files(search, native_files_of(search.directories, prefix, record), /*is_likely=*/true,
+                    user);
   // It may have been the only file that uses CUDA.
   const problem* cut = find_if(
       user.skipped, [](const problem& wrong) { return wrong.kind == problem_kind::truncated; });

@@ -98,6 +98,23 @@ inline vector<library_file*> libraries_to_load(const program& user) {
   return files;
 }
 
+/// As DGL has an adapter for each release of PyTorch, and does without if none is for this one.
+/// Returns whether the file is such a build, and has then said so.
+inline bool excuse_build_for_other_framework(program_run& run, const library_file& file,
+                                             const alternatives& builds) {
+  const catalog::framework_row* row = file.error ? nullptr : framework_linked_by(file);
+  const auto is_for_other_release = [&](const library_file& other) {
+    return differ_in_target(file.path, other.path) && linked_major(file) == linked_major(other);
+  };
+  if (!row || !run.seen || !run.seen->has_imported() || !builds.any_to(file, is_for_other_release))
+    return false;
+  add_once(run.outcome.warnings,
+           remark("none of its builds in {file} is for this {library}. Its import does without")
+               .with_file(file.directory())
+               .with_library(row->name));
+  return true;
+}
+
 /// Says what follows from a file that does not load, where others of the program do.
 inline void weigh_failure(program_run& run, const library_file& file, const load_result& failed,
                           const alternatives& builds) {
@@ -137,7 +154,8 @@ inline void load_own_files(program_run& run, const vector<library_file*>& files,
   const alternatives loaded_builds(working);
   const alternatives builds(has_loaded ? run.user.files : vector<library_file*>{});
   for (const auto& [file, failed] : failures) {
-    if (loaded_builds.has_one_to(*file)) continue;
+    if (loaded_builds.has_one_to(*file) || excuse_build_for_other_framework(run, *file, builds))
+      continue;
     has_loaded ? weigh_failure(run, *file, failed, builds) : run.require(failed);
   }
 }
@@ -153,8 +171,10 @@ inline void load_cpu_extensions(program_run& run) {
     if (!loaded.problems.empty()) failures.push_back({file, std::move(loaded)});
   }
   const alternatives loaded_builds(working);
+  const alternatives builds(run.user.cpu_extensions);
   for (const auto& [file, loaded] : failures) {
-    if (loaded_builds.has_one_to(*file)) continue;
+    if (loaded_builds.has_one_to(*file) || excuse_build_for_other_framework(run, *file, builds))
+      continue;
     const problem& wrong = loaded.problems.front();
     if (lacks_only_other_libraries(loaded.problems)) {
       add_once(run.outcome.notes, wrong);
@@ -262,6 +282,37 @@ inline bool has_likelier_name(program_run& run, const library_file& file, const 
   });
 }
 
+/// As hashcat. A file that is named is meant to use CUDA, and this one has no other kernels to run.
+inline bool compiles_all_kernels(program_run& run, const library_file& file,
+                                 const vector<library_name>& names) {
+  const auto is_for_compiling = [](const library_name& name) {
+    return has_word("nvrtc nvjitlink", name.name);
+  };
+  return run.user.is_one_file && all_of(names, is_for_compiling) && !uses_a_library(run) &&
+         !has_kernels(run.search.files, file);
+}
+
+/// cuDNN's front end opens the runtime of each major, and refuses to work if it gets two.
+inline void check_opens_one_runtime(program_run& run, const predicted_file& opener) {
+  vector<library_file*> runtimes;
+  for (const library_name& name : names_it_may_open(run.search, opener.file())) {
+    if (name.entry != &catalog::runtime()) continue;
+    const predicted_file* mapped = run.process.find_mapped(name.soname);
+    library_file* file =
+        mapped ? mapped->entry.file : search_by_name(run.search, opener.file(), name.soname).file;
+    if (file) runtimes.insert(copy_in_environment(run.search, name) ? runtimes.size() : 0, file);
+  }
+  if (runtimes.size() < 2 ||
+      !has_in_constants(run.search.files, opener.file(), "Multiple libcudart"))
+    return;
+  run.use_if_found(run.process.open_name(opener, runtimes.front()->name.soname));
+  run.outcome.problems.push_back(
+      problem_with(*runtimes.front(), problem_kind::program_has_other_cuda)
+          .saying("it refuses to work where it can open two CUDA runtimes, and finds {file} beside "
+                  "{other_file}")
+          .with_other_file(runtimes.back()->path));
+}
+
 inline void open_named_libraries(program_run& run, const vector<library_file*>& files) {
   vector<doubt> missed;
   for (library_file* file : files) {
@@ -278,8 +329,15 @@ inline void open_named_libraries(program_run& run, const vector<library_file*>& 
       const load_result opened = run.process.open_name(*opener, name.soname);
       is_required ? run.require(opened) : run.use_if_found(opened);
       if (opened.root || is_required || opens_by_link_name(run, *opener, name)) continue;
+      if (name.entry == &catalog::nvrtc() && compiles_all_kernels(run, *file, names)) {
+        const string link = catalog::named(*name.entry).base;
+        run.require(catalog::cuda_of(name).unbounded() ? run.process.open_name(*opener, link)
+                                                       : opened);
+        continue;
+      }
       (is_pinned ? run.outcome.doubts : missed).push_back(doubt_about_name(run, *file, name));
     }
+    check_opens_one_runtime(run, *opener);
     for (const library_name& name : names_pinned_for(run, *file)) {
       if (name.soname.empty()) continue;
       run.ask(name, true);

@@ -167,8 +167,11 @@ inline fixes fixes_for_program_file(search_context& search, const program& user,
     return {install_for(search, user, requirements)};
   }
   // The build that has overwritten a framework's may be needed.
-  if (wrong.kind == problem_kind::overwritten_by_wheel && !user.framework)
-    return {restore_overwritten(packaging_for(search, user), wrong, user.release)};
+  if (wrong.kind == problem_kind::overwritten_by_wheel && !user.framework) {
+    const optional<distribution> lost = installed_wheel(search, wrong.expected);
+    return {restore_overwritten(packaging_for(search, user), wrong,
+                                lost ? lost->release : user.release)};
+  }
   if (wrong.kind == problem_kind::overwritten_by_wheel || is_of_own_wheel(search, user, wrong))
     return fixes_for_other_file(search, user, wrong);
   if (wrong.file.empty()) return fixes_for_other_file(search, user, wrong);

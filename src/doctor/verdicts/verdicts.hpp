@@ -43,8 +43,13 @@ inline found_library info_of(snapshot& system, library_file& file) {
 inline advised_problem lack_of_cuda(search_context& search, const program& user) {
   problem lack(problem_kind::built_without_cuda);
   if (user.gpu_extra.empty()) {
-    return {lack.saying("this build has no CUDA, and runs only on the CPU"),
-            {fix(fix_action::use_build_for_cuda, {replaced(user.name, "-cpu", "")})}};
+    const string name = replaced(user.name, "-cpu", "");
+    fixes advice = {fix(fix_action::use_build_for_cuda, {name})};
+    if (user.is_from_conda && !user.framework && name == user.name) {
+      advice.prepend(by(packaging_for(search, user).for_conda,
+                        fix(fix_action::conda_install, {"", name + any_cuda_build})));
+    }
+    return {lack.saying("this build has no CUDA, and runs only on the CPU"), advice};
   }
   return {
       lack.saying("it uses the GPU only with its extra {expected}, which is not installed")
@@ -59,8 +64,12 @@ inline program_verdict judge_files(const program_list& list, const predicted_pro
   judged.is_named = is_named;
   for (const predicted_program* after : predicted.failing_orders)
     judged.problems.push_back(advise_on_order(list, *after));
-  if (is_named && predicted.user.is_without_cuda)
-    judged.problems.push_back(lack_of_cuda(list.world->search, predicted.user));
+  const program& user = predicted.user;
+  const bool refuses_cuda = is_named && is_extension_without_cuda(user) && user.wheel &&
+                            judged.problems.empty() &&
+                            says_it_lacks_cuda(*list.installed, *user.wheel);
+  if ((is_named && user.is_without_cuda) || refuses_cuda)
+    judged.problems.push_back(lack_of_cuda(list.world->search, user));
   for (const found_file& found : predicted.outcome.files) {
     if (found.is_mapped) judged.libraries.push_back(info_of(list.world->search, *found.file));
   }

@@ -100,6 +100,20 @@ inline maybe_problem lost_module(installed_packages& installed, const import_res
   return {};
 }
 
+/// A requirement that had a part in the failure, and whose files another build of it has replaced.
+inline maybe_problem overwritten_requirement(installed_packages& installed,
+                                             const predicted_program& predicted) {
+  if (!predicted.user.wheel || predicted.user.framework) return {};
+  for (const requirement& need :
+       sure_requirements(installed.search.directories, *predicted.user.wheel)) {
+    const optional<distribution> wheel = installed_wheel(installed.search, need.name);
+    if (!wheel || !has_any_of(installed, *wheel, predicted.import->suspects)) continue;
+    if (const optional<overwritten_file> overwritten = find_rival_build(installed, *wheel))
+      return overwritten_problem(*wheel, *overwritten);
+  }
+  return {};
+}
+
 /// A module that it misses may be any other package's.
 inline maybe_problem lack_of_own_build(const predicted_program& predicted) {
   const program& user = predicted.user;

@@ -133,7 +133,7 @@ inline void judge_exception(const program_list& list, predicted_program& predict
 inline void judge_answer(predicted_program& predicted, const import_terms& terms) {
   const import_result& result = *predicted.import;
   const bool may_be_of_driver = predicted.user.framework && !terms.runtime_can_start &&
-                                predicted.outcome.warnings.empty() && !result.is_failed_lookup;
+                                predicted.outcome.warnings.empty() && !result.is_not_of_driver;
   if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
     predicted.outcome.doubts.push_back(
         {remark("it does not start on this driver, which serves no CUDA runtime: {found}")
@@ -204,6 +204,7 @@ inline maybe_problem cause_in_files(const program_list& list, const predicted_pr
   if (maybe_problem absence = lack_of_own_build(predicted)) return absence;
   if (maybe_problem lost = lost_module(*list.installed, *predicted.import)) return lost;
   if (predicted.import->how == import_result::ending::finished) return {};
+  if (maybe_problem replaced = overwritten_requirement(*list.installed, predicted)) return replaced;
   if (maybe_problem sibling =
           sibling_of_other_release(*list.installed, predicted.user, *predicted.import))
     return sibling;

@@ -77,7 +77,7 @@ struct import_result {
   // What a framework said when it was started.
   std::optional<bool> has_gpu;
   std::string complaint;
-  bool is_failed_lookup = false;  ///< As an AttributeError, which no driver causes.
+  bool is_not_of_driver = false;  ///< The complaint, as an AttributeError is not.
   bool is_too_old = false;        ///< For its framework's CUDA.
 
   compile_trial trial;
