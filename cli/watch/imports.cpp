@@ -66,6 +66,7 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "cache_variable") result.trial.cache_variable = value;
   if (key == "wrong_variable") result.trial.wrong_variable = value;
   if (key == "cxx_runtime") result.trial.cxx_runtime = value;
+  if (key == "printed_fault") result.printed_fault = value;
   if (key == "status") result.end.status = static_cast<int>(number);
   if (key == "signal") result.end.signal = describe_signal(static_cast<int>(number));
 

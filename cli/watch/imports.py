@@ -49,6 +49,15 @@ NUMPY_WORDS = (
     r"|compiled using numpy|compiled against a[pb]i version|removed in the numpy 2"
 )
 
+# A compiler's error, or the package's word that it does without CUDA.
+PRINTED_FAULT = (
+    r"fatal error: |\bld: cannot find|(switch|fall|revert)\w* (back )?to (the )?cpu|cpu[ -]only"
+    r"|(not|n't|unable to|failed to) (find|load|locate|import|open)\b.*(cuda|cudnn|nvrtc|nvcc|gpu)"
+    r"|(cuda|cudnn|nvrtc|nvcc).* (not (be )?(found|loaded|installed|compiled|built)|disabled)"
+)
+HARMLESS_LINE = r"external/|tensorflow/"  # TensorFlow's log, in a package that imports it
+LONGEST_LINE = 1000
+
 
 class Job:
     def __init__(self, number: int) -> None:
@@ -231,15 +240,21 @@ def record_exception(job: Job, error: BaseException) -> None:
     record_suspects(job, chain)
 
 
-def record_numpy_complaint(job: Job) -> None:
+def record_printed_faults(job: Job) -> None:
+    """A package may print what is wrong, and go on."""
     import re
 
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
     with open(job.path("output"), errors="replace") as output:
-        for line in output:
-            if re.search(NUMPY_WORDS, line.lower()):
-                job.record("numpy")
-                return
+        lines = output.read(LONGEST_OUTPUT).splitlines()
+    if any(re.search(NUMPY_WORDS, line.lower()) for line in lines):
+        job.record("numpy")
+    for line in lines:
+        fault = re.search(PRINTED_FAULT, line[:LONGEST_LINE], re.IGNORECASE)
+        if fault and not re.search(HARMLESS_LINE, line):
+            job.record("printed_fault", shortened(re.sub(r"^\S+:\d+: ", "", line.strip())))
+            return
 
 
 def record_empty_packages(job: Job, names: Iterable[str]) -> None:
@@ -393,10 +408,10 @@ def import_package(job: Job) -> None:
             importlib.import_module(name)
     except BaseException as error:
         record_exception(job, error)
-        record_numpy_complaint(job)
+        record_printed_faults(job)
     else:
         record_empty_packages(job, job.modules)
-        record_numpy_complaint(job)
+        record_printed_faults(job)
         if job.extensions and CAN_FORK:
             if has_started_driver():
                 job.record("cannot_fork")

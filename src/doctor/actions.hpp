@@ -60,6 +60,8 @@ inline constexpr char run_with_cuload[] = "cuload run {words} -- COMMAND";
 inline constexpr char use_build_for_cuda[] = "install a build of {0} for CUDA[ {1}]";
 /// package
 inline constexpr char use_build_for_device[] = "install a build of {0} that supports this device: an older release or CUDA for an old GPU, a newer one for a new GPU";
+/// library, release
+inline constexpr char use_later_release[] = "use {0:title} {1} or later";
 inline constexpr char install_or_name_libraries[] = "install NVIDIA's wheels or toolkit, or name their directory with --path, --site-packages or --python";
 /// package, framework, its version
 inline constexpr char use_build_for_framework[] = "install a build of {0} for {1}[ {2}], from where {1} came; or build it from source with pip install --no-build-isolation";
@@ -99,6 +101,7 @@ inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}],
 /// [the driver's CUDA]
 inline constexpr char install_nvvm[] = "install a release of NVIDIA's toolkit that it supports[, no later than {0}], and name it in CUDA_HOME";
 inline constexpr char complete_toolkit[] = "install that toolkit's package cuda-libraries-dev; in a wheel, link each libX.so to its libX.so.N";
+inline constexpr char mend_printed_fault[] = "mend what it says; if that is a file of the toolkit's, name the toolkit in CUDA_HOME and CUDA_PATH";
 inline constexpr char name_toolkit_of_nvrtc[] = "set CUDA_PATH to a toolkit of its NVRTC's release";
 inline constexpr char use_compilers_that_suit[] = "name a toolkit in CUDA_HOME, and compilers in CC and CXX, that suit each other and this Python; in conda, install cuda-nvcc and gxx there";
 /// package

@@ -4,6 +4,9 @@
 #include <cuload/detail/device_code/assess.hpp>
 #include <cuload/detail/start/survey/evidence.hpp>
 
+#include "doctor/actions.hpp"
+#include "doctor/programs/name_to_open.hpp"
+
 CULOAD_BEGIN_DETAIL
 
 /// A device that some libraries have no code for.
@@ -78,12 +81,47 @@ inline vector<unsupported_model> models_among(const evidence& seen) {
   return models;
 }
 
+/// A library's code is read through its main file. CTranslate2 has a copy of only that one of
+/// cuDNN's, and takes the parts from another install.
+inline vector<found_library> with_heads_of_parts(vector<found_library> libraries) {
+  for (const found_library& part : vector<found_library>(libraries)) {
+    const library_name name = catalog::identify(part.soname);
+    if (!name.listed() || name.entry->family.empty()) continue;
+    const library_name head = head_name(name);
+    const string path = os::join(os::parent(part.path), head.soname);
+    const auto has_code = [&](const found_library& other) { return other.soname == head.soname; };
+    if (none_of(libraries, has_code) && os::identify(path))
+      libraries.push_back({head.name, path, head.soname, part.version});
+  }
+  return libraries;
+}
+
+/// TensorRT refuses a device that is newer than itself, whatever PTX it has. This is its first
+/// release for the device, by its support matrix.
+inline version first_tensorrt_for(const version& capability) {
+  if (capability[0] >= 10) return version{10, 8};
+  if (capability >= version{8, 9}) return version{8, 5};
+  return capability[0] == 8 ? version{7, 1} : version{};
+}
+
+inline void check_tensorrt_knows(found_library tensorrt, unsupported_model& model) {
+  const version first = first_tensorrt_for(model.gpu.capability);
+  const bool has_release = tensorrt.version.known();
+  if (!has_release) tensorrt.version = leading_version(catalog::identify(tensorrt.soname).abi);
+  if (!is_known_to_be_older(tensorrt.version, has_release ? first : version{first[0]})) return;
+  if (!model.advice) model.advice = fix(fix_action::use_later_release, {tensorrt.name, first});
+  model.libraries.push_back(tensorrt);
+}
+
 inline vector<unsupported_model> find_unsupported_models(const vector<found_library>& libraries,
                                                          const evidence& seen) {
   if (seen.devices.empty()) return {};
   vector<unsupported_model> models = models_among(seen);
-  for (const found_library& library : libraries) {
+  for (const found_library& library : with_heads_of_parts(libraries)) {
     const library_name name = catalog::identify(library.soname);
+    for (unsupported_model& model : models) {
+      if (library.name == "tensorrt") check_tensorrt_knows(library, model);
+    }
     if (!name.entry->runs_kernels) continue;
     inventory file;
     if (read_inventory(library.path, file, runs_on_every_device(seen)).has_value()) continue;

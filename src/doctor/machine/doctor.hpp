@@ -339,8 +339,10 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   examine_device_code(planned, examined);
   check_some_framework_has_cuda(planned.list.world->search, examined);
   try_fixes(planned.list, seen, examined.programs);
-  for (program_verdict& judged : examined.programs)
+  for (program_verdict& judged : examined.programs) {
     judge_trial(planned.list, judged, examined.warnings);
+    check_printed_fault(judged, seen, examined.warnings);
+  }
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);
   drop_problems_of_only_driver(examined);

@@ -97,6 +97,30 @@ inline strings parts_lacking_in(directory_cache& directories, const string& tool
   return lacking;
 }
 
+/// nvcc knows where its headers are. The builder gives the C++ compiler only the toolkit's include,
+/// which in conda's layout lacks them.
+inline void check_builder_reaches_headers(directory_cache& directories, const string& toolkit,
+                                          const program& user, const program& torch,
+                                          vector<advised_warning>& warnings) {
+  const auto has_header = [&](string_view directory) {
+    return !directory.empty() && directories.list(directory).has("cuda_runtime_api.h");
+  };
+  const string others = os::variable_text("CPATH");
+  const string searched = cat({os::join(toolkit, "include"), ":", others, ":",
+                               os::variable_text("CPLUS_INCLUDE_PATH"), ":/usr/include"});
+  const strings includes = directories_of_kind(directories, toolkit, file_kind::header);
+  const string* headers = find_if(includes, has_header);
+  const string& builder = directories.text(os::join(torch.site, "torch/utils/cpp_extension.py"));
+  if (!headers || *headers == os::join(toolkit, "include") || contains(builder, "targets/") ||
+      any_of(split(searched, ":"), has_header))
+    return;
+  warnings.push_back(
+      {user.name,
+       remark("PyTorch's builder does not look for the toolkit's headers in {file}")
+           .with_file(*headers),
+       assign_variable("CPATH", cat({*headers, others.empty() ? "" : ":", others}))});
+}
+
 /// That builder runs ninja, and refuses a toolkit of another major than its framework's.
 inline void check_builder_of_extensions(search_context& search, const predicted_program& predicted,
                                         const program* framework,
@@ -112,6 +136,7 @@ inline void check_builder_of_extensions(search_context& search, const predicted_
   if (toolkit.empty() || !framework || framework->cuda == 0) return;
   const version release = release_of_install(directories, toolkit);
   if (!release.known() || release[0] == framework->cuda) {
+    check_builder_reaches_headers(directories, toolkit, user, *framework, warnings);
     const strings lacking = parts_lacking_in(directories, toolkit);
     if (lacking.empty()) return;
     return warnings.push_back({user.name,

@@ -1,4 +1,4 @@
-// What follows from a run-time compiler's failure to build one small kernel.
+// What follows from a compile that was seen to fail: that of one small kernel, or an import's own.
 #pragma once
 
 #include "compiler_checks.hpp"
@@ -79,6 +79,22 @@ inline fix fix_for_compiler(const program& user) {
 inline bool names_cause_of_trial(const advised_warning& warning, const program& user) {
   return warning.program == user.name && warning.advice && !warning.advice->tool &&
          warning.advice->action != fix_action::complete_toolkit;
+}
+
+/// As KeOps, which compiles in its import, prints the error, and goes on. A framework is asked.
+inline void check_printed_fault(const program_verdict& judged, const evidence& seen,
+                                vector<advised_warning>& warnings) {
+  const predicted_program& predicted = *judged.predicted;
+  const auto is_of_it = [&](const advised_warning& other) {
+    return other.program == predicted.user.name;
+  };
+  if (!predicted.import || predicted.import->printed_fault.empty() || predicted.user.framework ||
+      seen.devices.empty() || judged.has_problem() || any_of(warnings, is_of_it))
+    return;
+  warnings.push_back({predicted.user.name,
+                      remark("its import goes on after printing: {found}")
+                          .with_found(predicted.import->printed_fault),
+                      fix(fix_action::mend_printed_fault)});
 }
 
 /// CuPy compiles even `x + 1`, so for a framework a failed trial is a problem. For any other

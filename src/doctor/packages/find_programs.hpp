@@ -72,7 +72,7 @@ inline strings conda_prefixes(search_context& search) {
 
 /// conda-forge names a build so where it has one for CUDA too. A mutex has no files.
 inline bool is_build_for_cpu(const conda_record& record) {
-  return starts_with(build_of(record), "cpu") && !starts_with(record.name, "_");
+  return matches_any("cpu* *_cpu *_cpu_*", build_of(record)) && !starts_with(record.name, "_");
 }
 
 inline program conda_build_without_cuda(const conda_record& record) {

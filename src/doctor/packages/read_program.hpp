@@ -281,6 +281,22 @@ inline native_files native_files_of(directory_cache& directories, const string& 
   return natives;
 }
 
+/// As faiss, whose modules reach CUDA only through the library of the package libfaiss.
+inline void add_users_of_conda_libraries(search_context& search, const string& prefix,
+                                         const native_files& natives, program& user) {
+  const auto is_for_cuda = [&](const string& soname) {
+    const library_file& linked = search.files.open(os::join(prefix, "lib/" + soname));
+    return !linked.error && uses_cuda(search, linked, /*is_likely=*/false);
+  };
+  for (const string& path : natives.paths) {
+    library_file& file = search.files.open(path);
+    if (!file.error && any_of(file.contents->headers.needed, is_for_cuda))
+      user.files.push_back(&file);
+  }
+  sort<is_larger>(user.files);
+  user.reaches_cuda_through_others = !user.files.empty();
+}
+
 /// Empty if nothing in it uses CUDA.
 inline optional<program> read_conda_package(search_context& search, const string& prefix,
                                             const conda_record& record) {
@@ -294,8 +310,9 @@ inline optional<program> read_conda_package(search_context& search, const string
   for (const string_view file : strings_under(search.directories.text(record.path), "files")) {
     if (ends_with(file, own_init)) own_module = os::parent(os::join(prefix, file));
   }
-  sort_native_files(search, native_files_of(search.directories, prefix, record), /*is_likely=*/true,
-                    user);
+  const native_files natives = native_files_of(search.directories, prefix, record);
+  sort_native_files(search, natives, /*is_likely=*/true, user);
+  if (user.files.empty()) add_users_of_conda_libraries(search, prefix, natives, user);
   // It may have been the only file that uses CUDA.
   const problem* cut = find_if(
       user.skipped, [](const problem& wrong) { return wrong.kind == problem_kind::truncated; });

@@ -106,8 +106,9 @@ inline bool excuse_build_for_other_framework(program_run& run, const library_fil
   const auto is_for_other_release = [&](const library_file& other) {
     return differ_in_target(file.path, other.path) && linked_major(file) == linked_major(other);
   };
-  if (!row || !run.seen || !run.seen->has_imported() || !builds.any_to(file, is_for_other_release))
-    return false;
+  const bool is_not_why_import_ended =
+      run.seen && (run.seen->has_imported() || has_ended_for_lack_of(*run.seen, /*driver=*/false));
+  if (!row || !is_not_why_import_ended || !builds.any_to(file, is_for_other_release)) return false;
   add_once(run.outcome.warnings,
            remark("none of its builds in {file} is for this {library}. Its import does without")
                .with_file(file.directory())
@@ -152,7 +153,9 @@ inline void load_own_files(program_run& run, const vector<library_file*>& files,
   }
   if (failures.empty()) return;
   const alternatives loaded_builds(working);
-  const alternatives builds(has_loaded ? run.user.files : vector<library_file*>{});
+  const bool has_other_use =
+      has_loaded || (run.seen && has_ended_for_lack_of(*run.seen, /*driver=*/false));
+  const alternatives builds(has_other_use ? run.user.files : vector<library_file*>{});
   for (const auto& [file, failed] : failures) {
     if (loaded_builds.has_one_to(*file) || excuse_build_for_other_framework(run, *file, builds))
       continue;

@@ -32,6 +32,7 @@ inline string package_of(const program& framework) {
 inline constexpr string_view any_cuda_build = "=*=*cuda*";
 
 inline string conda_name_of(const program& framework) {
+  if (framework.name == "jax") return "jaxlib";
   return framework.name == "torch" ? "pytorch" : framework.name;
 }
 

@@ -123,7 +123,8 @@ inline vector<advised_problem> advise_on_missing(search_context& search,
                               "find[. What is installed is for CUDA {found}][. It asks for "
                               "{symbol}, and there is only {library}]")
                           .with_names({name.name});
-    if (user.cuda != 0) missing.expected = cat({user.cuda});
+    if (const int cuda = user.cuda != 0 ? user.cuda : major_of_names({name}))
+      missing.expected = cat({cuda});
     if (sorted.other_cuda != 0) missing.found = cat({sorted.other_cuda});
     const library_file* other =
         find_copy(search, catalog::named(*name.entry), [&](const candidate& copy) {

@@ -98,7 +98,8 @@ inline problem conflict_as_problem(const need_conflict& conflict, const problem&
     return need.wheel + specifier_of(simplified(need.versions));
   };
   const char* sentence =
-      "it cannot share an environment with {library}, which needs {found}: it needs {expected}";
+      "it cannot share an environment with {library}, which needs {found}: it needs {expected}"
+      "[. As it is, {cause}]";
   if (conflict.own.of == wheel_need::kind::absence) {
     sentence =
         "it cannot share an environment with {library}, which needs {found}: it loads that wheel's "
@@ -110,8 +111,10 @@ inline problem conflict_as_problem(const need_conflict& conflict, const problem&
   }
   const bool is_of_version =
       conflict.own.wheel == conflict.other.wheel && conflict.own.of != wheel_need::kind::absence;
-  return (is_of_version ? problem(problem_kind::packages_need_two_releases).saying(sentence)
-                        : problem(problem_kind::packages_need_two_majors).saying(sentence))
+  problem wrong(is_of_version ? problem_kind::packages_need_two_releases
+                              : problem_kind::packages_need_two_majors);
+  if (sign.kind == problem_kind::missing_symbol) wrong.with_cause(sign);
+  return wrong.saying(sentence)
       .with_library(conflict.other.holder)
       .with_found(text_of(conflict.other))
       .with_expected(text_of(conflict.own))

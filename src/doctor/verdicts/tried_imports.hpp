@@ -163,6 +163,9 @@ inline bool has_unexplained_failure(const predicted_program& predicted) {
   if (!predicted.import || !predicted.seen) return false;
   const program_outcome& outcome = predicted.outcome;
   if (outcome.has_only_seen_failure()) return outcome.seen_failure->importer.empty();
+  // The framework that it fails with may hide the one of its own environment.
+  if (predicted.host && predicted.host->site != predicted.user.site)
+    return predicted.import->has_failed();
   return outcome.problems.empty() && predicted.import->how == import_result::ending::raised;
 }
 

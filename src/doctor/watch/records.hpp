@@ -54,6 +54,7 @@ struct import_result {
   std::vector<std::string> mapped;    ///< Its files, for where there is no trace.
   std::string last_module;            ///< The last that it began to import.
   std::string last_output;            ///< The last line that it printed.
+  std::string printed_fault;          ///< The first that tells of a failed compile, or of no CUDA.
   process_end end;                    ///< If it died.
 
   // If it raised.
