@@ -37,3 +37,14 @@ TEST_CASE("a compiler's cache has to be a directory that can be written") {
   write_file(at("new"), "");
   check_has_all(warnings(), {at("new/cache") + ", cannot be written", "set TRITON_CACHE_DIR to"});
 }
+
+TEST_CASE("an import that prints a compiler's error, or that it does without CUDA, is quoted") {
+  const active_venv env;
+  env.add_running("fancy", "print('found CUDA 12, and compiled for it')");
+  CHECK(warnings() == "[]");
+  env.add_running("fancy", "print('jit.cpp:5:10: fatal error: nvrtc.h: No such file\\nOK')");
+  check_says(warnings(), "fancy: its import goes on after printing: fatal error: nvrtc.h");
+  env.add_running("fancy", "import warnings; warnings.warn('no kernels, falling back to the CPU')");
+  check_says(warnings(), "falling back to the CPU");
+  CHECK(looking_doctor()["problems"].empty());
+}

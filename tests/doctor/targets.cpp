@@ -109,3 +109,30 @@ TEST_CASE("where memory runs out, the doctor and run name the limit") {
     check_says(ended.text, "ran out of memory, which ulimit keeps to 40 MiB");
   }
 }
+
+TEST_CASE("a script stands for the wheel that has installed it") {
+  const active_venv env;
+  env.add("fancy-1.0", {},
+          {{"fancy/_core.so", library_with_runpath({"libcudart.so.12"}, wheel_directories(".."))},
+           {"../../../bin/fancy-train", "#!/usr/bin/python3\n"}});
+  CHECK(doctor({"--for", env.prefix + "/bin/fancy-train"})["programs"][0]["name"] == "fancy");
+  const outcome other = run("bin/cuload", {"doctor", "--for", put_script("start", "exit")});
+  check_has_all(other.text, {"is a script", "cuload doctor -- " + at("start")});
+}
+
+TEST_CASE("a package that only its extras tie to a framework stands for that") {
+  const active_venv env;
+  env.add_torch("2.9.0", "run");
+  env.add("models-1.0", {"torch>=2; extra == 'torch'"}, {{"models/__init__.py", ""}});
+  CHECK(doctor({"--for", "models"})["programs"][0]["name"] == "torch");
+}
+
+TEST_CASE("a conda package in pure Python stands for those for CUDA that it depends on") {
+  put_driver();
+  write_file(at("conda/conda-meta/front-1.0-py_0.json"), R"({"depends": ["libengine >=1"]})");
+  write_file(at("conda/conda-meta/libengine-1.0-cuda126_0.json"),
+             R"({"depends": ["cuda-version >=12.6,<13"], "files": ["lib/libengine.so"]})");
+  write_file(at("conda/lib/libengine.so"), library_with_rpath({"libcudart.so.12"}, "$ORIGIN"));
+  set_variable("CONDA_PREFIX", at("conda"));
+  CHECK(only_problem({"--for", "front"})["program"] == "libengine");
+}

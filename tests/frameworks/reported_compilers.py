@@ -186,4 +186,13 @@ COMPILERS = [
         says="gives no code for this GPU,unset TORCH_CUDA_ARCH_LIST",
         only_warns=True,
     ),
+    Report(
+        "PyTorch's builder misses the headers of conda's toolkit",
+        f"{BUILDER}; {NVCC}; export CPATH=$PWD/cuda/targets/x86_64-linux/include",
+        "unset CPATH",
+        "echo '#include <cuda_runtime_api.h>' | c++ -xc++ -fsyntax-only -I $CUDA_HOME/include -",
+        says="does not look for the toolkit's headers,export CPATH=",
+        only_warns=True,
+        source="https://github.com/NVlabs/nvdiffrast/pull/221",
+    ),
 ]

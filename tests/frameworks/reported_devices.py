@@ -161,4 +161,22 @@ DEVICES = [
         by_hand="export STANDIN_ARCH=61",
         source="https://github.com/tensorflow/tensorflow/issues/41892",
     ),
+    Report(
+        "CTranslate2 with a cuDNN that has dropped Pascal",
+        "add ctranslate2==4.6.0 'setuptools<80' nvidia-{cublas,cuda-nvrtc}-cu12 "
+        f"nvidia-cudnn-cu12==9.10.2.21; {WHEELS_ON_PATH}; export STANDIN_ARCH=61",
+        "add nvidia-cudnn-cu12==9.11.0.98",
+        says="cannot run cuDNN 9.11",
+        source="https://github.com/linuxserver/docker-faster-whisper/issues/47",
+    ),
+    Report(
+        "TensorRT 8.5 on a Blackwell GPU",
+        "add --no-deps tensorrt==8.5.3.1; add nvidia-{cuda-runtime,cublas}-cu11 "
+        f"nvidia-cudnn-cu11==8.9.6.50; {WHEELS_ON_PATH}",
+        "export STANDIN_ARCH=120",
+        says="use TensorRT 10.8 or later",
+        python="3.10",
+        by_hand="unset STANDIN_ARCH",
+        source="https://github.com/DDTRobot/tita_rl_sim2sim2real/issues/7",
+    ),
 ]

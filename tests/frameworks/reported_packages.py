@@ -339,10 +339,51 @@ PACKAGES = [
         "export JAX_PLATFORMS=gpu",
         python(
             "import jax; from jax._src import xla_bridge as b; "
-            "[b._init_backend(p) for p in b.expand_platform_alias(jax.config.jax_platforms or 'cpu')"
-            " if p != 'cuda']"
+            "named = b.expand_platform_alias(jax.config.jax_platforms or 'cpu'); "
+            "[b._init_backend(p) for p in named if p != 'cuda']"
         ),
         says="unset JAX_PLATFORMS",
         source="https://github.com/jax-ml/jax/issues/25315",
+    ),
+    Report(
+        "a torch in the user's site hides the environment's from torchaudio",
+        "create python=3.10; cd $PREFIX; add torch==1.13.1 torchaudio==0.13.1 'numpy<2'; "
+        "export PYTHONUSERBASE=$PWD/home/.local",
+        "add --target $PYTHONUSERBASE/lib/python3.10/site-packages torch==2.0.1",
+        python("import torchaudio"),
+        says="it takes torch from,.local",
+        python="conda",
+        source="https://github.com/k2-fsa/icefall/issues/1283",
+    ),
+    Report(
+        "conda's Faiss for the CPU",
+        "export CONDA_OVERRIDE_CUDA=12.9; create python=3.11 'faiss=1.10.0=cuda129*' 'mkl<2026'",
+        "micromamba install -y -q -p $PREFIX -c conda-forge 'faiss=1.10.0=cpu*' "
+        "'libfaiss=1.10.0=cpu*' 'mkl<2026'",
+        python("import faiss; faiss.StandardGpuResources"),
+        says="faiss: this build has no CUDA",
+        options="--for faiss",
+        python="conda",
+        source="https://github.com/facebookresearch/deepcluster/issues/56",
+    ),
+    Report(
+        "DGL for CUDA 11 with no cuSPARSE",
+        "add torch==1.13.1 dgl-cu111==0.6.1 'scipy<1.11' 'numpy<1.24' 'networkx<3' "
+        f"nvidia-{{cusparse,curand}}-cu11; {WHEELS_ON_PATH}; export DGLBACKEND=pytorch",
+        "remove nvidia-cusparse-cu11",
+        python("import torch, dgl"),
+        says="dgl-cu111: it needs cuSPARSE",
+        python="3.9",
+        source="https://github.com/yazdanimehdi/FragXsiteDTI/issues/1",
+    ),
+    Report(
+        "conda has chosen jaxlib's CPU build",
+        "export CONDA_OVERRIDE_CUDA=12.9; create python=3.12 jax=0.10.2 'jaxlib=0.10.2=cuda129*'",
+        "micromamba install -y -q -p $PREFIX -c conda-forge 'jaxlib=0.10.2=cpu*'",
+        python("import jax_plugins.xla_cuda12"),
+        says="jaxlib=*=*cuda*",
+        python="conda",
+        by_hand="micromamba install -y -q -p $PREFIX -c conda-forge 'jaxlib=0.10.2=cuda129*'",
+        source="https://github.com/jax-ml/jax/issues/14606",
     ),
 ]

@@ -106,9 +106,9 @@ inline version first_tensorrt_for(const version& capability) {
 
 inline void check_tensorrt_knows(found_library tensorrt, unsupported_model& model) {
   const version first = first_tensorrt_for(model.gpu.capability);
-  const bool has_release = tensorrt.version.known();
-  if (!has_release) tensorrt.version = leading_version(catalog::identify(tensorrt.soname).abi);
-  if (!is_known_to_be_older(tensorrt.version, has_release ? first : version{first[0]})) return;
+  if (!tensorrt.version.known())
+    tensorrt.version = leading_version(catalog::identify(tensorrt.soname).abi);
+  if (!is_known_to_be_older(tensorrt.version, first)) return;
   if (!model.advice) model.advice = fix(fix_action::use_later_release, {tensorrt.name, first});
   model.libraries.push_back(tensorrt);
 }

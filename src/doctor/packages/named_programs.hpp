@@ -61,6 +61,17 @@ inline vector<distribution> wheels_required_by(search_context& search, const dis
   return wheels;
 }
 
+/// Those that only its extras ask for, as Transformers' and Keras' do, and that are installed.
+inline vector<distribution> optional_frameworks_of(search_context& search,
+                                                   const distribution& wheel) {
+  vector<distribution> wheels;
+  for (const requirement& need : requirements_of(search.directories, wheel)) {
+    const optional<distribution> other = installed_wheel(search, need.name);
+    if (other && framework_of(need.name)) wheels.push_back(*other);
+  }
+  return wheels;
+}
+
 /// Those that use CUDA.
 inline vector<program> programs_among(installed_packages& installed,
                                       const vector<distribution>& wheels) {
@@ -89,8 +100,31 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
   if (found.size() > required) return {found.back()};
   if (!found.empty()) return found;
   if (optional<program> user = read_by_weak_signs(installed, plain)) return {std::move(*user)};
-  return programs_among(
+  found = programs_among(
       installed, required_wheels(installed.search.directories, wheel, installed.sites, string()));
+  return found.empty() ? programs_among(installed, optional_frameworks_of(installed.search, wheel))
+                       : found;
+}
+
+/// The frameworks and the packages for CUDA that a conda package directly depends on.
+inline vector<program> programs_under_conda_package(installed_packages& installed,
+                                                    string_view name) {
+  search_context& search = installed.search;
+  vector<program> found;
+  for (const string& prefix : conda_prefixes(search)) {
+    for (const conda_record& record : conda_records(search.directories, prefix)) {
+      if (record.name != name) continue;
+      for (const string_view spec :
+           strings_under(search.directories.text(record.path), "depends")) {
+        const string_view package = text_before(spec, ' ');
+        const catalog::framework_row* row = framework_of(package);
+        const optional<program> framework = row ? find_framework(installed, *row) : std::nullopt;
+        if (framework && !has_file_of(found, *framework)) found.push_back(*framework);
+        add_conda_packages(search, found, package);
+      }
+    }
+  }
+  return found;
 }
 
 /// The framework that a file or a directory is part of, if that has CUDA.
@@ -124,6 +158,7 @@ inline found_programs programs_with_name(installed_packages& installed, const st
     if (named.programs.empty() && installed.search.directories.list(site).has(name))
       named.add(read_unowned_package(installed.search, os::join(site, name)));
   }
+  if (named.programs.empty()) named.programs = programs_under_conda_package(installed, name);
   if (named.programs.empty() && wheels.empty())
     add_conda_package_without_cuda(installed.search, named.programs, name);
   if (!named.programs.empty()) return named;
@@ -244,6 +279,7 @@ inline found_programs programs_of_script(installed_packages& installed, const st
         any_of(recorded_files(search.directories, wheel, "bin/" + os::file_name(path)), is_it))
       named.programs = programs_of_wheel(installed, wheel);
   }
+  if (named.programs.empty()) named.programs = programs_under_conda_package(installed, owner);
   if (named.programs.empty() && !owner.empty() && wheels_named(installed, owner).empty())
     add_conda_package_without_cuda(search, named.programs, owner);
   if (!named.programs.empty()) return named;
