@@ -407,6 +407,8 @@ def import_package(job: Job) -> None:
         for name in job.modules:
             importlib.import_module(name)
     except BaseException as error:
+        if job.has_recorded("hung"):
+            return
         record_exception(job, error)
         record_printed_faults(job)
     else:
@@ -487,6 +489,15 @@ class Child:
             self.written, self.last_progress = written, time.monotonic()
         return time.monotonic() - self.last_progress > int(SETTINGS["time_limit"])
 
+    def interrupt(self) -> None:
+        """PyTorch's builder then removes its lock file, at which a later import would wait."""
+        if not CAN_FORK:
+            return
+        os.kill(self.pid, signal.SIGINT)
+        deadline = time.monotonic() + 0.5
+        while time.monotonic() < deadline and os.waitpid(self.pid, os.WNOHANG)[0] == 0:
+            time.sleep(0.01)
+
     def stop(self) -> None:
         """Also whatever it has started."""
         try:
@@ -523,6 +534,7 @@ def supervise(jobs: list[Job], on_behalf_of: Job | None = None) -> None:
                     if not child.has_hung():
                         continue
                     child.job.record("hung")
+                    child.interrupt()
                 child.stop()
                 running.remove(child)
                 if child.job.extensions and child.job.has_recorded("cannot_fork"):

@@ -594,3 +594,18 @@ TEST_CASE("an extension that links and then crashes is taken to be for another r
             {"codec/__init__.py", opening("_core.so") + "import os; os.abort()"}});
   check_says(only_problem_in(looking_doctor())["fix"], "a build of codec for torch 2.9.1");
 }
+
+TEST_CASE("an import that hangs is interrupted, so that it can remove its lock file") {
+  const active_venv env;
+  write_file(at("lock"), "held");
+  env.add_running("fancy",
+                  "import os, time\ntry: time.sleep(600)\nfinally: os.remove('" + at("lock") + "')");
+  check_says(looking_doctor({"--time-limit", "2"})["summary"], "made no progress");
+  CHECK(read_file(at("lock")).empty());
+}
+
+TEST_CASE("an import that exits with CUDA's error is not blamed where no runtime can start") {
+  const active_venv env;
+  env.add_running("fancy", "import os; print('CUDA error 801', flush=True); os._exit(1)");
+  check_says(program_in(looking_doctor(), "fancy")["reason"], "its import needs a GPU");
+}

@@ -136,3 +136,12 @@ TEST_CASE("a conda package in pure Python stands for those for CUDA that it depe
   set_variable("CONDA_PREFIX", at("conda"));
   CHECK(only_problem({"--for", "front"})["program"] == "libengine");
 }
+
+TEST_CASE("a named wheel whose description speaks of CUDA, and that has none, is for the CPU") {
+  const active_venv env;
+  env.add("llama-1.0", {}, {{"llama/libllama.so", shared_object("")}});
+  check_says(run("bin/cuload", {"doctor", "--for", "llama"}).text, "nothing in \"llama\" uses");
+  const std::string metadata = env.site + "/llama-1.0.dist-info/METADATA";
+  write_file(metadata, read_file(metadata) + "\nTo build it with cuBLAS, set CMAKE_ARGS.\n");
+  check_says(only_problem({"--for", "llama"})["message"], "this build has no CUDA");
+}

@@ -30,7 +30,7 @@ inline constexpr step_row jax_steps[] = {
 };
 
 inline constexpr step_row cupy_steps[] = {
-  {step_kind::load, step_time::start, "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", ""},
+  {step_kind::load, step_time::start, "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd cupy/cuda/runtime.*.so", "", ""},
   {step_kind::preload_with_pathfinder, step_time::first_use, "", "cublas cufft curand cusparse", "cuda.pathfinder"},
   {step_kind::use_from_pathfinder, step_time::first_use, "", "nvrtc cusolver", "cuda.pathfinder"},
   {step_kind::open, step_time::first_use, "", "nvrtc cublas cufft curand cusparse cusolver", ""},
@@ -57,7 +57,7 @@ inline constexpr framework_row frameworks[] = {
   {"tensorflow", "", "tensorflow tf-nightly tensorflow-gpu tensorflow-base tensorflow-cpu", "", "", "tensorflow/libtensorflow_framework.so.2", "tensorflow/libtensorflow_cc.so.2 tensorflow/python/_pywrap_tensorflow_internal.so", "libtensorflow_*", "", "tensorflow/python/platform/build_info.py", "", "ptxas libdevice", "", "", "11.2:8.1 11.8:8.6", false, tensorflow_steps},
   {"torch", "pytorch", "torch pytorch libtorch", "", "", "torch/lib/libtorch_cuda.so torch/lib/torch_cuda.dll", "", "libc10.so libc10_*.so libtorch.so libtorch_*.so c10.dll c10_*.dll torch.dll torch_*.dll", "", "", "", "", "torch/lib %CONDA_PREFIX%/Library/bin %CUDA_PATH_V#%/bin %NVTOOLSEXT_PATH%/bin/x64 %PATH%", "2.3", "", false, torch_steps},
   {"jax", "", "jax-cuda*-plugin jax-cuda*-pjrt jaxlib jax", "jaxlib jax-cuda*-plugin jax-cuda*-pjrt", "jaxlib/plugin_support.py", "jax_plugins/xla_cuda*/xla_cuda_plugin.so", "", "", "jax_plugins/xla_cuda*/__init__.py", "", "", "ptxas libdevice", "", "", "", true, jax_steps},
-  {"cupy", "", "cupy-cuda* cupy cupy-core", "", "", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd", "", "", "cupy/_environment.py", "", "", "cuda_fp16.h", "%CUDA_PATH%/bin %CUDA_PATH%/bin/x64 %CONDA_PREFIX%/Library/bin", "", "", true, cupy_steps},
+  {"cupy", "", "cupy-cuda* cupy cupy-core", "", "", "cupy_backends/cuda/api/runtime.*.so cupy_backends/cuda/api/runtime.*.pyd cupy/cuda/runtime.*.so", "", "", "cupy/_environment.py", "", "", "cuda_fp16.h", "%CUDA_PATH%/bin %CUDA_PATH%/bin/x64 %CONDA_PREFIX%/Library/bin", "", "", true, cupy_steps},
   {"onnxruntime", "", "onnxruntime-gpu onnxruntime-training onnxruntime", "", "", "onnxruntime/capi/libonnxruntime_providers_cuda.so onnxruntime/capi/onnxruntime_providers_cuda.dll", "", "", "onnxruntime/__init__.py", "", "preload_dlls", "", "%PATH%", "1.19", "", true, onnxruntime_steps},
   {"ctranslate2", "", "ctranslate2", "", "", "ctranslate2.libs/libctranslate2* ctranslate2/ctranslate2.dll", "", "", "", "", "", "", "ctranslate2 %CUDA_PATH%/bin", "", "", true, ctranslate2_steps},
   {"paddle", "", "paddlepaddle-gpu paddlepaddle", "", "", "paddle/*/libpaddle.so paddle/*/libpaddle.pyd", "", "", "", "paddle/version/__init__.py", "", "", "", "", "", false, paddle_steps},

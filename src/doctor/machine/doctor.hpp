@@ -14,6 +14,7 @@
 #include "doctor/verdicts/tried_fixes.hpp"
 #include "doctor/verdicts/tried_imports.hpp"
 #include "doctor/wheel/support.hpp"
+#include "numpy_interface.hpp"
 #include "plan.hpp"
 #include "trial_compiles.hpp"
 
@@ -342,6 +343,7 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   for (program_verdict& judged : examined.programs) {
     judge_trial(planned.list, judged, examined.warnings);
     check_printed_fault(judged, seen, examined.warnings);
+    check_numpy_interface(planned.list.world->search, judged, examined.warnings);
   }
   seen.client = client_for_doctor(planned, examined);
   examined.concluded = diagnose(seen);

@@ -29,19 +29,19 @@ inline bool calls_builder_of_extensions(string_view code) {
 }
 
 /// For a package with a module that calls PyTorch's builder, in the directory of its sources for
-/// CUDA or in the one above. Null for any other.
+/// CUDA or in one above. Null for any other.
 inline const catalog::compiler_row* compiler_of_sources(directory_cache& directories,
                                                         const distribution& wheel) {
   strings near_sources;
   for (const recorded_file& row : recorded_files(directories, wheel, ".cu")) {
     if (!ends_with(row.path, ".cu")) continue;
-    const string directory(os::parent(python_join(wheel.site(), row.path)));
-    add_once(near_sources, directory);
-    add_once(near_sources, os::parent(directory));
+    for (string_view path = row.path; contains(path, "/");) {
+      path = path.substr(0, path.rfind('/'));
+      add_once(near_sources, python_join(wheel.site(), path));
+    }
   }
   for (const string& directory : near_sources) {
-    for (const string& path :
-         directory == wheel.site() ? strings{} : expand_patterns(directories, directory, "*.py")) {
+    for (const string& path : expand_patterns(directories, directory, "*.py")) {
       if (!calls_builder_of_extensions(directories.text_once(path))) continue;
       return find_if(catalog::compilers,
                      [](const auto& row) { return row.packages.empty() && row.module.empty(); });

@@ -102,8 +102,13 @@ inline vector<program> programs_of_wheel(installed_packages& installed, const di
   if (optional<program> user = read_by_weak_signs(installed, plain)) return {std::move(*user)};
   found = programs_among(
       installed, required_wheels(installed.search.directories, wheel, installed.sites, string()));
-  return found.empty() ? programs_among(installed, optional_frameworks_of(installed.search, wheel))
-                       : found;
+  if (!found.empty()) return found;
+  // As llama-cpp-python, whose description says how to build it for CUDA.
+  plain.is_without_cuda =
+      plain.has_valid_native_file &&
+      contains_any(metadata_of(installed.search.directories, wheel), "CUDA cuBLAS");
+  if (plain.is_without_cuda) return {std::move(plain)};
+  return programs_among(installed, optional_frameworks_of(installed.search, wheel));
 }
 
 /// The frameworks and the packages for CUDA that a conda package directly depends on.

@@ -55,6 +55,10 @@ inline problem failure_of_import(const import_result& result) {
       .with_found(result.last_line);
 }
 
+inline doubt doubt_for_lack_of_gpu(const string& error) {
+  return {remark("its import needs a GPU: {found}").with_found(error), fix(fix_action::run_on_gpu)};
+}
+
 /// A fault in Python's own code is not the doctor's to judge, though it may know the likely cure.
 inline doubt doubt_about_exception(search_context& search, const predicted_program& predicted,
                                    const optional<unmet_dependency>& unmet,
@@ -108,8 +112,7 @@ inline void judge_exception(const program_list& list, predicted_program& predict
       (result.missing_module.empty() && any_of(outcome.warnings, is_mismatch_of_packages));
   if (result.is_about_native_code && result.is_about_device && !terms.runtime_can_start &&
       has_tried_driver(*predicted.seen)) {
-    outcome.doubts.prepend({remark("its import needs a GPU: {found}").with_found(result.last_line),
-                            fix(fix_action::run_on_gpu)});
+    outcome.doubts.prepend(doubt_for_lack_of_gpu(result.last_line));
   } else if (result.is_about_native_code || may_be_of_mismatch) {
     if (has_missed_toolkit(list.world->search.directories, result)) {
       const int cuda = predicted.user.cuda;
@@ -245,6 +248,10 @@ inline void judge_ending(const program_list& list, predicted_program& predicted,
   using ending = import_result::ending;
   const import_result& result = *predicted.import;
   program_outcome& outcome = predicted.outcome;
+  const bool has_left_for_gpu = result.end.signal.empty() && !terms.runtime_can_start &&
+                                contains(lower(result.last_output), "cuda error");
+  if (result.how == ending::died && has_left_for_gpu)
+    return outcome.doubts.prepend(doubt_for_lack_of_gpu(result.last_output));
   if (result.how == ending::died) return judge_death(predicted);
   if (result.how == ending::raised && has_ended_for_lack_of(*predicted.seen, /*driver=*/true)) {
     predicted.seen = nullptr;
