@@ -598,8 +598,8 @@ TEST_CASE("an extension that links and then crashes is taken to be for another r
 TEST_CASE("an import that hangs is interrupted, so that it can remove its lock file") {
   const active_venv env;
   write_file(at("lock"), "held");
-  env.add_running("fancy",
-                  "import os, time\ntry: time.sleep(600)\nfinally: os.remove('" + at("lock") + "')");
+  env.add_running(
+      "fancy", "import os, time\ntry: time.sleep(600)\nfinally: os.remove('" + at("lock") + "')");
   check_says(looking_doctor({"--time-limit", "2"})["summary"], "made no progress");
   CHECK(read_file(at("lock")).empty());
 }

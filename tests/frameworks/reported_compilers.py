@@ -195,4 +195,13 @@ COMPILERS = [
         only_warns=True,
         source="https://github.com/NVlabs/nvdiffrast/pull/221",
     ),
+    Report(
+        "ExLlamaV2 with no toolkit",
+        f"add torch==2.8.0 numpy setuptools exllamav2==0.3.2; {NVCC}",
+        "unset CUDA_HOME",
+        python("import torch.utils.cpp_extension as e; assert e._find_cuda_home()"),
+        says="exllamav2: it compiles its kernels with nvcc",
+        options="--static",
+        only_warns=True,
+    ),
 ]

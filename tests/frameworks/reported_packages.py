@@ -386,4 +386,25 @@ PACKAGES = [
         by_hand="micromamba install -y -q -p $PREFIX -c conda-forge 'jaxlib=0.10.2=cuda129*'",
         source="https://github.com/jax-ml/jax/issues/14606",
     ),
+    Report(
+        "spconv with NumPy 2",
+        "add torch==2.5.1 spconv-cu120==2.3.6 'numpy<2' setuptools",
+        "add numpy==2.2.3",
+        python("import numpy, cumm.tensorview as tv; tv.from_numpy(numpy.ones(4, 'f')).clone()"),
+        says="is built for NumPy 1",
+        only_warns=True,
+        python="3.10",
+    ),
+    Report(
+        "CuPy 7, whose modules lie elsewhere, with no cuBLAS",
+        "add cupy-cuda101==7.5.0 fastrlock==0.8.2 'numpy<1.20' setuptools; "
+        "micromamba create -y -q -p $PWD/cuda -c conda-forge --no-deps cudatoolkit=10.1; "
+        "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/cuda/lib STANDIN_ARCH=75",
+        "mkdir .away; mv cuda/lib/libcublas* .away",
+        python("import cupy"),
+        says="cupy: it needs cuBLAS",
+        python="3.8",
+        by_hand="mv .away/* cuda/lib",
+        source="https://github.com/cupy/cupy/issues/3368",
+    ),
 ]

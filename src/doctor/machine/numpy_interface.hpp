@@ -1,4 +1,5 @@
-// An extension with pybind11 before 2.12 imports under NumPy 2, and then misreads each array's type.
+// An extension with pybind11 before 2.12 imports under NumPy 2, and then misreads each array's
+// type.
 #pragma once
 
 #include "compiler_checks.hpp"

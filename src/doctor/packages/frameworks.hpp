@@ -25,7 +25,8 @@ inline bool contains_any(string_view text, string_view words) {
 }
 
 inline bool calls_builder_of_extensions(string_view code) {
-  return contains(code, "cpp_extension") && contains_any(code, "load( load_inline(");
+  return contains(code, "cpp_extension import load") ||
+         (contains(code, "cpp_extension") && contains_any(code, "load( load_inline("));
 }
 
 /// For a package with a module that calls PyTorch's builder, in the directory of its sources for

@@ -86,10 +86,8 @@ inline void check_last_lookup(program_run& run) {
   if (file.path.empty() || !run.outcome.problems.empty()) return;
   if (contains(unbound_imports(run.search.files, file), process->last_symbol)) {
     run.outcome.problems.push_back(undefined_symbol(file.path, process->last_symbol));
-  } else if (file.name.listed() && file.name.entry != &catalog::driver() &&
-             starts_with(process->last_symbol, file.name.name)) {
-    // NVML's bindings look each function up when it is called, and cuDNN those of NVRTC. In the
-    // driver, the runtime probes for many.
+  } else if (file.name.entry->is_driver && starts_with(process->last_symbol, "nvml")) {
+    // NVML's bindings look each function up when it is called. The runtime probes for many.
     run.outcome.problems.push_back(
         problem_with(file, problem_kind::missing_symbol)
             .saying("it has failed after asking for {symbol}, which is not in {file}")
