@@ -141,11 +141,11 @@ def try_cupy(cupy: Any, architecture: int) -> None:
         default = os.path.expanduser("~/.cupy/kernel_cache")
         check_cache(os.environ.get("CUPY_CACHE_DIR", default), "CUPY_CACHE_DIR")
     os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
-    target = str(min(architecture, int(compiler._get_max_compute_capability())))
-    compiler._get_arch_for_options_for_nvrtc = lambda *_: (f"-arch=compute_{target}", "ptx")
     compiler._NVRTCProgram.compile = compile_and_stop
     # A runtime that does not start is no fault of the compiler's.
     with contextlib.suppress(HasCompiled, cupy.cuda.runtime.CUDARuntimeError):
+        target = str(min(architecture, int(compiler._get_max_compute_capability())))
+        compiler._get_arch_for_options_for_nvrtc = lambda *_: (f"-arch=compute_{target}", "ptx")
         cupy._core.core.compile_with_cache(source, (), target)
 
 

@@ -111,11 +111,12 @@ inline void judge_trial(const program_list& list, program_verdict& judged,
                               .saying("its first compile will fail: {found}")
                               .with_found(error);
   const optional<fix> known = fix_for_known_fault(search, result->trial);
+  // A cache that cannot be written may have all the kernels that the program needs.
+  if (user.framework && known) return warnings.push_back({user.name, failure, *known});
   if (user.framework) {
     warnings.remove_if([&](const advised_warning& other) { return other.program == user.name; });
     if (judged.is_named || !user.wheel || extra_that_brought(list, user).empty())
-      return judged.problems.push_back(
-          {failure, {known.value_or(fix_for_headers(search, judged))}});
+      return judged.problems.push_back({failure, {fix_for_headers(search, judged)}});
     return warnings.push_back({user.name, failure, fix(fix_action::judge_by_name, {user.name})});
   }
   if (!user.compiler) return;

@@ -111,11 +111,10 @@ inline problem conflict_as_problem(const need_conflict& conflict, const problem&
   }
   const bool is_of_version =
       conflict.own.wheel == conflict.other.wheel && conflict.own.of != wheel_need::kind::absence;
-  problem wrong(is_of_version ? problem_kind::packages_need_two_releases
-                              : problem_kind::packages_need_two_majors);
+  problem wrong = is_of_version ? problem(problem_kind::packages_need_two_releases).saying(sentence)
+                                : problem(problem_kind::packages_need_two_majors).saying(sentence);
   if (sign.kind == problem_kind::missing_symbol) wrong.with_cause(sign);
-  return wrong.saying(sentence)
-      .with_library(conflict.other.holder)
+  return wrong.with_library(conflict.other.holder)
       .with_found(text_of(conflict.other))
       .with_expected(text_of(conflict.own))
       .with_file(sign.file);
