@@ -369,7 +369,8 @@ PACKAGES = [
     Report(
         "DGL for CUDA 11 with no cuSPARSE",
         "add torch==1.13.1 dgl-cu111==0.6.1 'scipy<1.11' 'numpy<1.24' 'networkx<3' "
-        f"nvidia-{{cusparse,curand}}-cu11; {WHEELS_ON_PATH}; export DGLBACKEND=pytorch",
+        "nvidia-cusparse-cu11==11.7.4.91 nvidia-curand-cu11==10.2.10.91; "
+        f"SITE=$PWD/lib/python3.9/site-packages; {WHEELS_ON_PATH}; export DGLBACKEND=pytorch",
         "remove nvidia-cusparse-cu11",
         python("import torch, dgl"),
         says="dgl-cu111: it needs cuSPARSE",
