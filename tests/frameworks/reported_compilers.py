@@ -199,7 +199,8 @@ COMPILERS = [
         "ExLlamaV2 with no toolkit",
         f"add torch==2.8.0 numpy setuptools exllamav2==0.3.2; {NVCC}",
         "unset CUDA_HOME",
-        python("import torch.utils.cpp_extension as e; assert e._find_cuda_home()"),
+        "$(" + python("import torch.utils.cpp_extension as e; print(e._find_cuda_home())") + ")"
+        "/bin/nvcc --version",
         says="exllamav2: it compiles its kernels with nvcc",
         options="--static",
         only_warns=True,
