@@ -341,7 +341,7 @@ inline examination examine_machine(const search_path& paths, doctor_plan& planne
   check_some_framework_has_cuda(planned.list.world->search, examined);
   try_fixes(planned.list, seen, examined.programs);
   for (program_verdict& judged : examined.programs) {
-    judge_trial(planned.list, judged, examined.warnings);
+    judge_trial(planned.list, judged, seen, examined.warnings);
     check_printed_fault(judged, seen, examined.warnings);
     check_numpy_interface(planned.list.world->search, judged, examined.warnings);
   }

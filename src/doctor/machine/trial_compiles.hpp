@@ -65,10 +65,10 @@ inline optional<fix> fix_for_known_fault(search_context& search, const compile_t
       problem(problem_kind::cxx_runtime_too_old).with_file(os::real_path(trial.cxx_runtime)));
 }
 
-inline fix fix_for_compiler(const program& user) {
+inline fix fix_for_compiler(const program& user, const evidence& seen) {
   const catalog::compiler_row& row = *user.compiler;
   if (row.runs_nvcc) return fix(fix_action::use_compilers_that_suit);
-  if (row.calls_nvvm) return fix(fix_action::install_nvvm, {""});
+  if (row.calls_nvvm) return fix(fix_action::install_nvvm, {seen.driver.cuda});
   return !row.assembler_variable.empty() && os::variable(row.assembler_variable)
              ? assign_variable(row.assembler_variable, "")
              : fix(fix_action::mend_or_replace, {user.name});
@@ -99,7 +99,7 @@ inline void check_printed_fault(const program_verdict& judged, const evidence& s
 
 /// CuPy compiles even `x + 1`, so for a framework a failed trial is a problem. For any other
 /// package it is a warning.
-inline void judge_trial(const program_list& list, program_verdict& judged,
+inline void judge_trial(const program_list& list, program_verdict& judged, const evidence& seen,
                         vector<advised_warning>& warnings) {
   search_context& search = list.world->search;
   const predicted_program& predicted = *judged.predicted;
@@ -126,7 +126,7 @@ inline void judge_trial(const program_list& list, program_verdict& judged,
     return names_cause_of_trial(other, user);
   };
   if (known || none_of(warnings, names_cause))
-    warnings.push_back({user.name, failure, known.value_or(fix_for_compiler(user))});
+    warnings.push_back({user.name, failure, known.value_or(fix_for_compiler(user, seen))});
 }
 
 CULOAD_END_DETAIL
