@@ -5,9 +5,6 @@
 
 #include <cuload/detail/preload/required_wheels.hpp>
 
-#include <filesystem>
-#include <fstream>
-
 #include "find_programs.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -235,9 +232,9 @@ inline found_programs programs_in_directory(installed_packages& installed,
 
 enum class target_kind { file, script, directory, name };
 
-inline bool is_script(const string& path) {
-  std::ifstream file(std::filesystem::u8path(std::string(path)), std::ios::binary);
-  return file.get() == '#' && file.get() == '!';
+inline bool is_script(const os::file& opened) {
+  char start[2] = {};
+  return string_view(start, opened.read(0, start, sizeof start)) == "#!";
 }
 
 /// A bare name is a package's unless a file has it, so that "torch" means the same in any
@@ -249,7 +246,7 @@ inline target_kind kind_of_target(const string& target) {
   if (exists && opened.type == os::file_type::directory) {
     return is_bare ? target_kind::name : target_kind::directory;
   }
-  if (exists && opened.type == os::file_type::regular && is_script(target))
+  if (exists && opened.type == os::file_type::regular && is_script(opened))
     return target_kind::script;
   const bool looks_like_file = contains(target, ".so") || matches_any("*.dll *.exe", target);
   const bool is_name = is_bare && !exists && !looks_like_file && !target.empty();

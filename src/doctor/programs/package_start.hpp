@@ -261,9 +261,7 @@ inline bool must_open(program_run& run, const library_name& name) {
          (is_core_library(name) || !copy_in_environment(run.search, name));
 }
 
-inline vector<library_name> names_for_cuda(search_context& search, const library_file& file,
-                                           int cuda) {
-  vector<library_name> names = names_it_may_open(search, file);
+inline vector<library_name> names_for_cuda(vector<library_name> names, int cuda) {
   names.remove_if([&](const library_name& name) {
     return cuda != 0 && !catalog::cuda_of(name).has_major(cuda);
   });
@@ -296,9 +294,10 @@ inline bool compiles_all_kernels(program_run& run, const library_file& file,
 }
 
 /// cuDNN's front end opens the runtime of each major, and refuses to work if it gets two.
-inline void check_opens_one_runtime(program_run& run, const predicted_file& opener) {
+inline void check_opens_one_runtime(program_run& run, const predicted_file& opener,
+                                    const vector<library_name>& names) {
   vector<library_file*> runtimes;
-  for (const library_name& name : names_it_may_open(run.search, opener.file())) {
+  for (const library_name& name : names) {
     if (name.entry != &catalog::runtime()) continue;
     const predicted_file* mapped = run.process.find_mapped(name.soname);
     library_file* file =
@@ -321,7 +320,8 @@ inline void open_named_libraries(program_run& run, const vector<library_file*>& 
   for (library_file* file : files) {
     const predicted_file* opener = run.process.find_mapped(*file);
     if (!opener) continue;
-    const vector<library_name> names = names_for_cuda(run.search, *file, run.user.cuda);
+    const vector<library_name> of_any_cuda = names_it_may_open(run.search, *file);
+    const vector<library_name> names = names_for_cuda(of_any_cuda, run.user.cuda);
     const bool has_cuload = !names.empty() && has_cuload_inside(run.search.files, *file);
     for (const library_name& name : names) {
       if (has_likelier_name(run, *file, name, names)) continue;
@@ -340,7 +340,7 @@ inline void open_named_libraries(program_run& run, const vector<library_file*>& 
       }
       (is_pinned ? run.outcome.doubts : missed).push_back(doubt_about_name(run, *file, name));
     }
-    check_opens_one_runtime(run, *opener);
+    check_opens_one_runtime(run, *opener, of_any_cuda);
     for (const library_name& name : names_pinned_for(run, *file)) {
       if (name.soname.empty()) continue;
       run.ask(name, true);

@@ -164,7 +164,7 @@ inline void list_remarks(doctor_report& report, const doctor_plan& planned) {
     if (!predicted.outcome.problems.empty()) continue;
     for (const problem& item : predicted.outcome.warnings) {
       string text = label + describe(item);
-      if (is_one_of(item.kind, {problem_kind::requirement_unmet, problem_kind::driver_lacks_link}))
+      if (item.kind == problem_kind::requirement_unmet)
         text +=
             ". Fix: " +
             describe(

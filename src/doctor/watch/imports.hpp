@@ -79,8 +79,11 @@ inline import_batch import_programs(program_list& list, const importer& python) 
   if (chosen.empty()) return {};
 
   std::vector<import_job> jobs = jobs_for(chosen);
-  for (std::size_t index = 0; index < chosen.size(); ++index)
-    jobs[index].tries_compiler = chosen[index]->user.compiler || chosen[index]->user.framework;
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    const program& user = chosen[index]->user;
+    jobs[index].tries_compiler =
+        user.compiler || (user.framework && !user.framework->compiles_with.empty());
+  }
   const vector<job_pair> pairs = pairs_to_import(chosen);
   for (const job_pair& pair : pairs)
     jobs.push_back({jobs[pair.compiler].name, jobs[pair.compiler].modules, pair.framework});
