@@ -11,6 +11,17 @@ TEST_CASE("a program has no code for a device if a library that it links has non
   check_has_all(only_problem(options)["message"], {"libkernels.so", "no code for sm_70"});
 }
 
+TEST_CASE("a device that several packages have no code for is one problem") {
+  put_venv();
+  for (const std::string name : {"frames", "solvers"})
+    put_package(name + "-1.0", {}, {{name + "/_C.so", with_kernels("80")}});
+  set_gpus({test_gpu{}.with_capability(7, 0)});
+  const json problem = only_problem();
+  CHECK(problem["programs"] == json{"frames", "solvers"});
+  check_has_all(problem["message"], {"no code for sm_70", "1 more"});
+  check_says(problem["fix"], "a build of frames, solvers");
+}
+
 TEST_CASE("PTX that is too new for the driver is a problem, though another file runs") {
   put_venv();
   put_package(

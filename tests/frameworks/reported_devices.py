@@ -179,4 +179,12 @@ DEVICES = [
         by_hand="unset STANDIN_ARCH",
         source="https://github.com/DDTRobot/tita_rl_sim2sim2real/issues/7",
     ),
+    Report(
+        "cuDF's three packages on a Pascal GPU",
+        "add cudf-cu12==25.10.0 'cupy-cuda12x[ctk]==14.3.0'",
+        "export STANDIN_ARCH=61",
+        says="no code for sm_61,libcudf-cu12",
+        is_one_problem=True,
+        by_hand="export STANDIN_ARCH=70",
+    ),
 ]

@@ -406,4 +406,12 @@ LIBRARIES = [
         says="two CUDA runtimes",
         source="https://github.com/NVIDIA/cudnn-frontend/issues/211",
     ),
+    Report(
+        "RAFT and CuPy with an old nvJitLink",
+        "add pylibraft-cu12==25.10.0 'cupy-cuda12x[ctk]==14.3.0'",
+        "add nvidia-nvjitlink-cu12==12.1.105",
+        python("import pylibraft.common"),
+        says="nvidia-nvjitlink-cu12",
+        is_one_problem=True,
+    ),
 ]

@@ -39,6 +39,7 @@ class Report:
     options: str = ""  # the doctor's
     python: str = "3.11"  # or "conda", where `healthy` makes the environment with `create`
     only_warns: bool = False
+    is_one_problem: bool = False  # though several packages meet the fault
     by_hand: str = ""  # does what the fix says, where no command could, as for a newer driver
     source: str = ""  # the public report
 
@@ -80,6 +81,8 @@ def try_report(report: Report, shell: Shell, verbose: bool) -> None:
         unsaid = unsaid_in(of_broken, report)
         if not is_told or unsaid:
             raise Mismatch(f"the fault is missed, or {unsaid} is unsaid:\n{of_broken['summary']}")
+        if report.is_one_problem and len(of_broken["problems"]) != 1:
+            raise Mismatch(f"one cause is not one problem:\n{of_broken['summary']}")
     if of_broken and of_broken["problems"]:
         try_fixes(report, shell, of_broken)
 

@@ -52,8 +52,7 @@ inline doctor_problems merged(doctor_problems all, bool is_of_one_file) {
   }
   for (std::size_t index = 0; index < kept.size(); ++index) {
     doctor_report::problem& item = kept[index];
-    if (more_files[index] != 0)
-      item.text += cat({" (and ", more_files[index], " more of this kind)"});
+    if (more_files[index] != 0) item.text += and_more_of_this_kind(more_files[index]);
     if (!item.programs.empty() && !is_of_one_file)
       item.text = cat({list_of_programs(item.programs), ": ", item.text});
   }

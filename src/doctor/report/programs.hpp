@@ -6,10 +6,15 @@
 
 #include "doctor/actions.hpp"
 #include "doctor/machine/doctor.hpp"
+#include "doctor/verdicts/shared_causes.hpp"
 
 CULOAD_BEGIN_DETAIL
 
 using doctor_problems = std::vector<doctor_report::problem>;
+
+inline string and_more_of_this_kind(std::size_t count) {
+  return cat({" (and ", count, " more of this kind)"});
+}
 
 /// As `mapped_library::rule`.
 constexpr const char* name_of(const found_file& found) {
@@ -115,25 +120,18 @@ inline void add_binary_problems(doctor_problems& out, const binary_examination& 
   }
 }
 
-/// Whether a file is neither a wheel's nor conda's, or is of a package that is installed editable.
-inline bool is_built_by_user(const program& user, const missing_code& missing) {
-  const string& path = missing.path;
-  const bool is_in_site =
-      contains(path, "-packages") || (!user.site.empty() && starts_with(path, user.site));
-  return !user.is_from_conda && missing.conda_package.empty() && !is_in_site;
-}
-
 /// Nobody rebuilds a package, so its code has another fix than a file that the user has built.
 inline void add_code_problems(doctor_problems& out, const program_verdict& judged,
-                              const evidence& seen) {
-  const program& user = judged.predicted->user;
+                              const examination& examined) {
   for (const missing_code& missing : judged.without_code) {
-    doctor_report::problem& item = out.emplace_back(to_problem(missing, seen));
-    if (judged.is_from_maintainer || is_built_by_user(user, missing) ||
-        missing.code.why.kind == problem_kind::code_turned_off)
+    if (!needs_other_build(judged, missing)) {
+      out.push_back(to_problem(missing, examined.seen));
       continue;
-    const fix other_build(fix_action::use_build_for_device,
-                          {missing.conda_package.empty() ? user.name : missing.conda_package});
+    }
+    const shared_lack shared = lack_shared_with(examined.programs, judged, missing);
+    doctor_report::problem& item = out.emplace_back(to_problem(*shared.first, examined.seen));
+    if (shared.files.size() > 1) item.text += and_more_of_this_kind(shared.files.size() - 1);
+    const fix other_build(fix_action::use_build_for_device, {join(shared.packages, ", ")});
     fix advice = is_hindered(missing.code) ? *missing.code.advice : other_build;
     item.fix = describe(is_hindered(missing.code) ? advice.followed_by(other_build) : advice);
   }
@@ -141,26 +139,26 @@ inline void add_code_problems(doctor_problems& out, const program_verdict& judge
 }
 
 /// What is wrong between a program and the driver or a device.
-inline doctor_problems misfits_of(const program_verdict& judged, const evidence& seen) {
+inline doctor_problems own_misfits_of(const program_verdict& judged, const examination& examined) {
   doctor_problems out;
   if (judged.old_driver) {
-    evidence for_program = seen;
+    evidence for_program = examined.seen;
     for_program.client = judged.client;
     out.push_back({to_string(cause::driver_too_old), describe(judged.old_driver->what, for_program),
                    describe(*judged.old_driver->advice)});
   }
-  add_code_problems(out, judged, seen);
+  add_code_problems(out, judged, examined);
   return out;
 }
 
 /// One other build cures all that its framework has, and so the framework's first stands for them.
 inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
-  if (judged.builds.commands.empty()) return misfits_of(judged, examined.seen);
+  if (judged.builds.commands.empty()) return own_misfits_of(judged, examined);
   const program_verdict* listed = find_if(examined.programs, [&](const program_verdict& other) {
     return other.predicted->user.name == root_of(*judged.predicted).name;
   });
   const program_verdict& of_root = listed ? *listed : judged;
-  doctor_report::problem first = misfits_of(of_root, examined.seen).front();
+  doctor_report::problem first = own_misfits_of(of_root, examined).front();
   if (judged.builds.next_step) first.next_step = describe(*judged.builds.next_step);
   const std::string by_driver = first.fix;
   fill_each(first.other_fixes, describe(judged.builds.commands));
@@ -188,7 +186,8 @@ inline doctor_problems problems_of(const program_verdict& judged, const examinat
   // The other build brings its own libraries.
   for (const advised_problem& advised :
        judged.builds.commands.empty() ? judged.problems : vector<advised_problem>{})
-    out.push_back(to_problem(advised, describe(predicted, advised)));
+    out.push_back(
+        to_problem(first_with_same_cure(examined.programs, advised), describe(predicted, advised)));
   for (doctor_report::problem& item : out) {
     item.program = predicted.user.name;
     item.programs = {item.program};
