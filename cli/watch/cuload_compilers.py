@@ -260,5 +260,7 @@ def first_error_in(output: str) -> str:
 
 def reason_for(error: Exception, printed: str) -> str:
     """An exception may have only the exit status of a compiler that has printed its error."""
-    text = first_error_in(printed if hasattr(error, "returncode") else str(error))
+    status = getattr(error, "returncode", None)
+    silence = f"a compiler has ended with status {status}, and printed nothing"
+    text = first_error_in(str(error) if status is None else printed.strip() or silence)
     return " ".join(text.split()).rstrip(".!") or type(error).__name__

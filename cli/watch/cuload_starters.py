@@ -118,6 +118,14 @@ def start_openmm(openmm: Any) -> bool | None:
     return None
 
 
+def start_vllm(vllm: Any) -> bool | None:
+    """It hides the error of its search for a GPU, and later fails to "infer device type"."""
+    platform = importlib.import_module("vllm.platforms").current_platform
+    if type(platform).__name__ == "UnspecifiedPlatform":
+        raise RuntimeError("it detects no platform, for which it asks NVML through pynvml")
+    return None
+
+
 def start_library(package: Any) -> bool | None:
     """A wheel of a C++ library, such as RAPIDS' libcudf, loads that when its users ask it to."""
     package.load_library()
@@ -136,6 +144,7 @@ STARTERS: dict[str, Callable[[Any], bool | None]] = {
     "numba": start_numba,
     "numba_cuda": start_numba_cuda,
     "openmm": start_openmm,
+    "vllm": start_vllm,
 }
 
 

@@ -474,6 +474,7 @@ class Compiler:
     module: str = ""  # or any package that has a Python module of this name
     assemblers: list[Word] = field(default_factory=list)  # patterns of its own copies of ptxas
     assembler_variable: str = ""  # names one to use in their place
+    oldest_device: str = ""  # the least compute capability that it supports
     builds_python_modules: bool = False  # so it needs a C compiler and Python.h
     runs_nvcc: bool = False
     # For its framework, with ninja. A row with no name stands for any package that has sources for

@@ -94,6 +94,8 @@ inline constexpr char install_python_headers[] = "install this Python's headers,
 inline constexpr char link_into[] = "mkdir -p {1:word} && ln -sf {words} && {then}";
 /// variable, CUDA release
 inline constexpr char name_newer_assembler[] = "set {0} to a ptxas of CUDA {1} or later";
+/// package, compute capability
+inline constexpr char do_without_compiler[] = "turn off what uses {0}, such as torch.compile, or use a GPU of capability {1} or later";
 /// the newest major
 inline constexpr char name_host_compiler[] = "install g++-{0}, and set CC and CXX to gcc-{0} and g++-{0}";
 /// [CUDA major]

@@ -27,6 +27,15 @@ TEST_CASE("a compiler that crashes is no failure of the import") {
   check_says(warnings(), "triton: its first compile will fail: the compiler crashes");
 }
 
+TEST_CASE("a compiler that fails and prints nothing is reported with its exit status") {
+  const active_venv env;
+  env.add("triton-2.3.1", {},
+          {{"triton/__init__.py", "import triton.common.build"},
+           {"triton/common/build.py",
+            "import subprocess\ndef libcuda_dirs(): subprocess.check_call('exit 3', shell=True)"}});
+  check_says(warnings(), "a compiler has ended with status 3, and printed nothing");
+}
+
 TEST_CASE("a compiler's cache has to be a directory that can be written") {
   const active_venv env;
   env.add("triton-2.3.1", {},

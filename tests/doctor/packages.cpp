@@ -248,6 +248,8 @@ TEST_CASE("Triton is listed, and is warned of what its compiler lacks") {
   check_has_all(summary(), {"ptxas may not be executed", command});
   REQUIRE(run_shell(command).status == 0);
   CHECK(summary() == "triton 3.5.1  ok\nno problem found");
+  set_gpus({test_gpu{}.with_capability(6, 1)});
+  check_says(summary(), "triton: it does not support a device of capability 6.1");
   remove_path(join(venv(), "include"));
   set_variable("CC", "no-such-compiler");
   set_gpus({test_gpu{}.with_capability(12, 1)});

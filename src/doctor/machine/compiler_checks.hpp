@@ -130,6 +130,15 @@ inline constraint assemblers_for(const evidence& seen, int cuda) {
                                             : constraint{};
 }
 
+/// CuPy has copies of the headers of older releases. Since CUDA 12.2 those include others.
+inline bool has_own_copy_of(directory_cache& directories, const program& user, string_view header,
+                            const found_library* nvrtc) {
+  const bool stands_alone =
+      user.cuda < 12 || (nvrtc && is_known_to_be_older(nvrtc->version, version{12, 2}));
+  return stands_alone && user.wheel &&
+         !recorded_files(directories, *user.wheel, cat({"/", header})).empty();
+}
+
 inline void check_run_time_compiler(search_context& search, const program_verdict& judged,
                                     const evidence& seen, vector<advised_warning>& warnings) {
   const program& user = judged.predicted->user;
@@ -158,7 +167,8 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
   if (is_xla) terms.libraries.clear();
   if (is_xla) check_xla_reaches_libdevice(search, user, terms, warnings);
   for (const string_view name : split(needed, " ")) {
-    if (is_xla && is_named_to_xla(name)) continue;
+    if (is_xla ? is_named_to_xla(name) : has_own_copy_of(search.directories, user, name, nvrtc))
+      continue;
     const optional<blamed_component> lack =
         find_lack(search, name, terms, user.files.front()->path,
                   name == catalog::assembler ? assemblers_for(seen, user.cuda) : constraint{});

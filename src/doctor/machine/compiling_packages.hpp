@@ -50,6 +50,19 @@ inline void check_own_assemblers(search_context& search, const program& user, co
   }
 }
 
+inline void check_compiler_supports_devices(const program& user, const evidence& seen,
+                                            vector<advised_warning>& warnings) {
+  const version oldest = leading_version(user.compiler->oldest_device);
+  const gpu_state* too_old = find_if(seen.devices, [&](const gpu_state& gpu) {
+    return is_known_to_be_older(gpu.capability, oldest);
+  });
+  if (!too_old) return;
+  warnings.push_back(
+      {user.name,
+       remark("it does not support a device of capability {found}").with_found(too_old->capability),
+       fix(fix_action::do_without_compiler, {user.name, oldest})});
+}
+
 /// For a package that has NVVM write PTX, which the driver then compiles.
 inline void check_nvvm(search_context& search, const program& user, const evidence& seen,
                        vector<advised_warning>& warnings) {
@@ -114,6 +127,7 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
   const auto warn = [&](const char* sentence, const fix& advice) {
     warnings.push_back({user.name, remark(sentence), advice});
   };
+  check_compiler_supports_devices(user, seen, warnings);
   if (user.compiler->builds_python_modules) {
     const string named(text_before(trim(os::variable_text("CC")), ' '));
     if (!has_program(directories, named.empty() ? "gcc clang cl" : named))

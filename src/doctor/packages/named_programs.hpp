@@ -129,6 +129,16 @@ inline vector<program> programs_under_conda_package(installed_packages& installe
   return found;
 }
 
+/// For a conda package with no file that uses CUDA. One that is a wheel too has been judged as
+/// that.
+inline vector<program> programs_for_plain_conda_package(installed_packages& installed,
+                                                        string_view name) {
+  vector<program> found = programs_under_conda_package(installed, name);
+  if (found.empty() && wheels_named(installed, name).empty())
+    add_conda_package_without_cuda(installed.search, found, name);
+  return found;
+}
+
 /// The framework that a file or a directory is part of, if that has CUDA.
 inline optional<program> framework_at(installed_packages& installed, const string& path) {
   for (program& user : find_frameworks(installed)) {
@@ -160,9 +170,7 @@ inline found_programs programs_with_name(installed_packages& installed, const st
     if (named.programs.empty() && installed.search.directories.list(site).has(name))
       named.add(read_unowned_package(installed.search, os::join(site, name)));
   }
-  if (named.programs.empty()) named.programs = programs_under_conda_package(installed, name);
-  if (named.programs.empty() && wheels.empty())
-    add_conda_package_without_cuda(installed.search, named.programs, name);
+  if (named.programs.empty()) named.programs = programs_for_plain_conda_package(installed, name);
   if (!named.programs.empty()) return named;
   if (!wheels.empty())
     return none_because(problem(problem_kind::program_uses_no_cuda).with_found(name));
@@ -281,9 +289,8 @@ inline found_programs programs_of_script(installed_packages& installed, const st
         any_of(recorded_files(search.directories, wheel, "bin/" + os::file_name(path)), is_it))
       named.programs = programs_of_wheel(installed, wheel);
   }
-  if (named.programs.empty()) named.programs = programs_under_conda_package(installed, owner);
-  if (named.programs.empty() && !owner.empty() && wheels_named(installed, owner).empty())
-    add_conda_package_without_cuda(search, named.programs, owner);
+  if (named.programs.empty() && !owner.empty())
+    named.programs = programs_for_plain_conda_package(installed, owner);
   if (!named.programs.empty()) return named;
   return none_because(problem(problem_kind::no_such_program)
                           .saying("{file} is a script. To see what it loads, run cuload doctor -- "

@@ -56,6 +56,7 @@ struct compiler_row {
   string_view module;
   string_view assemblers;  // patterns below site-packages
   string_view assembler_variable;
+  string_view oldest_device;
   bool builds_python_modules;
   bool runs_nvcc;
   bool builds_extensions;
