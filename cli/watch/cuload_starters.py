@@ -122,7 +122,10 @@ def start_vllm(vllm: Any) -> bool | None:
     """It hides the error of its search for a GPU, and later fails to "infer device type"."""
     platform = importlib.import_module("vllm.platforms").current_platform
     if type(platform).__name__ == "UnspecifiedPlatform":
-        raise RuntimeError("it detects no platform, for which it asks NVML through pynvml")
+        raise RuntimeError(
+            "it detects no platform. It asks NVML through the module pynvml of nvidia-ml-py, "
+            "which a package pynvml before 12 hides"
+        )
     return None
 
 

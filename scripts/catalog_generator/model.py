@@ -477,6 +477,7 @@ class Compiler:
     oldest_device: str = ""  # the least compute capability that it supports
     builds_python_modules: bool = False  # so it needs a C compiler and Python.h
     runs_nvcc: bool = False
+    searches_only_path: bool = False  # for nvcc, and ignores CUDA_HOME and /usr/local/cuda
     # For its framework, with ninja. A row with no name stands for any package that has sources for
     # CUDA beside a call of PyTorch's builder.
     builds_extensions: bool = False

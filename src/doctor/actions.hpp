@@ -100,6 +100,8 @@ inline constexpr char do_without_compiler[] = "turn off what uses {0}, such as t
 inline constexpr char name_host_compiler[] = "install g++-{0}, and set CC and CXX to gcc-{0} and g++-{0}";
 /// [CUDA major]
 inline constexpr char install_nvcc[] = "install NVIDIA's toolkit[ for CUDA {0}], and name it in CUDA_HOME";
+/// [directory]
+inline constexpr char put_nvcc_on_path[] = "put the directory of a toolkit's nvcc on PATH[, such as {0}]";
 /// [the driver's CUDA]
 inline constexpr char install_nvvm[] = "install a release of NVIDIA's toolkit that it supports[, no later than {0}], and name it in CUDA_HOME";
 inline constexpr char complete_toolkit[] = "install that toolkit's package cuda-libraries-dev; in a wheel, link each libX.so to its libX.so.N";

@@ -9,13 +9,21 @@ std::string warnings() { return looking_doctor()["warnings"].dump(); }
 
 TEST_CASE("an nvcc that cannot build a kernel is reported in its own words") {
   const active_venv env;
-  set_variable("CUDA_HOME", parent(parent(real_file("nvcc13", "nvcc"))));
+  set_variable("PATH", parent(real_file("nvcc13", "nvcc")) + ':' + std::getenv("PATH"));
   env.add("pycuda-2025.1", {}, {{"pycuda/__init__.py", ""}});
   CHECK(warnings() == "[]");
   write_file(at("headers/cmath"), "#error too old for this nvcc\n");
   set_variable("CPATH", at("headers"));
   check_says(warnings(), "pycuda: its first compile will fail: error: #error too old for this");
   CHECK(doctor()["warnings"].empty());
+}
+
+TEST_CASE("a package that looks for nvcc only on PATH is not served by CUDA_HOME") {
+  put_venv();
+  put_package("pycuda-2025.1", {}, {{"pycuda/__init__.py", ""}});
+  set_variable("PATH", at("tools"));
+  set_variable("CUDA_HOME", parent(parent(write_program(at("toolkit/bin/nvcc"), ""))));
+  check_has_all(doctor()["summary"], {"none on PATH", "such as " + at("toolkit/bin")});
 }
 
 TEST_CASE("a compiler that crashes is no failure of the import") {

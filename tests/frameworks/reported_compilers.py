@@ -205,4 +205,27 @@ COMPILERS = [
         options="--static",
         only_warns=True,
     ),
+    Report(
+        "PyCUDA with nvcc in CUDA_HOME, and not on PATH",
+        "CONDA_OVERRIDE_CUDA=12.9 create python=3.11 pycuda=2025.1.1; cd $PREFIX; "
+        f"{NVCC}; export PATH=$PATH:$CUDA_HOME/bin",
+        "export PATH=${PATH%:*}",
+        python(
+            "import pycuda.compiler as c; "
+            "c.compile('__global__ void f() {}', arch='sm_86', cache_dir=False)"
+        ),
+        says="none on PATH,/cuda/bin",
+        python="conda",
+        only_warns=True,
+        source="https://github.com/andyzeng/tsdf-fusion-python/issues/8",
+    ),
+    Report(
+        "CuPy for CUDA 11 has its own headers",
+        "add cupy-cuda11x==13.6.0 nvidia-{cuda-nvrtc,cuda-runtime,cublas,cufft,curand}-cu11 "
+        f"nvidia-{{cusparse,cusolver}}-cu11; {WHEELS_ON_PATH}; rm -r $SITE/nvidia/*/include",
+        check="ls $SITE/cupy/_core/include/cupy/_cuda/cuda-11/cuda_fp16.h",
+        says="cuda_fp16.h",
+        options="--static",  # CUDA 11's runtime does not give its version on the stand-in
+        only_warns=True,
+    ),
 ]

@@ -181,7 +181,7 @@ DEVICES = [
     ),
     Report(
         "cuDF's three packages on a Pascal GPU",
-        "add cudf-cu12==25.10.0 'cupy-cuda12x[ctk]==14.3.0'",
+        "add cudf-cu12==25.10.0 'cupy-cuda12x[ctk]==14.2.0'",
         "export STANDIN_ARCH=61",
         says="no code for sm_61,libcudf-cu12",
         is_one_problem=True,

@@ -408,9 +408,9 @@ LIBRARIES = [
     ),
     Report(
         "RAFT and CuPy with an old nvJitLink",
-        "add pylibraft-cu12==25.10.0 'cupy-cuda12x[ctk]==14.3.0'",
+        "add pylibraft-cu12==25.10.0 'cupy-cuda12x[ctk]==14.2.0'",
         "add nvidia-nvjitlink-cu12==12.1.105",
-        python("import pylibraft.common"),
+        python("import libraft, ctypes; libraft.load_library(); ctypes.CDLL('libraft.so')"),
         says="nvidia-nvjitlink-cu12",
         is_one_problem=True,
     ),

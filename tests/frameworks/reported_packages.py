@@ -408,4 +408,12 @@ PACKAGES = [
         by_hand="mv .away/* cuda/lib",
         source="https://github.com/cupy/cupy/issues/3368",
     ),
+    Report(
+        "vLLM 0.7.2 with pynvml 11 in place of NVIDIA's bindings",
+        "add --exclude-newer 2025-02-15 vllm==0.7.2 setuptools",
+        "add pynvml==11.5.3",
+        python("from vllm.platforms import current_platform as p; assert p.is_cuda()"),
+        says="vllm: ,pynvml",
+        by_hand="remove pynvml",
+    ),
 ]

@@ -64,14 +64,14 @@ inline constexpr framework_row frameworks[] = {
 };
 
 inline constexpr compiler_row compilers[] = {
-  {"triton pytorch-triton triton-windows", "", "triton/backends/nvidia/bin/ptxas* triton/third_party/cuda/bin/ptxas", "TRITON_PTXAS_PATH", "7.0", true, false, false, false, false, false},
-  {"deepspeed flashinfer-python gsplat nvdiffrast", "", "", "", "", false, true, true, false, false, false},
-  {"pycuda", "", "", "", "", false, true, false, false, false, false},
-  {"numba", "", "", "", "", false, false, false, true, false, true},
-  {"cuda-bindings", "", "", "", "", false, false, false, false, true, true},
-  {"", "nvcc", "", "", "", false, true, false, false, false, true},
-  {"", "nvrtc", "", "", "", false, false, false, false, true, true},
-  {"", "", "", "", "", false, true, true, false, false, true},
+  {"triton pytorch-triton triton-windows", "", "triton/backends/nvidia/bin/ptxas* triton/third_party/cuda/bin/ptxas", "TRITON_PTXAS_PATH", "7.0", true, false, false, false, false, false, false},
+  {"deepspeed flashinfer-python gsplat nvdiffrast", "", "", "", "", false, true, false, true, false, false, false},
+  {"pycuda", "", "", "", "", false, true, true, false, false, false, false},
+  {"numba", "", "", "", "", false, false, false, false, true, false, true},
+  {"cuda-bindings", "", "", "", "", false, false, false, false, false, true, true},
+  {"", "nvcc", "", "", "", false, true, false, false, false, false, true},
+  {"", "nvrtc", "", "", "", false, false, false, false, false, true, true},
+  {"", "", "", "", "", false, true, false, true, false, false, true},
 };
 
 }  // namespace catalog

@@ -141,8 +141,9 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
            fix(fix_action::install_python_headers));
   }
   const string home = os::variable_text("CUDA_HOME");
-  if ((user.compiler->runs_nvcc || user.compiler->calls_nvvm) && !home.empty() &&
-      directories.list(os::absolute(home)).error) {
+  const bool reads_home =
+      (user.compiler->runs_nvcc && !searches_only_path(user)) || user.compiler->calls_nvvm;
+  if (reads_home && !home.empty() && directories.list(os::absolute(home)).error) {
     warnings.push_back(
         {user.name,
          remark("it compiles with the toolkit in CUDA_HOME, and {file} is no directory")

@@ -48,6 +48,12 @@ inline void check_nvcc_of(search_context& search, const program& user, const evi
                           vector<advised_warning>& warnings) {
   directory_cache& directories = search.directories;
   const string toolkit = toolkit_for_builds(search, user);
+  if (toolkit.empty() && searches_only_path(user)) {
+    const string other = usual_toolkit(search, user);
+    return warnings.push_back(
+        {user.name, remark("it compiles its kernels with nvcc, and there is none on PATH"),
+         fix(fix_action::put_nvcc_on_path, {other.empty() ? other : os::join(other, "bin")})});
+  }
   if (toolkit.empty()) {
     warnings.push_back(
         {user.name,

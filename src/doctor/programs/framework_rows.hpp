@@ -59,6 +59,7 @@ struct compiler_row {
   string_view oldest_device;
   bool builds_python_modules;
   bool runs_nvcc;
+  bool searches_only_path;
   bool builds_extensions;
   bool calls_nvvm;
   bool calls_nvrtc;
