@@ -141,6 +141,16 @@ TEST_CASE("a framework is imported once, however many extensions it has") {
   CHECK(std::count(details.begin(), details.end(), '\n') < 30);
 }
 
+TEST_CASE("an error that comes after the import is quoted, and the fix is not to import again") {
+  const active_venv env;
+  env.add_torch("2.4.1", old_function,
+                "class cuda:\n  def is_available(): raise OSError('no way')");
+  set_standin(setting::serves_runtime, 1);
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], "it refuses to use the GPU: OSError: no way");
+  check_says(problem["fix"], "mend what that error names");
+}
+
 TEST_CASE("a framework that finds no GPU is a problem, if the driver can serve a runtime") {
   const active_venv env;
   env.add_torch("2.4.1", old_function, "class cuda:\n  is_available = lambda: print('error 802')");

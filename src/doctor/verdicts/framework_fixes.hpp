@@ -286,7 +286,10 @@ inline fixes fixes_for_seen_failure(const program_list& list, const predicted_pr
     return {install_for(search, user, {cat({user.name, ">", user.release})})};
   const string code = "import " + join(user.modules, ", ");
   const string& python = list.world->environment.program;
-  fixes advice = {fix(fix_action::see_import_error, {python, code, call_operator_for(python)})};
+  // A complaint comes after the import, which alone would show nothing.
+  fixes advice = {predicted.import->complaint.empty()
+                      ? fix(fix_action::see_import_error, {python, code, call_operator_for(python)})
+                      : fix(fix_action::mend_or_replace, {user.name})};
   if (predicted.outcome.likely_cure) advice.prepend(*predicted.outcome.likely_cure);
   const optional<distribution> numpy = installed_wheel(search, "numpy");
   if (wrong.symbol == "numpy" && numpy) {
