@@ -158,6 +158,13 @@ def read_build(cuload: str, series: Series, release: str, pythons: list[int]) ->
     }
 
 
+def can_be_installed(build: dict[str, Any]) -> bool:
+    """A release may require a wheel that was never published."""
+    requirement = f"{build['package']}[{','.join(build['extras'])}]=={build['release']}"
+    options = ["--dry-run", "--report=-", "--quiet", "--target=unused"]
+    return bool(pip("install", *options, requirement, python=build["pythons"][0]))
+
+
 def write(builds: list[dict[str, Any]]) -> None:
     rows = [
         ", ".join(f"{key} = {json.dumps(value)}" for key, value in build.items() if value)
@@ -181,7 +188,10 @@ def main() -> None:
                 if (build["package"], build["release"]) == (series.package, release)
                 and (not series.cuda_in or build["extras"] == [series.extra])
             )
-            builds.append(next(same, None) or read_build(cuload, series, release, pythons))
+            found = next(same, None) or read_build(cuload, series, release, pythons)
+            if found not in known and not can_be_installed(found):
+                continue
+            builds.append(found)
             print(builds[-1], flush=True)
             write(builds + [build for build in known if build not in builds])
     write(builds)

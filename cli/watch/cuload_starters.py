@@ -28,7 +28,8 @@ def start_torch(torch: Any) -> bool | None:
 
 
 def start_tensorflow(tensorflow: Any) -> bool | None:
-    return bool(tensorflow.config.list_physical_devices("GPU"))
+    """Releases before 2.1 have only this name of the function."""
+    return bool(tensorflow.config.experimental.list_physical_devices("GPU"))
 
 
 def start_jax(jax: Any) -> bool | None:

@@ -56,6 +56,25 @@ TEST_CASE("a package with an egg-info, with no RECORD or with no metadata is jud
   check_lacks_runtime("my-egg");
 }
 
+TEST_CASE("a framework whose code for CUDA is in another file than usual is no build for the CPU") {
+  put_venv();
+  put_package("torch-1.4.0", {}, {{"torch/lib/libtorch.so", needing({"libcudart.so.12"})}});
+  check_says(only_problem()["message"], "the CUDA runtime");
+  put_cudart_wheel(site(), "12.9.79");
+  put_package("torch-1.4.0", {},
+              {{"torch/lib/libtorch.so",
+                library_with_rpath({"libcudart.so.12"}, wheel_directories("../.."))}});
+  CHECK(doctor()["programs"][0]["verdict"] == "ok");
+}
+
+TEST_CASE("a framework that says it has no CUDA is believed, whatever its run path has") {
+  put_venv();
+  put_package("paddlepaddle-3.0.0", {},
+              {{"paddle/base/libpaddle.so", needing({})},
+               {"paddle/version/__init__.py", "cuda_version     = 'False'\n"}});
+  CHECK(doctor()["programs"][0]["verdict"] == "no_cuda");
+}
+
 TEST_CASE("an editable framework has CUDA") {
   put_venv();
   const std::string cudart = put_cudart_wheel(site(), "12.9.79");

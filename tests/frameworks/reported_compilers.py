@@ -228,4 +228,14 @@ COMPILERS = [
         options="--static",  # CUDA 11's runtime does not give its version on the stand-in
         only_warns=True,
     ),
+    Report(
+        "MXNet's kernels include none of the toolkit's headers",
+        "add mxnet-cu112==1.9.1 'numpy<1.24' nvidia-nccl-cu11 nvidia-cudnn-cu11==8.9.6.50; "
+        "micromamba create -y -q -p $PWD/cuda -c conda-forge --no-deps cudatoolkit=11.8; "
+        f"SITE=$PWD/lib/python3.9/site-packages; {WHEELS_ON_PATH}:$PWD/cuda/lib",
+        check=python("import mxnet"),
+        says="cuda_fp16.h",
+        python="3.9",
+        only_warns=True,
+    ),
 ]

@@ -187,4 +187,11 @@ DEVICES = [
         is_one_problem=True,
         by_hand="export STANDIN_ARCH=70",
     ),
+    Report(
+        "ONNX Runtime 1.23 on an RTX 5090, whose next release for it cannot be installed",
+        f"add 'onnxruntime-gpu[cuda,cudnn]==1.23.0'; {WHEELS_ON_PATH}",
+        "export STANDIN_ARCH=120",
+        says="no code for sm_120",
+        source="https://github.com/microsoft/onnxruntime/issues/26181",
+    ),
 ]

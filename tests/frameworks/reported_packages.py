@@ -416,4 +416,25 @@ PACKAGES = [
         says="vllm: ,pynvml",
         by_hand="remove pynvml",
     ),
+    Report(
+        "TensorFlow 1.15, whose files lie elsewhere, with CUDA 10.1 in place of 10.0",
+        "export STANDIN_ARCH=70 CONDA_OVERRIDE_CUDA=10.2; "
+        "create python=3.7 pip cudatoolkit=10.0 cudnn=7.6; "
+        "python -m pip -q install tensorflow-gpu==1.15.5 'protobuf<3.21'",
+        "micromamba install -y -q -p $PREFIX -c conda-forge cudatoolkit=10.1",
+        python("import tensorflow as t; assert t.config.experimental.list_physical_devices('GPU')"),
+        says="libcudart.so.10.0",
+        python="conda",
+        by_hand="micromamba install -y -q -p $PREFIX -c conda-forge cudatoolkit=10.0",
+    ),
+    Report(
+        "Paddle 3 for the CPU has NVIDIA's wheels on its run path",
+        "add paddlepaddle-gpu==2.6.2 setuptools; "
+        "micromamba create -y -q -p $PWD/cuda -c conda-forge --no-deps cudatoolkit=11.8 cudnn=8; "
+        "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/cuda/lib",
+        "remove paddlepaddle-gpu; add paddlepaddle==3.0.0",
+        python("import paddle; assert paddle.is_compiled_with_cuda()"),
+        says="this build has no CUDA",
+        by_hand="remove paddlepaddle; add paddlepaddle-gpu==2.6.2",
+    ),
 ]

@@ -68,7 +68,6 @@ inline constexpr build_row builds[] = {
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.24.4", "", 12, "9.0", 0, "", "11 12 13 14", "60 61 70 75 80 86 89 90", "100 103 120 121"},
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.25.1", "", 12, "9.0", 0, "", "11 12 13 14", "60 61 70 75 80 86 89 90", "100 103 120 121"},
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.26.0", "", 12, "9.0", 0, "", "11 12 13 14", "60 61 70 75 80 86 89 90", "100 103 120 121"},
-  {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.27.0", "", 13, "9.0", 0, "", "11 12 13 14", "75 80 86 89 90 100 120 121", ""},
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.28.0", "", 13, "9.0", 0, "", "11 12 13 14", "75 80 86 89 90 100 120 121", ""},
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.29.0", "", 13, "9.0", 0, "", "11 12 13 14", "75 80 86 89 90 120", ""},
   {"onnxruntime", "onnxruntime-gpu", "cuda cudnn", "1.30.0", "", 13, "9.0", 0, "", "11 12 13 14", "75 80 86 89 90 120", ""},

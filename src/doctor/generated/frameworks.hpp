@@ -9,7 +9,7 @@ namespace catalog {
 
 inline constexpr step_row tensorflow_steps[] = {
   {step_kind::load, step_time::start, "tensorflow/libtensorflow_framework.so.2 tensorflow/libtensorflow_cc.so.2", "", ""},
-  {step_kind::open, step_time::start, "", "cudart cudnn cublas cublaslt cufft cusolver cusparse", ""},
+  {step_kind::open, step_time::start, "", "cudart cudnn cublas cufft cusolver cusparse", ""},
   {step_kind::try_open, step_time::first_use, "", "nccl cupti", ""},
 };
 

@@ -156,7 +156,10 @@ inline void check_run_time_compiler(search_context& search, const program_verdic
   const string_view needed = user.framework ? user.framework->compiles_with : "";
   component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   // A package of conda's depends on the headers if its kernels include any.
-  if (!user.framework && !user.is_from_conda)
+  const auto includes_header = [&](const library_file* file) {
+    return !file->error && has_in_constants(search.files, *file, catalog::usual_nvrtc_header);
+  };
+  if (!user.framework && !user.is_from_conda && any_of(user.files, includes_header))
     check_nvrtc_headers(search, terms, user.name, warnings);
   const found_library* nvrtc = terms.find(catalog::nvrtc());
   if (nvrtc && !has_word(needed, catalog::assembler) && !judged.misfits_machine())

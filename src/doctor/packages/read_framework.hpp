@@ -2,15 +2,18 @@
 #pragma once
 
 #include "advice/origins.hpp"
-#include "own_files.hpp"
-#include "program_needs.hpp"
+#include "read_program.hpp"
 
 CULOAD_BEGIN_DETAIL
 
-/// The version that follows `key` in Python's code, as in ('cuda_version', '11.8'). On Windows that
-/// is a DLL's suffix, such as '64_112'.
+/// What follows `key` in Python's code, as in ('cuda_version', '11.8'), up to the code's end.
+inline string_view stated_value(string_view code, string_view key) {
+  return trim(after(code, key), "'\",:= ");
+}
+
+/// On Windows it is a DLL's suffix, such as '64_112'.
 inline version stated_version(string_view code, string_view key) {
-  const string_view value = trim(after(code, key), "'\",:= ");
+  const string_view value = stated_value(code, key);
   if (!starts_with(value, "64_")) return leading_version(value);
   const string_view suffix = leading(after(value, "_"), digits);
   return leading_version(suffix.size() == 3 ? suffix.substr(0, 2) : suffix);
@@ -22,12 +25,18 @@ inline version cudnn_of_makers_build(const program& user, const version& cuda) {
   return leading_version(after(user.framework->built_with_cudnn, cat({cuda, ":"})));
 }
 
+/// In TensorFlow's words, or in Paddle's.
+inline bool states_no_cuda(string_view build_info) {
+  return contains(build_info, "'is_cuda_build', False") ||
+         starts_with(stated_value(build_info, "cuda_version"), "False");
+}
+
 /// A framework that builds its libraries' names at run time may still say what it was built with.
 inline void read_build_info(search_context& search, program& user) {
   for (const string& path : paths_in_package(search, user, user.framework->build_info)) {
     const string& code = search.directories.text(path);
     const version cuda = stated_version(code, "cuda_version");
-    if (!cuda.known() || contains(code, "'is_cuda_build', False")) continue;
+    if (!cuda.known() || states_no_cuda(code)) continue;
     user.cuda = cuda[0];
     const catalog::entry& cudnn = *catalog::find("cudnn");
     const version major = stated_version(code, "cudnn_version");
@@ -78,6 +87,36 @@ inline maybe_problem check_one_release(const installed_packages& installed,
       .with_found(others.front()->release);
 }
 
+/// TensorFlow's build for the CPU has a binary of the same name, and Paddle's even has NVIDIA's
+/// wheels on its run path.
+inline bool is_binary_for_cuda(search_context& search, const program& user) {
+  const library_file& binary = *user.files.front();
+  const auto denies_cuda = [&](const string& path) {
+    return states_no_cuda(search.directories.text(path));
+  };
+  if (user.damage) return true;
+  if (any_of(paths_in_package(search, user, user.framework->build_info), denies_cuda)) return false;
+  const bool is_named_for_cuda =
+      user.cuda != 0 || (user.wheel && major_in_wheel_name(user.wheel->name) != 0);
+  return is_named_for_cuda || binary.error || has_wheels_on_rpath(binary) ||
+         uses_cuda(search, binary, true);
+}
+
+/// An old release may have its code for CUDA in other files than its row names, as TensorFlow
+/// before 2.3 and PyTorch before 1.5 have. The largest comes first.
+inline vector<library_file*> other_files_for_cuda(installed_packages& installed,
+                                                  const distribution& wheel) {
+  file_cache& cache = installed.search.files;
+  vector<library_file*> files;
+  for (const string& path : installed.contents_of(wheel).natives.paths) {
+    library_file& file = cache.open(path);
+    if (file.error || is_executable(&file) || is_nvidia_library(file)) continue;
+    if (links_cuda(file) || has_kernels(cache, file)) files.push_back(&file);
+  }
+  sort<is_larger>(files);
+  return files;
+}
+
 /// `wheel` is empty for an install with no metadata.
 inline program read_framework(installed_packages& installed, const catalog::framework_row& row,
                               const string& site, const optional<distribution>& wheel) {
@@ -94,20 +133,19 @@ inline program read_framework(installed_packages& installed, const catalog::fram
   user.files = framework_files(search, user, row.binary);
   if (wheel && !user.is_from_conda) user.damage = check_framework_files(installed, row, *wheel);
   if (user.damage && user.files.empty()) user.files = {&search.files.open(user.damage->file)};
+  if (!user.files.empty()) read_build_info(search, user);
+  if (!user.files.empty() && !is_binary_for_cuda(search, user)) user.files.clear();
+  if (wheel && user.files.empty()) {
+    user.files = other_files_for_cuda(installed, *wheel);
+    user.has_other_layout = !user.files.empty();
+  }
   user.is_without_cuda = user.files.empty();
   if (user.is_without_cuda) return user;
   if (!user.damage && !paths_in_package(search, user, row.one_release_if).empty())
     user.damage = check_one_release(installed, row);
   if (wheel && !user.is_from_conda) user.lost_file = find_lost_library(installed, *wheel);
-  read_build_info(search, user);
   if (wheel) add_pins_of_main_wheel(search, user);
-
-  // TensorFlow's build for the CPU has a binary of the same name.
-  const library_file& binary = *user.files.front();
-  const bool is_named_for_cuda = user.cuda != 0 || (wheel && major_in_wheel_name(wheel->name) != 0);
-  user.is_without_cuda = !user.damage && !is_named_for_cuda && !binary.error &&
-                         !has_wheels_on_rpath(binary) && !uses_cuda(search, binary, true);
-  if (!user.is_without_cuda) user.cuda = major_of_program(search, user);
+  user.cuda = major_of_program(search, user);
   return user;
 }
 

@@ -232,6 +232,7 @@ inline bool is_preloading(const catalog::step_row& step) {
 inline void start_framework(program_run& run) {
   const bool start_is_known = run.seen && (run.seen->has_mapped(run.user.files[0]->path) ||
                                            has_ended_for_lack_of(*run.seen, /*driver=*/false));
+  if (run.user.has_other_layout) run.require(load_framework_file(run, *run.user.files.front()));
   for (const catalog::step_row& step : run.user.framework->steps) {
     const bool is_known = start_is_known && step.when == catalog::step_time::start &&
                           (is_preloading(step) || step.does == catalog::step_kind::try_load);

@@ -50,12 +50,27 @@ inline int own_major_for(search_context& search, const program& user,
   return installed != 0 ? installed : newest;
 }
 
+/// Those whose libraries would do. Before CUDA 11 a SONAME has the minor too, which the program's
+/// PTX shows.
+inline cuda_range releases_for(search_context& search, const program& user) {
+  constexpr int first_named_by_major = 11;
+  for (const library_file* file :
+       user.cuda < first_named_by_major ? user.files : vector<library_file*>{}) {
+    if (file->error) continue;
+    const version toolkit =
+        catalog::cuda_for_ptx(first_ptx_version(search.files.reader_of(*file->contents)));
+    if (toolkit.known() && toolkit[0] == user.cuda)
+      return cuda_range::of_release(toolkit[0], toolkit[1]);
+  }
+  return cuda_range::of_major(user.cuda);
+}
+
 /// It has no SONAME if that is unknown.
 inline library_name name_to_open(search_context& search, const program& user,
                                  const catalog::entry& library) {
   library_name unversioned = catalog::named(library);
   if (unversioned.base.empty()) return unversioned;
-  const strings abis = catalog::suffixes(library, cuda_range::of_major(user.cuda));
+  const strings abis = catalog::suffixes(library, releases_for(search, user));
   if (!abis.empty()) return likeliest_name(search, library, abis);
   if (library.follows_cuda) return unversioned;
   if (const int major = own_major_for(search, user, library)) return with_abi(library, major);

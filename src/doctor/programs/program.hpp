@@ -45,6 +45,7 @@ struct program {
   string conda_build;              // as "cpu_py311_0"
   bool is_one_file = false;        // the user has named that file, so none of it is optional
   bool is_without_cuda = false;    // a framework's build for the CPU
+  bool has_other_layout = false;   // than its framework's row, whose files it may lack
   bool only_names_driver = false;  // and shows no other sign of CUDA
   bool opens_from_python = false;  // some of NVIDIA's libraries, through ctypes
   bool is_process = false;         // of a command that was watched
