@@ -18,6 +18,16 @@ TEST_CASE("an nvcc that cannot build a kernel is reported in its own words") {
   CHECK(doctor()["warnings"].empty());
 }
 
+TEST_CASE("a warning that does not explain a failed build does not hide it") {
+  const active_venv env;
+  set_variable("CUDA_HOME", parent(parent(real_file("nvcc13", "nvcc"))));
+  env.add_torch("2.4.1", "function");
+  env.add("gsplat-1.5", {"torch"}, {{"gsplat/__init__.py", ""}});
+  write_file(at("headers/cmath"), "#error too old for this nvcc\n");
+  set_variable("CPATH", at("headers"));
+  check_has_all(warnings(), {"torch is built for CUDA 12", "#error too old for this"});
+}
+
 TEST_CASE("a package that looks for nvcc only on PATH is not served by CUDA_HOME") {
   put_venv();
   put_package("pycuda-2025.1", {}, {{"pycuda/__init__.py", ""}});

@@ -14,6 +14,7 @@ struct advised_warning {
   string program;  // empty if it is of none
   problem wrong;
   optional<fix> advice = {};
+  bool spares_trial = false;  // a small kernel is built in spite of it
 };
 
 /// Empty if some copy on the search path matches. `user` is a file of the program.

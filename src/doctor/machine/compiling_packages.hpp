@@ -152,8 +152,12 @@ inline void check_tools_of_compiler(search_context& search, const predicted_prog
     return;
   }
   if (user.compiler->runs_nvcc) check_nvcc_of(search, user, seen, warnings);
-  if (user.compiler->builds_extensions)
+  if (user.compiler->builds_extensions) {
+    const std::size_t first = warnings.size();
     check_builder_of_extensions(search, predicted, predicted.host, warnings);
+    for (std::size_t index = first; index < warnings.size(); ++index)
+      warnings[index].spares_trial = true;
+  }
   if (user.compiler->calls_nvrtc) check_nvrtc_of(search, predicted, seen, warnings);
   if (user.compiler->calls_nvvm && variable_for_cpu(user).empty())
     check_nvvm(search, user, seen, warnings);

@@ -74,13 +74,6 @@ inline fix fix_for_compiler(const program& user, const evidence& seen) {
              : fix(fix_action::mend_or_replace, {user.name});
 }
 
-/// The checks of the tools name a cause more plainly than a compiler does. But a trial needs
-/// neither ninja nor the toolkit's other libraries.
-inline bool names_cause_of_trial(const advised_warning& warning, const program& user) {
-  return warning.program == user.name && warning.advice && !warning.advice->tool &&
-         warning.advice->action != fix_action::complete_toolkit;
-}
-
 /// As KeOps, which compiles in its import, prints the error, and goes on. A framework is asked.
 inline void check_printed_fault(const program_verdict& judged, const evidence& seen,
                                 vector<advised_warning>& warnings) {
@@ -122,8 +115,9 @@ inline void judge_trial(const program_list& list, program_verdict& judged, const
   if (!user.compiler) return;
   if (const auto link = explain_by_driver_link(search, user, error))
     return warnings.push_back(*link);
+  // The checks of the tools name a cause more plainly than a compiler does.
   const auto names_cause = [&](const advised_warning& other) {
-    return names_cause_of_trial(other, user);
+    return other.program == user.name && !other.spares_trial;
   };
   if (known || none_of(warnings, names_cause))
     warnings.push_back({user.name, failure, known.value_or(fix_for_compiler(user, seen))});
