@@ -271,6 +271,10 @@ TEST_CASE("a framework that does not suit the driver gets the command for a buil
 
   set_gpus({test_gpu{}.with_capability(6, 1)});
   check_says(only_problem()["fix"], "torch==2.7.1 torchvision==0.22.1");
+
+  put_extension("frames", {"libcudart.so.13"});
+  check_says(only_problem()["next_step"],
+             "install a build of frames for CUDA 12; then get releases");
 }
 
 TEST_CASE("a framework's build for the CPU gives way to one for this machine") {

@@ -103,7 +103,8 @@ TEST_CASE("an extension for another release of its framework is named, though it
     const json problem = only_problem_in(report);
     check_has_all(problem["message"],
                   {"vision: it is built for torch 2.5.1, and 2.4.1 is installed", new_function});
-    check_says(problem["fix"], "install 'vision<=0.20' torch==2.4.1");
+    check_says(problem["fix"], "install torch==2.5.1");
+    check_says(problem["other_fixes"].at(0), "install 'vision<=0.20' torch==2.4.1");
   }
   env.add("vision-0.20", {"torch==2.4.1"},
           {{"vision/_C.so", env.extension_calling(new_function)}, code});

@@ -75,6 +75,21 @@ TEST_CASE("a framework that says it has no CUDA is believed, whatever its run pa
   CHECK(doctor()["programs"][0]["verdict"] == "no_cuda");
 }
 
+TEST_CASE("a part of a product that is in no table is no problem beside the product's absence") {
+  put_venv();
+  put_extension("engine", {"libnvinfer.so.8", "libnvparsers.so.8"});
+  check_says(only_problem()["message"], "it needs TensorRT");
+}
+
+TEST_CASE("a build for the CPU adds nothing to the problem of an old driver") {
+  put_venv();
+  put_package("onnxruntime-1.20.2", {}, {{"onnxruntime/capi/core.so", needing({})}});
+  put_cudart_wheel(site(), "12.9.79");
+  put_extension("speech", {"libcudart.so.12"});
+  set_driver_cuda(11, 6);
+  check_says(only_problem()["message"], "speech is built for CUDA 12");
+}
+
 TEST_CASE("an editable framework has CUDA") {
   put_venv();
   const std::string cudart = put_cudart_wheel(site(), "12.9.79");

@@ -194,4 +194,13 @@ DEVICES = [
         says="no code for sm_120",
         source="https://github.com/microsoft/onnxruntime/issues/26181",
     ),
+    Report(
+        "cuDF and its CuPy on driver 470",
+        "add cudf-cu12==25.10.0 'cupy-cuda12x[ctk]==14.2.0'",
+        "export STANDIN_CUDA=11040",
+        says="the driver runs CUDA up to 11.4,install a build of libcudf-cu12",
+        is_one_problem=True,
+        by_hand="unset STANDIN_CUDA",
+        source="https://github.com/NVIDIA/cudf/issues/355",
+    ),
 ]

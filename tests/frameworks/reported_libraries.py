@@ -414,4 +414,15 @@ LIBRARIES = [
         says="nvidia-nvjitlink-cu12",
         is_one_problem=True,
     ),
+    Report(
+        "bitsandbytes beside a torch that brings no cuSPARSE",
+        "add torch==1.13.1 'numpy<2' bitsandbytes==0.43.1 nvidia-cusparse-cu11; " + WHEELS_ON_PATH,
+        f"remove nvidia-cusparse-cu11; {WHEELS_OFF_PATH}",
+        python(
+            "import torch, ctypes; ctypes.CDLL('$SITE/bitsandbytes/libbitsandbytes_cuda117.so')"
+        ),
+        says="it needs cuSPARSE",
+        python="3.10",
+        source="https://github.com/bitsandbytes-foundation/bitsandbytes/issues/288",
+    ),
 ]

@@ -437,4 +437,13 @@ PACKAGES = [
         says="this build has no CUDA",
         by_hand="remove paddlepaddle; add paddlepaddle-gpu==2.6.2",
     ),
+    Report(
+        "k2 with an older torch, of another CUDA",
+        "add torch==1.13.1 'numpy<2' setuptools k2==1.23.4; export STANDIN_ARCH=75",
+        "add torch==1.12.1",
+        python("import torch, k2"),
+        says="it is built for torch 1.13.1",
+        python="3.10",
+        source="https://github.com/k2-fsa/k2/issues/409",
+    ),
 ]

@@ -64,7 +64,10 @@ inline vector<setting> read_relevant_variables() {
 
 /// What the driver has to be new enough for. Each program is compared with it by itself.
 inline gpu_client client_for_doctor(const doctor_plan& planned, const examination& examined) {
-  if (planned.judges_programs() && examined.programs.front().predicted->user.cuda != 0) return {};
+  const auto has_major = [](const program_verdict& judged) {
+    return judged.predicted->user.cuda != 0;
+  };
+  if (planned.judges_programs() && any_of(examined.programs, has_major)) return {};
   const resolution& chosen = planned.chosen;
   if (!chosen.error && chosen.cuda != 0) return {client_kind::chosen_set, "", version{chosen.cuda}};
   if (!examined.binary) return {};

@@ -243,6 +243,16 @@ inline program_outcome with_hidden_problems(simulation& world, const program& us
   return outcome;
 }
 
+/// Whether a load has failed that ended the import, or that the package then complained of.
+inline bool has_not_preloaded(const observation& seen) {
+  const auto was_needed = [&](const seen_load* load) {
+    const bool is_complained_of =
+        seen.import && load->missing && contains(seen.import->complaint, load->missing->name);
+    return !load->succeeded && (has_ended_import(seen, *load) || is_complained_of);
+  };
+  return any_of(seen.loads, was_needed) && !has_ended_for_lack_of(seen, /*driver=*/true);
+}
+
 /// A program that fails by itself may still work, if its own code loads the installed libraries.
 inline program_outcome predict_program(simulation& world, const program& user, assumptions given) {
   program_outcome outcome;
@@ -286,15 +296,9 @@ inline program_outcome predict_program(simulation& world, const program& user, a
   if (outcome.problems.empty() || user.files.empty()) return outcome;
 
   const string function = preload_function_of(world.search, user);
-  const bool has_not_preloaded =
-      given.seen &&
-      any_of(given.seen->loads,
-             [&](const seen_load* load) {
-               return !load->succeeded && has_ended_import(*given.seen, *load);
-             }) &&
-      !has_ended_for_lack_of(*given.seen, /*driver=*/true);
+  const bool was_not_helped = given.seen && has_not_preloaded(*given.seen);
   if (user.framework ? function.empty()
-                     : has_not_preloaded || !may_preload(world.search.directories, user))
+                     : was_not_helped || !may_preload(world.search.directories, user))
     return with_hidden_problems(world, user, given, std::move(outcome));
   given.preloaded = outcome.asked;
   program_outcome helped = predict_with(world, user, given);

@@ -152,8 +152,8 @@ inline doctor_problems own_misfits_of(const program_verdict& judged, const exami
 }
 
 /// One other build cures all that its framework has, and so the framework's first stands for them.
-inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
-  if (judged.builds.commands.empty()) return own_misfits_of(judged, examined);
+inline doctor_report::problem misfit_with_command(const program_verdict& judged,
+                                                  const examination& examined) {
   const program_verdict* listed = find_if(examined.programs, [&](const program_verdict& other) {
     return other.predicted->user.name == root_of(*judged.predicted).name;
   });
@@ -164,8 +164,24 @@ inline doctor_problems misfits_of(const program_verdict& judged, const examinati
   fill_each(first.other_fixes, describe(judged.builds.commands));
   first.fix = first.other_fixes.front();
   first.other_fixes.erase(first.other_fixes.begin());
-  if (of_root.old_driver) first.other_fixes.push_back(by_driver);
-  return {first};
+  if (!of_root.old_driver) return first;
+  first.other_fixes.push_back(by_driver);
+  const strings rest = share_old_driver(examined.programs).without_command;
+  if (rest.empty()) return first;
+  const fix for_rest(fix_action::use_build_for_cuda,
+                     {join(rest, ", "), examined.seen.driver.cuda[0]});
+  first.next_step =
+      cat({describe(for_rest), first.next_step.empty() ? "" : "; then ", first.next_step});
+  return first;
+}
+
+/// A program with no command for an old driver joins the problem of one that has.
+inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
+  if (!judged.builds.commands.empty()) return {misfit_with_command(judged, examined)};
+  doctor_problems out = own_misfits_of(judged, examined);
+  const program_verdict* leader = share_old_driver(examined.programs).with_command;
+  if (judged.old_driver && leader) out.front() = misfit_with_command(*leader, examined);
+  return out;
 }
 
 inline string describe(const predicted_program& predicted, const advised_problem& advised) {

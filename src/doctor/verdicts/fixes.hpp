@@ -56,8 +56,10 @@ inline bool reaches_result(search_context& search, const predicted_program& pred
                            const fix& command, const vector<library_name>& libraries) {
   if (!takes_requirements(command.action)) return predicted.user.is_from_conda;
   if (command.tool->program == installer::kind::pip_into_directory) return false;
-  // A framework's run path serves its extensions only for what it loads itself.
+  // A framework's run path serves its extensions only for what it requires and loads itself.
   const auto is_loaded_by_host = [&](const library_name& name) {
+    const auto is_on_it = [&](const pin& held) { return is_pin_on(held, *name.entry); };
+    if (none_of(predicted.host->pins, is_on_it)) return false;
     return any_of(predicted.host->framework->steps, [&](const catalog::step_row& step) {
       return has_word(step.libraries, name.name) || has_word(step.libraries, head_name(name).name);
     });

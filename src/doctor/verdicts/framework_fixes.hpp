@@ -195,9 +195,10 @@ inline fixes fixes_for_other_release(search_context& search, const program& user
                                                           : fixes{follow, other_host};
 }
 
-/// How many extensions a framework has, if all are for those releases of it; otherwise 0.
-inline std::size_t count_if_all_want(const program_list& list, const program& host,
-                                     const string& releases) {
+/// How many extensions a framework has, if all are for the releases of it that `user` is for;
+/// otherwise 0.
+inline std::size_t count_if_all_want(const program_list& list, const program& user,
+                                     const program& host, const string& releases) {
   std::size_t count = 0;
   for (const predicted_program& other : list.programs) {
     if (other.host != &host || !links_framework(other.user, host)) continue;
@@ -205,7 +206,7 @@ inline std::size_t count_if_all_want(const program_list& list, const program& ho
       return warning.kind == problem_kind::built_for_other_framework &&
              warning.expected == releases;
     };
-    if (none_of(other.outcome.warnings, is_for_them)) return 0;
+    if (other.user.name != user.name && none_of(other.outcome.warnings, is_for_them)) return 0;
     ++count;
   }
   return count;
@@ -260,7 +261,7 @@ inline optional<advised_problem> advise_on_extension(const program_list& list,
     return advised_problem{wrong, {fix(fix_action::import_first, {host->name, name})}};
   const problem mismatch =
       built_for_other_release(wanted, *host, is_of_release ? maybe_problem() : wrong);
-  const std::size_t moving = count_if_all_want(list, *host, mismatch.expected);
+  const std::size_t moving = count_if_all_want(list, user, *host, mismatch.expected);
   return advised_problem{mismatch,
                          fixes_for_other_release(search, user, name, wanted, *host, moving)};
 }

@@ -228,6 +228,14 @@ inline void merge_other_absences(vector<problem>& problems) {
   problems.push_back(first);
 }
 
+/// As libnvparsers.so.8, which is in no table, and comes with libnvinfer.so.8.
+inline bool comes_with_one_of(const vector<library_name>& libraries, const problem& wrong) {
+  return is_absence_of_other_library(wrong) && matches_any("libnv* libcu*", wrong.library) &&
+         any_of(libraries, [&](const library_name& name) {
+           return !name.abi.empty() && ends_with(wrong.library, cat({".so.", name.abi}));
+         });
+}
+
 inline sorted_problems sort_problems(search_context& search, const predicted_program& predicted) {
   vector<problem> causes;
   for (const problem& wrong : predicted.outcome.problems) {
@@ -254,6 +262,8 @@ inline sorted_problems sort_problems(search_context& search, const predicted_pro
       sorted.of_files.push_back(wrong);
     }
   }
+  sorted.of_files.remove_if(
+      [&](const problem& wrong) { return comes_with_one_of(sorted.not_installed, wrong); });
   merge_other_absences(sorted.of_files);
   // A program that has failed to load a library by its path then tries the bare name.
   if (!sorted.of_files.empty()) {
