@@ -277,6 +277,24 @@ TEST_CASE("a framework that does not suit the driver gets the command for a buil
              "install a build of frames for CUDA 12; then get releases");
 }
 
+TEST_CASE("two frameworks on one old driver have one problem, whose fix moves both") {
+  put_venv();
+  put_wheel(site(), "nvidia_cuda_runtime", "13.0.96", "cu13", {"cudart13"});
+  put_on_loader_path(join(site(), "nvidia/cu13/lib"));
+  put_torch("2.16.0", {"libcudart.so.13"}, {"nvidia-cuda-runtime==13.0.96"});
+  put_package(
+      "jax_cuda13_pjrt-0.10.2", {},
+      {{"jax_plugins/xla_cuda13/xla_cuda_plugin.so", library_with_rpath({"libcudart.so.13"}, "")}});
+  set_driver_cuda(12, 8);
+  const json problems = doctor()["problems"];
+  REQUIRE(problems.at(0)["cause"] == "driver_too_old");
+  CHECK(problems[0]["programs"] == json{"torch", "jax"});
+  check_has_all(problems[0]["fix"], {"torch==2.10.0", "jax[cuda12]"});
+  REQUIRE(problems[0]["other_fixes"].size() == 1);
+  check_says(problems[0]["other_fixes"][0], "update the driver");
+  CHECK(problems.size() == 1);
+}
+
 TEST_CASE("a framework's build for the CPU gives way to one for this machine") {
   put_venv();
   put_package("torch-2.8.0+cpu", {}, {{"torch/lib/libtorch_cpu.so", library_with_rpath({}, "")}});

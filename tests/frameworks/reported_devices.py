@@ -203,4 +203,11 @@ DEVICES = [
         by_hand="unset STANDIN_CUDA",
         source="https://github.com/NVIDIA/cudf/issues/355",
     ),
+    Report(
+        "torch and JAX for CUDA 13 on driver 570",
+        "add torch==2.16.0 numpy 'jax[cuda13]==0.10.2'",
+        "export STANDIN_CUDA=12080",
+        says="torch==2.10.0,jax[cuda12]",
+        is_one_problem=True,
+    ),
 ]

@@ -154,33 +154,62 @@ inline doctor_problems own_misfits_of(const program_verdict& judged, const exami
 /// One other build cures all that its framework has, and so the framework's first stands for them.
 inline doctor_report::problem misfit_with_command(const program_verdict& judged,
                                                   const examination& examined) {
-  const program_verdict* listed = find_if(examined.programs, [&](const program_verdict& other) {
-    return other.predicted->user.name == root_of(*judged.predicted).name;
-  });
-  const program_verdict& of_root = listed ? *listed : judged;
+  const program_verdict& of_root = verdict_of_root(examined.programs, judged);
   doctor_report::problem first = own_misfits_of(of_root, examined).front();
   if (judged.builds.next_step) first.next_step = describe(*judged.builds.next_step);
   const std::string by_driver = first.fix;
   fill_each(first.other_fixes, describe(judged.builds.commands));
   first.fix = first.other_fixes.front();
   first.other_fixes.erase(first.other_fixes.begin());
-  if (!of_root.old_driver) return first;
-  first.other_fixes.push_back(by_driver);
-  const strings rest = share_old_driver(examined.programs).without_command;
-  if (rest.empty()) return first;
-  const fix for_rest(fix_action::use_build_for_cuda,
-                     {join(rest, ", "), examined.seen.driver.cuda[0]});
-  first.next_step =
-      cat({describe(for_rest), first.next_step.empty() ? "" : "; then ", first.next_step});
+  if (of_root.old_driver) first.other_fixes.push_back(by_driver);
   return first;
 }
 
-/// A program with no command for an old driver joins the problem of one that has.
-inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined) {
-  if (!judged.builds.commands.empty()) return {misfit_with_command(judged, examined)};
-  doctor_problems out = own_misfits_of(judged, examined);
-  const program_verdict* leader = share_old_driver(examined.programs).with_command;
-  if (judged.old_driver && leader) out.front() = misfit_with_command(*leader, examined);
+/// The one problem of all programs that the driver is too old for. Its fix has the command for each
+/// one's other build. It has no programs if there is no such command.
+inline doctor_report::problem shared_problem_of_old_driver(const examination& examined) {
+  doctor_report::problem shared;
+  strings commands;
+  strings without_command;
+  const program_verdict* neediest = nullptr;
+  for (const program_verdict& judged : examined.programs) {
+    const bool has_command = !judged.builds.commands.empty();
+    const program_verdict& owner =
+        has_command ? verdict_of_root(examined.programs, judged) : judged;
+    if (!owner.old_driver) continue;
+    if (!neediest || owner.client.cuda > neediest->client.cuda) neediest = &owner;
+    if (!has_command) {
+      without_command.push_back(judged.predicted->user.name);
+      continue;
+    }
+    const doctor_report::problem own = misfit_with_command(judged, examined);
+    if (commands.empty()) shared = own;
+    if (shared.next_step.empty()) shared.next_step = own.next_step;
+    // A problem has one next step, which may be a command.
+    if (!own.next_step.empty() && own.next_step != shared.next_step) continue;
+    add_once(commands, own.fix);
+    shared.programs.push_back(judged.predicted->user.name);
+  }
+  if (commands.empty()) return shared;
+  shared.fix = join(commands, command_separator());
+  if (commands.size() > 1) shared.other_fixes.resize(1);
+  shared.other_fixes.back() = describe(*neediest->old_driver->advice);
+  if (without_command.empty()) return shared;
+  shared.programs.insert(shared.programs.end(), without_command.begin(), without_command.end());
+  const fix for_rest(fix_action::use_build_for_cuda,
+                     {join(without_command, ", "), examined.seen.driver.cuda[0]});
+  shared.next_step =
+      cat({describe(for_rest), shared.next_step.empty() ? "" : "; then ", shared.next_step});
+  return shared;
+}
+
+inline doctor_problems misfits_of(const program_verdict& judged, const examination& examined,
+                                  const doctor_report::problem& of_old_driver) {
+  doctor_problems out = judged.builds.commands.empty()
+                            ? own_misfits_of(judged, examined)
+                            : doctor_problems{misfit_with_command(judged, examined)};
+  if (!out.empty() && has_item(of_old_driver.programs, judged.predicted->user.name))
+    out.front() = of_old_driver;
   return out;
 }
 
@@ -196,9 +225,10 @@ inline string describe(const predicted_program& predicted, const advised_problem
   return cat({text, ". That is the likely reason why ", describe(*failure)});
 }
 
-inline doctor_problems problems_of(const program_verdict& judged, const examination& examined) {
+inline doctor_problems problems_of(const program_verdict& judged, const examination& examined,
+                                   const doctor_report::problem& of_old_driver) {
   const predicted_program& predicted = *judged.predicted;
-  doctor_problems out = misfits_of(judged, examined);
+  doctor_problems out = misfits_of(judged, examined, of_old_driver);
   // The other build brings its own libraries.
   for (const advised_problem& advised :
        judged.builds.commands.empty() ? judged.problems : vector<advised_problem>{})

@@ -125,8 +125,9 @@ inline void list_problems(doctor_report& report, const doctor_plan& planned,
   add_fleet_problems(out, examined.options.fleet);
   bool binary_is_judged = false;
   bool is_of_one_file = false;
+  const doctor_report::problem of_old_driver = shared_problem_of_old_driver(examined);
   for (const program_verdict& judged : examined.programs) {
-    for (doctor_report::problem& item : problems_of(judged, examined))
+    for (doctor_report::problem& item : problems_of(judged, examined, of_old_driver))
       out.push_back(std::move(item));
     binary_is_judged = binary_is_judged || !judged.without_code.empty();
     is_of_one_file = is_of_one_file || judged.predicted->user.is_one_file;

@@ -13,6 +13,15 @@ inline const program& root_of(const predicted_program& predicted) {
   return predicted.host ? *predicted.host : predicted.user;
 }
 
+/// That of the program itself, if its framework is not listed.
+inline const program_verdict& verdict_of_root(const vector<program_verdict>& programs,
+                                              const program_verdict& judged) {
+  const program_verdict* listed = find_if(programs, [&](const program_verdict& other) {
+    return other.predicted->user.name == root_of(*judged.predicted).name;
+  });
+  return listed ? *listed : judged;
+}
+
 /// The installed wheels that link a framework.
 inline vector<const program*> extensions_of(const program_list& list, const program& root) {
   vector<const program*> extensions;

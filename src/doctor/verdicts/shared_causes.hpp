@@ -51,25 +51,6 @@ inline shared_lack lack_shared_with(const vector<program_verdict>& programs,
   return shared;
 }
 
-/// The programs that one driver is too old for, where only some have a command for another build.
-struct shared_old_driver {
-  const program_verdict* with_command = nullptr;  // the first
-  strings without_command;
-};
-
-inline shared_old_driver share_old_driver(const vector<program_verdict>& programs) {
-  shared_old_driver shared;
-  for (const program_verdict& judged : programs) {
-    if (!judged.old_driver) continue;
-    if (judged.builds.commands.empty()) {
-      shared.without_command.push_back(judged.predicted->user.name);
-    } else if (!shared.with_command) {
-      shared.with_command = &judged;
-    }
-  }
-  return shared;
-}
-
 /// The first problem that blames the same file, and has the same packages installed in its place.
 /// An old nvJitLink lacks one program's symbol, and cannot link another's device code.
 inline const advised_problem& first_with_same_cure(const vector<program_verdict>& programs,
