@@ -154,7 +154,8 @@ inline doctor_problems own_misfits_of(const program_verdict& judged, const exami
 /// One other build cures all that its framework has, and so the framework's first stands for them.
 inline doctor_report::problem misfit_with_command(const program_verdict& judged,
                                                   const examination& examined) {
-  const program_verdict& of_root = verdict_of_root(examined.programs, judged);
+  const program_verdict* listed = verdict_of_root(examined.programs, judged);
+  const program_verdict& of_root = listed ? *listed : judged;
   doctor_report::problem first = own_misfits_of(of_root, examined).front();
   if (judged.builds.next_step) first.next_step = describe(*judged.builds.next_step);
   const std::string by_driver = first.fix;
@@ -174,8 +175,9 @@ inline doctor_report::problem shared_problem_of_old_driver(const examination& ex
   const program_verdict* neediest = nullptr;
   for (const program_verdict& judged : examined.programs) {
     const bool has_command = !judged.builds.commands.empty();
-    const program_verdict& owner =
-        has_command ? verdict_of_root(examined.programs, judged) : judged;
+    const program_verdict* of_root =
+        has_command ? verdict_of_root(examined.programs, judged) : nullptr;
+    const program_verdict& owner = of_root ? *of_root : judged;
     if (!owner.old_driver) continue;
     if (!neediest || owner.client.cuda > neediest->client.cuda) neediest = &owner;
     if (!has_command) {

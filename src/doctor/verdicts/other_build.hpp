@@ -13,13 +13,12 @@ inline const program& root_of(const predicted_program& predicted) {
   return predicted.host ? *predicted.host : predicted.user;
 }
 
-/// That of the program itself, if its framework is not listed.
-inline const program_verdict& verdict_of_root(const vector<program_verdict>& programs,
+/// Null if the program's framework is not listed.
+inline const program_verdict* verdict_of_root(const vector<program_verdict>& programs,
                                               const program_verdict& judged) {
-  const program_verdict* listed = find_if(programs, [&](const program_verdict& other) {
+  return find_if(programs, [&](const program_verdict& other) {
     return other.predicted->user.name == root_of(*judged.predicted).name;
   });
-  return listed ? *listed : judged;
 }
 
 /// The installed wheels that link a framework.

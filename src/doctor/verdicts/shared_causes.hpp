@@ -53,8 +53,8 @@ inline shared_lack lack_shared_with(const vector<program_verdict>& programs,
 
 /// The first problem that blames the same file, and has the same packages installed in its place.
 /// An old nvJitLink lacks one program's symbol, and cannot link another's device code.
-inline const advised_problem& first_with_same_cure(const vector<program_verdict>& programs,
-                                                   const advised_problem& advised) {
+inline advised_problem first_with_same_cure(const vector<program_verdict>& programs,
+                                            const advised_problem& advised) {
   const auto packages_for = [](const advised_problem& one) {
     if (one.advice.empty() || one.next_step) return string();
     const fix& first = one.advice.front();

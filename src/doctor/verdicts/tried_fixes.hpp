@@ -217,9 +217,7 @@ inline void try_fixes(const program_list& list, const evidence& seen,
       if (!builds.commands.empty()) advised = {advised.what, builds.commands, builds.next_step};
     }
     if (!judged.misfits_machine()) continue;
-    const program_verdict* of_root = find_if(programs, [&](const program_verdict& other) {
-      return other.predicted->user.name == root.name;
-    });
+    const program_verdict* of_root = verdict_of_root(programs, judged);
     // An extension that alone lacks code is not cured by another build of its framework.
     if (of_root ? of_root->misfits_machine() : judged.old_driver.has_value())
       judged.builds = find_other_builds(list, trial, root, seen);
