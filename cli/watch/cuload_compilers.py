@@ -116,6 +116,16 @@ def describe_mixed_headers(options: tuple[str, ...], nvrtc: tuple[int, int]) -> 
     return ""
 
 
+def check_target_of_cupy(compiler: Any, target: str, architecture: int) -> None:
+    """For a GPU that is too new for it or its NVRTC, it builds a cubin for an older one."""
+    choose = getattr(compiler, "_get_arch_for_options_for_nvrtc", None)
+    # The wrapper asks the runtime for the current device.
+    builds_cubin = choose and choose.__wrapped__(target)[1] == "cubin"
+    if builds_cubin and int(target) // 10 != architecture // 10:
+        message = f"it builds for sm_{target} at most, which does not run on sm_{architecture}"
+        raise CompileError(message, unknown_architecture=str(architecture))
+
+
 def try_cupy(cupy: Any, architecture: int) -> None:
     """CuPy adds its own headers and options, and is stopped before it loads the result."""
     compiler = cupy.cuda.compiler
@@ -145,12 +155,19 @@ def try_cupy(cupy: Any, architecture: int) -> None:
     # A runtime that does not start is no fault of the compiler's.
     with contextlib.suppress(HasCompiled, cupy.cuda.runtime.CUDARuntimeError):
         target = str(min(architecture, int(compiler._get_max_compute_capability())))
+        check_target_of_cupy(compiler, target, architecture)
         compiler._get_arch_for_options_for_nvrtc = lambda *_: (f"-arch=compute_{target}", "ptx")
         cupy._core.core.compile_with_cache(source, (), target)
 
 
 def try_numba(numba: Any, architecture: int) -> None:
-    """It has its own list of the toolkits that it takes."""
+    """It has its own list of the toolkits that it takes, and asks the runtime which this is."""
+    try:
+        importlib.import_module("numba.cuda.cudadrv.runtime").runtime.get_version()
+    except Exception as error:
+        # A runtime that does not start is no fault of the compiler's.
+        if type(error).__name__ == "CudaRuntimeAPIError":
+            return
     try:
         nvvm = importlib.import_module("numba.cuda.cudadrv.nvvm")
         if nvvm.is_available():

@@ -60,12 +60,14 @@ void read_field(std::string_view key, const std::string& value, import_result& r
   if (key == "pathless_package") result.pathless_packages.push_back(value);
   if (key == "not_of_driver") result.is_not_of_driver = true;
   if (key == "too_old") result.is_too_old = true;
+  if (key == "starting") result.is_starting = number != 0;
   if (key == "has_gpu") result.has_gpu = number != 0;
   if (key == "complaint") result.complaint = value;
   if (key == "compile_error") result.trial.error = value;
   if (key == "cache_variable") result.trial.cache_variable = value;
   if (key == "wrong_variable") result.trial.wrong_variable = value;
   if (key == "cxx_runtime") result.trial.cxx_runtime = value;
+  if (key == "unknown_architecture") result.trial.unknown_architecture = static_cast<int>(number);
   if (key == "printed_fault") result.printed_fault = value;
   if (key == "status") result.end.status = static_cast<int>(number);
   if (key == "signal") result.end.signal = describe_signal(static_cast<int>(number));

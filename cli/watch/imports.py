@@ -303,6 +303,12 @@ def record_suspects(job: Job, chain: list[BaseException]) -> None:
                 job.record("unfound", f"{error.name}.{part}")
         for module, part in re.findall(r"module '([\w.]+)' has no attribute '(\w+)'", str(error)):
             job.record("unfound", f"{module}.{part}")
+        # Python 3.10 and later say which class it was.
+        owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
+        if isinstance(owner, type):
+            job.record(
+                "unfound", f"{owner.__module__}.{owner.__name__}.{getattr(error, 'name', '')}"
+            )
     packages = {name.partition(".")[0] for name in names}
     for package in sorted(packages):
         job.record("suspect", package)
@@ -314,6 +320,7 @@ def ask_framework(job: Job) -> None:
         starter = starter_of(name)
         if not starter or "asks_frameworks" not in SETTINGS:
             continue
+        job.record("starting")
         try:
             has_gpu = starter(sys.modules[name])
         except Exception as error:
@@ -328,6 +335,8 @@ def ask_framework(job: Job) -> None:
         else:
             if has_gpu is not None:
                 job.record("has_gpu", int(has_gpu))
+        finally:
+            job.record("starting", 0)
 
 
 def try_compiler(job: Job) -> None:

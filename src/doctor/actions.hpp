@@ -58,8 +58,10 @@ inline constexpr char run_with_cuload[] = "cuload run {words} -- COMMAND";
 // Changing the request or the program.
 /// package, [CUDA major]
 inline constexpr char use_build_for_cuda[] = "install a build of {0} for CUDA[ {1}]";
+/// package, [the first CUDA for a new GPU], [the last CUDA for an old one]
+inline constexpr char use_build_for_device[] = "install a build of {0} that supports this device[: a newer one, for CUDA {1} or later][: an older one, for CUDA {2} or earlier]";
 /// package
-inline constexpr char use_build_for_device[] = "install a build of {0} that supports this device: an older release or CUDA for an old GPU, a newer one for a new GPU";
+inline constexpr char upgrade_for_glibc[] = "upgrade {0}, or use an older system: that is a private function of glibc, which this glibc has dropped";
 /// library, release
 inline constexpr char use_later_release[] = "use {0:title} {1} or later";
 inline constexpr char install_or_name_libraries[] = "install NVIDIA's wheels or toolkit, or name their directory with --path, --site-packages or --python";

@@ -151,6 +151,15 @@ TEST_CASE("a command that fails or loads nothing of CUDA's is never ok") {
   check_says(watched({untraced})["programs"][0]["reason"], "what it loaded was not seen");
 }
 
+TEST_CASE("a command of conda's build for the CPU gets the build for CUDA") {
+  put_driver();
+  const std::string program = write_program(at("conda/bin/mapper"), "#!/bin/sh\n");
+  write_file(at("conda/conda-meta/mapper-3.10-cpu_h1234_0.json"), R"({"files": ["bin/mapper"]})");
+  const json problem = only_problem_in(watched({program}));
+  check_says(problem["message"], "mapper: this build has no CUDA");
+  check_says(problem["fix"], "mapper=*=*cuda*");
+}
+
 TEST_CASE("a command that is not there, or that comes with --static, is a usage error") {
   CHECK(run("bin/cuload", {"doctor", "--", "no-such-program"}).status == 2);
   CHECK(run("bin/cuload", {"doctor", "--static", "--", "true"}).status == 2);

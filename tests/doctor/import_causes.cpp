@@ -274,6 +274,34 @@ TEST_CASE("numba-cuda is tried as the part of Numba that it is") {
   check_says(problem["fix"], "whichever of numba-cuda and numba is older");
 }
 
+TEST_CASE("a requirement whose class lacks what the import asks for is named in the next step") {
+  const active_venv env;
+  env.add("learning_kit-1.8", {}, {{"learn/__init__.py", "class Model: pass"}});
+  env.add_running("fancy",
+                  "import learn\nerror = AttributeError('no fit')\n"
+                  "error.obj, error.name = learn.Model, 'fit'\nraise error",
+                  {"learning-kit>=1.4"});
+  const json verdict = program_in(looking_doctor(), "fancy");
+  CHECK(verdict["verdict"] == "unknown");
+  check_says(verdict["next_step"], "whichever of fancy and learning-kit is older");
+}
+
+TEST_CASE("a package that calls a dropped private function of glibc is not reinstalled") {
+  const active_venv env;
+  const std::string versions = write_file(at("old/versions"), "GLIBC_PRIVATE { _dl_gone; };");
+  const std::string old_part =
+      write_file(at("old/libresolv.so.2"),
+                 shared_object("void _dl_gone(void) {}",
+                               {"-Wl,-soname,libresolv.so.2,--version-script," + versions}));
+  const std::string core =
+      shared_object("void _dl_gone(void); void f(void) { _dl_gone(); }",
+                    {old_part, env.cudart, "-Wl,-z,now,-rpath," + parent(env.cudart)});
+  env.add("fancy-1.0", {}, {{"fancy/_core.so", core}, {"fancy/__init__.py", opening("_core.so")}});
+  const json problem = only_problem_in(looking_doctor());
+  check_says(problem["message"], "_dl_gone");
+  check_says(problem["fix"], "upgrade fancy, or use an older system");
+}
+
 TEST_CASE("a package that misses a part of setuptools is told which release has it") {
   const active_venv env;
   for (const std::string module : {"pkg_resources", "setuptools"}) {

@@ -152,6 +152,14 @@ TEST_CASE("an error that comes after the import is quoted, and the fix is not to
   check_says(problem["fix"], "mend what that error names");
 }
 
+TEST_CASE("a framework that crashes in its search for a GPU is blamed, if a runtime can start") {
+  const active_venv env;
+  env.add_torch("2.9.1", "f", "class cuda:\n  is_available = lambda: ctypes.string_at(0)");
+  check_says(program_in(looking_doctor(), "torch")["reason"], "serves no CUDA runtime");
+  set_standin(setting::serves_runtime, 1);
+  check_says(only_problem_in(looking_doctor())["message"], "its search for a GPU ends Python");
+}
+
 TEST_CASE("a framework that finds no GPU is a problem, if the driver can serve a runtime") {
   const active_venv env;
   env.add_torch("2.4.1", old_function, "class cuda:\n  is_available = lambda: print('error 802')");

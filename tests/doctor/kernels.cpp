@@ -19,7 +19,7 @@ TEST_CASE("a device that several packages have no code for is one problem") {
   const json problem = only_problem();
   CHECK(problem["programs"] == json{"frames", "solvers"});
   check_has_all(problem["message"], {"no code for sm_70", "1 more"});
-  check_says(problem["fix"], "a build of frames, solvers");
+  check_has_all(problem["fix"], {"a build of frames, solvers", "an older one, for CUDA 12 or"});
 }
 
 TEST_CASE("PTX that is too new for the driver is a problem, though another file runs") {
@@ -42,7 +42,9 @@ TEST_CASE("a file for a newer device is an extra, and one that a device is too n
               {{"quant/_C.so", with_kernels("80")}, {"quant/_fast.so", with_kernels("100f")}});
   CHECK(doctor()["ok"] == true);
   set_gpus({test_gpu{}.with_capability(10, 0)});
-  check_says(only_problem()["message"], "quant/_C.so");
+  const json problem = only_problem();
+  check_says(problem["message"], "quant/_C.so");
+  check_says(problem["fix"], "a newer one, for CUDA 12.8 or later");
 }
 
 TEST_CASE("a file of tuned kernels may leave out a device that its package was built for") {

@@ -17,6 +17,9 @@ NVCC = (
     "micromamba create -y -q -p $PWD/cuda -c conda-forge cuda-version=12.8 cuda-nvcc-impl "
     "cuda-cudart-dev cuda-cccl; export CUDA_HOME=$PWD/cuda"
 )
+CUPY_KNOWS_GPU = python(
+    "import cupy; assert int(cupy.cuda.compiler._get_max_compute_capability()) >= 120"
+)
 BUILDER = "add torch==2.8.0 numpy setuptools ninja gsplat==1.5.3"
 
 COMPILERS = [
@@ -237,5 +240,27 @@ COMPILERS = [
         says="cuda_fp16.h",
         python="3.9",
         only_warns=True,
+    ),
+    Report(
+        "CuPy with NVRTC 12.6 on a Blackwell GPU",
+        f"add cupy-cuda12x==13.4.1; {CUPY_LIBRARIES}; export STANDIN_ARCH=120",
+        "add nvidia-cuda-{nvrtc,runtime}-cu12==12.6.77",
+        CUPY_KNOWS_GPU,
+        says="is of CUDA 12.6,does not run on sm_120",
+        source="https://github.com/cupy/cupy/issues/9121",
+    ),
+    Report(
+        "CuPy 13.3, which is older than a Blackwell GPU",
+        f"add cupy-cuda12x==13.4.1; {CUPY_LIBRARIES}; export STANDIN_ARCH=120",
+        "add cupy-cuda12x==13.3.0",
+        CUPY_KNOWS_GPU,
+        says="cupy: ,sm_120",
+    ),
+    Report(
+        "Numba on a runtime that does not start here",
+        "create python=3.10 cudatoolkit=11.8; add --python $PREFIX/bin/python numba==0.60.0",
+        says="its first compile will fail",
+        only_warns=True,
+        python="conda",
     ),
 ]

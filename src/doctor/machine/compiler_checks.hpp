@@ -42,6 +42,15 @@ inline void check_nvrtc_headers(search_context& search, const component_terms& t
   warnings.push_back({program, wrong, fixes_for(*lack).front()});
 }
 
+inline fix fix_for_old_nvrtc(search_context& search, const program& user,
+                             const found_library& nvrtc, const version& needed) {
+  // A framework pins its own, or needs another major.
+  if (needed[0] == user.cuda && !sure_pin_on(user, catalog::nvrtc()))
+    return fix_for_release(search, user, nvrtc, cat({">=", needed}));
+  return user.cuda == 0 ? fix(fix_action::install_toolkit, {needed})
+                        : fix(fix_action::use_build_for_cuda, {user.name, needed});
+}
+
 inline void check_nvrtc_knows_devices(search_context& search, const program& user,
                                       const found_library& nvrtc, const evidence& seen,
                                       vector<advised_warning>& warnings) {
@@ -55,13 +64,7 @@ inline void check_nvrtc_knows_devices(search_context& search, const program& use
             .with_file(nvrtc.path)
             .with_found(major_and_minor(nvrtc.version))
             .with_expected(gpu.capability);
-    // A framework pins its own, or needs another major.
-    const bool can_move = needed[0] == user.cuda && !sure_pin_on(user, catalog::nvrtc());
-    const fix otherwise = user.cuda == 0 ? fix(fix_action::install_toolkit, {needed})
-                                         : fix(fix_action::use_build_for_cuda, {user.name, needed});
-    return warnings.push_back(
-        {user.name, wrong,
-         can_move ? fix_for_release(search, user, nvrtc, cat({">=", needed})) : otherwise});
+    return warnings.push_back({user.name, wrong, fix_for_old_nvrtc(search, user, nvrtc, needed)});
   }
 }
 

@@ -55,6 +55,32 @@ inline fix fix_for_headers(search_context& search, const program_verdict& judged
   return install.followed_by(assign_variable("CUDA_PATH", os::parent(libraries)));
 }
 
+/// Either its NVRTC is older than the GPU, or the framework itself is.
+inline advised_problem explain_unknown_device(search_context& search, const program_verdict& judged,
+                                              const compile_trial& trial) {
+  const program& user = judged.predicted->user;
+  const version needed = catalog::builder_for(trial.unknown_architecture).oldest;
+  const component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
+  const found_library* nvrtc = terms.find(catalog::nvrtc());
+  problem what = problem(problem_kind::failed_when_run).with_found(trial.error);
+  if (nvrtc && is_known_to_be_older(nvrtc->version, needed)) {
+    fix update = fix_for_old_nvrtc(search, user, *nvrtc, needed);
+    // It takes a wheel's headers only if they are of its NVRTC's release.
+    const string headers = catalog::package_for(catalog::runtime(), user.cuda);
+    if (takes_requirements(update.action) && installed_wheel(search, headers))
+      update.with_arguments(strings{cat({headers, ">=", needed})});
+    return {what.saying("its NVRTC, {file}, is of CUDA {expected}, so {found}")
+                .with_file(nvrtc->path)
+                .with_expected(major_and_minor(nvrtc->version)),
+            {update}};
+  }
+  const fix upgrade =
+      user.wheel && !user.is_from_conda
+          ? install_for(search, user, {cat({canonical_name(user.wheel->name), ">", user.release})})
+          : fix(fix_action::use_build_for_device, {user.name, needed});
+  return {what.saying("this release is older than the GPU: {found}"), {upgrade}};
+}
+
 /// Empty unless the trial itself has found what is at fault.
 inline optional<fix> fix_for_known_fault(search_context& search, const compile_trial& trial) {
   if (!trial.cache_variable.empty()) return fix(fix_action::move_cache, {trial.cache_variable});
@@ -108,9 +134,11 @@ inline void judge_trial(const program_list& list, program_verdict& judged, const
   if (user.framework && known) return warnings.push_back({user.name, failure, *known});
   if (user.framework) {
     warnings.remove_if([&](const advised_warning& other) { return other.program == user.name; });
-    if (judged.is_named || !user.wheel || extra_that_brought(list, user).empty())
-      return judged.problems.push_back({failure, {fix_for_headers(search, judged)}});
-    return warnings.push_back({user.name, failure, fix(fix_action::judge_by_name, {user.name})});
+    if (!judged.is_named && user.wheel && !extra_that_brought(list, user).empty())
+      return warnings.push_back({user.name, failure, fix(fix_action::judge_by_name, {user.name})});
+    if (result->trial.unknown_architecture != 0)
+      return judged.problems.push_back(explain_unknown_device(search, judged, result->trial));
+    return judged.problems.push_back({failure, {fix_for_headers(search, judged)}});
   }
   if (!user.compiler) return;
   if (const auto link = explain_by_driver_link(search, user, error))

@@ -120,6 +120,16 @@ inline void add_binary_problems(doctor_problems& out, const binary_examination& 
   }
 }
 
+inline fix fix_by_other_build(const strings& packages, const code_facts& facts) {
+  const catalog::builder toolkits = catalog::builder_for(facts.terms.arch);
+  const bool is_new_device =
+      all_of(facts.contents, [&](const listed_code& row) { return row.arch < facts.terms.arch; });
+  const version bound = is_new_device ? toolkits.oldest : toolkits.newest;
+  const string cuda = bound.known() ? cat({bound}) : "";
+  return fix(fix_action::use_build_for_device,
+             {join(packages, ", "), is_new_device ? cuda : "", is_new_device ? "" : cuda});
+}
+
 /// Nobody rebuilds a package, so its code has another fix than a file that the user has built.
 inline void add_code_problems(doctor_problems& out, const program_verdict& judged,
                               const examination& examined) {
@@ -131,7 +141,7 @@ inline void add_code_problems(doctor_problems& out, const program_verdict& judge
     const shared_lack shared = lack_shared_with(examined.programs, judged, missing);
     doctor_report::problem& item = out.emplace_back(to_problem(*shared.first, examined.seen));
     if (shared.files.size() > 1) item.text += and_more_of_this_kind(shared.files.size() - 1);
-    const fix other_build(fix_action::use_build_for_device, {join(shared.packages, ", ")});
+    const fix other_build = fix_by_other_build(shared.packages, shared.first->code.facts);
     fix advice = is_hindered(missing.code) ? *missing.code.advice : other_build;
     item.fix = describe(is_hindered(missing.code) ? advice.followed_by(other_build) : advice);
   }

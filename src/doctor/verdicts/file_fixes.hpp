@@ -63,6 +63,17 @@ inline fix fix_for_old_runtime(search_context& search, const problem& wrong) {
   return fix(fix_action::use_newer_system);
 }
 
+/// As _dl_sym, which glibc 2.34 dropped. A new copy of the same file would lack it too.
+inline bool needs_private_part_of_glibc(file_cache& files, const problem& wrong) {
+  const bool has_name_of_glibc = starts_with(wrong.symbol, "_") && !starts_with(wrong.symbol, "_Z");
+  if (wrong.kind != problem_kind::missing_symbol || !has_name_of_glibc || !wrong.file.empty())
+    return false;
+  const library_file& importer = files.open(wrong.importer);
+  const auto is_private = [](const version_need& need) { return need.name == "GLIBC_PRIVATE"; };
+  return !importer.error && any_of(importer.contents->headers.version_needs, is_private) &&
+         !contains(files.imports(*importer.contents, /*soname=*/""), wrong.symbol);
+}
+
 /// For one of the program's own files, or a library that is not NVIDIA's.
 inline fixes fixes_for_other_file(search_context& search, const program& user,
                                   const problem& wrong) {
@@ -72,6 +83,8 @@ inline fixes fixes_for_other_file(search_context& search, const program& user,
   if (reason_of(wrong) == reason::host_too_old) return {fix_for_old_runtime(search, own)};
   // A wheel that has overwritten the program's file lists it too.
   const bool is_own = user.wheel && has_recorded(search.directories, *user.wheel, path);
+  if (is_own && needs_private_part_of_glibc(search.files, wrong))
+    return {fix(fix_action::upgrade_for_glibc, {user.wheel->name})};
   const optional<distribution> wheel = is_own ? user.wheel : owner_of(search.directories, path);
   const string prefix = conda_prefix_for(search.directories, {path, os::join(user.site, "*")});
   if (const string package = conda_owner_of(search.directories, prefix, path); !package.empty())

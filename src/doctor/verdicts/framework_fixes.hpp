@@ -288,7 +288,7 @@ inline fixes fixes_for_seen_failure(const program_list& list, const predicted_pr
   const string code = "import " + join(user.modules, ", ");
   const string& python = list.world->environment.program;
   // A complaint comes after the import, which alone would show nothing.
-  fixes advice = {predicted.import->complaint.empty()
+  fixes advice = {predicted.import->complaint.empty() && !predicted.import->is_starting
                       ? fix(fix_action::see_import_error, {python, code, call_operator_for(python)})
                       : fix(fix_action::mend_or_replace, {user.name})};
   if (predicted.outcome.likely_cure) advice.prepend(*predicted.outcome.likely_cure);

@@ -1,6 +1,7 @@
 // From the traces of a command to one program for each of its processes that has to do with CUDA.
 #pragma once
 
+#include "advice/origins.hpp"
 #include "doctor/programs/program_list.hpp"
 
 CULOAD_BEGIN_DETAIL
@@ -163,9 +164,21 @@ inline void add_frameworks_without_cuda(program_list& list, const watched_comman
   }
 }
 
+/// The conda package that has this program, if it is a build for the CPU.
+inline optional<program> build_for_cpu_with(directory_cache& directories, const string& path) {
+  const string prefix = conda_prefix_for(directories, {path});
+  const string owner = conda_owner_of(directories, prefix, path);
+  for (const conda_record& record : conda_records(directories, prefix)) {
+    if (record.name == owner && is_build_for_cpu(record)) return conda_build_without_cuda(record);
+  }
+  return std::nullopt;
+}
+
 /// The command itself, where no process of it was seen to use CUDA.
 inline predicted_program unseen_command(program_list& list, const command_record& command,
                                         const watched_command& watched) {
+  if (const auto build = build_for_cpu_with(list.world->search.directories, command.program))
+    return to_predict(list, *build);
   library_file& file = list.world->search.files.open(command.program);
   program user;
   user.name = command.program;

@@ -60,9 +60,10 @@ inline doubt doubt_for_lack_of_gpu(const string& error) {
 }
 
 /// A fault in Python's own code is not the doctor's to judge, though it may know the likely cure.
-inline doubt doubt_about_exception(search_context& search, const predicted_program& predicted,
+inline doubt doubt_about_exception(const program_list& list, const predicted_program& predicted,
                                    const optional<unmet_dependency>& unmet,
                                    const import_terms& terms) {
+  search_context& search = list.world->search;
   problem what = remark("its import fails, and no library explains that: {found}[. {cause}]")
                      .with_found(predicted.import->last_line);
   // Many packages import these without requiring them, and setuptools has dropped the last.
@@ -71,9 +72,13 @@ inline doubt doubt_about_exception(search_context& search, const predicted_progr
   };
   if (!unmet && any_of(predicted.import->unfound, is_of_setuptools))
     return {what, install_for(search, predicted.user, {"setuptools<81"})};
-  if (!unmet) return {what, see_error_of(predicted.user, terms)};
-  return {what.with_cause(unmet->what),
-          meet_requirement(search, predicted.user, unmet->what.expected)};
+  if (unmet) {
+    return {what.with_cause(unmet->what),
+            meet_requirement(search, predicted.user, unmet->what.expected)};
+  }
+  const string other = requirement_that_lacks(*list.installed, predicted);
+  if (other.empty()) return {what, see_error_of(predicted.user, terms)};
+  return {what, fix(fix_action::use_releases_that_match, {predicted.user.name, other})};
 }
 
 /// Whether a failed import has asked where the toolkit is, speaks of CUDA, and there is none.
@@ -128,8 +133,14 @@ inline void judge_exception(const program_list& list, predicted_program& predict
     outcome.likely_cure =
         fix(fix_action::use_releases_that_match, {predicted.user.name, other->name});
   } else {
-    outcome.doubts.prepend(doubt_about_exception(list.world->search, predicted, unmet, terms));
+    outcome.doubts.prepend(doubt_about_exception(list, predicted, unmet, terms));
   }
+}
+
+inline doubt doubt_for_driver_without_runtime(const string& error) {
+  return {remark("it does not start on this driver, which serves no CUDA runtime: {found}")
+              .with_found(error),
+          fix(fix_action::run_on_gpu)};
 }
 
 /// A framework that has been imported was asked for its devices.
@@ -138,10 +149,7 @@ inline void judge_answer(predicted_program& predicted, const import_terms& terms
   const bool may_be_of_driver = predicted.user.framework && !terms.runtime_can_start &&
                                 predicted.outcome.warnings.empty() && !result.is_not_of_driver;
   if (!result.complaint.empty() && terms.machine_has_gpu && may_be_of_driver) {
-    predicted.outcome.doubts.push_back(
-        {remark("it does not start on this driver, which serves no CUDA runtime: {found}")
-             .with_found(result.complaint),
-         fix(fix_action::run_on_gpu)});
+    predicted.outcome.doubts.push_back(doubt_for_driver_without_runtime(result.complaint));
   } else if (!result.complaint.empty() && terms.machine_has_gpu) {
     add_seen_failure(predicted.outcome, problem(problem_kind::failed_when_run)
                                             .saying("it refuses to use the GPU: {found}")
@@ -184,6 +192,14 @@ inline void judge_death(predicted_program& predicted) {
   if (const maybe_problem missed = link_name_missed(predicted))
     return add_explained_failure(predicted.outcome,
                                  problem(failure).saying("cuDNN ends the process"), *missed);
+  if (result.is_starting) {
+    return add_seen_failure(predicted.outcome,
+                            problem(failure)
+                                .saying("it imports, but its search for a GPU ends Python "
+                                        "({expected})[. It printed: {found}]")
+                                .with_expected(describe(result.end))
+                                .with_found(result.last_output));
+  }
   // An extension for another release may link, and crash in its constructors.
   const program* host = predicted.host;
   const bool is_extension = host && links_framework(predicted.user, *host);
@@ -252,6 +268,12 @@ inline void judge_ending(const program_list& list, predicted_program& predicted,
                                 contains(lower(result.last_output), "cuda error");
   if (result.how == ending::died && has_left_for_gpu)
     return outcome.doubts.prepend(doubt_for_lack_of_gpu(result.last_output));
+  const bool may_have_died_of_driver = result.how == ending::died && result.is_starting &&
+                                       terms.machine_has_gpu && !terms.runtime_can_start &&
+                                       outcome.warnings.empty() && !unmet &&
+                                       !mix_behind_failure(*list.installed, predicted);
+  if (may_have_died_of_driver)
+    return outcome.doubts.push_back(doubt_for_driver_without_runtime(describe(result.end)));
   if (result.how == ending::died) return judge_death(predicted);
   if (result.how == ending::raised && has_ended_for_lack_of(*predicted.seen, /*driver=*/true)) {
     predicted.seen = nullptr;

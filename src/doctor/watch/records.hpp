@@ -42,7 +42,8 @@ struct compile_trial {
   std::string error;
   std::string cache_variable;  ///< It moves the compiler's cache.
   std::string wrong_variable;
-  std::string cxx_runtime;  ///< Python's libstdc++, which is older than the compiler's.
+  std::string cxx_runtime;       ///< Python's libstdc++, which is older than the compiler's.
+  int unknown_architecture = 0;  ///< The GPU's, if it is too new for the compiler.
 };
 
 struct import_result {
@@ -76,6 +77,7 @@ struct import_result {
   std::vector<std::string> pathless_packages;  ///< NVIDIA's directories whose __file__ it read.
 
   // What a framework said when it was started.
+  bool is_starting = false;  ///< It has not answered.
   std::optional<bool> has_gpu;
   std::string complaint;
   bool is_not_of_driver = false;  ///< The complaint, as an AttributeError is not.
