@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from bench import HERE, Bench, print_row, print_share
+from bench import HERE, Bench, print_ratio, print_row, print_share
 from measuring import Command, Trace, interleave, output
 
 TESTS = HERE.parent / "tests" / "frameworks"
@@ -63,6 +63,17 @@ def doctor(bench: Bench, prefix: Path) -> None:
     print_row("Its system calls", f"{trace.total:,}", "", "", goal, trace.total < DOCTOR_CALLS_GOAL)
 
 
+def doctor_on_compiler(bench: Bench, prefix: Path) -> None:
+    """The worst case: the import is quick, and the doctor has it build a kernel."""
+    shell = [*activated(prefix), f"LD_LIBRARY_PATH={bench.programs}/one_gpu", bench.probe, "run"]
+    own, peer = interleave(
+        7,
+        [*shell, bench.command, "doctor", "--for", "triton"],
+        [*shell, "python", "-c", "import triton"],
+    )
+    print_ratio("`cuload doctor --for triton`", own, "`import triton`", peer, DOCTOR_GOAL)
+
+
 def run(bench: Bench, name: str, title: str, prefix: Path) -> None:
     """The program starts the framework over a stand-in driver, and prints what is mapped."""
     shell = [*activated(prefix), f"LD_LIBRARY_PATH={bench.programs}/one_gpu"]
@@ -100,6 +111,8 @@ def all_frameworks(bench: Bench) -> None:
             plan(bench, title, next(prefix.glob(f"lib/python*/site-packages/{file}")))
             if name == "tensorflow":
                 doctor(bench, prefix)
+            if name == "torch":
+                doctor_on_compiler(bench, prefix)
             run(bench, name, title, prefix)
         finally:
             if not was_installed:
