@@ -160,17 +160,20 @@ def try_cupy(cupy: Any, architecture: int) -> None:
         cupy._core.core.compile_with_cache(source, (), target)
 
 
-def try_numba(numba: Any, architecture: int) -> None:
-    """It has its own list of the toolkits that it takes, and asks the runtime which this is."""
+def runtime_of_numba_fails() -> bool:
+    """A runtime that does not start is no fault of the compiler's."""
     try:
         importlib.import_module("numba.cuda.cudadrv.runtime").runtime.get_version()
     except Exception as error:
-        # A runtime that does not start is no fault of the compiler's.
-        if type(error).__name__ == "CudaRuntimeAPIError":
-            return
+        return type(error).__name__ == "CudaRuntimeAPIError"
+    return False
+
+
+def try_numba(numba: Any, architecture: int) -> None:
+    """It has its own list of the toolkits that it takes, and asks the runtime which this is."""
     try:
         nvvm = importlib.import_module("numba.cuda.cudadrv.nvvm")
-        if nvvm.is_available():
+        if nvvm.is_available() and not runtime_of_numba_fails():
             nvvm.get_arch_option(*divmod(architecture, 10))
             nvvm.LibDevice()
     except Exception as error:

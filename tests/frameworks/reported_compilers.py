@@ -263,4 +263,10 @@ COMPILERS = [
         only_warns=True,
         python="conda",
     ),
+    Report(
+        "Numba with no toolkit is only warned",
+        "add numba==0.58.0",
+        check=python("import numba"),
+        python="3.10",
+    ),
 ]

@@ -425,4 +425,22 @@ LIBRARIES = [
         python="3.10",
         source="https://github.com/bitsandbytes-foundation/bitsandbytes/issues/288",
     ),
+    Report(
+        "cuBLASLt 11 opens the libnvrtc.so of a toolkit for CUDA 12",
+        f"add implicit==0.7.2 nvidia-{{cublas,cuda-runtime,curand}}-cu11; {WHEELS_ON_PATH}; "
+        "add --target cuda12 nvidia-cuda-nvrtc-cu12; lib=$PWD/cuda12/nvidia/cuda_nvrtc/lib; "
+        "ln -s libnvrtc.so.12 $lib/libnvrtc.so; export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$lib",
+        check=python("import implicit.gpu._cuda"),
+        python="3.10",
+    ),
+    Report(
+        "torch 1.13 with an older cuDNN 8 on the loader's path",
+        "add torch==1.13.0 'numpy<2'",
+        "micromamba create -y -q -p $PREFIX-cudnn -c conda-forge --no-deps cudnn=8.4.1.50; "
+        "rm -r $PREFIX-cudnn/conda-meta; export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PREFIX-cudnn/lib",
+        python("import torch; torch.backends.cudnn.version()"),
+        says="is 8.4.1,export LD_LIBRARY_PATH",
+        python="3.8",
+        source="https://github.com/gladiaio/gladia/issues/928",
+    ),
 ]

@@ -104,7 +104,10 @@ inline strings entries_at_fault(const os::loader_environment& environment,
   strings entries;
   for (const problem& wrong : outcome.problems) {
     for (const found_file* found : files_in(outcome, wrong.cause ? *wrong.cause : wrong)) {
-      const string entry = found->is_preload == are_preloads ? entry_of(environment, *found) : "";
+      if (found->is_preload != are_preloads) continue;
+      // One part of cuDNN may come from an entry, and bring the next by its own run path.
+      const string entry = are_preloads ? entry_of(environment, *found)
+                                        : entry_leading_to(environment.library_path, *found->file);
       if (!entry.empty()) add_once(entries, entry);
     }
     // The file at fault need not be NVIDIA's, as an old libstdc++ is not.

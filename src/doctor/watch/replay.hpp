@@ -115,6 +115,8 @@ inline void note_use(program_run& run, const seen_load& load, const load_result&
   const library_name name = library_of(load);
   const bool opens_library = name.listed() && !names_a_path(load.name);
   const bool is_by_nvidia = is_nvidia_library(run.process.mapped_at(load.opener).file());
+  // cuBLASLt 11 takes any libnvrtc.so, or none, so that may be of another CUDA.
+  if (is_by_nvidia && opens_library && naming::is_link_name(name) && !name.entry->is_driver) return;
   if (opens_library && !is_by_nvidia && !name.entry->is_driver) run.ask(name, run.user.is_process);
   if (opens_library || run.user.is_process) run.require(loaded);
 }
