@@ -62,7 +62,9 @@ inline advised_problem explain_unknown_device(search_context& search, const prog
   const version needed = catalog::builder_for(trial.unknown_architecture).oldest;
   const component_terms terms = {user.cuda, /*lenient=*/false, judged.libraries};
   const found_library* nvrtc = terms.find(catalog::nvrtc());
-  problem what = problem(problem_kind::failed_when_run).with_found(trial.error);
+  problem what = problem(problem_kind::failed_when_run)
+                     .saying("this release is older than the GPU: {found}")
+                     .with_found(trial.error);
   if (nvrtc && is_known_to_be_older(nvrtc->version, needed)) {
     fix update = fix_for_old_nvrtc(search, user, *nvrtc, needed);
     // It takes a wheel's headers only if they are of its NVRTC's release.
@@ -78,7 +80,7 @@ inline advised_problem explain_unknown_device(search_context& search, const prog
       user.wheel && !user.is_from_conda
           ? install_for(search, user, {cat({canonical_name(user.wheel->name), ">", user.release})})
           : fix(fix_action::use_build_for_device, {user.name, needed});
-  return {what.saying("this release is older than the GPU: {found}"), {upgrade}};
+  return {what, {upgrade}};
 }
 
 /// Empty unless the trial itself has found what is at fault.
