@@ -16,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import types
 from pathlib import Path
 
 TYPE_CHECKING = False
@@ -116,11 +117,19 @@ def describe_mixed_headers(options: tuple[str, ...], nvrtc: tuple[int, int]) -> 
     return ""
 
 
-def check_target_of_cupy(compiler: Any, target: str, architecture: int) -> None:
-    """For a GPU that is too new for it or its NVRTC, it builds a cubin for an older one."""
-    choose = getattr(compiler, "_get_arch_for_options_for_nvrtc", None)
-    # The wrapper asks the runtime for the current device.
-    builds_cubin = choose and choose.__wrapped__(target)[1] == "cubin"
+def check_target_of_cupy(cupy: Any, architecture: int) -> None:
+    """For a GPU that is too new for it or its NVRTC, it may build a cubin for an older one."""
+    compiler = cupy.cuda.compiler
+    if not hasattr(compiler, "_get_arch_for_options_for_nvrtc"):
+        return
+    # It is told the GPU, since it and its caches would ask the runtime.
+    gpu = types.SimpleNamespace(compute_capability=str(architecture))
+    real_device, compiler.device = compiler.device, types.SimpleNamespace(Device=lambda: gpu)
+    try:
+        target = compiler._get_arch.__wrapped__()
+    finally:
+        compiler.device = real_device
+    builds_cubin = compiler._get_arch_for_options_for_nvrtc.__wrapped__(target)[1] == "cubin"
     if builds_cubin and int(target) // 10 != architecture // 10:
         message = f"it builds for sm_{target} at most, which does not run on sm_{architecture}"
         raise CompileError(message, unknown_architecture=str(architecture))
@@ -155,7 +164,7 @@ def try_cupy(cupy: Any, architecture: int) -> None:
     # A runtime that does not start is no fault of the compiler's.
     with contextlib.suppress(HasCompiled, cupy.cuda.runtime.CUDARuntimeError):
         target = str(min(architecture, int(compiler._get_max_compute_capability())))
-        check_target_of_cupy(compiler, target, architecture)
+        check_target_of_cupy(cupy, architecture)
         compiler._get_arch_for_options_for_nvrtc = lambda *_: (f"-arch=compute_{target}", "ptx")
         cupy._core.core.compile_with_cache(source, (), target)
 

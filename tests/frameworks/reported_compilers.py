@@ -250,11 +250,13 @@ COMPILERS = [
         source="https://github.com/cupy/cupy/issues/9121",
     ),
     Report(
-        "CuPy 13.3, which is older than a Blackwell GPU",
-        f"add cupy-cuda12x==13.4.1; {CUPY_LIBRARIES}; export STANDIN_ARCH=120",
-        "add cupy-cuda12x==13.3.0",
-        CUPY_KNOWS_GPU,
-        says="cupy: ,sm_120",
+        "CuPy 13.3 builds PTX for a Blackwell GPU",
+        f"add cupy-cuda12x==13.3.0; {CUPY_LIBRARIES}; export STANDIN_ARCH=120",
+        check=python(
+            "import cupy, types; c = cupy.cuda.compiler; "
+            "c.device.Device = lambda: types.SimpleNamespace(compute_capability='120'); "
+            "assert c._get_arch.__wrapped__() == '120'"
+        ),
     ),
     Report(
         "Numba on a runtime that does not start here",
