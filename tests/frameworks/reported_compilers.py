@@ -268,7 +268,7 @@ COMPILERS = [
     Report(
         "Numba with no toolkit is only warned",
         "add numba==0.58.0",
-        check=python("import numba"),
+        check=python("import numba") + "; cuload doctor | grep 'numba: it needs NVVM'",
         python="3.10",
     ),
 ]
